@@ -1,0 +1,162 @@
+//! The one error type.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// The result of any fallible call in this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What kind of thing went wrong. The same kinds exist in every language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The kubeconfig, or something that it names, cannot be used.
+    Config,
+    /// An argument or a request is wrong, and will stay wrong.
+    Invalid,
+    /// The server did not accept the credentials.
+    Unauthorized,
+    /// The user lacks the right to do this.
+    Forbidden,
+    /// There is no such object or kind.
+    NotFound,
+    /// The object changed since it was read, or already exists.
+    Conflict,
+    /// The server cannot be reached, is overloaded, or answered nonsense.
+    Unavailable,
+    /// A deadline passed.
+    Timeout,
+    /// A subscriber fell further behind than its budget allows.
+    Lagged,
+    /// This replica does not hold the Lease.
+    NotLeader,
+    /// The handle was closed.
+    Closed,
+    /// A bug in deckwatch.
+    Internal,
+}
+
+impl ErrorKind {
+    /// The name that every language uses, such as `not_found`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Config => "config",
+            Self::Invalid => "invalid",
+            Self::Unauthorized => "unauthorized",
+            Self::Forbidden => "forbidden",
+            Self::NotFound => "not_found",
+            Self::Conflict => "conflict",
+            Self::Unavailable => "unavailable",
+            Self::Timeout => "timeout",
+            Self::Lagged => "lagged",
+            Self::NotLeader => "not_leader",
+            Self::Closed => "closed",
+            Self::Internal => "internal",
+        }
+    }
+}
+
+/// A failure, with a message that says what failed, on what, and what to do about it.
+///
+/// The message never holds a credential or an object's body.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Arc<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    status: Option<u16>,
+    reason: Option<String>,
+    retry_after: Option<Duration>,
+}
+
+impl Error {
+    /// An error of `kind` that did not come from the server.
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self(Arc::new(Details { kind, message, status: None, reason: None, retry_after: None }))
+    }
+
+    pub(crate) fn config(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Config, message)
+    }
+
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Invalid, message)
+    }
+
+    pub(crate) fn unavailable(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Unavailable, message)
+    }
+
+    pub(crate) fn timeout(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Timeout, message)
+    }
+
+    pub(crate) fn closed(what: &str) -> Self {
+        Self::new(ErrorKind::Closed, format!("{what} is closed"))
+    }
+
+    /// What kind of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// Whether the same call may succeed later with nothing changed.
+    pub fn retryable(&self) -> bool {
+        matches!(self.0.kind, ErrorKind::Unavailable | ErrorKind::Timeout)
+    }
+
+    /// The HTTP status, if the server answered.
+    pub fn status(&self) -> Option<u16> {
+        self.0.status
+    }
+
+    /// The `reason` of the server's `Status`, such as `AlreadyExists`.
+    pub fn reason(&self) -> Option<&str> {
+        self.0.reason.as_deref()
+    }
+
+    /// How long the server asked us to wait before trying again.
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.0.retry_after
+    }
+
+    /// Puts what was being done in front of the message.
+    #[must_use]
+    pub fn context(self, doing: impl fmt::Display) -> Self {
+        self.edit(|details| details.message = format!("{doing}: {}", details.message))
+    }
+
+    /// Puts what to do about it after the message.
+    pub(crate) fn advice(self, advice: impl fmt::Display) -> Self {
+        self.edit(|details| details.message = format!("{}; {advice}", details.message))
+    }
+
+    pub(crate) fn with_kind(self, kind: ErrorKind) -> Self {
+        self.edit(|details| details.kind = kind)
+    }
+
+    pub(crate) fn with_status(self, status: u16, reason: Option<String>) -> Self {
+        self.edit(|details| (details.status, details.reason) = (Some(status), reason))
+    }
+
+    pub(crate) fn with_retry_after(self, wait: Option<Duration>) -> Self {
+        self.edit(|details| details.retry_after = wait)
+    }
+
+    fn edit(mut self, change: impl FnOnce(&mut Details)) -> Self {
+        change(Arc::make_mut(&mut self.0));
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)
+    }
+}
+
+impl std::error::Error for Error {}

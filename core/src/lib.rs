@@ -1,0 +1,5 @@
+//! Kubernetes informers and controllers.
+
+mod error;
+
+pub use error::{Error, ErrorKind, Result};
