@@ -1,0 +1,1 @@
+"""Runs deckwatch and its peers side by side against a replay server."""

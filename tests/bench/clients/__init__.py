@@ -1,0 +1,1 @@
+"""The programs under measurement, each declared by a `NAME.client.json` beside its source."""

@@ -1,0 +1,1 @@
+"""The Python clients, and the probe through which they talk to the driver."""

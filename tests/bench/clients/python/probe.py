@@ -1,0 +1,53 @@
+"""The client's side of the line protocol, and the handler that all Python clients share."""
+
+import asyncio
+import json
+import os
+import sys
+import zlib
+from collections.abc import Awaitable, Callable, Sized
+from importlib.metadata import version
+
+from .stall import StallSelector
+
+
+class Probe:
+    """A client calls `handle` for every event, and sets `cache` to what holds its objects."""
+
+    def __init__(self, stalls: StallSelector | None) -> None:
+        self.url = os.environ["BENCH_URL"]
+        self.cache: Sized = ()
+        self._stalls = stalls
+        self._burst = int(os.environ["BENCH_BURST"])
+        self._calls = 0
+        self._checksum = 0
+
+    def handle(self, name: str, phase: str) -> None:
+        self._checksum += zlib.crc32(f"{name} {phase}".encode())
+        self._calls += 1
+        if self._calls == self._burst:
+            print("done", flush=True)
+
+    def answer_driver(self) -> None:
+        if not sys.stdin.readline():
+            os._exit(0)
+        report = {
+            "calls": self._calls,
+            "checksum": self._checksum,
+            "cached": len(self.cache),
+            "stall": self._stalls.take_worst() if self._stalls else None,
+        }
+        self._calls = self._checksum = 0
+        print("report", json.dumps(report), flush=True)
+
+
+def run(client: Callable[[Probe], Awaitable[None]], *packages: str, threads: bool = False) -> None:
+    """Runs `client` when the driver says so. With `threads`, its handler is not on the loop."""
+    print("ready", json.dumps(", ".join(f"{p} {version(p)}" for p in packages)), flush=True)
+    if sys.stdin.readline().strip() != "start":
+        return
+    stalls = StallSelector()
+    loop = asyncio.SelectorEventLoop(stalls)
+    probe = Probe(None if threads else stalls)
+    loop.add_reader(sys.stdin, probe.answer_driver)
+    loop.run_until_complete(client(probe))
