@@ -1,0 +1,1 @@
+"""Tools for developing deckwatch. Run them from the repository root: `python -m tools.NAME`."""
