@@ -1,0 +1,1 @@
+"""Tests that span languages, and what all Python tests share."""
