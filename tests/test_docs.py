@@ -1,0 +1,54 @@
+"""Each Python block in the README and docs is a program that works.
+
+It finds pods web-0 and web-1 (app=web, tier=api, on node-1) in "shop", the context's namespace.
+A block after `<!-- runs until stopped -->` must print a line, and then end on Ctrl-C.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.manifests import pod
+from tests.support.markdown import python_blocks
+from tests.support.program import launch
+
+ROOT = Path(__file__).parents[1]
+PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/**/*.md"))]
+BLOCKS = [block for page in PAGES for block in python_blocks(page)]
+RUN_BLOCK = ROOT / "tests" / "support" / "run_block.py"
+
+
+@pytest.fixture
+def namespace(admin):
+    pods = admin.resource("pods", admin.ensure_namespace("shop"))
+    for name in ("web-0", "web-1"):
+        pods.create(pod(name, {"app": "web", "tier": "api"}, node="node-1"))
+    yield "shop"
+    for name in pods.names():
+        pods.delete(name)
+
+
+@pytest.mark.parametrize(
+    "block", BLOCKS, ids=[f"{block.page.relative_to(ROOT)}:{block.line}" for block in BLOCKS]
+)
+def test_a_code_block_runs(block, kubeconfig, tmp_path):
+    script = tmp_path / block.page.name
+    # The padding makes a traceback's line numbers those of the page.
+    script.write_text("\n" * (block.line - 1) + block.code, encoding="utf-8")
+    with launch([sys.executable, RUN_BLOCK, script], kubeconfig) as program:
+        if block.runs_until_stopped:
+            program.expect()
+            program.interrupt()
+        else:
+            program.finish()
+            assert "Traceback" not in program.stderr
+
+
+def test_the_demo_shows_each_kind_of_change(monkeypatch, new_namespace, server, tmp_path):
+    monkeypatch.setenv("PATH", str(server.binaries), prepend=os.pathsep)
+    kubeconfig = server.write_kubeconfig(tmp_path / "kubeconfig", namespace=new_namespace())
+    with launch([sys.executable, ROOT / "examples" / "watch_demo.py"], kubeconfig) as program:
+        program.finish()
+        assert all(word in program.stdout for word in ("added", "modified", "deleted"))
