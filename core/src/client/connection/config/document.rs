@@ -1,0 +1,91 @@
+//! Decoding YAML or JSON that holds secrets. Errors say where, and never quote.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
+
+use crate::{Error, Result};
+
+/// Decodes the first document in `bytes`. A null counts as absent; the last repeated key wins.
+pub(crate) fn decode<T: DeserializeOwned + Default>(bytes: &[u8]) -> Result<T> {
+    let text = text(bytes).ok_or_else(|| Error::config("it is neither UTF-8 nor UTF-16 text"))?;
+    let mut tree = serde_json::from_str(&text).or_else(|_| yaml(&text))?;
+    match tree {
+        Value::Null => return Ok(T::default()),
+        Value::Object(_) => drop_nulls(&mut tree),
+        _ => return Err(Error::config("it is not a YAML or JSON mapping")),
+    }
+    serde_path_to_error::deserialize(tree).map_err(|error| {
+        // serde's message starts with the offending value.
+        let message = error.inner().to_string();
+        let expected = match message.rsplit_once(", expected ") {
+            Some((_, expected)) if expected.starts_with("struct") => "a mapping",
+            Some((_, expected)) => expected,
+            None => "of another type",
+        };
+        Error::config(format!("{} must be {expected}", error.path()))
+    })
+}
+
+fn text(bytes: &[u8]) -> Option<String> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
+        (pairs, []) => {
+            char::decode_utf16(pairs.iter().copied().map(unit)).map(|c| c.ok()).collect()
+        }
+        _ => None,
+    };
+    match bytes {
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
+    }
+}
+
+fn yaml(text: &str) -> Result<Value> {
+    let options = serde_saphyr::options! {
+        duplicate_keys: DuplicateKeyPolicy::LastWins,
+        non_finite_float_policy: NonFiniteFloatPolicy::AsString,
+        with_snippet: false,
+        // The ratio would refuse one anchor shared by many entries. The totals still stop bombs.
+        budget: serde_saphyr::budget! { enforce_alias_anchor_ratio: false },
+    };
+    let mut input = text.as_bytes();
+    let first = serde_saphyr::read_with_options(&mut input, options).next();
+    first.unwrap_or(Ok(Value::Null)).map_err(|error| {
+        let place =
+            error.location().map(|at| format!(" at line {}, column {}", at.line(), at.column()));
+        let problem = if is_limit(&error) {
+            "it passes the limits on YAML aliases, nesting or size"
+        } else {
+            "it is not valid YAML"
+        };
+        Error::config(format!("{problem}{}", place.unwrap_or_default()))
+    })
+}
+
+fn is_limit(error: &serde_saphyr::Error) -> bool {
+    use serde_saphyr::Error as Yaml;
+    matches!(
+        error,
+        Yaml::Budget { .. }
+            | Yaml::AliasError { .. }
+            | Yaml::AliasReplayLimitExceeded { .. }
+            | Yaml::AliasReplayStackDepthExceeded { .. }
+    )
+}
+
+fn drop_nulls(tree: &mut Value) {
+    match tree {
+        Value::Object(fields) => {
+            fields.retain(|_, value| !value.is_null());
+            // An extension's body goes to the exec plugin as written.
+            let ours = fields.iter_mut().filter(|(key, _)| *key != "extension");
+            ours.for_each(|(_, value)| drop_nulls(value));
+        }
+        Value::Array(items) => {
+            items.retain(|item| !item.is_null());
+            items.iter_mut().for_each(drop_nulls);
+        }
+        _ => {}
+    }
+}

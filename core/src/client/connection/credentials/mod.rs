@@ -1,0 +1,151 @@
+//! The credential in force, and its renewal.
+
+mod certificate;
+mod plugin;
+mod process;
+mod stored;
+
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, SystemTime};
+
+use futures::FutureExt;
+use futures::future::Shared;
+use http::HeaderValue;
+use parking_lot::Mutex;
+use rustls::sign::CertifiedKey;
+use tokio::sync::oneshot;
+use tokio::time::Instant;
+
+pub(super) use self::plugin::Plugin;
+pub(super) use self::stored::{Pem, Stored};
+use crate::{Error, ErrorKind, Result};
+
+const REREAD_AFTER: Duration = Duration::from_secs(60);
+
+/// What one request presents to the server.
+#[derive(Clone, Default)]
+pub(super) struct Credential {
+    pub authorization: Option<HeaderValue>,
+    pub certificate: Option<Arc<CertifiedKey>>,
+    /// Grows whenever the certificate changes, which outdates the connections made before.
+    pub generation: u64,
+    expires: Option<SystemTime>,
+}
+
+impl Credential {
+    fn has_certificate_of(&self, other: &Self) -> bool {
+        self.certificate.as_ref().map(|key| &key.cert)
+            == other.certificate.as_ref().map(|key| &key.cert)
+    }
+}
+
+pub(super) enum Source {
+    Stored(Stored),
+    Plugin(Plugin),
+}
+
+impl Default for Source {
+    fn default() -> Self {
+        Self::Stored(Stored::default())
+    }
+}
+
+/// Hands out the current credential. One renewal runs at a time, and all who wait share its result.
+pub(super) struct Credentials {
+    source: Source,
+    state: Mutex<State>,
+}
+
+type Renewal = Shared<oneshot::Receiver<Result<Arc<Credential>>>>;
+
+struct State {
+    credential: Arc<Credential>,
+    /// When it was last asked for; `None` before the first time and once the server refuses it.
+    loaded: Option<Instant>,
+    renewal: Option<Renewal>,
+}
+
+impl Credentials {
+    /// Reads stored credentials now, so that their faults show at once. A plugin runs on first use.
+    pub fn new(source: Source) -> Result<Arc<Self>> {
+        let (credential, loaded) = match &source {
+            Source::Stored(stored) => (stored.load()?, Some(Instant::now())),
+            Source::Plugin(_) => (Credential::default(), None),
+        };
+        let state = State { credential: Arc::new(credential), loaded, renewal: None };
+        Ok(Arc::new(Self { source, state: Mutex::new(state) }))
+    }
+
+    pub async fn current(self: &Arc<Self>) -> Result<Arc<Credential>> {
+        let renewal = {
+            let mut state = self.state.lock();
+            match &state.renewal {
+                Some(renewal) => renewal.clone(),
+                None if self.is_fresh(&state) => return Ok(state.credential.clone()),
+                None => {
+                    let renewal = self.start_renewal(state.credential.clone())?;
+                    state.renewal.insert(renewal).clone()
+                }
+            }
+        };
+        let lost = |_| Error::new(ErrorKind::Internal, "the renewal of credentials was lost");
+        renewal.await.map_err(lost)?
+    }
+
+    /// A credential that differs from the one that the server `refused`, if there is one.
+    pub async fn replace(
+        self: &Arc<Self>,
+        refused: &Arc<Credential>,
+    ) -> Result<Option<Arc<Credential>>> {
+        {
+            let mut state = self.state.lock();
+            if Arc::ptr_eq(&state.credential, refused) {
+                state.loaded = None;
+            }
+        }
+        let new = self.current().await?;
+        let same = new.authorization == refused.authorization && new.has_certificate_of(refused);
+        Ok((!same).then_some(new))
+    }
+
+    fn is_fresh(&self, state: &State) -> bool {
+        match (&self.source, state.loaded) {
+            (Source::Stored(stored), _) if !stored.has_files() => true,
+            (_, None) => false,
+            (Source::Stored(_), Some(loaded)) => loaded.elapsed() < REREAD_AFTER,
+            (Source::Plugin(_), Some(_)) => {
+                state.credential.expires.is_none_or(|expires| SystemTime::now() < expires)
+            }
+        }
+    }
+
+    /// A thread of its own outlives a cancelled request, and does not hold up a runtime's shutdown.
+    fn start_renewal(self: &Arc<Self>, old: Arc<Credential>) -> Result<Renewal> {
+        let (sender, receiver) = oneshot::channel();
+        let (this, started) = (self.clone(), Instant::now());
+        let renew = move || {
+            let result = this.fetch(&old).map(Arc::new);
+            let mut state = this.state.lock();
+            state.renewal = None;
+            if let Ok(new) = &result {
+                (state.credential, state.loaded) = (new.clone(), Some(started));
+            }
+            drop(state);
+            let _ = sender.send(result);
+        };
+        match thread::Builder::new().name("deckwatch-auth".into()).spawn(renew) {
+            Ok(_) => Ok(receiver.shared()),
+            Err(cause) => Err(Error::unavailable(format!("cannot renew credentials: {cause}"))),
+        }
+    }
+
+    fn fetch(&self, old: &Credential) -> Result<Credential> {
+        let mut new = match &self.source {
+            Source::Stored(stored) => stored.reload(old),
+            Source::Plugin(plugin) => plugin.run()?,
+        };
+        new.generation = old.generation + u64::from(!new.has_certificate_of(old));
+        Ok(new)
+    }
+}

@@ -1,0 +1,26 @@
+//! Turning the errors of the network stack into ours, with nothing of the cause lost.
+
+use std::error::Error as StdError;
+use std::{io, iter};
+
+use crate::{Error, ErrorKind};
+
+pub(super) type Cause = Box<dyn StdError + Send + Sync>;
+
+/// An `unavailable` or `timeout` error that lists the whole chain of causes.
+pub(super) fn describe(doing: String, cause: &(dyn StdError + 'static)) -> Error {
+    let (mut kind, mut message) = (ErrorKind::Unavailable, doing);
+    for cause in iter::successors(Some(cause), |&cause| cause.source()) {
+        let text = cause.to_string();
+        // Some errors repeat their source's text.
+        if !message.contains(&text) {
+            message = format!("{message}: {text}");
+        }
+        if cause.downcast_ref().is_some_and(hyper::Error::is_timeout)
+            || cause.downcast_ref().is_some_and(|e: &io::Error| e.kind() == io::ErrorKind::TimedOut)
+        {
+            kind = ErrorKind::Timeout;
+        }
+    }
+    Error::new(kind, message)
+}

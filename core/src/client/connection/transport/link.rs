@@ -1,0 +1,100 @@
+//! One HTTP connection.
+
+use std::future::poll_fn;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures::FutureExt;
+use http_body_util::Full;
+use hyper::client::conn::{http1, http2};
+use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
+use parking_lot::Mutex;
+
+use super::failure::Cause;
+use super::route::Stream;
+
+/// Together these notice a silent connection within 10 s.
+const PING_AFTER: Duration = Duration::from_secs(4);
+const PING_TIMEOUT: Duration = Duration::from_secs(5);
+const STREAM_WINDOW: u32 = 2 << 20;
+/// Wider than a stream's, so that one unread response does not stall the others.
+const CONNECTION_WINDOW: u32 = 4 * STREAM_WINDOW;
+
+pub(super) type Payload = Full<Bytes>;
+type Driver = http2::Connection<TokioIo<Stream>, Payload, TokioExecutor>;
+
+pub(super) enum Link {
+    Http1(http1::SendRequest<Payload>),
+    Http2(Arc<Multiplexed>),
+}
+
+impl Link {
+    pub async fn http1(stream: Stream) -> Result<Self, Cause> {
+        let (mut sender, driver) = http1::handshake(TokioIo::new(stream)).await?;
+        let task = tokio::spawn(driver);
+        if let Err(closed) = sender.ready().await {
+            return Err(task.await?.err().unwrap_or(closed).into());
+        }
+        Ok(Self::Http1(sender))
+    }
+
+    pub async fn http2(stream: Stream) -> Result<Self, Cause> {
+        let (sender, driver) = http2::Builder::new(TokioExecutor::new())
+            .timer(TokioTimer::new())
+            .keep_alive_interval(PING_AFTER)
+            .keep_alive_timeout(PING_TIMEOUT)
+            .keep_alive_while_idle(true)
+            .initial_stream_window_size(STREAM_WINDOW)
+            .initial_connection_window_size(CONNECTION_WINDOW)
+            .initial_max_send_streams(0)
+            .handshake(TokioIo::new(stream))
+            .await?;
+        let driver = Arc::new(Mutex::new(driver));
+        let link = Multiplexed { sender, driver: Arc::downgrade(&driver), slots: Arc::default() };
+        let task = tokio::spawn(poll_fn(move |cx| driver.lock().poll_unpin(cx)));
+
+        // A request past the server's limit would queue behind watches for minutes, so learn the
+        // limit first. hyper has no way to await the SETTINGS frame that carries it.
+        while link.max_streams() == 0 {
+            if link.is_closed() {
+                task.await??;
+                return Err("the server closed the connection".into());
+            }
+            tokio::time::sleep(Duration::from_millis(2)).await;
+        }
+        Ok(Self::Http2(Arc::new(link)))
+    }
+}
+
+/// An HTTP/2 connection, and the count of its streams in use.
+pub(super) struct Multiplexed {
+    pub sender: http2::SendRequest<Payload>,
+    /// Owned by its task. Only the driver knows the server's limit.
+    driver: Weak<Mutex<Driver>>,
+    slots: Arc<()>,
+}
+
+/// One stream of a connection, in use until dropped.
+pub(super) struct Slot {
+    _counted: Arc<()>,
+}
+
+impl Multiplexed {
+    /// Takes a stream if the server allows one more. Callers hold the pool's lock.
+    pub fn reserve(&self) -> Option<Slot> {
+        (self.streams() < self.max_streams()).then(|| Slot { _counted: self.slots.clone() })
+    }
+
+    pub fn streams(&self) -> usize {
+        Arc::strong_count(&self.slots) - 1
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.sender.is_closed()
+    }
+
+    fn max_streams(&self) -> usize {
+        self.driver.upgrade().map_or(0, |driver| driver.lock().current_max_send_streams())
+    }
+}

@@ -1,0 +1,57 @@
+//! Carrying requests to the server: proxies, TLS, and a pool of HTTP connections.
+
+mod body;
+mod failure;
+mod link;
+mod pool;
+mod proxy;
+mod route;
+mod tls;
+mod trust;
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use http::{Request, Response};
+use parking_lot::Mutex;
+
+use self::pool::Pool;
+pub(super) use self::proxy::Proxy;
+pub(super) use self::route::Route;
+pub(super) use self::trust::Trust;
+use super::credentials::Credential;
+use super::{Body, SendError};
+
+/// The connections to one server that present the newest client certificate.
+pub(super) struct Transport {
+    route: Arc<Route>,
+    pool: Mutex<Option<(u64, Arc<Pool>)>>,
+}
+
+impl Transport {
+    pub fn new(route: Arc<Route>) -> Self {
+        Self { route, pool: Mutex::new(None) }
+    }
+
+    pub async fn send(
+        &self,
+        mut request: Request<Bytes>,
+        credential: &Credential,
+    ) -> Result<Response<Body>, SendError> {
+        *request.uri_mut() = self.route.server.join(request.uri()).map_err(SendError::unsent)?;
+        self.pool_for(credential).send(request).await
+    }
+
+    /// A replaced pool's connections take no more requests, and close as their responses end.
+    fn pool_for(&self, credential: &Credential) -> Arc<Pool> {
+        let mut current = self.pool.lock();
+        match &*current {
+            Some((generation, pool)) if *generation >= credential.generation => pool.clone(),
+            _ => {
+                let pool = Pool::new(self.route.clone(), credential.certificate.clone());
+                *current = Some((credential.generation, pool.clone()));
+                pool
+            }
+        }
+    }
+}

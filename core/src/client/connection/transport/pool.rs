@@ -1,0 +1,189 @@
+//! Choosing a connection for each request.
+//!
+//! hyper-util's pool will not do: before ALPN has answered it dials once per request, and it never
+//! opens a second HTTP/2 connection when the first has no stream left.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures::FutureExt;
+use futures::future::{BoxFuture, Shared};
+use http::{Request, Response};
+use http_body_util::{BodyExt, Full};
+use hyper::client::conn::http1;
+use parking_lot::Mutex;
+use rustls::sign::CertifiedKey;
+use tokio::time::Instant;
+
+use super::body::ResponseBody;
+use super::link::{Link, Multiplexed, Payload, Slot};
+use super::{Route, failure};
+use crate::client::connection::{Body, SendError};
+use crate::{Error, Result};
+
+/// HTTP/1.1 has no pings, so a connection that has rested this long is not trusted.
+const MAX_REST: Duration = Duration::from_secs(30);
+const MAX_RESTING: usize = 16;
+/// How many connections a request may find closed before it gives up.
+const MAX_CLOSED: usize = 3;
+
+/// Connections that present one client certificate.
+pub(super) struct Pool {
+    route: Arc<Route>,
+    certificate: Option<Arc<CertifiedKey>>,
+    state: Mutex<State>,
+}
+
+/// Yields the new connection if it is one to share.
+type Dial = Shared<BoxFuture<'static, Result<Option<Arc<Multiplexed>>>>>;
+
+#[derive(Default)]
+struct State {
+    http2: Vec<Arc<Multiplexed>>,
+    /// With the time of last use. One that is still reading a body is not ready.
+    http1: Vec<(http1::SendRequest<Payload>, Instant)>,
+    /// Whether the last connection made can carry only one request at a time.
+    exclusive: bool,
+    dial: Option<Dial>,
+}
+
+enum Lease {
+    Http1(http1::SendRequest<Payload>),
+    Http2(Arc<Multiplexed>, Slot),
+}
+
+impl Pool {
+    pub fn new(route: Arc<Route>, certificate: Option<Arc<CertifiedKey>>) -> Arc<Self> {
+        Arc::new(Self { route, certificate, state: Mutex::default() })
+    }
+
+    pub async fn send(
+        self: &Arc<Self>,
+        request: Request<Bytes>,
+    ) -> Result<Response<Body>, SendError> {
+        for _ in 0..MAX_CLOSED {
+            let mut request = request.clone().map(Full::new);
+            let (result, slot) = match self.lease().await.map_err(SendError::unsent)? {
+                Lease::Http2(link, slot) => {
+                    let result = link.sender.clone().try_send_request(request).await;
+                    if result.as_ref().is_err_and(|failure| failure.message().is_some()) {
+                        self.state.lock().http2.retain(|other| !Arc::ptr_eq(other, &link));
+                    }
+                    (result, Some(slot))
+                }
+                Lease::Http1(mut sender) => {
+                    self.route.address_http1(&mut request).map_err(SendError::unsent)?;
+                    let result = sender.try_send_request(request).await;
+                    if result.is_ok() {
+                        self.state.lock().add(Link::Http1(sender));
+                    }
+                    (result, None)
+                }
+            };
+            match result {
+                Ok(response) => {
+                    let route = self.route.clone();
+                    let wrap = |incoming| ResponseBody { incoming, slot, route }.boxed_unsync();
+                    return Ok(response.map(wrap));
+                }
+                // hyper hands back a request of which it wrote nothing, as after a GOAWAY.
+                Err(failure) if failure.message().is_some() => {}
+                Err(failure) => {
+                    let doing = format!("no response from {}", self.route);
+                    return Err(SendError::sent(failure::describe(doing, failure.error())));
+                }
+            }
+        }
+        Err(SendError::unsent(self.closed_at_once()))
+    }
+
+    async fn lease(self: &Arc<Self>) -> Result<Lease> {
+        loop {
+            let shared = {
+                let mut state = self.state.lock();
+                if let Some(lease) = state.take() {
+                    return Ok(lease);
+                }
+                (!state.exclusive).then(|| state.dial.get_or_insert_with(|| self.dial()).clone())
+            };
+            let made = match shared {
+                Some(dial) => dial.await?,
+                None => match self.route.connect(self.certificate.clone()).await? {
+                    Link::Http1(sender) => return Ok(Lease::Http1(sender)),
+                    link => self.state.lock().add(link),
+                },
+            };
+            if made.is_some_and(|link| link.is_closed()) {
+                return Err(self.closed_at_once());
+            }
+        }
+    }
+
+    /// Connects in a task, so that the attempt does not depend on the request that began it.
+    fn dial(self: &Arc<Self>) -> Dial {
+        let pool = self.clone();
+        let task = tokio::spawn(async move {
+            let link = pool.route.connect(pool.certificate.clone()).await;
+            let mut state = pool.state.lock();
+            state.dial = None;
+            Ok(state.add(link?))
+        });
+        let pool = Arc::downgrade(self);
+        let outcome = task.map(move |joined| {
+            joined.unwrap_or_else(|_| {
+                if let Some(pool) = pool.upgrade() {
+                    pool.state.lock().dial = None;
+                }
+                Err(Error::unavailable("the attempt to connect was cut short"))
+            })
+        });
+        outcome.boxed().shared()
+    }
+
+    fn closed_at_once(&self) -> Error {
+        Error::unavailable(format!("cannot connect to {}: it closed the connection", self.route))
+    }
+}
+
+impl State {
+    fn add(&mut self, link: Link) -> Option<Arc<Multiplexed>> {
+        self.exclusive = matches!(link, Link::Http1(_));
+        match link {
+            Link::Http1(sender) => {
+                self.http1.push((sender, Instant::now()));
+                None
+            }
+            Link::Http2(link) => {
+                self.http2.push(link.clone());
+                Some(link)
+            }
+        }
+    }
+
+    fn take(&mut self) -> Option<Lease> {
+        self.take_http2().or_else(|| self.take_http1())
+    }
+
+    /// Fills the oldest connection first, so that the extra ones empty and can be let go.
+    fn take_http2(&mut self) -> Option<Lease> {
+        let mut lease = None;
+        self.http2.retain(|link| match lease {
+            _ if link.is_closed() => false,
+            Some(_) => link.streams() > 0,
+            None => {
+                lease = link.reserve().map(|slot| Lease::Http2(link.clone(), slot));
+                link.streams() > 0
+            }
+        });
+        lease
+    }
+
+    fn take_http1(&mut self) -> Option<Lease> {
+        // Letting go of a busy connection does not disturb its response.
+        self.http1.retain(|(sender, used)| !sender.is_closed() && used.elapsed() < MAX_REST);
+        self.http1.drain(..self.http1.len().saturating_sub(MAX_RESTING));
+        let newest = self.http1.iter().rposition(|(sender, _)| sender.is_ready())?;
+        Some(Lease::Http1(self.http1.remove(newest).0))
+    }
+}

@@ -1,0 +1,110 @@
+//! The way to the server, and how a new connection is made along it.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use http::header::{HOST, PROXY_AUTHORIZATION};
+use http::{HeaderValue, Request, Uri};
+use hyper_util::client::legacy::connect::HttpConnector;
+use rustls::sign::CertifiedKey;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tower_service::Service;
+
+use super::failure::{self, Cause};
+use super::link::Link;
+use super::tls::Tls;
+use super::{Proxy, Trust};
+use crate::client::connection::url::Url;
+use crate::{Error, Result};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const TCP_KEEPALIVE: Duration = Duration::from_secs(15);
+
+pub(super) trait Io: AsyncRead + AsyncWrite + Send + Unpin {}
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Io for T {}
+pub(super) type Stream = Box<dyn Io>;
+
+pub(crate) struct Route {
+    pub server: Url,
+    server_tls: Option<Tls>,
+    proxy: Option<Proxy>,
+    proxy_tls: Option<Tls>,
+}
+
+impl Route {
+    /// `server_name`, unless blank, stands for the server's host in TLS.
+    pub fn new(
+        server: Url,
+        server_name: &str,
+        trust: &Trust,
+        proxy: Option<Proxy>,
+    ) -> Result<Self> {
+        let name = if server_name.is_empty() { server.host() } else { server_name };
+        let server_tls = server.is_https().then(|| Tls::new(name, trust, &["h2", "http/1.1"]));
+        let secure_proxy = proxy.as_ref().filter(|proxy| proxy.url.is_https());
+        let proxy_tls =
+            secure_proxy.map(|proxy| Tls::new(proxy.url.host(), &trust.or_system(), &["http/1.1"]));
+        let (server_tls, proxy_tls) = (server_tls.transpose()?, proxy_tls.transpose()?);
+        Ok(Self { server, server_tls, proxy, proxy_tls })
+    }
+
+    pub(super) async fn connect(&self, certificate: Option<Arc<CertifiedKey>>) -> Result<Link> {
+        let doing = || format!("cannot connect to {self}");
+        match tokio::time::timeout(CONNECT_TIMEOUT, self.handshake(certificate)).await {
+            Ok(link) => link.map_err(|cause| failure::describe(doing(), &*cause)),
+            Err(_) => {
+                let seconds = CONNECT_TIMEOUT.as_secs();
+                Err(Error::timeout(format!("no answer within {seconds} s")).context(doing()))
+            }
+        }
+    }
+
+    async fn handshake(&self, certificate: Option<Arc<CertifiedKey>>) -> Result<Link, Cause> {
+        let mut stream = tcp(self.proxy.as_ref().map_or(&self.server, |proxy| &proxy.url)).await?;
+        if let Some(tls) = &self.proxy_tls {
+            stream = Box::new(tls.connect(stream, certificate.clone()).await?);
+        }
+        if let Some(proxy) = self.proxy.as_ref().filter(|proxy| !proxy.forwards(&self.server)) {
+            stream = proxy.tunnel(stream, &self.server).await?;
+        }
+        let Some(tls) = &self.server_tls else { return Link::http1(stream).await };
+        let stream = tls.connect(stream, certificate).await?;
+        match stream.get_ref().1.alpn_protocol() {
+            Some(b"h2") => Link::http2(Box::new(stream)).await,
+            _ => Link::http1(Box::new(stream)).await,
+        }
+    }
+
+    /// HTTP/1.1 names the host in a header, and gives the whole URL only to a forwarding proxy.
+    pub(super) fn address_http1<B>(&self, request: &mut Request<B>) -> Result<()> {
+        if let Ok(host) = HeaderValue::from_str(self.server.authority.as_str()) {
+            request.headers_mut().insert(HOST, host);
+        }
+        if let Some(proxy) = self.proxy.as_ref().filter(|proxy| proxy.forwards(&self.server)) {
+            if let Some(login) = &proxy.url.login {
+                request.headers_mut().insert(PROXY_AUTHORIZATION, login.basic()?);
+            }
+        } else if let Some(target) = request.uri().path_and_query() {
+            *request.uri_mut() = Uri::from(target.clone());
+        }
+        Ok(())
+    }
+}
+
+async fn tcp(url: &Url) -> Result<Stream, Cause> {
+    let mut connector = HttpConnector::new();
+    connector.set_nodelay(true);
+    connector.set_keepalive(Some(TCP_KEEPALIVE));
+    connector.set_keepalive_interval(Some(TCP_KEEPALIVE));
+    // The connector divides this among a name's addresses, so a dead one leaves time for the rest.
+    connector.set_connect_timeout(Some(CONNECT_TIMEOUT));
+    Ok(Box::new(connector.call(url.address()?).await?.into_inner()))
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.server.as_str())?;
+        self.proxy.iter().try_for_each(|proxy| write!(f, " through proxy {}", proxy.url.as_str()))
+    }
+}

@@ -1,0 +1,73 @@
+//! TLS to one peer.
+
+use std::io;
+use std::sync::Arc;
+
+use rustls::ClientConfig;
+use rustls::client::Resumption;
+use rustls::pki_types::ServerName;
+use rustls::sign::{CertifiedKey, SingleCertAndKey};
+use tokio_rustls::TlsConnector;
+use tokio_rustls::client::TlsStream;
+
+use super::Trust;
+use super::route::Stream;
+use crate::{Error, ErrorKind, Result};
+
+pub(super) struct Tls {
+    name: ServerName<'static>,
+    config: ClientConfig,
+}
+
+impl Tls {
+    pub fn new(name: &str, trust: &Trust, protocols: &[&str]) -> Result<Self> {
+        let name = ServerName::try_from(name.trim_matches(['[', ']']).to_owned())
+            .map_err(|_| Error::config(format!("{name:?} is not a valid TLS server name")))?;
+        // The process-wide default provider belongs to the host.
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds anywhere")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let verifier = trust.verifier(provider.signature_verification_algorithms);
+        let mut config = ClientConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .map_err(|cause| {
+                Error::new(ErrorKind::Internal, format!("cannot set up TLS: {cause}"))
+            })?
+            .dangerous()
+            .with_custom_certificate_verifier(verifier)
+            .with_no_client_auth();
+        config.alpn_protocols = protocols.iter().map(|name| name.as_bytes().to_vec()).collect();
+        // A resumed session would keep the identity of a replaced certificate.
+        config.resumption = Resumption::disabled();
+        Ok(Self { name, config })
+    }
+
+    pub async fn connect(
+        &self,
+        stream: Stream,
+        certificate: Option<Arc<CertifiedKey>>,
+    ) -> io::Result<TlsStream<Stream>> {
+        let mut config = self.config.clone();
+        if let Some(certificate) = certificate {
+            config.client_auth_cert_resolver = Arc::new(SingleCertAndKey::from(certificate));
+        }
+        let handshake = TlsConnector::from(Arc::new(config)).connect(self.name.clone(), stream);
+        handshake.await.map_err(|cause| {
+            io::Error::new(cause.kind(), format!("TLS handshake failed: {cause}{}", advice(&cause)))
+        })
+    }
+}
+
+fn advice(cause: &io::Error) -> &'static str {
+    use rustls::CertificateError::{BadSignature, NotValidForNameContext, UnknownIssuer};
+    use rustls::Error::{InvalidCertificate, InvalidMessage};
+    match cause.get_ref().and_then(|inner| inner.downcast_ref()) {
+        Some(InvalidCertificate(UnknownIssuer | BadSignature)) => {
+            "; check the cluster's certificate-authority"
+        }
+        Some(InvalidCertificate(NotValidForNameContext { .. })) => {
+            "; check the cluster's server, or set tls-server-name"
+        }
+        Some(InvalidMessage(_)) => "; the peer may speak plain HTTP",
+        _ => "",
+    }
+}
