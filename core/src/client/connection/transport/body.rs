@@ -26,11 +26,13 @@ impl Body for ResponseBody {
         cx: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Bytes>>>> {
         let frame = ready!(Pin::new(&mut self.incoming).poll_frame(cx));
-        if !matches!(frame, Some(Ok(_))) {
-            self.slot = None;
-        }
+        let slot = self.slot.take_if(|_| !matches!(frame, Some(Ok(_))));
         let broke = |cause| {
-            failure::describe(format!("the response from {} broke off", self.route), &cause)
+            let doing = format!("the response from {} broke off", self.route);
+            if slot.is_some_and(|slot| slot.went_silent()) {
+                return Error::timeout("the connection went silent").context(doing);
+            }
+            failure::describe(doing, &cause)
         };
         Poll::Ready(frame.map(|frame| frame.map_err(broke)))
     }

@@ -12,6 +12,7 @@ use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use parking_lot::Mutex;
 
 use super::failure::Cause;
+use super::pulse::Pulse;
 use super::route::Stream;
 
 /// Together these notice a silent connection within 10 s.
@@ -40,6 +41,7 @@ impl Link {
     }
 
     pub async fn http2(stream: Stream) -> Result<Self, Cause> {
+        let pulse = Pulse::default();
         let (sender, driver) = http2::Builder::new(TokioExecutor::new())
             .timer(TokioTimer::new())
             .keep_alive_interval(PING_AFTER)
@@ -48,10 +50,10 @@ impl Link {
             .initial_stream_window_size(STREAM_WINDOW)
             .initial_connection_window_size(CONNECTION_WINDOW)
             .initial_max_send_streams(0)
-            .handshake(TokioIo::new(stream))
+            .handshake(TokioIo::new(pulse.watch(stream)))
             .await?;
         let driver = Arc::new(Mutex::new(driver));
-        let link = Multiplexed { sender, driver: Arc::downgrade(&driver), slots: Arc::default() };
+        let link = Multiplexed { sender, driver: Arc::downgrade(&driver), slots: Arc::new(pulse) };
         let task = tokio::spawn(poll_fn(move |cx| driver.lock().poll_unpin(cx)));
 
         // A request past the server's limit would queue behind watches for minutes, so learn the
@@ -72,18 +74,24 @@ pub(super) struct Multiplexed {
     pub sender: http2::SendRequest<Payload>,
     /// Owned by its task. Only the driver knows the server's limit.
     driver: Weak<Mutex<Driver>>,
-    slots: Arc<()>,
+    /// Each slot holds one reference.
+    slots: Arc<Pulse>,
 }
 
 /// One stream of a connection, in use until dropped.
-pub(super) struct Slot {
-    _counted: Arc<()>,
+pub(super) struct Slot(Arc<Pulse>);
+
+impl Slot {
+    /// Whether the connection has been quiet for well past the time that a pong takes.
+    pub fn went_silent(&self) -> bool {
+        self.0.is_silent_for(PING_AFTER + PING_TIMEOUT / 2)
+    }
 }
 
 impl Multiplexed {
     /// Takes a stream if the server allows one more. Callers hold the pool's lock.
     pub fn reserve(&self) -> Option<Slot> {
-        (self.streams() < self.max_streams()).then(|| Slot { _counted: self.slots.clone() })
+        (self.streams() < self.max_streams()).then(|| Slot(self.slots.clone()))
     }
 
     pub fn streams(&self) -> usize {

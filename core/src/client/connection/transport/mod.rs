@@ -5,6 +5,7 @@ mod failure;
 mod link;
 mod pool;
 mod proxy;
+mod pulse;
 mod route;
 mod tls;
 mod trust;
