@@ -48,6 +48,7 @@ fn yaml(text: &str) -> Result<Value> {
         with_snippet: false,
         // The ratio would refuse one anchor shared by many entries. The totals still stop bombs.
         budget: serde_saphyr::budget! { enforce_alias_anchor_ratio: false },
+        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: 100_000 },
     };
     let mut input = text.as_bytes();
     let first = serde_saphyr::read_with_options(&mut input, options).next();

@@ -15,7 +15,8 @@ use crate::{Error, Result};
 /// The checks that kubectl makes even when the credentials will not be sent.
 pub(super) fn check(entry: &Entry<User>) -> Result<()> {
     let user = &entry.value;
-    if !user.token.is_empty() && !(user.username.is_empty() && user.password.is_empty()) {
+    let has_login = !user.username.is_empty() || !user.password.is_empty();
+    if has_login && !user.token.is_empty() {
         return Err(Error::config("it has both a token and a username or password"));
     }
     if let Some((certificate, key)) = key_pair(entry)? {
