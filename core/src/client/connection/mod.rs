@@ -3,6 +3,8 @@
 mod config;
 mod credentials;
 mod file;
+#[cfg(test)]
+mod tests;
 mod transport;
 mod url;
 

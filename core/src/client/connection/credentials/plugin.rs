@@ -23,7 +23,6 @@ pub(crate) struct Plugin {
     program: PathBuf,
     /// The value of `KUBERNETES_EXEC_INFO`.
     info: String,
-    timeout: Duration,
 }
 
 #[derive(Default, Deserialize)]
@@ -68,7 +67,7 @@ impl Plugin {
             false => json!({"interactive": false}),
         };
         let info = json!({"apiVersion": exec.api_version, "kind": "ExecCredential", "spec": spec});
-        Ok(Self { exec: exec.clone(), program, info: info.to_string(), timeout: TIMEOUT })
+        Ok(Self { exec: exec.clone(), program, info: info.to_string() })
     }
 
     /// Runs the plugin, blocking until it ends or times out.
@@ -92,7 +91,7 @@ impl Plugin {
         command.args(&self.exec.args);
         command.envs(self.exec.env.iter().map(|var| (&var.name, &var.value)));
         command.env("KUBERNETES_EXEC_INFO", &self.info);
-        let output = process::run(command, self.timeout)
+        let output = process::run(command, TIMEOUT)
             .map_err(|cause| Error::config(format!("cannot start it: {cause}")))?;
 
         let reply = document::decode::<Reply>(&output.stdout);

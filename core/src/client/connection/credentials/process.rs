@@ -97,3 +97,36 @@ impl Capture {
         std::mem::take(&mut self.bytes.lock())
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    fn shell(script: &str, timeout: Duration) -> Output {
+        let mut command = Command::new("sh");
+        command.args(["-c", script]);
+        run(command, timeout).unwrap()
+    }
+
+    #[test]
+    fn a_program_that_hangs_is_ended_and_its_stderr_kept() {
+        let output = shell("echo waiting >&2; sleep 60", Duration::from_secs(1));
+        assert_eq!(output.failure.unwrap(), "did not finish within 1 s");
+        assert_eq!(output.stderr, b"waiting\n");
+    }
+
+    #[test]
+    fn a_daemon_that_holds_the_pipes_does_not_hold_up_the_result() {
+        let started = Instant::now();
+        let output = shell("sleep 8 & echo done", Duration::from_secs(60));
+        assert_eq!((output.failure, &*output.stdout), (None, &b"done\n"[..]));
+        assert!(started.elapsed() < Duration::from_secs(7));
+    }
+
+    #[test]
+    fn a_flood_of_output_is_drained_but_not_kept() {
+        let output = shell("head -c 8000000 /dev/zero", Duration::from_secs(60));
+        assert_eq!(output.failure, None);
+        assert!(output.stdout.len() < 2 * KEPT_BYTES);
+    }
+}
