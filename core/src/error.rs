@@ -1,5 +1,6 @@
 //! The one error type.
 
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -93,6 +94,17 @@ impl Error {
 
     pub(crate) fn timeout(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Timeout, message)
+    }
+
+    pub(crate) fn no_answer(limit: Duration) -> Self {
+        Self::timeout(format!("no answer for {limit:?}"))
+    }
+
+    /// The error for a panic that was caught.
+    pub fn from_panic(panic: &(dyn Any + Send)) -> Self {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        Self::new(ErrorKind::Internal, format!("panicked: {text}"))
     }
 
     pub(crate) fn closed(what: &str) -> Self {

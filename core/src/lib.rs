@@ -1,5 +1,43 @@
-//! Kubernetes informers and controllers.
+//! Kubernetes informers: shared caches that stay correct through faults.
+//!
+//! ```no_run
+//! use deckwatch::{Cluster, ConnectOptions, SubscribeOptions, WatchOptions};
+//! use futures::TryStreamExt;
+//!
+//! # async fn example() -> deckwatch::Result<()> {
+//! let cluster = Cluster::connect(ConnectOptions::default())?;
+//! let pods = cluster.watch("pods", WatchOptions::default().labels("app=web"))?;
+//! let mut events = pods.subscribe(SubscribeOptions::default())?;
+//! while let Some(event) = events.try_next().await? {
+//!     println!("{:?} {:?}", event.kind(), event.key());
+//! }
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! Logs go to [`tracing`]. No subscriber or signal handler is installed.
 
+mod client;
 mod error;
+mod facade;
+mod informer;
+mod json;
+mod object;
+mod runtime;
+mod selector;
+mod sharing;
+mod store;
 
 pub use error::{Error, ErrorKind, Result};
+pub use facade::{
+    Cluster, ConnectOptions, IfMissing, SubscribeOptions, Subscription, Watch, WatchOptions,
+};
+pub use object::Object;
+pub use selector::{FieldSelector, Query, Selector};
+pub use store::{Event, EventKind, Health, HealthState, OnLag};
+
+/// What a binding for another language needs beside the handles.
+pub mod host {
+    pub use crate::facade::{LogQueue, LogRecord, Options, Selection, duration};
+    pub use crate::object::Verdicts;
+}

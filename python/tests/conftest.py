@@ -2,9 +2,9 @@
 
 import logging
 
-import deckwatch
 import pytest
 
+import deckwatch
 from tests.support.waiting import TIMEOUT
 
 

@@ -1,10 +1,10 @@
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import deckwatch
-import deckwatch.blocking
 import pytest
 
+import deckwatch
+import deckwatch.blocking
 from tests.support.events import names, story
 from tests.support.manifests import configmap
 from tests.support.program import launch

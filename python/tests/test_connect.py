@@ -3,7 +3,6 @@ import json
 from pathlib import Path
 
 import deckwatch
-
 from tests.support.events import story, take
 from tests.support.manifests import configmap
 from tests.support.waiting import TIMEOUT, eventually

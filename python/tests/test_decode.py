@@ -3,10 +3,10 @@ import logging
 import traceback
 from dataclasses import dataclass, field
 
-import deckwatch
 import pydantic
 import pytest
 
+import deckwatch
 from tests.support.events import story, take, take_until
 from tests.support.manifests import configmap, pod, widget
 from tests.support.waiting import eventually

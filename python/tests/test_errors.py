@@ -1,8 +1,8 @@
 import re
 
-import deckwatch
 import pytest
 
+import deckwatch
 from tests.support.waiting import TIMEOUT
 
 READS = [

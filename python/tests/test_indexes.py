@@ -1,8 +1,8 @@
 from collections.abc import Mapping, MutableMapping
 
-import deckwatch
 import pytest
 
+import deckwatch
 from tests.support.events import names
 from tests.support.manifests import configmap, pod
 from tests.support.waiting import eventually

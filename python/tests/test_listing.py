@@ -1,5 +1,4 @@
 import deckwatch
-
 from tests.support.events import names, story, take
 from tests.support.manifests import configmap
 from tests.support.waiting import TIMEOUT, eventually

@@ -2,7 +2,6 @@ import logging
 import sys
 
 import deckwatch
-
 from tests.support.manifests import configmap
 from tests.support.program import launch
 from tests.support.waiting import TIMEOUT, eventually

@@ -1,9 +1,9 @@
 import json
 from collections.abc import Mapping
 
-import deckwatch
 import pytest
 
+import deckwatch
 from tests.support.events import take
 from tests.support.manifests import configmap, widget
 from tests.support.waiting import TIMEOUT

@@ -1,8 +1,8 @@
 import json
 
-import deckwatch
 import pytest
 
+import deckwatch
 from tests.support.events import names, take
 from tests.support.manifests import configmap, pod
 from tests.support.waiting import eventually

@@ -1,6 +1,6 @@
-import deckwatch
 import pytest
 
+import deckwatch
 from tests.support.events import names
 from tests.support.manifests import configmap, pod
 from tests.support.waiting import eventually

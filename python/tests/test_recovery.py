@@ -1,8 +1,8 @@
 import time
 
-import deckwatch
 import pytest
 
+import deckwatch
 from tests.support.events import names, story, take, take_until
 from tests.support.manifests import configmap
 from tests.support.waiting import TIMEOUT, eventually

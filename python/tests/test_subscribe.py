@@ -3,9 +3,9 @@ import contextlib
 import time
 from secrets import token_hex
 
-import deckwatch
 import pytest
 
+import deckwatch
 from tests.support.events import story, take, take_until
 from tests.support.manifests import configmap
 from tests.support.waiting import eventually, eventually_blocking

@@ -1,0 +1,59 @@
+//! One version of one kind, and the paths that serve it.
+
+use std::fmt;
+
+use crate::selector::Query;
+use crate::{Error, Result};
+
+/// What discovery says of a resource.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Kind {
+    pub group: String,
+    pub version: String,
+    pub name: String,
+    pub plural: String,
+    pub namespaced: bool,
+    pub watchable: bool,
+}
+
+impl Kind {
+    pub(crate) fn api_version(&self) -> String {
+        match self.group.as_str() {
+            "" => self.version.clone(),
+            group => format!("{group}/{}", self.version),
+        }
+    }
+
+    pub(crate) fn collection_path(&self, namespace: Option<&str>) -> String {
+        let root = if self.group.is_empty() { "api" } else { "apis" };
+        let scope = namespace.filter(|_| self.namespaced).map(|name| format!("namespaces/{name}/"));
+        format!("/{root}/{}/{}{}", self.api_version(), scope.unwrap_or_default(), self.plural)
+    }
+
+    /// The path that selects `query`, with more parameters.
+    pub(crate) fn query_path(&self, query: &Query, parameters: &[(&str, &str)]) -> String {
+        let (labels, fields) = (query.labels.to_string(), query.fields.to_string());
+        let selectors = [("labelSelector", labels.as_str()), ("fieldSelector", fields.as_str())];
+        let given = selectors.iter().chain(parameters).filter(|(_, value)| !value.is_empty());
+        let encoded = form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();
+        format!("{}?{encoded}", self.collection_path(query.namespace.as_deref()))
+    }
+}
+
+/// The name that RBAC rules and kubectl use: `deployments.apps`.
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let dot = if self.group.is_empty() { "" } else { "." };
+        write!(f, "{}{dot}{}", self.plural, self.group)
+    }
+}
+
+/// Refuses what cannot be a namespace, before it becomes part of a path.
+pub(crate) fn check_namespace(name: &str) -> Result<()> {
+    let allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+    if (1..=63).contains(&name.len()) && name.bytes().all(allowed) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("{name:?} is not a namespace"))
+        .advice("a namespace's name is 1 to 63 lower-case letters, digits and dashes"))
+}

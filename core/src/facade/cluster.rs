@@ -1,0 +1,86 @@
+//! The handle on one cluster.
+
+use std::fmt;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::watch::WeakWatch;
+use super::{ConnectOptions, Watch, WatchOptions};
+use crate::runtime::Runtime;
+use crate::selector::Query;
+use crate::sharing::{Locator, Registry, Wanted};
+use crate::store::View;
+use crate::{Error, Result};
+
+/// A connection to a cluster, with the caches that its watches share.
+///
+/// Clones are the same handle. It lives until it is closed, or until it and all its watches are
+/// dropped. Inside a Tokio runtime it runs there; elsewhere it starts threads of its own. Either
+/// way its futures can be awaited on any executor.
+#[derive(Clone)]
+pub struct Cluster(Arc<Shared>);
+
+struct Shared {
+    registry: Arc<Registry>,
+    /// `None` once it is closed.
+    watches: Mutex<Option<Vec<WeakWatch>>>,
+}
+
+impl Cluster {
+    /// Reads the kubeconfig or the pod's service account. No request is made until one is needed.
+    pub fn connect(options: ConnectOptions) -> Result<Self> {
+        let settings = options.list_settings()?;
+        let registry = Arc::new(Registry::new(options.client()?, Runtime::current()?, settings));
+        Ok(Self(Arc::new(Shared { registry, watches: Mutex::new(Some(Vec::new())) })))
+    }
+
+    /// The namespace of the kubeconfig's context or of the service account, else `default`.
+    pub fn namespace(&self) -> &str {
+        self.0.registry.client.connection.namespace()
+    }
+
+    /// Starts to watch a kind, named as kubectl takes it or as `apiVersion/Kind`.
+    ///
+    /// It returns at once. A bad selector or an unknown kind shows in [`Watch::synced`].
+    pub fn watch(&self, kind: &str, options: WatchOptions) -> Result<Watch> {
+        let (namespaces, selectors) = (options.namespaces()?, options.selectors());
+        let namespace = (!namespaces.is_empty()).then(|| namespaces.join(", "));
+        let description =
+            Query { namespace, ..selectors.clone().unwrap_or_default() }.describe(kind);
+        let view = Arc::new(View::new(options.view(description)?));
+        let mut watches = self.0.watches.lock();
+        let watches = watches.as_mut().ok_or_else(|| Error::closed("the cluster"))?;
+        let located = match selectors {
+            Ok(selectors) => {
+                let wanted = Wanted { kind_name: kind.to_owned(), namespaces, selectors };
+                Some(Locator::start(&self.0.registry, &view, wanted))
+            }
+            Err(error) => {
+                view.close(error.context(format!("cannot watch {kind}")));
+                None
+            }
+        };
+        let watch = Watch::new(self.clone(), view, located);
+        watches.retain(WeakWatch::is_held);
+        watches.push(watch.downgrade());
+        Ok(watch)
+    }
+
+    /// Closes every watch and subscription made from it. Closing twice is harmless.
+    pub fn close(&self) {
+        let watches = self.0.watches.lock().take();
+        watches.iter().flatten().filter_map(WeakWatch::upgrade).for_each(|watch| watch.close());
+        self.0.registry.clear();
+    }
+
+    pub(super) fn runtime(&self) -> &Runtime {
+        &self.0.registry.runtime
+    }
+}
+
+impl fmt::Debug for Cluster {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Cluster({})", self.0.registry.client.connection.server())
+    }
+}

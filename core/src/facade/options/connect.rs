@@ -1,0 +1,83 @@
+//! How to reach a cluster.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::{Options, positive, seconds, setters};
+use crate::Result;
+use crate::client::{Client, Connection};
+use crate::informer::ListSettings;
+
+/// Options for [`Cluster::connect`](crate::Cluster::connect).
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ConnectOptions {
+    kubeconfig: Option<PathBuf>,
+    context: Option<String>,
+    streaming_lists: bool,
+    page_size: u32,
+    #[serde(deserialize_with = "seconds")]
+    request_timeout: Duration,
+    #[serde(deserialize_with = "seconds")]
+    watch_timeout: Option<Duration>,
+}
+
+impl Default for ConnectOptions {
+    fn default() -> Self {
+        Self {
+            kubeconfig: None,
+            context: None,
+            streaming_lists: true,
+            page_size: 500,
+            request_timeout: Duration::from_secs(30),
+            watch_timeout: None,
+        }
+    }
+}
+
+impl Options for ConnectOptions {}
+
+impl ConnectOptions {
+    /// The kubeconfig to read. By default it is found as kubectl does, else in the pod.
+    #[must_use]
+    pub fn kubeconfig(mut self, path: impl Into<PathBuf>) -> Self {
+        self.kubeconfig = Some(path.into());
+        self
+    }
+
+    /// The context to use, in place of the current one.
+    #[must_use]
+    pub fn context(mut self, name: impl Into<String>) -> Self {
+        self.context = Some(name.into());
+        self
+    }
+
+    setters! {
+        /// Whether to try streaming lists before paged ones. The default is to.
+        streaming_lists: bool;
+        /// Objects per page of a list: 500 by default, and 0 for no paging.
+        page_size: u32;
+        /// How long the server may stay silent when it owes an answer: 30 s by default.
+        request_timeout: Duration;
+        /// How long each watch request lasts: by default 5 to 10 minutes over HTTP/2.
+        watch_timeout: Duration;
+    }
+
+    pub(crate) fn client(&self) -> Result<Client> {
+        let timeout = positive("request_timeout", self.request_timeout)?;
+        let connection = Connection::open(self.kubeconfig.as_deref(), self.context.as_deref())?;
+        Ok(Client::new(connection, timeout))
+    }
+
+    pub(crate) fn list_settings(&self) -> Result<ListSettings> {
+        let watch_timeout =
+            self.watch_timeout.map(|it| positive("watch_timeout", it)).transpose()?;
+        Ok(ListSettings {
+            streaming: self.streaming_lists,
+            page_size: self.page_size,
+            watch_timeout,
+        })
+    }
+}

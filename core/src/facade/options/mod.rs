@@ -1,0 +1,134 @@
+//! Options, their defaults, and the one document in which bindings pass them.
+
+mod connect;
+mod subscribe;
+mod watch;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer};
+use serde_json::{Map, Value};
+
+pub use self::connect::ConnectOptions;
+pub use self::subscribe::SubscribeOptions;
+pub use self::watch::{IfMissing, WatchOptions};
+use crate::selector::{FieldSelector, Selector};
+use crate::{Error, Result};
+
+/// Longer than any process runs, and short enough to add to any clock.
+const LONGEST: Duration = Duration::from_secs(100 * 365 * 24 * 3600);
+
+/// How serde starts the message for a name that it does not know.
+const UNKNOWN: &str = "unknown field";
+
+/// Options that can be read from a JSON document. Durations in it are seconds.
+pub trait Options: DeserializeOwned {
+    /// Reads the document strictly: an unknown option or a wrong value is an error that names it.
+    /// A `null` means the default.
+    fn from_json(document: &str) -> Result<Self> {
+        let mut options: Map<String, Value> = serde_json::from_str(document)
+            .map_err(|error| Error::invalid(format!("bad options: {error}")))?;
+        let is_known = |name: &str| {
+            let alone = serde_json::from_value::<Self>(serde_json::json!({ name: null }));
+            !alone.is_err_and(|error| error.to_string().starts_with(UNKNOWN))
+        };
+        options.retain(|name, value| !value.is_null() || !is_known(name));
+        serde_path_to_error::deserialize(Value::Object(options)).map_err(|error| {
+            let cause = error.inner().to_string();
+            Error::invalid(match cause.strip_prefix(UNKNOWN) {
+                Some(rest) => format!("unknown option{rest}"),
+                None => format!("bad option `{}`: {cause}", error.path()),
+            })
+        })
+    }
+}
+
+/// A selector as a user gives it.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "expected selector text, or a mapping of text to text")]
+#[non_exhaustive]
+pub enum Selection {
+    /// As kubectl takes it.
+    Text(String),
+    /// Each key must have its value.
+    Pairs(BTreeMap<String, String>),
+}
+
+impl Default for Selection {
+    fn default() -> Self {
+        Self::Text(String::new())
+    }
+}
+
+impl Selection {
+    /// Reads a JSON string or object.
+    pub fn from_json(document: &str) -> Result<Self> {
+        serde_json::from_str(document)
+            .map_err(|error| Error::invalid(format!("bad selector: {error}")))
+    }
+
+    /// Reads it as a label selector.
+    pub fn labels(&self) -> Result<Selector> {
+        match self {
+            Self::Text(text) => text.parse(),
+            Self::Pairs(pairs) => Selector::from_labels(pairs),
+        }
+    }
+
+    /// Reads it as a field selector.
+    pub fn fields(&self) -> Result<FieldSelector> {
+        match self {
+            Self::Text(text) => text.parse(),
+            Self::Pairs(pairs) => FieldSelector::from_fields(pairs),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected text, or a list of text")]
+enum OneOrMany {
+    One(String),
+    Many(Vec<String>),
+}
+
+fn one_or_many<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<Vec<String>>, D::Error> {
+    Ok(Option::deserialize(reader)?.map(|given| match given {
+        OneOrMany::One(text) => vec![text],
+        OneOrMany::Many(texts) => texts,
+    }))
+}
+
+/// A host's number of seconds as a duration. Infinity is as good as for ever.
+pub fn duration(seconds: f64) -> Result<Duration> {
+    if seconds >= 0.0 {
+        return Ok(Duration::from_secs_f64(seconds.min(LONGEST.as_secs_f64())));
+    }
+    Err(Error::invalid(format!("expected zero or more seconds, not {seconds}")))
+}
+
+fn seconds<'de, D: Deserializer<'de>, T: From<Duration>>(reader: D) -> Result<T, D::Error> {
+    duration(f64::deserialize(reader)?).map(T::from).map_err(D::Error::custom)
+}
+
+/// A duration that paces something, and so cannot be zero.
+fn positive(name: &str, duration: Duration) -> Result<Duration> {
+    if duration.is_zero() {
+        return Err(Error::invalid(format!("bad option `{name}`: it must be more than zero")));
+    }
+    Ok(duration.min(LONGEST))
+}
+
+/// Defines a method that sets an option and returns the options.
+macro_rules! setters {
+    ($($(#[$doc:meta])* $name:ident: $type:ty;)*) => {$(
+        $(#[$doc])*
+        #[must_use]
+        pub fn $name(mut self, $name: $type) -> Self {
+            self.$name = $name.into();
+            self
+        }
+    )*};
+}
+use setters;

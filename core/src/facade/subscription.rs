@@ -1,0 +1,172 @@
+//! The handle on one stream of events.
+
+use std::fmt;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use futures::future::{BoxFuture, select};
+use futures::{FutureExt, Stream};
+use parking_lot::Mutex;
+
+use super::{SubscribeOptions, Watch};
+use crate::runtime::{Task, until};
+use crate::store::{Event, Mailbox, Sink, View};
+use crate::{Error, ErrorKind, Result};
+
+/// A watch's history from one moment on.
+///
+/// Folding its events gives the watch's contents, with no gap or repeat between the snapshot and
+/// the changes. However slowly it is read, it delays no other and its memory stays bounded.
+///
+/// As a [`Stream`] it ends when it or its watch is closed, or after an error. Bindings use
+/// [`Self::ready`] and [`Self::take`] instead, which lose nothing when a wait is cancelled.
+pub struct Subscription {
+    shared: Arc<Shared>,
+    stream: Mutex<StreamState>,
+}
+
+struct Shared {
+    mailbox: Arc<Mailbox>,
+    /// `None` once it is closed.
+    tasks: Mutex<Option<Vec<Task>>>,
+    told_of_mistake: AtomicBool,
+    watch: Watch,
+}
+
+enum StreamState {
+    Taking,
+    Waiting(BoxFuture<'static, ()>),
+    Ended,
+}
+
+impl Subscription {
+    pub(super) fn start(watch: Watch, options: &SubscribeOptions) -> Result<Self> {
+        let period = options.resync_period()?;
+        let mailbox = Arc::new(Mailbox::new(options.mailbox()));
+        let resync = period.map(|period| resync(watch.view().clone(), mailbox.clone(), period));
+        let tasks = resync.map(|resync| watch.runtime().spawn(resync)).into_iter().collect();
+        watch.view().attach(mailbox.clone());
+        let (tasks, told_of_mistake) = (Mutex::new(Some(tasks)), AtomicBool::new(false));
+        let shared = Arc::new(Shared { mailbox, tasks, told_of_mistake, watch });
+        Ok(Self { shared, stream: Mutex::new(StreamState::Taking) })
+    }
+
+    /// Waits until [`Self::take`] has events or an error to give. It consumes nothing.
+    pub fn ready(
+        &self,
+        timeout: Option<Duration>,
+    ) -> impl Future<Output = Result<()>> + Send + use<> {
+        let shared = self.shared.clone();
+        async move {
+            shared.watch.runtime().within(timeout, shared.ready()).await.ok_or_else(|| {
+                let what = shared.watch.view().description();
+                Error::timeout(format!("no event came in time from the watch of {what}"))
+            })
+        }
+    }
+
+    /// The next event, if one is waiting.
+    ///
+    /// It fails with [`ErrorKind::Closed`] at the end, with [`ErrorKind::Lagged`] if asked to, and
+    /// once on a bad selector or an unknown kind.
+    pub fn take_one(&self) -> Result<Option<Event>> {
+        match self.shared.mailbox.take() {
+            Ok(Some(event)) => Ok(Some(event)),
+            other => self.shared.mistake().map_or(other, |mistake| {
+                self.shared.told_of_mistake.store(true, Ordering::Relaxed);
+                Err(mistake)
+            }),
+        }
+    }
+
+    /// The events that are waiting, until either limit is reached. It never waits for more.
+    pub fn take(&self, max_items: usize, max_bytes: usize) -> Result<Vec<Event>> {
+        let (mut events, mut bytes) = (Vec::new(), 0);
+        while events.len() < max_items && bytes < max_bytes {
+            match self.take_one() {
+                Ok(Some(event)) => {
+                    bytes += event.weight();
+                    events.push(event);
+                }
+                Err(error) if events.is_empty() => return Err(error),
+                _ => break,
+            }
+        }
+        Ok(events)
+    }
+
+    /// Drops the unread events and ends it. Closing twice is harmless.
+    pub fn close(&self) {
+        let Shared { mailbox, tasks, watch, .. } = &*self.shared;
+        tasks.lock().take();
+        watch.view().detach(&**mailbox);
+        mailbox.close();
+    }
+}
+
+impl Shared {
+    async fn ready(&self) {
+        let events = until(&self.mailbox.changed, || self.mailbox.is_ready().then_some(()));
+        if self.watch.has_synced() {
+            return events.await;
+        }
+        let mistake = until(&self.watch.view().status_changed, || self.mistake());
+        select(std::pin::pin!(events), std::pin::pin!(mistake)).await;
+    }
+
+    /// The error of a watch that asks for something that is not there. Other faults are waited out.
+    fn mistake(&self) -> Option<Error> {
+        let told = self.told_of_mistake.load(Ordering::Relaxed);
+        if told || self.watch.has_synced() || self.tasks.lock().is_none() {
+            return None;
+        }
+        let error = self.watch.view().sync_outcome().err()?;
+        matches!(error.kind(), ErrorKind::Invalid | ErrorKind::NotFound).then_some(error)
+    }
+}
+
+async fn resync(view: Arc<View>, mailbox: Arc<Mailbox>, period: Duration) {
+    while !view.is_closed() {
+        tokio::time::sleep(period).await;
+        view.with_contents(|objects| mailbox.resync(objects));
+    }
+}
+
+impl Stream for Subscription {
+    type Item = Result<Event>;
+
+    fn poll_next(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        let mut state = self.stream.lock();
+        loop {
+            match &mut *state {
+                StreamState::Ended => return Poll::Ready(None),
+                StreamState::Waiting(wait) => ready!(wait.poll_unpin(context)),
+                StreamState::Taking => {}
+            }
+            *state = StreamState::Taking;
+            match self.take_one() {
+                Ok(Some(event)) => return Poll::Ready(Some(Ok(event))),
+                Ok(None) => *state = StreamState::Waiting(self.ready(None).map(drop).boxed()),
+                Err(error) => {
+                    *state = StreamState::Ended;
+                    return Poll::Ready((error.kind() != ErrorKind::Closed).then_some(Err(error)));
+                }
+            }
+        }
+    }
+}
+
+impl Drop for Subscription {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+impl fmt::Debug for Subscription {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Subscription({})", self.shared.watch.view().description())
+    }
+}

@@ -1,0 +1,156 @@
+//! The handle on one cache.
+
+use std::fmt;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use super::{Cluster, SubscribeOptions, Subscription};
+use crate::object::Object;
+use crate::runtime::{Runtime, Task, until};
+use crate::selector::Selector;
+use crate::sharing::Locator;
+use crate::store::{Health, View};
+use crate::{Error, ErrorKind, Result};
+
+/// A cache of the objects that a query selects, kept current through any fault.
+///
+/// - After faults end, it holds exactly what the server holds. Until then [`Self::health`] says
+///   that it is not current, and why.
+/// - Readers see the old contents until a new listing is whole.
+/// - Before its first sync, reads fail. They never answer "empty".
+///
+/// Clones are the same handle. It lives until it is closed, or until it and all its subscriptions
+/// are dropped.
+#[derive(Clone)]
+pub struct Watch(Arc<Shared>);
+
+struct Shared {
+    view: Arc<View>,
+    locator: Option<Arc<Locator>>,
+    task: Mutex<Option<Task>>,
+    cluster: Cluster,
+}
+
+pub(super) struct WeakWatch(Weak<Shared>);
+
+impl WeakWatch {
+    pub(super) fn is_held(&self) -> bool {
+        self.0.strong_count() > 0
+    }
+
+    pub(super) fn upgrade(&self) -> Option<Watch> {
+        self.0.upgrade().map(Watch)
+    }
+}
+
+impl Watch {
+    pub(super) fn new(cluster: Cluster, view: Arc<View>, at: Option<(Arc<Locator>, Task)>) -> Self {
+        let (locator, task) = at.unzip();
+        Self(Arc::new(Shared { view, locator, task: Mutex::new(task), cluster }))
+    }
+
+    pub(super) fn downgrade(&self) -> WeakWatch {
+        WeakWatch(Arc::downgrade(&self.0))
+    }
+
+    pub(super) fn view(&self) -> &Arc<View> {
+        &self.0.view
+    }
+
+    pub(super) fn runtime(&self) -> &Runtime {
+        self.0.cluster.runtime()
+    }
+
+    /// Waits for the first whole listing.
+    ///
+    /// It fails at once on a bad selector, an unknown kind or a refusal, and at `timeout` with the
+    /// last cause. The watch goes on trying either way, so it can be called again.
+    pub async fn synced(&self, timeout: Option<Duration>) -> Result<()> {
+        let view = self.view();
+        let outcome = until(&view.status_changed, || match view.sync_outcome() {
+            Ok(false) => None,
+            outcome => Some(outcome.map(drop)),
+        });
+        self.runtime().within(timeout, outcome).await.unwrap_or_else(|| {
+            let (what, timeout) = (view.description(), timeout.unwrap_or_default());
+            let waited = format!("the watch of {what} did not sync within {timeout:?}");
+            let cause = self.health().error;
+            let cause = cause.unwrap_or_else(|| Error::timeout("its listing has not arrived yet"));
+            Err(cause.with_kind(ErrorKind::Timeout).context(waited))
+        })
+    }
+
+    /// Whether it has synced, and is not closed.
+    pub fn has_synced(&self) -> bool {
+        self.view().is_synced()
+    }
+
+    /// Whether it is current, and if not, why.
+    pub fn health(&self) -> Health {
+        self.view().health()
+    }
+
+    /// The object of this name, or of this `namespace/name` key.
+    ///
+    /// For a namespaced kind, no `namespace` means the watch's only one.
+    pub fn get(&self, name: &str, namespace: Option<&str>) -> Result<Option<Object>> {
+        let view = self.view();
+        let only = self.0.locator.as_ref().map(|locator| locator.wanted.namespaces.as_slice());
+        match (namespace, only) {
+            _ if !self.is_namespaced() => view.get(name),
+            (Some(namespace), _) => view.get(&[namespace, "/", name].concat()),
+            _ if name.contains('/') => view.get(name),
+            (None, Some([namespace])) => view.get(&[namespace, "/", name].concat()),
+            _ => view.len().and_then(|_| {
+                let what = view.description();
+                Err(Error::invalid(format!("the watch of {what} spans several namespaces"))
+                    .advice(format!("say which one {name:?} is in")))
+            }),
+        }
+    }
+
+    /// The objects in `namespace`, or in all, that have these labels, sorted by key.
+    pub fn list(&self, namespace: Option<&str>, labels: &Selector) -> Result<Vec<Object>> {
+        self.view().list(namespace.filter(|_| self.is_namespaced()), labels)
+    }
+
+    /// The objects that have `value` in the named index, sorted by key.
+    pub fn lookup(&self, index: &str, value: &str) -> Result<Vec<Object>> {
+        self.view().lookup(index, value)
+    }
+
+    /// How many objects it holds.
+    pub fn count(&self) -> Result<usize> {
+        self.view().len()
+    }
+
+    /// Starts a subscription now, whether or not the watch has synced.
+    pub fn subscribe(&self, options: SubscribeOptions) -> Result<Subscription> {
+        Subscription::start(self.clone(), &options)
+    }
+
+    /// Frees the cache and ends its subscriptions. Closing twice is harmless.
+    pub fn close(&self) {
+        self.0.task.lock().take();
+        self.view().close(Error::closed(&format!("the watch of {}", self.view().description())));
+    }
+
+    fn is_namespaced(&self) -> bool {
+        self.0.locator.as_ref().and_then(|locator| locator.kind()).is_some_and(|it| it.namespaced)
+    }
+}
+
+impl fmt::Debug for Watch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Watch({})", self.view().description())
+    }
+}
+
+/// What is watched, in words: `pods in namespace "shop"`.
+impl fmt::Display for Watch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.view().description())
+    }
+}

@@ -1,0 +1,120 @@
+//! Connects a reflector to a source and a clock.
+
+use std::panic::AssertUnwindSafe;
+use std::time::{Duration, Instant, SystemTime};
+
+use futures::{FutureExt, StreamExt};
+
+use super::reflector::{Attempt, Reflector, Request};
+use super::{Backoff, Change, Reporter, Source, Update, Updates};
+use crate::store::{Health, HealthState};
+use crate::{Error, Result};
+
+/// Updates that have already arrived are applied together, up to this many bytes.
+const BATCH_BYTES: usize = 512 << 10;
+
+/// Follows `source` until dropped, passing each batch of changes and the health after it.
+pub(crate) async fn drive(
+    source: &dyn Source,
+    timeout: Duration,
+    mut deliver: impl FnMut(Vec<Change>, Health) + Send,
+) {
+    let mut reporter = Reporter::new(source.describe());
+    let mut deliver = |changes, health: Health| {
+        reporter.observe(&health);
+        deliver(changes, health);
+    };
+    let mut backoff = Backoff::new(fastrand::u64(..));
+    // A panic must not leave a cache that looks live and never changes.
+    while let Err(panic) = AssertUnwindSafe(run(source, timeout, &mut deliver)).catch_unwind().await
+    {
+        let error = Error::from_panic(&*panic).context(format!("watching {}", source.describe()));
+        deliver(vec![Change::Abandon], Health::new(HealthState::Retrying, Some(error)));
+        tokio::time::sleep(backoff.after_failure()).await;
+    }
+}
+
+async fn run(
+    source: &dyn Source,
+    timeout: Duration,
+    deliver: &mut impl FnMut(Vec<Change>, Health),
+) {
+    let mut reflector =
+        Reflector::new(source.describe(), timeout, fastrand::u64(..), Instant::now());
+    let mut answer: Option<(Attempt, Updates)> = None;
+    let mut last_contact = None;
+    let mut reported = Health::default();
+    let mut timer = std::pin::pin!(tokio::time::sleep(Duration::ZERO));
+    loop {
+        answer = answer.filter(|(attempt, _)| *attempt == reflector.attempt());
+        while let Some((attempt, request)) = reflector.poll_request() {
+            answer = ask(source, request).map(|updates| (attempt, updates));
+            if answer.is_none() {
+                reflector.handle_unsupported(attempt, Instant::now());
+            }
+        }
+        let deadline = reflector.deadline().map(tokio::time::Instant::from_std);
+        if let Some(deadline) = deadline.filter(|deadline| *deadline != timer.deadline()) {
+            timer.as_mut().reset(deadline);
+        }
+        let mut heard = false;
+        tokio::select! {
+            biased;
+            Some((attempt, updates, first)) = next_reply(&mut answer) => {
+                heard = take_batch(&mut reflector, attempt, updates, first);
+            }
+            () = &mut timer, if deadline.is_some() => reflector.handle_timeout(Instant::now()),
+        }
+        if heard {
+            last_contact = Some(SystemTime::now());
+        }
+        let health = Health { last_contact, ..reflector.health().clone() };
+        let changes = reflector.poll_changes();
+        if !changes.is_empty() || health != reported {
+            reported = health.clone();
+            deliver(changes, health);
+        }
+        tokio::task::consume_budget().await;
+    }
+}
+
+fn ask(source: &dyn Source, request: Request) -> Option<Updates> {
+    match request {
+        Request::Stream => source.stream(),
+        Request::List(page) => Some(source.list(page)),
+        Request::Probe => source.probe(),
+        Request::Watch(version) => Some(source.watch(&version)),
+    }
+}
+
+type Reply = Option<Result<Update>>;
+
+async fn next_reply(
+    answer: &mut Option<(Attempt, Updates)>,
+) -> Option<(Attempt, &mut Updates, Reply)> {
+    let (attempt, updates) = answer.as_mut()?;
+    let reply = updates.next().await;
+    Some((*attempt, updates, reply))
+}
+
+/// Handles `first` and whatever else has arrived. Returns whether any of it was good news.
+fn take_batch(
+    reflector: &mut Reflector,
+    attempt: Attempt,
+    updates: &mut Updates,
+    first: Reply,
+) -> bool {
+    let now = Instant::now();
+    let (mut next, mut bytes, mut heard) = (Some(first), 0, false);
+    while let Some(reply) = next {
+        heard |= !matches!(reply, None | Some(Err(_) | Ok(Update::Expired(_))));
+        bytes += match &reply {
+            Some(Ok(Update::Put(object) | Update::Delete(object))) => object.json_len(),
+            _ => BATCH_BYTES,
+        };
+        reflector.handle(attempt, reply, now);
+        let more = bytes < BATCH_BYTES && attempt == reflector.attempt();
+        next = more.then(|| updates.next().now_or_never()).flatten();
+    }
+    heard
+}

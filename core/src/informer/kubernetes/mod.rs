@@ -1,0 +1,120 @@
+//! The API server as a [`Source`].
+
+mod reader;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::{StreamExt, TryStreamExt, stream};
+
+use self::reader::{Reader, Reading, expiry};
+use super::{Page, Source, Update, Updates};
+use crate::client::{Client, JSON, Kind, Presence};
+use crate::selector::{Query, Selector};
+use crate::{Error, ErrorKind, Result};
+
+const METADATA: &str =
+    "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
+const METADATA_LIST: &str =
+    "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+
+/// How to list and watch.
+#[derive(Clone, Copy)]
+pub(crate) struct ListSettings {
+    pub streaming: bool,
+    pub page_size: u32,
+    pub watch_timeout: Option<Duration>,
+}
+
+#[derive(Clone)]
+pub(crate) struct KubernetesSource {
+    pub client: Arc<Client>,
+    pub kind: Arc<Kind>,
+    pub query: Query,
+    pub metadata_only: bool,
+    pub settings: ListSettings,
+}
+
+impl Source for KubernetesSource {
+    fn describe(&self) -> String {
+        self.query.describe(&self.kind)
+    }
+
+    /// No version is asked for: `0` can go back in time, and `NotOlderThan` can answer 504.
+    fn list(&self, page: Page) -> Updates {
+        let limit = Some(self.settings.page_size).filter(|size| *size > 0 && page != Page::Whole);
+        let limit = limit.map(|limit| limit.to_string()).unwrap_or_default();
+        let token = if let Page::Next(token) = &page { token.as_str() } else { "" };
+        let path = self.kind.query_path(&self.query, &[("limit", &limit), ("continue", token)]);
+        let accept = if self.metadata_only { METADATA_LIST } else { JSON };
+        self.request(path, accept, Reading::List, None)
+    }
+
+    fn watch(&self, version: &str) -> Updates {
+        self.open_watch(&[("resourceVersion", version)], Reading::Changes)
+    }
+
+    fn stream(&self) -> Option<Updates> {
+        let parameters = [("sendInitialEvents", "true"), ("resourceVersionMatch", "NotOlderThan")];
+        self.settings.streaming.then(|| self.open_watch(&parameters, Reading::InitialEvents))
+    }
+
+    fn probe(&self) -> Option<Updates> {
+        // Labels would make the server search for its one item. Fields stay, as RBAC may need them.
+        let query = Query { labels: Selector::default(), ..self.query.clone() };
+        let path = self.kind.query_path(&query, &[("limit", "1")]);
+        Some(self.request(path, METADATA_LIST, Reading::List, None))
+    }
+}
+
+impl KubernetesSource {
+    fn open_watch(&self, parameters: &[(&str, &str)], reading: Reading) -> Updates {
+        // Without HTTP/2's pings, only a watch's overdue end shows that its connection is dead.
+        let usual = if self.client.speaks_http2() { 300..600 } else { 30..60 };
+        let chosen = self.settings.watch_timeout.map(|timeout| timeout.as_secs().max(1));
+        let seconds = chosen.unwrap_or_else(|| fastrand::u64(usual));
+        let timeout = seconds.to_string();
+        let common =
+            [("watch", "true"), ("allowWatchBookmarks", "true"), ("timeoutSeconds", &timeout)];
+        let path = self.kind.query_path(&self.query, &[&common, parameters].concat());
+        let accept = if self.metadata_only { METADATA } else { JSON };
+        let opened = Update::Opened { lasts: Some(Duration::from_secs(seconds)) };
+        self.request(path, accept, reading, Some(opened))
+    }
+
+    fn request(
+        &self,
+        path: String,
+        accept: &'static str,
+        reading: Reading,
+        first: Option<Update>,
+    ) -> Updates {
+        let source = self.clone();
+        let answer = async move {
+            let body = match source.client.open(&path, accept).await {
+                Ok(body) => body,
+                Err(error) => return Ok(stream::iter([source.refusal(error).await]).boxed()),
+            };
+            let replies = stream::try_unfold(Reader::new(&source, body, reading), Reader::advance);
+            Ok::<_, Error>(stream::iter(first.map(Ok)).chain(replies).boxed())
+        };
+        stream::once(answer).try_flatten().boxed()
+    }
+
+    async fn refusal(&self, error: Error) -> Result<Update> {
+        match error.kind() {
+            ErrorKind::Forbidden => {
+                Err(error.advice(format!("grant list and watch on {}", self.kind)))
+            }
+            // A proxy or a starting server can say 404 too, and that must not empty a cache.
+            ErrorKind::NotFound => match self.client.presence(&self.kind).await? {
+                Presence::Gone => Ok(Update::Missing(error.advice("the kind is not installed"))),
+                Presence::Listed => Err(error.with_kind(ErrorKind::Unavailable)),
+                Presence::OnlyInOtherVersions => {
+                    Err(error.advice(format!("{} is no longer served", self.kind.api_version())))
+                }
+            },
+            _ => expiry(error),
+        }
+    }
+}

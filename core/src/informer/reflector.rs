@@ -1,0 +1,380 @@
+//! The list-and-watch loop, as a state machine with no I/O.
+//!
+//! `handle_*` takes what happened, `poll_*` gives what to do, and time is an argument. Every reply
+//! names the attempt that asked for it, so one that comes late is ignored.
+
+use std::time::{Duration, Instant};
+
+use super::{Backoff, Page, Update};
+use crate::object::{Object, is_older};
+use crate::store::{Health, HealthState};
+use crate::{Error, ErrorKind, Result};
+
+/// A server that ignores the request for a streaming list goes quiet instead of refusing.
+const STREAM_SILENCE: Duration = Duration::from_secs(5);
+/// How long a quiet watch must stay open to count as working.
+const SETTLING: Duration = Duration::from_secs(1);
+/// After a watch that lived this long, the first retry is quick.
+const STEADY: Duration = Duration::from_secs(5);
+/// After this long without a failure, earlier ones are forgotten.
+const HEALTHY: Duration = Duration::from_secs(120);
+/// How long past its promised end a watch may stay open.
+const GRACE: Duration = Duration::from_secs(10);
+/// The least time between the starts of two watches.
+const SPACING: Duration = Duration::from_millis(100);
+
+/// Tells one request from those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Attempt(u64);
+
+/// What to ask of the source. Each request replaces the one before.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Request {
+    Stream,
+    List(Page),
+    Probe,
+    Watch(String),
+}
+
+/// What to do to the cache.
+#[derive(Debug)]
+pub(crate) enum Change {
+    /// One object of a listing, which readers do not see yet.
+    Stage(Object),
+    /// The staged objects are the whole contents at this version.
+    Commit(String),
+    /// The listing failed, so the staged objects are dropped.
+    Abandon,
+    Put(Object),
+    Delete(Object),
+    /// Nothing changed up to this version.
+    Advance(String),
+    /// The collection does not exist.
+    Missing,
+}
+
+enum Phase {
+    Resting {
+        next: Request,
+    },
+    Listing {
+        page: Page,
+    },
+    /// In the listing at the start of a stream.
+    Streaming {
+        open: Option<OpenWatch>,
+    },
+    Probing,
+    Opening,
+    Watching(OpenWatch),
+}
+
+#[derive(Clone, Copy)]
+struct OpenWatch {
+    since: Instant,
+    ends: Option<Instant>,
+    /// Whether it has delivered something new, or stayed open for a while.
+    works: bool,
+}
+
+pub(crate) struct Reflector {
+    subject: String,
+    phase: Phase,
+    attempt: Attempt,
+    deadline: Option<Instant>,
+    /// The cache holds the source's state at this version, unless it must be listed afresh.
+    version: Option<String>,
+    streams: bool,
+    /// Whether a version has expired since a watch last worked.
+    expired_before: bool,
+    timeout: Duration,
+    /// Listings that time out are given up to four times as long, in case the source is just slow.
+    patience: u32,
+    backoff: Backoff,
+    live_since: Option<Instant>,
+    health: Health,
+    request: Option<Request>,
+    changes: Vec<Change>,
+}
+
+impl Reflector {
+    /// `timeout` is how long the source may stay silent when it owes an answer.
+    pub(crate) fn new(subject: String, timeout: Duration, seed: u64, now: Instant) -> Self {
+        Self {
+            subject,
+            phase: Phase::Resting { next: Request::Stream },
+            attempt: Attempt::default(),
+            deadline: Some(now),
+            version: None,
+            streams: true,
+            expired_before: false,
+            timeout,
+            patience: 1,
+            backoff: Backoff::new(seed),
+            live_since: None,
+            health: Health::default(),
+            request: None,
+            changes: Vec::new(),
+        }
+    }
+
+    pub(crate) fn health(&self) -> &Health {
+        &self.health
+    }
+
+    /// The attempt whose replies are wanted. Any other can be cancelled.
+    pub(crate) fn attempt(&self) -> Attempt {
+        self.attempt
+    }
+
+    /// When [`Self::handle_timeout`] is due.
+    pub(crate) fn deadline(&self) -> Option<Instant> {
+        self.deadline
+    }
+
+    pub(crate) fn poll_request(&mut self) -> Option<(Attempt, Request)> {
+        self.request.take().map(|request| (self.attempt, request))
+    }
+
+    pub(crate) fn poll_changes(&mut self) -> Vec<Change> {
+        std::mem::take(&mut self.changes)
+    }
+
+    /// The source has no streams, or no probe.
+    pub(crate) fn handle_unsupported(&mut self, attempt: Attempt, now: Instant) {
+        match self.phase {
+            _ if attempt != self.attempt => {}
+            Phase::Streaming { .. } => self.fall_back(now),
+            _ => self.start(self.watch_request(), now),
+        }
+    }
+
+    /// Takes one step of an answer, or `None` for its end.
+    pub(crate) fn handle(&mut self, attempt: Attempt, reply: Option<Result<Update>>, now: Instant) {
+        match reply {
+            _ if attempt != self.attempt => {}
+            None => self.ended(now),
+            Some(Err(error)) => self.failed(error, now),
+            Some(Ok(Update::Expired(error))) => self.expired(error, now),
+            Some(Ok(Update::Missing(error))) => self.missing(error, now),
+            Some(Ok(update)) => self.progress(update, now),
+        }
+    }
+
+    pub(crate) fn handle_timeout(&mut self, now: Instant) {
+        if self.deadline.is_none_or(|deadline| now < deadline) {
+            return;
+        }
+        match &self.phase {
+            Phase::Resting { next } => self.start(next.clone(), now),
+            Phase::Watching(watch) if !watch.works => self.watching(*watch, true, now),
+            Phase::Watching(_) => self.failed(Error::timeout("the connection went silent"), now),
+            Phase::Streaming { .. } => self.fall_back(now),
+            Phase::Listing { .. } | Phase::Probing | Phase::Opening => {
+                let waited = self.timeout * self.patience;
+                self.patience = (self.patience * 2).min(4);
+                self.failed(Error::no_answer(waited), now);
+            }
+        }
+    }
+
+    fn progress(&mut self, update: Update, now: Instant) {
+        let opened = |lasts: Option<Duration>| OpenWatch {
+            since: now,
+            ends: lasts.and_then(|lasts| now.checked_add(lasts)),
+            works: false,
+        };
+        match (&mut self.phase, update) {
+            (Phase::Listing { .. } | Phase::Streaming { .. }, Update::Put(object)) => {
+                self.changes.push(Change::Stage(object));
+                self.expect_answer(now);
+            }
+            (Phase::Listing { .. }, Update::Listed { next: Some(token), .. }) => {
+                self.start(Request::List(Page::Next(token)), now);
+            }
+            (Phase::Listing { .. }, Update::Listed { version, .. }) => {
+                self.listed(version, now);
+                self.start(self.watch_request(), now);
+            }
+            (Phase::Streaming { open }, Update::Opened { lasts }) => *open = Some(opened(lasts)),
+            (Phase::Streaming { open }, Update::Listed { version, .. }) => {
+                let watch = OpenWatch { since: now, ..open.unwrap_or(opened(None)) };
+                self.listed(version, now);
+                self.watching(watch, false, now);
+            }
+            (Phase::Streaming { .. }, _) => self.fall_back(now),
+            (Phase::Probing, Update::Listed { version, .. }) => self.probed(&version, now),
+            (Phase::Opening, Update::Opened { lasts }) => self.watching(opened(lasts), false, now),
+            (Phase::Opening, update) => self.changed(opened(None), update, now),
+            (&mut Phase::Watching(watch), update) => self.changed(watch, update, now),
+            _ => {}
+        }
+    }
+
+    fn listed(&mut self, version: String, now: Instant) {
+        self.changes.push(Change::Commit(version.clone()));
+        (self.version, self.patience) = (Some(version), 1);
+        self.set_live(now);
+    }
+
+    fn probed(&mut self, latest: &str, now: Instant) {
+        match &self.version {
+            Some(ours) if !latest.is_empty() && is_older(latest, ours) => {
+                let cause = format!("the server went back from version {ours} to {latest}");
+                self.expired(Error::unavailable(cause), now);
+            }
+            _ => self.start(self.watch_request(), now),
+        }
+    }
+
+    fn changed(&mut self, watch: OpenWatch, update: Update, now: Instant) {
+        let (version, change) = match update {
+            Update::Put(object) => (object.resource_version().to_owned(), Change::Put(object)),
+            Update::Delete(object) => (object.resource_version().into(), Change::Delete(object)),
+            Update::Bookmark(version) => (version.clone(), Change::Advance(version)),
+            _ => return,
+        };
+        let is_news = !matches!(change, Change::Advance(_));
+        if !version.is_empty() {
+            self.version = Some(version);
+        }
+        self.changes.push(change);
+        self.watching(watch, watch.works || is_news, now);
+    }
+
+    fn watching(&mut self, watch: OpenWatch, works: bool, now: Instant) {
+        self.phase = Phase::Watching(OpenWatch { works, ..watch });
+        self.deadline = Some(watch.since + SETTLING);
+        if works {
+            self.deadline = watch.ends.map(|ends| ends + GRACE);
+            (self.expired_before, self.patience) = (false, 1);
+            self.set_live(now);
+        }
+    }
+
+    fn ended(&mut self, now: Instant) {
+        match self.phase {
+            Phase::Watching(watch) if watch.works || now >= watch.since + SETTLING => {
+                // A watch that ends early may mean a restart, and so perhaps a restore.
+                let on_time = watch.ends.is_some_and(|ends| now + SETTLING >= ends);
+                let next = if on_time { self.watch_request() } else { Request::Probe };
+                self.rest(next, now.max(watch.since + SPACING));
+            }
+            Phase::Watching(_) | Phase::Opening => {
+                self.failed(Error::unavailable("the server ended the watch at once"), now);
+            }
+            _ => self.failed(Error::unavailable("the reply ended half way"), now),
+        }
+    }
+
+    fn failed(&mut self, error: Error, now: Instant) {
+        if let Phase::Streaming { open } = self.phase {
+            let refused = open.is_some() || error.status().is_some();
+            let lists_would_fail_too = error.retry_after().is_some()
+                || error.status() == Some(429)
+                || matches!(error.kind(), ErrorKind::Unauthorized | ErrorKind::Forbidden);
+            if refused && !lists_would_fail_too {
+                tracing::debug!("no streaming list for {}: {error}", self.subject);
+                return self.fall_back(now);
+            }
+        }
+        let steady = matches!(self.phase, Phase::Watching(watch) if now >= watch.since + STEADY);
+        let least = error.retry_after().unwrap_or_default();
+        self.set_trouble(HealthState::Retrying, error, now);
+        let wait = if steady { self.backoff.brief() } else { self.backoff.after_failure() };
+        let next = match self.phase {
+            _ if self.version.is_some() => Request::Probe,
+            // Paging would only expire again.
+            Phase::Listing { page: Page::Whole } => Request::List(Page::Whole),
+            _ => Request::Stream,
+        };
+        self.abandon_listing();
+        self.rest(next, now + wait.max(least));
+    }
+
+    fn expired(&mut self, error: Error, now: Instant) {
+        match self.phase {
+            Phase::Listing { page: Page::Next(_) } => {
+                self.abandon_listing();
+                self.start(Request::List(Page::Whole), now);
+            }
+            Phase::Listing { .. } => self.failed(error, now),
+            Phase::Streaming { .. } => self.fall_back(now),
+            _ if self.expired_before => {
+                self.version = None;
+                self.failed(error, now);
+            }
+            _ => {
+                (self.version, self.expired_before) = (None, true);
+                let wait = error.retry_after().unwrap_or_default();
+                self.set_trouble(HealthState::Retrying, error, now);
+                self.rest(Request::Stream, now + wait);
+            }
+        }
+    }
+
+    fn missing(&mut self, error: Error, now: Instant) {
+        self.abandon_listing();
+        self.changes.push(Change::Missing);
+        self.version = None;
+        self.set_trouble(HealthState::Waiting, error, now);
+        let wait = self.backoff.after_missing();
+        self.rest(Request::Stream, now + wait);
+    }
+
+    /// Gives up on streaming lists for good. Paged ones do the same job.
+    fn fall_back(&mut self, now: Instant) {
+        self.streams = false;
+        self.abandon_listing();
+        self.start(Request::List(Page::First), now);
+    }
+
+    fn abandon_listing(&mut self) {
+        if matches!(self.phase, Phase::Listing { .. } | Phase::Streaming { .. }) {
+            self.changes.push(Change::Abandon);
+        }
+    }
+
+    fn watch_request(&self) -> Request {
+        self.version.clone().map_or(Request::Stream, Request::Watch)
+    }
+
+    fn rest(&mut self, next: Request, until: Instant) {
+        self.attempt.0 += 1;
+        (self.phase, self.request, self.deadline) = (Phase::Resting { next }, None, Some(until));
+    }
+
+    fn start(&mut self, request: Request, now: Instant) {
+        self.phase = match &request {
+            Request::Stream if !self.streams => return self.start(Request::List(Page::First), now),
+            Request::Stream => Phase::Streaming { open: None },
+            Request::List(page) => Phase::Listing { page: page.clone() },
+            Request::Probe => Phase::Probing,
+            Request::Watch(_) => Phase::Opening,
+        };
+        self.attempt.0 += 1;
+        self.request = Some(request);
+        self.expect_answer(now);
+    }
+
+    fn expect_answer(&mut self, now: Instant) {
+        self.deadline = now.checked_add(match self.phase {
+            Phase::Streaming { .. } => STREAM_SILENCE.min(self.timeout),
+            _ => self.timeout * self.patience,
+        });
+    }
+
+    fn set_live(&mut self, now: Instant) {
+        self.live_since.get_or_insert(now);
+        self.health = Health::new(HealthState::Live, None);
+    }
+
+    fn set_trouble(&mut self, state: HealthState, error: Error, now: Instant) {
+        if self.live_since.take().is_some_and(|since| now >= since + HEALTHY) {
+            self.backoff.reset();
+        }
+        let listing = matches!(self.phase, Phase::Listing { .. } | Phase::Streaming { .. });
+        let doing = format!("cannot {} {}", if listing { "list" } else { "watch" }, self.subject);
+        self.health = Health::new(state, Some(error.context(doing)));
+    }
+}

@@ -1,0 +1,145 @@
+//! Walks over the members of an object or the elements of an array.
+
+use std::borrow::Cow;
+
+use serde::de::IgnoredAny;
+
+use super::Scanner;
+use crate::{Error, Result};
+
+/// One `"key": value` pair, both as they are written.
+pub(crate) struct Member<'a> {
+    pub quoted_key: &'a str,
+    pub value: &'a str,
+}
+
+impl<'a> Member<'a> {
+    pub(crate) fn key(&self) -> Cow<'a, str> {
+        string(self.quoted_key).unwrap_or_default()
+    }
+}
+
+/// The members of `object`, or none if it is something else.
+pub(crate) fn members(object: &str) -> impl Iterator<Item = Member<'_>> {
+    let mut cursor = Cursor::inside(object, b'{');
+    std::iter::from_fn(move || {
+        let quoted_key = cursor.value().filter(|key| key.starts_with('"'))?;
+        cursor.skip(b':').then_some(())?;
+        let value = cursor.value()?;
+        cursor.skip(b',');
+        Some(Member { quoted_key, value })
+    })
+}
+
+/// The elements of `array`, or none if it is something else.
+pub(crate) fn elements(array: &str) -> impl Iterator<Item = &str> {
+    let mut cursor = Cursor::inside(array, b'[');
+    std::iter::from_fn(move || {
+        let value = cursor.value()?;
+        cursor.skip(b',');
+        Some(value)
+    })
+}
+
+/// The text of the value under `key`.
+pub(crate) fn member<'a>(object: &'a str, key: &str) -> Option<&'a str> {
+    members(object).find(|member| member.key() == key).map(|member| member.value)
+}
+
+/// What a JSON string says, or `None` for any other value.
+pub(crate) fn string(value: &str) -> Option<Cow<'_, str>> {
+    let inner = value.strip_prefix('"')?.strip_suffix('"')?;
+    if inner.bytes().any(|byte| byte == b'\\') {
+        serde_json::from_str(value).ok().map(Cow::Owned)
+    } else {
+        Some(Cow::Borrowed(inner))
+    }
+}
+
+/// `text` as a JSON string.
+pub(crate) fn quote(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// Checks that `text` is one JSON value, of any depth. The error quotes none of it.
+pub(crate) fn validate(text: &str) -> Result<()> {
+    serde_json::from_str::<IgnoredAny>(text)
+        .map(drop)
+        .map_err(|error| Error::invalid(format!("not valid JSON: {error}")))
+}
+
+struct Cursor<'a> {
+    rest: &'a str,
+}
+
+impl<'a> Cursor<'a> {
+    fn inside(text: &'a str, opening: u8) -> Self {
+        let mut cursor = Self { rest: text };
+        if !cursor.skip(opening) {
+            cursor.rest = "";
+        }
+        cursor
+    }
+
+    fn skip(&mut self, mark: u8) -> bool {
+        self.rest = self.rest.trim_ascii_start();
+        let found = self.rest.as_bytes().first() == Some(&mark);
+        if found {
+            self.rest = &self.rest[1..];
+        }
+        found
+    }
+
+    fn value(&mut self) -> Option<&'a str> {
+        let text = self.rest.trim_ascii_start();
+        let bytes = text.as_bytes();
+        let length = match bytes.first()? {
+            b'{' | b'[' => Scanner::default().advance(bytes)?,
+            b'"' => string_length(bytes)?,
+            _ => bytes.iter().position(|byte| b",]}: \t\r\n".contains(byte))?,
+        };
+        let (value, rest) = text.split_at_checked(length)?;
+        self.rest = rest;
+        (length > 0).then_some(value)
+    }
+}
+
+fn string_length(bytes: &[u8]) -> Option<usize> {
+    let mut at = 1;
+    loop {
+        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
+        if bytes[at] == b'"' {
+            return Some(at + 1);
+        }
+        at += 2;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn members_are_read_through_spaces_and_escapes() {
+        let text = r#" { "a\"b" : [1, {"}": 2}] , "n":-1.5e3,"s": "\\" , "t":true } "#;
+        let found: Vec<_> = members(text).map(|member| (member.key(), member.value)).collect();
+        let expected =
+            [("a\"b", r#"[1, {"}": 2}]"#), ("n", "-1.5e3"), ("s", r#""\\""#), ("t", "true")];
+        assert_eq!(found, expected.map(|(key, value)| (Cow::from(key), value)));
+    }
+
+    #[test]
+    fn text_cut_anywhere_yields_only_whole_members() {
+        let text = r#"{"é":"\é","b":[1,2],"c":30}"#;
+        for end in (0..text.len()).filter(|end| text.is_char_boundary(*end)) {
+            let values: Vec<_> = members(&text[..end]).map(|member| member.value).collect();
+            assert!([r#""\é""#, "[1,2]"].starts_with(&values), "cut at {end}");
+        }
+    }
+
+    #[test]
+    fn validation_has_no_depth_limit() {
+        assert!(validate(&("[".repeat(20_000) + &"]".repeat(20_000))).is_ok());
+        assert!(validate(r#"{"a":tru}"#).is_err());
+    }
+}

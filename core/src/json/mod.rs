@@ -1,0 +1,14 @@
+//! Reading JSON text in place, without building a tree.
+//!
+//! Nothing here recurses on the input or panics on malformed text. The readers find boundaries
+//! and trust what lies between them, so text from a user is checked with [`validate`] first.
+
+mod cursor;
+mod path;
+mod prune;
+mod scanner;
+
+pub(crate) use cursor::{elements, member, members, quote, string, validate};
+pub(crate) use path::FieldPath;
+pub(crate) use prune::prune;
+pub(crate) use scanner::Scanner;

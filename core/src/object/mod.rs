@@ -1,0 +1,206 @@
+//! Immutable objects: JSON text with a small parsed header.
+
+mod body;
+mod header;
+mod packer;
+mod verdicts;
+
+use std::borrow::{Borrow, Cow};
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+
+use self::body::Body;
+use self::header::Header;
+pub(crate) use self::packer::Packer;
+pub use self::verdicts::Verdicts;
+use crate::{Error, Result, json};
+
+/// The largest object, watch line or reply that is read.
+pub(crate) const MAX_OBJECT_BYTES: usize = 32 << 20;
+
+/// The top-level field that marks a body from which fields were removed.
+pub(crate) const PRUNED_MARK: &str = "deckwatchPruned";
+
+/// One version of one object. It never changes, and cloning it is cheap.
+///
+/// The body is the server's own text, so unknown fields and 64-bit integers are intact. `Debug`
+/// shows the key and version only, since a body may hold secrets.
+#[derive(Clone)]
+pub struct Object(Arc<Parts>);
+
+struct Parts {
+    header: Header,
+    body: Body,
+}
+
+impl Object {
+    /// An object from Kubernetes-style JSON, which must have a `metadata.name`.
+    pub fn from_json(text: impl Into<String>) -> Result<Self> {
+        let text = text.into();
+        json::validate(&text)?;
+        Self::from_server(text.trim_ascii().to_owned())
+    }
+
+    /// As [`Self::from_json`], for text that is known to be JSON.
+    pub(crate) fn from_server(text: String) -> Result<Self> {
+        Ok(Self::new(Header::parse(&text)?, Body::plain(text)))
+    }
+
+    fn new(header: Header, body: Body) -> Self {
+        Self(Arc::new(Parts { header, body }))
+    }
+
+    /// `namespace/name`, or `name` for an object outside any namespace.
+    pub fn key(&self) -> &str {
+        self.0.header.key()
+    }
+
+    /// `metadata.name`.
+    pub fn name(&self) -> &str {
+        self.0.header.name()
+    }
+
+    /// `metadata.namespace`, unless the object is cluster-scoped.
+    pub fn namespace(&self) -> Option<&str> {
+        self.0.header.namespace()
+    }
+
+    /// `metadata.uid`, or empty if there is none.
+    pub fn uid(&self) -> &str {
+        self.0.header.uid()
+    }
+
+    /// `metadata.resourceVersion`, or empty if there is none.
+    pub fn resource_version(&self) -> &str {
+        self.0.header.version()
+    }
+
+    /// `metadata.generation`, for the kinds that have one.
+    pub fn generation(&self) -> Option<i64> {
+        self.0.header.generation
+    }
+
+    /// Whether `metadata.deletionTimestamp` is set.
+    pub fn is_terminating(&self) -> bool {
+        self.0.header.terminating
+    }
+
+    /// `metadata.labels`, as pairs of key and value.
+    pub fn labels(&self) -> impl Iterator<Item = (Cow<'_, str>, Cow<'_, str>)> {
+        json::members(self.0.header.labels())
+            .map(|label| (label.key(), json::string(label.value).unwrap_or_default()))
+    }
+
+    /// The value of one label.
+    pub fn label(&self, key: &str) -> Option<Cow<'_, str>> {
+        json::member(self.0.header.labels(), key).and_then(json::string)
+    }
+
+    /// The whole body.
+    pub fn json(&self) -> Cow<'_, str> {
+        self.0.body.text()
+    }
+
+    /// The length of [`Self::json`], without unpacking it.
+    pub fn json_len(&self) -> usize {
+        self.0.body.len()
+    }
+
+    /// The names of the top-level fields, in the body's order.
+    pub fn field_names(&self) -> Vec<String> {
+        json::members(&self.json()).map(|member| member.key().into_owned()).collect()
+    }
+
+    /// Calls `read` with the JSON text of a top-level field, if there is one by that name.
+    pub fn read_field<T>(&self, name: &str, read: impl FnOnce(&str) -> T) -> Option<T> {
+        json::member(&self.json(), name).map(read)
+    }
+
+    /// The body as a model. The error says where the body did not fit, and quotes none of it.
+    pub fn decode<T: DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_str(&self.json()).map_err(|error| {
+            let (key, model) = (self.key(), std::any::type_name::<T>());
+            Error::invalid(format!("{key} does not fit {model}, at byte {}", error.column()))
+        })
+    }
+
+    /// The same object with another body, which must agree with the header.
+    pub(crate) fn with_body(&self, text: String) -> Self {
+        Self::new(self.0.header.clone(), Body::plain(text))
+    }
+
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// Whether nothing a reader could see differs, the order of fields aside.
+    ///
+    /// The version alone does not settle it: a restored etcd hands the same one out twice.
+    pub(crate) fn says_the_same_as(&self, other: &Self) -> bool {
+        let tree = |object: &Self| serde_json::from_str::<serde_json::Value>(&object.json()).ok();
+        self == other
+            || (self.resource_version() == other.resource_version()
+                && tree(self).is_some_and(|ours| Some(ours) == tree(other)))
+    }
+}
+
+/// Equal objects have the same key and the same text.
+impl PartialEq for Object {
+    fn eq(&self, other: &Self) -> bool {
+        self.is(other)
+            || (self.json_len() == other.json_len()
+                && self.resource_version() == other.resource_version()
+                && self.key() == other.key()
+                && self.json() == other.json())
+    }
+}
+
+impl Eq for Object {}
+
+impl fmt::Debug for Object {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Object({} at {:?})", self.key(), self.resource_version())
+    }
+}
+
+/// An object that sets and maps know by its key alone.
+#[derive(Clone)]
+pub(crate) struct ByKey(pub Object);
+
+impl Borrow<str> for ByKey {
+    fn borrow(&self) -> &str {
+        self.0.key()
+    }
+}
+
+impl PartialEq for ByKey {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.key() == other.0.key()
+    }
+}
+
+impl Eq for ByKey {}
+
+impl Hash for ByKey {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.key().hash(state);
+    }
+}
+
+/// Whether resource version `a` is before `b`. Versions are decimal numbers of any length.
+pub(crate) fn is_older(a: &str, b: &str) -> bool {
+    (a.len(), a) < (b.len(), b)
+}
+
+/// A small object for tests.
+#[cfg(test)]
+pub(crate) fn sample(key: &str, uid: &str, version: u64) -> Object {
+    let (namespace, name) = key.split_once('/').unwrap_or(("", key));
+    let metadata = serde_json::json!({
+        "namespace": namespace, "name": name, "uid": uid, "resourceVersion": version.to_string(),
+    });
+    Object::from_json(serde_json::json!({ "metadata": metadata }).to_string()).unwrap()
+}

@@ -1,0 +1,135 @@
+//! Compresses objects against a sibling's text.
+//!
+//! Pods of one workload differ in a few hundred bytes, so one of them stays plain and serves as
+//! the LZ4 dictionary of the others. There is nothing to train, and a dictionary is freed with
+//! the last object that needs it.
+
+use std::sync::{Arc, Weak};
+
+use foldhash::HashMap;
+use lz4_flex::block::{compress_into_with_dict, get_maximum_output_size};
+
+use super::Object;
+use super::body::Body;
+
+/// Below this, the saving is lost in the allocator's overhead.
+const MIN_BYTES: usize = 512;
+/// How far back LZ4 can refer, and so the largest useful dictionary.
+const WINDOW: usize = 64 << 10;
+/// The family whose dictionary serves objects that have none of their own.
+const COMMON: u32 = 0;
+const MIN_SWEEP: usize = 4096;
+
+#[derive(Default)]
+struct Family {
+    dictionary: Weak<String>,
+    /// Bytes that a closer dictionary might have saved.
+    waste: usize,
+}
+
+/// Packs the objects of one kind.
+#[derive(Default)]
+pub(crate) struct Packer {
+    families: HashMap<u32, Family>,
+    sweep_at: usize,
+    scratch: Vec<u8>,
+}
+
+impl Packer {
+    /// An equal object, smaller if that pays.
+    pub(crate) fn pack(&mut self, object: Object) -> Object {
+        let Body::Plain(text) = &object.0.body else { return object };
+        let (family, len) = (object.0.header.family, text.len());
+        if len < MIN_BYTES {
+            return object;
+        }
+        let dictionary = self.dictionary(family).or_else(|| self.dictionary(COMMON));
+        if dictionary.is_none() && len <= WINDOW {
+            self.adopt(COMMON, text);
+            return object;
+        }
+        let dictionary = dictionary.filter(|_| len <= WINDOW);
+        let bytes = self.compress(text, dictionary.as_deref().map_or("", |text| text));
+
+        // A new dictionary costs one plain body. Take one when the old has wasted as much.
+        let waste = &mut self.families.entry(family).or_default().waste;
+        *waste += bytes.len().saturating_sub(len / 8);
+        let rebase = *waste >= len && len <= WINDOW;
+        if rebase {
+            self.adopt(family, text);
+        }
+        self.sweep();
+        if rebase || bytes.len() > len / 4 * 3 {
+            return object;
+        }
+        let body = Body::Packed { bytes, dictionary, len };
+        let header = match Arc::try_unwrap(object.0) {
+            Ok(parts) => parts.header,
+            Err(shared) => shared.header.clone(),
+        };
+        Object::new(header, body)
+    }
+
+    fn dictionary(&self, family: u32) -> Option<Arc<String>> {
+        self.families.get(&family)?.dictionary.upgrade()
+    }
+
+    fn adopt(&mut self, family: u32, text: &Arc<String>) {
+        self.families.insert(family, Family { dictionary: Arc::downgrade(text), waste: 0 });
+    }
+
+    fn compress(&mut self, text: &str, dictionary: &str) -> Box<[u8]> {
+        let room = get_maximum_output_size(text.len());
+        let mut large = Vec::new();
+        let out = if text.len() <= WINDOW { &mut self.scratch } else { &mut large };
+        out.resize(room.max(out.len()), 0);
+        let used = compress_into_with_dict(text.as_bytes(), out, dictionary.as_bytes());
+        out[..used.expect("the buffer has room for the worst case")].into()
+    }
+
+    fn sweep(&mut self) {
+        if self.families.len() > self.sweep_at.max(MIN_SWEEP) {
+            self.families.retain(|_, family| family.dictionary.strong_count() > 0);
+            self.sweep_at = self.families.len() * 2;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn member(family: u64, name: u64) -> Object {
+        let mut random = fastrand::Rng::with_seed(family);
+        let template: String = (0..4000).map(|_| random.alphanumeric()).collect();
+        let metadata = format!(r#"{{"name":"n{name}","generateName":"f{family}-"}}"#);
+        Object::from_json(format!(r#"{{"metadata":{metadata},"spec":"{template}"}}"#)).unwrap()
+    }
+
+    #[test]
+    fn siblings_take_a_fraction_of_their_size_and_read_back_whole() {
+        let mut packer = Packer::default();
+        let plain: Vec<_> = (0..500).map(|name| member(name % 5, name)).collect();
+        let packed: Vec<_> = plain.iter().map(|object| packer.pack(object.clone())).collect();
+        assert_eq!(packed, plain);
+        let stored = packed.iter().map(|object| match &object.0.body {
+            Body::Plain(text) => text.len(),
+            Body::Packed { bytes, .. } => bytes.len(),
+        });
+        assert!(stored.sum::<usize>() < 500 * 4000 / 10);
+    }
+
+    #[test]
+    fn families_that_are_gone_are_forgotten() {
+        let mut packer = Packer::default();
+        let _common = packer.pack(member(0, 0));
+        let body = |family| {
+            let metadata = format!(r#"{{"name":"n","generateName":"{family}"}}"#);
+            format!(r#"{{"metadata":{metadata},"spec":"{}"}}"#, "x".repeat(MIN_BYTES))
+        };
+        for family in 0..MIN_SWEEP + 100 {
+            packer.pack(Object::from_server(body(family)).unwrap());
+        }
+        assert!(packer.families.len() <= 200);
+    }
+}

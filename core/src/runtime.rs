@@ -1,0 +1,105 @@
+//! The threads that do the work.
+
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use once_cell::sync::Lazy;
+use parking_lot::Mutex;
+use tokio::runtime::{Builder, Handle};
+use tokio::sync::Notify;
+use tokio::task::JoinHandle;
+
+use crate::{Error, ErrorKind, Result};
+
+/// The process id is kept because a forked child inherits the value but not the threads.
+static SHARED: Lazy<Mutex<(u32, Weak<Threads>)>> = Lazy::new(Mutex::default);
+
+/// The caller's Tokio runtime if there is one, else threads that end with the last handle.
+///
+/// Futures made here can be polled from any thread, which is how hosts wait for them.
+#[derive(Clone)]
+pub(crate) struct Runtime {
+    handle: Handle,
+    _threads: Option<Arc<Threads>>,
+}
+
+struct Threads(Option<tokio::runtime::Runtime>);
+
+impl Drop for Threads {
+    fn drop(&mut self) {
+        // The last handle may be dropped on one of these threads, or on a host's event loop.
+        if let Some(runtime) = self.0.take() {
+            runtime.shutdown_background();
+        }
+    }
+}
+
+impl Runtime {
+    pub(crate) fn current() -> Result<Self> {
+        if let Ok(handle) = Handle::try_current() {
+            return Ok(Self { handle, _threads: None });
+        }
+        let mut shared = SHARED.lock();
+        let running = (shared.0 == std::process::id()).then(|| shared.1.upgrade()).flatten();
+        let threads = match running {
+            Some(threads) => threads,
+            None => Arc::new(Threads(Some(start_threads()?))),
+        };
+        *shared = (std::process::id(), Arc::downgrade(&threads));
+        let handle = threads.0.as_ref().expect("the threads run until dropped").handle().clone();
+        Ok(Self { handle, _threads: Some(threads) })
+    }
+
+    pub(crate) fn spawn<T: Send + 'static>(
+        &self,
+        future: impl Future<Output = T> + Send + 'static,
+    ) -> Task<T> {
+        Task(self.handle.spawn(future))
+    }
+
+    /// Runs `future` to its end, with nobody waiting.
+    pub(crate) fn detach(&self, future: impl Future<Output = ()> + Send + 'static) {
+        self.handle.spawn(future);
+    }
+
+    /// The future's output, or `None` if `limit` passes first.
+    pub(crate) async fn within<T>(
+        &self,
+        limit: Option<Duration>,
+        future: impl Future<Output = T>,
+    ) -> Option<T> {
+        let Some(limit) = limit else { return Some(future.await) };
+        let limited = {
+            let _context = self.handle.enter();
+            tokio::time::timeout(limit, future)
+        };
+        limited.await.ok()
+    }
+}
+
+fn start_threads() -> Result<tokio::runtime::Runtime> {
+    let mut builder = Builder::new_multi_thread();
+    builder.worker_threads(2).thread_name("deckwatch").enable_all().build().map_err(|error| {
+        Error::new(ErrorKind::Internal, format!("cannot start deckwatch's threads: {error}"))
+    })
+}
+
+/// Background work that stops when this is dropped.
+pub(crate) struct Task<T = ()>(JoinHandle<T>);
+
+impl<T> Drop for Task<T> {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+/// Waits until `check` gives a value, trying again whenever `changed` is signalled.
+pub(crate) async fn until<T>(changed: &Notify, mut check: impl FnMut() -> Option<T>) -> T {
+    loop {
+        let signal = changed.notified();
+        if let Some(value) = check() {
+            return value;
+        }
+        signal.await;
+    }
+}

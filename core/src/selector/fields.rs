@@ -1,0 +1,94 @@
+//! Field selectors.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::str::FromStr;
+
+use crate::{Error, Result};
+
+/// A field selector such as `spec.nodeName=node-1,status.phase!=Failed`.
+///
+/// Its syntax is checked here. Which fields a kind offers, only the server knows.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FieldSelector {
+    terms: BTreeSet<Term>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Term {
+    field: String,
+    equal: bool,
+    value: String,
+}
+
+impl FieldSelector {
+    /// The selector that requires each of these fields to have its value.
+    pub fn from_fields<K, V>(fields: impl IntoIterator<Item = (K, V)>) -> Result<Self>
+    where
+        K: AsRef<str>,
+        V: AsRef<str>,
+    {
+        let term = |(field, value): (K, V)| match field.as_ref() {
+            field if field.is_empty() || field.contains(['\\', ',', '=', '!']) => {
+                Err(Error::invalid(format!("bad field selector: {field:?} is not a field")))
+            }
+            field => Ok(Term { field: field.into(), equal: true, value: value.as_ref().into() }),
+        };
+        Ok(Self { terms: fields.into_iter().map(term).collect::<Result<_>>()? })
+    }
+
+    /// Whether it matches every object.
+    pub fn is_everything(&self) -> bool {
+        self.terms.is_empty()
+    }
+}
+
+impl FromStr for FieldSelector {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let mut escaped = false;
+        let separator = |letter: char| {
+            let was_escaped = escaped;
+            escaped = !was_escaped && letter == '\\';
+            !was_escaped && letter == ','
+        };
+        let terms = text.split(separator).filter(|term| !term.is_empty()).map(parse_term);
+        let terms = terms
+            .collect::<Result<_, _>>()
+            .map_err(|cause| Error::invalid(format!("bad field selector {text:?}: {cause}")))?;
+        Ok(Self { terms })
+    }
+}
+
+fn parse_term(term: &str) -> Result<Term, String> {
+    let (left, right) = term.split_once('=').ok_or(format!("{term:?} has no =, == or !="))?;
+    let (field, equal, written) = match left.strip_suffix('!') {
+        Some(field) => (field, false, right),
+        None => (left, true, right.strip_prefix('=').unwrap_or(right)),
+    };
+    let mut value = String::new();
+    let mut letters = written.chars();
+    while let Some(letter) = letters.next() {
+        value.push(match letter {
+            '=' => return Err(r"write = in a value as \=".into()),
+            '\\' => letters
+                .next()
+                .filter(|next| r"\,=".contains(*next))
+                .ok_or(r"a backslash must come before \, a comma or =")?,
+            plain => plain,
+        });
+    }
+    Ok(Term { field: field.to_owned(), equal, value })
+}
+
+impl fmt::Display for FieldSelector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (position, Term { field, equal, value }) in self.terms.iter().enumerate() {
+            let value = value.replace('\\', r"\\").replace(',', r"\,").replace('=', r"\=");
+            let comma = if position > 0 { "," } else { "" };
+            write!(f, "{comma}{field}{}{value}", if *equal { "=" } else { "!=" })?;
+        }
+        Ok(())
+    }
+}

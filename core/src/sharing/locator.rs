@@ -1,0 +1,120 @@
+//! Finds the kind behind a handle's name, and finds it again if the server's kinds change.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::Registry;
+use super::runner::Membership;
+use crate::client::Kind;
+use crate::informer::{Backoff, Reporter};
+use crate::object::Packer;
+use crate::runtime::{Task, until};
+use crate::selector::Query;
+use crate::store::{Cause, Health, HealthCell, HealthState, Shape, View};
+use crate::{Error, ErrorKind};
+
+/// What a handle asked for.
+pub(crate) struct Wanted {
+    pub kind_name: String,
+    /// Empty means all.
+    pub namespaces: Vec<String>,
+    pub selectors: Query,
+}
+
+pub(crate) struct Locator {
+    registry: Arc<Registry>,
+    view: Arc<View>,
+    pub wanted: Wanted,
+    kind: Mutex<Option<Arc<Kind>>>,
+}
+
+impl Locator {
+    /// Has `view` served for as long as the task lives.
+    pub(crate) fn start(
+        registry: &Arc<Registry>,
+        view: &Arc<View>,
+        wanted: Wanted,
+    ) -> (Arc<Self>, Task) {
+        let known = registry.client.known_kind(&wanted.kind_name);
+        let (view, kind) = (view.clone(), Mutex::default());
+        let locator = Arc::new(Self { registry: registry.clone(), view, wanted, kind });
+        let quick = known.filter(|kind| registry.runner(kind).joins_quickly(&locator.view));
+        let membership = quick.and_then(|kind| locator.join(kind));
+        (locator.clone(), registry.runtime.spawn(locator.run(membership)))
+    }
+
+    /// The kind, once it is found.
+    pub(crate) fn kind(&self) -> Option<Arc<Kind>> {
+        self.kind.lock().clone()
+    }
+
+    async fn run(self: Arc<Self>, mut membership: Option<Membership>) {
+        if membership.is_none() {
+            membership = self.join(self.first_kind().await);
+        }
+        let mut backoff = Backoff::new(fastrand::u64(..));
+        while membership.is_some() {
+            let gone = |error: &Error| error.kind() == ErrorKind::NotFound;
+            until(&self.view.status_changed, || self.view.health().error.filter(gone)).await;
+            // The upstream watch has just asked the server, so what is known is fresh.
+            let now_named = self.registry.client.known_kind(&self.wanted.kind_name);
+            if let Some(kind) = now_named.filter(|kind| self.kind().as_ref() != Some(kind)) {
+                drop(membership.take());
+                membership = self.join(kind);
+            }
+            tokio::time::sleep(backoff.brief()).await;
+        }
+    }
+
+    async fn first_kind(&self) -> Arc<Kind> {
+        let cell = HealthCell::default();
+        self.view.follow(0, &cell);
+        let mut backoff = Backoff::new(fastrand::u64(..));
+        let mut reporter = Reporter::new(self.view.description().to_owned());
+        loop {
+            let error = match self.registry.client.kind(&self.wanted.kind_name).await {
+                Ok(kind) => {
+                    reporter.observe(&Health::default());
+                    return kind;
+                }
+                Err(error) => error,
+            };
+            let missing = error.kind() == ErrorKind::NotFound;
+            let (state, wait) = match error.retry_after() {
+                _ if missing => (HealthState::Waiting, backoff.after_missing()),
+                least => {
+                    (HealthState::Retrying, backoff.after_failure().max(least.unwrap_or_default()))
+                }
+            };
+            cell.set_with(Health::new(state, Some(error)), || {
+                if missing {
+                    let shape = (&Shape::default(), &mut Packer::default());
+                    self.view.replace((0, None), [].iter(), shape, Cause::MissingKind);
+                }
+            });
+            self.view.status_changed.notify_waiters();
+            reporter.observe(&self.view.health());
+            tokio::time::sleep(wait).await;
+        }
+    }
+
+    fn join(&self, kind: Arc<Kind>) -> Option<Membership> {
+        if !kind.watchable {
+            self.view.close(Error::invalid(format!("the server cannot watch {kind}")));
+            return None;
+        }
+        let Wanted { namespaces, selectors, .. } = &self.wanted;
+        let mut queries: Vec<_> = namespaces
+            .iter()
+            .filter(|_| kind.namespaced)
+            .map(|name| Query { namespace: Some(name.clone()), ..selectors.clone() })
+            .collect();
+        if queries.is_empty() {
+            queries.push(selectors.clone());
+        }
+        let runner = self.registry.runner(&kind);
+        *self.kind.lock() = Some(kind);
+        Some(runner.join(&self.view, queries))
+    }
+}

@@ -1,0 +1,12 @@
+//! Which upstream watch serves which handle.
+
+mod hub;
+mod locator;
+mod registry;
+mod runner;
+mod upstream;
+
+#[cfg(test)]
+pub(crate) use hub::{Demand, Hub, UpstreamId};
+pub(crate) use locator::{Locator, Wanted};
+pub(crate) use registry::Registry;

@@ -1,0 +1,51 @@
+//! One hub for each kind that a cluster watches.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+
+use super::hub::Demand;
+use super::runner::Runner;
+use crate::client::{Client, Kind};
+use crate::informer::{KubernetesSource, ListSettings, Source};
+use crate::runtime::Runtime;
+
+pub(crate) struct Registry {
+    pub client: Arc<Client>,
+    pub runtime: Runtime,
+    settings: ListSettings,
+    runners: Mutex<HashMap<Arc<Kind>, Arc<Runner>>>,
+}
+
+impl Registry {
+    pub(crate) fn new(client: Client, runtime: Runtime, settings: ListSettings) -> Self {
+        Self { client: Arc::new(client), runtime, settings, runners: Mutex::default() }
+    }
+
+    pub(super) fn runner(&self, kind: &Arc<Kind>) -> Arc<Runner> {
+        let mut runners = self.runners.lock();
+        let runner = runners.entry(kind.clone()).or_insert_with(|| {
+            let (client, kind, settings) = (self.client.clone(), kind.clone(), self.settings);
+            let source_for = move |demand: &Demand| -> Arc<dyn Source> {
+                Arc::new(KubernetesSource {
+                    client: client.clone(),
+                    kind: kind.clone(),
+                    query: demand.query.clone(),
+                    metadata_only: demand.shape.needs_only_metadata(),
+                    settings,
+                })
+            };
+            let timeout = self.client.request_timeout;
+            Arc::new(Runner::new(self.runtime.clone(), timeout, Box::new(source_for)))
+        });
+        runner.clone()
+    }
+
+    /// Ends the upstream watches that only linger.
+    pub(crate) fn clear(&self) {
+        let runners = std::mem::take(&mut *self.runners.lock());
+        // Freeing a large cache takes a while, which the caller need not wait for.
+        self.runtime.detach(async move { drop(runners) });
+    }
+}

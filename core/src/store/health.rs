@@ -1,0 +1,90 @@
+//! Whether a watch is current, and if not, why.
+
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use parking_lot::Mutex;
+
+use crate::Error;
+
+/// Where a watch stands, from best to worst.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum HealthState {
+    /// Changes arrive as they happen.
+    Live,
+    /// The kind is not installed, and the watch was told to wait for it.
+    Waiting,
+    /// The first listing is on its way.
+    #[default]
+    Syncing,
+    /// The watch is not current, and is trying to become so.
+    Retrying,
+    /// The watch has ended.
+    Closed,
+}
+
+impl HealthState {
+    /// The name that every language uses, such as `live`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Live => "live",
+            Self::Waiting => "waiting",
+            Self::Syncing => "syncing",
+            Self::Retrying => "retrying",
+            Self::Closed => "closed",
+        }
+    }
+}
+
+/// A watch's state at one moment.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Health {
+    /// Where the watch stands.
+    pub state: HealthState,
+    /// Why it is not live, if something went wrong.
+    pub error: Option<Error>,
+    /// When the source last sent something other than an error.
+    pub last_contact: Option<SystemTime>,
+}
+
+impl Health {
+    pub(crate) fn new(state: HealthState, error: Option<Error>) -> Self {
+        Self { state, error, last_contact: None }
+    }
+
+    /// Whether the contents can be taken for the source's.
+    pub fn is_current(&self) -> bool {
+        self.state <= HealthState::Waiting
+    }
+
+    /// The worst of `all`, with the oldest contact.
+    pub(crate) fn worst(all: impl IntoIterator<Item = Self>) -> Option<Self> {
+        all.into_iter().reduce(|a, b| {
+            let last_contact = a.last_contact.into_iter().chain(b.last_contact).min();
+            Self { last_contact, ..if b.state > a.state { b } else { a } }
+        })
+    }
+}
+
+/// The health of one upstream watch, shared with the views that it serves.
+#[derive(Clone, Default)]
+pub(crate) struct HealthCell(Arc<Mutex<Health>>);
+
+impl HealthCell {
+    pub(crate) fn get(&self) -> Health {
+        self.0.lock().clone()
+    }
+
+    /// Sets the health along with the changes that `apply` makes, so that a reader who has seen
+    /// one finds the other. Returns whether more than the time of contact changed.
+    pub(crate) fn set_with(&self, health: Health, apply: impl FnOnce()) -> bool {
+        let mut current = self.0.lock();
+        let changed = (current.state, &current.error) != (health.state, &health.error);
+        *current = health;
+        let _held = changed.then_some(current);
+        apply();
+        changed
+    }
+}

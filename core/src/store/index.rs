@@ -1,0 +1,44 @@
+//! Objects by the values at a field path.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::object::{ByKey, Object};
+
+/// An object's values are stored, since pruning may remove the field that they came from.
+#[derive(Default)]
+pub(super) struct Index {
+    objects: HashMap<Arc<str>, HashSet<ByKey>>,
+    values: HashMap<ByKey, Box<[Arc<str>]>>,
+}
+
+impl Index {
+    pub(super) fn lookup(&self, value: &str) -> impl Iterator<Item = &Object> {
+        self.objects.get(value).into_iter().flatten().map(|found| &found.0)
+    }
+
+    pub(super) fn insert(&mut self, object: &Object, values: &[String]) {
+        self.remove(object.key());
+        let shared = values.iter().map(|value| {
+            let known = self.objects.get_key_value(value.as_str()).map(|(known, _)| known.clone());
+            let value = known.unwrap_or_else(|| value.as_str().into());
+            self.objects.entry(value.clone()).or_default().insert(ByKey(object.clone()));
+            value
+        });
+        let shared: Box<[_]> = shared.collect();
+        if !shared.is_empty() {
+            self.values.insert(ByKey(object.clone()), shared);
+        }
+    }
+
+    pub(super) fn remove(&mut self, key: &str) {
+        for value in self.values.remove(key).unwrap_or_default() {
+            let Some(objects) = self.objects.get_mut(&value) else { continue };
+            objects.remove(key);
+            if objects.is_empty() {
+                self.objects.remove(&value);
+            }
+        }
+    }
+}

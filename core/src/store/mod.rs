@@ -1,0 +1,19 @@
+//! Cached objects, their indexes, and the mailboxes of subscribers. Nothing here does I/O.
+
+mod backlog;
+mod event;
+mod health;
+mod index;
+mod mailbox;
+mod shape;
+mod table;
+mod view;
+
+pub use event::{Event, EventKind};
+pub(crate) use health::HealthCell;
+pub use health::{Health, HealthState};
+pub use mailbox::OnLag;
+pub(crate) use mailbox::{Mailbox, MailboxOptions};
+pub(crate) use shape::Shape;
+pub(crate) use table::Table;
+pub(crate) use view::{Cause, Delta, Sink, View, ViewOptions};

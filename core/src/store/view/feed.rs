@@ -1,0 +1,160 @@
+//! Changing a view.
+//!
+//! The costly work of pruning and indexing comes first, as [`Step`]s, so that readers wait only
+//! while the steps are applied.
+
+use foldhash::HashSet;
+
+use super::{State, View};
+use crate::object::{ByKey, Object, Packer};
+use crate::store::{Event, EventKind, Shape};
+
+/// One change to an upstream watch's contents.
+pub(crate) struct Delta {
+    pub object: Object,
+    pub deleted: bool,
+}
+
+/// Why a view is given whole new contents.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Cause {
+    Listing,
+    /// The kind is not installed, so there are no objects.
+    MissingKind,
+}
+
+/// One change to a view, ready to apply.
+pub(crate) enum Step {
+    Put { object: Object, index_values: Vec<Vec<String>> },
+    Remove { last_state: Object },
+}
+
+impl View {
+    /// `delta` as this view keeps it, given the shape in which the upstream watch does.
+    pub(crate) fn step(&self, delta: &Delta, upstream: &Shape, packer: &mut Packer) -> Step {
+        let object = self.reshape(&delta.object, upstream, packer);
+        if delta.deleted {
+            return Step::Remove { last_state: object };
+        }
+        Step::Put { object, index_values: self.index_values(&delta.object) }
+    }
+
+    fn reshape(&self, object: &Object, upstream: &Shape, packer: &mut Packer) -> Object {
+        if self.options.shape == *upstream {
+            return object.clone();
+        }
+        packer.pack(self.options.shape.apply(object.clone()))
+    }
+
+    fn index_values(&self, object: &Object) -> Vec<Vec<String>> {
+        if self.options.indexes.is_empty() {
+            return Vec::new();
+        }
+        let json = object.json();
+        let paths = self.options.indexes.iter().map(|(_, path)| path);
+        paths.map(|path| path.scalars(&json).into_iter().map(String::from).collect()).collect()
+    }
+
+    /// Applies each view's steps at once, so that no reader sees one ahead of another.
+    pub(crate) fn advance_together(batches: Vec<(&Self, Vec<Step>)>) {
+        let mut locked: Vec<_> = batches.iter().map(|(view, _)| view.state.write()).collect();
+        for (state, (_, steps)) in locked.iter_mut().zip(batches) {
+            let events = state.apply(steps);
+            if state.synced && !events.is_empty() {
+                state.sinks.iter().for_each(|sink| sink.changes(&events));
+            }
+        }
+    }
+
+    /// Makes one part, which covers `namespace`, hold exactly `objects`.
+    pub(crate) fn replace<'a>(
+        &self,
+        (part, namespace): (usize, Option<&str>),
+        objects: impl Iterator<Item = &'a Object>,
+        (upstream, packer): (&Shape, &mut Packer),
+        cause: Cause,
+    ) {
+        let steps = self.differences(namespace, objects, upstream, packer);
+        let mut state = self.state.write();
+        let mut events = state.apply(steps);
+        if let Some(part) = state.parts.get_mut(part) {
+            part.listed |= cause != Cause::MissingKind || self.options.waits_for_kind;
+        }
+        if state.synced {
+            events.sort_by(|a, b| a.key().cmp(&b.key()));
+            events.iter_mut().for_each(|event| event.missed = true);
+            if cause == Cause::Listing || !events.is_empty() {
+                state.sinks.iter().for_each(|sink| sink.relisted(&events, &|| state.sorted()));
+            }
+        } else if state.closed.is_none() && state.parts.iter().all(|part| part.listed) {
+            state.synced = true;
+            if state.sinks.iter().any(|sink| sink.wants_snapshot()) {
+                let contents = state.sorted();
+                let sinks = state.sinks.iter().filter(|sink| sink.wants_snapshot());
+                sinks.for_each(|sink| sink.snapshot(&contents));
+            }
+            self.status_changed.notify_waiters();
+        }
+    }
+
+    fn differences<'a>(
+        &self,
+        namespace: Option<&str>,
+        objects: impl Iterator<Item = &'a Object>,
+        upstream: &Shape,
+        packer: &mut Packer,
+    ) -> Vec<Step> {
+        // A copy, so that a subscriber who joins meanwhile does not wait for the whole comparison.
+        let held: Vec<_> = self.state.read().table.iter(namespace).cloned().collect();
+        let mut held: HashSet<_> = held.into_iter().map(ByKey).collect();
+        let mut steps = Vec::new();
+        for full in objects {
+            let object = self.reshape(full, upstream, packer);
+            let unchanged = held.take(full.key()).is_some_and(|known| known.0.is(&object));
+            if !unchanged {
+                steps.push(Step::Put { object, index_values: self.index_values(full) });
+            }
+        }
+        steps.extend(held.into_iter().map(|gone| Step::Remove { last_state: gone.0 }));
+        steps
+    }
+}
+
+impl State {
+    fn apply(&mut self, steps: Vec<Step>) -> Vec<Event> {
+        let mut events = Vec::new();
+        if self.closed.is_some() {
+            return events;
+        }
+        let heard = self.synced && !self.sinks.is_empty();
+        let mut tell = |kind, object: Object, previous| {
+            events.extend(heard.then(|| Event::new(kind, Some(object), previous)));
+        };
+        for step in steps {
+            match step {
+                Step::Put { object, index_values } => {
+                    for (index, values) in self.indexes.iter_mut().zip(&index_values) {
+                        index.insert(&object, values);
+                    }
+                    match self.table.insert(object.clone()) {
+                        None => tell(EventKind::Added, object, None),
+                        Some(old) if old.uid() != object.uid() => {
+                            tell(EventKind::Deleted, old.clone(), Some(old));
+                            tell(EventKind::Added, object, None);
+                        }
+                        Some(old) if old.says_the_same_as(&object) => {}
+                        Some(old) => tell(EventKind::Modified, object, Some(old)),
+                    }
+                }
+                Step::Remove { last_state } => {
+                    self.indexes.iter_mut().for_each(|index| index.remove(last_state.key()));
+                    let Some(old) = self.table.remove(last_state.key()) else { continue };
+                    let last_state =
+                        if old.uid() == last_state.uid() { last_state } else { old.clone() };
+                    tell(EventKind::Deleted, last_state, Some(old));
+                }
+            }
+        }
+        events
+    }
+}

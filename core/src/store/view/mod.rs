@@ -1,0 +1,169 @@
+//! What one handle sees: its own contents, indexes and subscribers.
+
+mod feed;
+mod read;
+
+use std::sync::Arc;
+
+use parking_lot::RwLock;
+use tokio::sync::Notify;
+
+pub(crate) use self::feed::{Cause, Delta};
+use super::index::Index;
+use super::table::sort_by_key;
+use super::{Event, Health, HealthCell, HealthState, Shape, Table};
+use crate::json::FieldPath;
+use crate::object::Object;
+use crate::{Error, ErrorKind};
+
+/// Hears a view's history. It is called with the view locked, so it must not wait or read views.
+pub(crate) trait Sink: Send + Sync {
+    fn wants_snapshot(&self) -> bool;
+    /// The contents when the sink joined, or when the view first synced.
+    fn snapshot(&self, objects: &[Object]);
+    fn changes(&self, events: &[Event]);
+    fn relisted(&self, differences: &[Event], _contents: &dyn Fn() -> Vec<Object>) {
+        self.changes(differences);
+    }
+    fn close(&self);
+}
+
+#[derive(Default)]
+pub(crate) struct ViewOptions {
+    /// What is watched, for messages.
+    pub description: String,
+    pub shape: Shape,
+    pub indexes: Vec<(String, FieldPath)>,
+    /// Whether a kind that is not installed counts as empty.
+    pub waits_for_kind: bool,
+}
+
+/// The contents of one handle. Objects are shared with the upstream watch where they are equal.
+///
+/// A view has one part per namespace that it names, each fed by its own upstream watch.
+pub(crate) struct View {
+    options: ViewOptions,
+    state: RwLock<State>,
+    /// Signalled when it syncs or closes, and when its health changes.
+    pub status_changed: Notify,
+}
+
+#[derive(Default)]
+struct State {
+    table: Table,
+    indexes: Vec<Index>,
+    sinks: Vec<Arc<dyn Sink>>,
+    parts: Vec<Part>,
+    /// Whether every part has had a listing. It never goes back.
+    synced: bool,
+    /// Why it ended.
+    closed: Option<Error>,
+}
+
+#[derive(Default)]
+struct Part {
+    listed: bool,
+    health: HealthCell,
+}
+
+impl State {
+    fn sorted(&self) -> Vec<Object> {
+        let mut objects: Vec<_> = self.table.iter(None).cloned().collect();
+        sort_by_key(&mut objects);
+        objects
+    }
+}
+
+impl View {
+    pub(crate) fn new(options: ViewOptions) -> Self {
+        let indexes = options.indexes.iter().map(|_| Index::default()).collect();
+        let state = State { indexes, parts: vec![Part::default()], ..State::default() };
+        Self { options, state: RwLock::new(state), status_changed: Notify::new() }
+    }
+
+    pub(crate) fn description(&self) -> &str {
+        &self.options.description
+    }
+
+    /// Whether it neither prunes nor indexes, so that filling it unpacks nothing.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.options.shape.is_whole() && self.options.indexes.is_empty()
+    }
+
+    /// The least that an upstream watch must keep for this view.
+    pub(crate) fn needed_shape(&self) -> Shape {
+        let paths = self.options.indexes.iter().map(|(_, path)| path);
+        paths.fold(self.options.shape.clone(), Shape::with)
+    }
+
+    /// Starts over with `count` parts, none of them listed. The contents stay.
+    pub(crate) fn divide(&self, count: usize) {
+        self.state.write().parts = (0..count).map(|_| Part::default()).collect();
+    }
+
+    /// Makes a part report the health in `cell`.
+    pub(crate) fn follow(&self, part: usize, cell: &HealthCell) {
+        if let Some(part) = self.state.write().parts.get_mut(part) {
+            part.health = cell.clone();
+        }
+        self.status_changed.notify_waiters();
+    }
+
+    pub(crate) fn is_synced(&self) -> bool {
+        self.state.read().synced
+    }
+
+    pub(crate) fn is_closed(&self) -> bool {
+        self.state.read().closed.is_some()
+    }
+
+    pub(crate) fn health(&self) -> Health {
+        let state = self.state.read();
+        if let Some(cause) = &state.closed {
+            let error = (cause.kind() != ErrorKind::Closed).then(|| cause.clone());
+            return Health::new(HealthState::Closed, error);
+        }
+        let cells: Vec<_> = state.parts.iter().map(|part| part.health.clone()).collect();
+        // A cell's writer may be waiting for the view.
+        drop(state);
+        let mut health = Health::worst(cells.iter().map(HealthCell::get)).unwrap_or_default();
+        if health.state == HealthState::Waiting && !self.options.waits_for_kind {
+            health.state = HealthState::Retrying;
+        } else if health.is_current() && !self.is_synced() {
+            health = Health::default();
+        }
+        health
+    }
+
+    /// Adds a sink, with no gap and no repeat between its snapshot and its first change.
+    pub(crate) fn attach(&self, sink: Arc<dyn Sink>) {
+        let mut state = self.state.write();
+        if state.closed.is_some() {
+            return sink.close();
+        }
+        if state.synced && sink.wants_snapshot() {
+            sink.snapshot(&state.sorted());
+        }
+        state.sinks.push(sink);
+    }
+
+    pub(crate) fn detach(&self, sink: &dyn Sink) {
+        self.state.write().sinks.retain(|known| !std::ptr::addr_eq(Arc::as_ptr(known), sink));
+    }
+
+    /// Calls `read` with the contents, between two changes, if the view has synced.
+    pub(crate) fn with_contents(&self, read: impl FnOnce(&[Object])) {
+        let state = self.state.read();
+        if state.synced {
+            read(&state.sorted());
+        }
+    }
+
+    /// Frees the contents and ends every sink. From now on reads fail with `cause`.
+    pub(crate) fn close(&self, cause: Error) {
+        let closed = State { closed: Some(cause), ..State::default() };
+        let before = std::mem::replace(&mut *self.state.write(), closed);
+        before.sinks.iter().for_each(|sink| sink.close());
+        self.status_changed.notify_waiters();
+    }
+}

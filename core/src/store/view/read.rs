@@ -1,0 +1,65 @@
+//! Reading a view.
+
+use parking_lot::RwLockReadGuard;
+
+use super::{State, View, sort_by_key};
+use crate::object::Object;
+use crate::selector::Selector;
+use crate::{Error, Result};
+
+impl View {
+    /// The state of a view that can answer. One that never synced must not pass for empty.
+    fn readable(&self) -> Result<RwLockReadGuard<'_, State>> {
+        let state = self.state.read();
+        if state.synced {
+            return Ok(state);
+        }
+        let closed = state.closed.clone();
+        drop(state);
+        Err(closed.or_else(|| self.health().error).unwrap_or_else(|| {
+            Error::unavailable(format!("the watch of {} has not synced yet", self.description()))
+                .advice("wait for synced() before reading")
+        }))
+    }
+
+    /// Whether it has synced; an error if it has not and waiting alone will not help.
+    pub(crate) fn sync_outcome(&self) -> Result<bool> {
+        let refusal = self.health().error.filter(|error| !error.retryable());
+        let state = self.state.read();
+        if state.synced {
+            return Ok(true);
+        }
+        state.closed.clone().or(refusal).map_or(Ok(false), Err)
+    }
+
+    pub(crate) fn len(&self) -> Result<usize> {
+        Ok(self.readable()?.table.len())
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Result<Option<Object>> {
+        Ok(self.readable()?.table.get(key).cloned())
+    }
+
+    pub(crate) fn list(&self, namespace: Option<&str>, labels: &Selector) -> Result<Vec<Object>> {
+        let mut objects: Vec<_> = self.readable()?.table.iter(namespace).cloned().collect();
+        objects.retain(|object| labels.matches(object));
+        sort_by_key(&mut objects);
+        Ok(objects)
+    }
+
+    pub(crate) fn lookup(&self, index: &str, value: &str) -> Result<Vec<Object>> {
+        let position = self.index_position(index)?;
+        let mut objects: Vec<_> =
+            self.readable()?.indexes[position].lookup(value).cloned().collect();
+        sort_by_key(&mut objects);
+        Ok(objects)
+    }
+
+    pub(crate) fn index_position(&self, index: &str) -> Result<usize> {
+        let names = || self.options.indexes.iter().map(|(name, _)| name);
+        names().position(|name| name == index).ok_or_else(|| {
+            let (what, known) = (self.description(), names().collect::<Vec<_>>());
+            Error::invalid(format!("the watch of {what} has no index {index:?}; it has {known:?}"))
+        })
+    }
+}

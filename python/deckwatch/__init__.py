@@ -1,0 +1,59 @@
+"""Kubernetes informers: shared caches that stay correct through faults.
+
+Start with `connect`. `deckwatch.blocking` has the same API for threads.
+"""
+
+from collections.abc import Mapping as _Mapping
+
+from . import _native, blocking
+from ._cluster import Cluster, connect
+from ._errors import (
+    ClosedError,
+    ConfigError,
+    ConflictError,
+    Error,
+    ForbiddenError,
+    InternalError,
+    InvalidError,
+    LaggedError,
+    NotFoundError,
+    NotLeaderError,
+    TimeoutError,
+    UnauthorizedError,
+    UnavailableError,
+)
+from ._groups import Groups
+from ._native import Object
+from ._subscription import Listener, Subscription
+from ._values import Event, Health
+from ._watch import Watch
+
+__version__: str = _native.VERSION
+
+_Mapping.register(Object)
+
+__all__ = [
+    "ClosedError",
+    "Cluster",
+    "ConfigError",
+    "ConflictError",
+    "Error",
+    "Event",
+    "ForbiddenError",
+    "Groups",
+    "Health",
+    "InternalError",
+    "InvalidError",
+    "LaggedError",
+    "Listener",
+    "NotFoundError",
+    "NotLeaderError",
+    "Object",
+    "Subscription",
+    "TimeoutError",
+    "UnauthorizedError",
+    "UnavailableError",
+    "Watch",
+    "blocking",
+    "connect",
+]

@@ -1,0 +1,93 @@
+"""Maps objects to the user's model."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from . import _dataclasses, _native
+from ._errors import InvalidError
+from ._logs import logger
+from ._native import Object
+from ._tasks import run_in_background
+
+T = TypeVar("T")
+Decode: TypeAlias = type[T] | Callable[[Object], T]
+OnInvalid: TypeAlias = Callable[[Object, InvalidError], object]
+
+
+class Model(Generic[T]):
+    """Decodes on every read, so that the cache stays compact and no two readers share a value."""
+
+    def __init__(self, decode: Decode[T], on_invalid: OnInvalid | None) -> None:
+        self._decode = _as_function(decode)
+        self._name = getattr(decode, "__name__", "the model")
+        self._on_invalid = on_invalid
+        self._verdicts = _native.Verdicts()
+
+    def fit(self, obj: Object) -> tuple[T] | None:
+        """The model in a tuple, or None if `obj` does not fit."""
+        if self._verdicts.get(obj) is False:
+            return None
+        try:
+            model = self._decode(obj)
+        except Exception as original:
+            error = InvalidError(f"{obj.key} does not fit {self._name}: {_cause(original)}")
+            error.original = original
+        else:
+            self._verdicts.record(obj, True)
+            return (model,)
+        # Outside the except block, so that no traceback chains the original and its data.
+        if self._verdicts.record(obj, False):
+            self._report(obj, error)
+        return None
+
+    def fitting(self, objects: Iterable[Object]) -> list[T]:
+        return [fitted[0] for obj in objects if (fitted := self.fit(obj))]
+
+    def count(self, objects: Iterable[Object]) -> int:
+        return sum(1 for obj in objects if self._verdicts.get(obj) or self.fit(obj))
+
+    def _report(self, obj: Object, error: InvalidError) -> None:
+        if self._on_invalid is None:
+            logger.warning("%s; it is left out of the watch", error)
+            return
+        try:
+            if inspect.isawaitable(result := self._on_invalid(obj, error)):
+                run_in_background(result, f"on_invalid for {obj.key}")
+        except Exception:
+            logger.exception("on_invalid for %s failed", obj.key)
+
+
+def model_for(decode: Decode[T] | None, on_invalid: OnInvalid | None) -> Model[T] | None:
+    for name, value in ("decode", decode), ("on_invalid", on_invalid):
+        if value is not None and not callable(value):
+            raise InvalidError(f"bad option `{name}`: a {type(value).__name__} cannot be called")
+    if inspect.iscoroutinefunction(decode):
+        raise InvalidError("bad option `decode`: it cannot be async, since reads do not wait")
+    return None if decode is None else Model(decode, on_invalid)
+
+
+def _as_function(decode: Any) -> Callable[[Object], Any]:
+    if hasattr(decode, "model_validate_json"):
+        return lambda obj: decode.model_validate_json(obj.json)
+    if hasattr(decode, "parse_obj"):
+        return lambda obj: decode.parse_obj(obj.to_dict())
+    if isinstance(decode, type) and dataclasses.is_dataclass(decode):
+        try:
+            _dataclasses.fields_of(decode)
+        except NameError as error:
+            raise InvalidError(f"bad option `decode`: {error}") from error
+        return lambda obj: _dataclasses.build(decode, obj)
+    function: Callable[[Object], Any] = decode
+    return function
+
+
+def _cause(error: Exception) -> str:
+    """What went wrong, without the exception's own text, which may quote a Secret."""
+    if isinstance(error, _dataclasses.MisfitError):
+        return str(error)
+    if type(error).__module__.startswith("pydantic") and hasattr(error, "errors"):
+        problems = error.errors()[:3]
+        return "; ".join(f"{'.'.join(map(str, it['loc']))}: {it['type']}" for it in problems)
+    return f"decode raised {type(error).__name__}"

@@ -1,0 +1,117 @@
+"""The native module. Only `Object` is public; the package wraps the rest."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Generic, TypeVar, final
+
+_T_co = TypeVar("_T_co", covariant=True)
+
+VERSION: str
+
+@final
+class Object(Mapping[str, Any]):
+    """One version of one object: a read-only mapping of its top-level fields.
+
+    A field is decoded when first read, into plain dicts and lists. Changing those reaches neither
+    the cache, nor `json`, `to_dict()` or a write.
+    """
+
+    def __new__(cls, body: Mapping[str, Any] | bytes) -> Object:
+        """An object from a body that has a `metadata.name`, as a test might need."""
+
+    @property
+    def name(self) -> str:
+        """`metadata.name`."""
+
+    @property
+    def namespace(self) -> str | None:
+        """`metadata.namespace`, or None for a cluster-scoped object."""
+
+    @property
+    def key(self) -> str:
+        """Its "namespace/name", or "name" for a cluster-scoped object."""
+
+    @property
+    def uid(self) -> str:
+        """`metadata.uid`."""
+
+    @property
+    def resource_version(self) -> str:
+        """`metadata.resourceVersion`."""
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """A copy of `metadata.labels`."""
+
+    @property
+    def json(self) -> bytes:
+        """The whole body, as the server wrote it."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """A fresh copy of the whole body, in plain dicts and lists."""
+
+    def __getitem__(self, key: str, /) -> Any: ...
+    def __iter__(self) -> Iterator[str]: ...
+    def __len__(self) -> int: ...
+
+@final
+class Verdicts:
+    """Which objects fit a model, for as long as each lives."""
+
+    def get(self, object: Object) -> bool | None: ...
+    def record(self, object: Object, fits: bool) -> bool:
+        """Returns whether that is news."""
+
+@final
+class Bell:
+    """Owns the writing end of a socket pair, and writes to it when an operation is woken."""
+
+    def __new__(cls, descriptor: int) -> Bell: ...
+    def take(self) -> list[int]:
+        """The tokens of the operations woken since the last call."""
+
+@final
+class Operation(Generic[_T_co]):
+    """A call that has not finished yet."""
+
+    def poll(self, bell: Bell, token: int) -> tuple[_T_co] | None:
+        """The result in a tuple; or None, and `bell` rings when it is worth polling again."""
+
+    def cancel(self) -> None: ...
+
+@final
+class Cluster:
+    def __new__(cls, options: Mapping[str, object]) -> Cluster: ...
+    def namespace(self) -> str: ...
+    def watch(self, kind: str, options: Mapping[str, object]) -> Watch: ...
+    def close(self) -> None: ...
+
+@final
+class Watch:
+    def synced(self, timeout: float | None) -> Operation[object]: ...
+    def health(self) -> tuple[Any, ...]:
+        """The fields of `Health`."""
+
+    def describe(self) -> str: ...
+    def get(self, name: str, namespace: str | None) -> Object | None: ...
+    def lookup(self, index: str, value: object) -> list[Object]: ...
+    def list(self, namespace: str | None, labels: object) -> list[Object]: ...
+    def count(self) -> int: ...
+    def subscribe(self, options: Mapping[str, object]) -> Subscription: ...
+    def close(self) -> None: ...
+
+@final
+class Subscription:
+    def ready(self, timeout: float | None) -> Operation[object]:
+        """Finishes when `take` has something to give. It consumes nothing."""
+
+    def take(self, fit: Callable[[Object], tuple[object] | None] | None) -> tuple[Any, ...] | None:
+        """The fields of the next `Event`; empty if `fit` hid it; None if none is waiting."""
+
+    def close(self) -> None: ...
+
+def after_fork() -> None:
+    """Disowns every handle that exists."""
+
+def logs_ready() -> Operation[object]: ...
+def take_logs() -> list[tuple[int, str, float]]:
+    """Each record's level, message and time."""

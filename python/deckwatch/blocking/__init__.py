@@ -1,0 +1,6 @@
+"""deckwatch for threads: the same API without `await`. Any thread may use any handle."""
+
+from ._cluster import Cluster, connect
+from ._watch import Subscription, Watch
+
+__all__ = ["Cluster", "Subscription", "Watch", "connect"]

@@ -1,0 +1,58 @@
+"""The handle on one cluster, for threads."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+from .._cluster import ClusterBase, Path
+from .._model import Decode, OnInvalid, model_for
+from .._native import Object
+from .._options import ConnectOptions, WatchOptions
+from ._watch import Watch
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+T = TypeVar("T")
+
+
+class Cluster(ClusterBase):
+    """As `deckwatch.Cluster`."""
+
+    @overload
+    def watch(
+        self, kind: str, *, decode: None = None, **options: Unpack[WatchOptions]
+    ) -> Watch[Object]: ...
+
+    @overload
+    def watch(
+        self,
+        kind: str,
+        *,
+        decode: Decode[T],
+        on_invalid: OnInvalid | None = None,
+        **options: Unpack[WatchOptions],
+    ) -> Watch[T]: ...
+
+    def watch(
+        self,
+        kind: str,
+        *,
+        decode: Decode[Any] | None = None,
+        on_invalid: OnInvalid | None = None,
+        **options: Unpack[WatchOptions],
+    ) -> Watch[Any]:
+        """Start to watch a kind, with the options of `deckwatch.Cluster.watch`."""
+        model = model_for(decode, on_invalid)
+        return Watch(self._native.watch(kind, options), model)
+
+    def close(self) -> None:
+        """Close every watch and subscription, which wakes the threads that wait on them."""
+        self._native.close()
+
+
+def connect(
+    kubeconfig: Path | None = None, context: str | None = None, **options: Unpack[ConnectOptions]
+) -> Cluster:
+    """Read a kubeconfig, with the options of `deckwatch.connect`."""
+    return Cluster(kubeconfig, context, options)

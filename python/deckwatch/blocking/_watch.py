@@ -1,0 +1,82 @@
+"""Watches and their events, for threads."""
+
+from __future__ import annotations
+
+import inspect
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+from .._errors import ClosedError, Error, InvalidError
+from .._logs import logger
+from .._options import SubscribeOptions
+from .._subscription import Listener, SubscriptionBase, end_of, ends_listening, remaining
+from .._values import Event
+from .._waiting import block
+from .._watch import WatchBase
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+T = TypeVar("T")
+
+
+class Subscription(SubscriptionBase[T]):
+    """As `deckwatch.Subscription`, as a plain iterator."""
+
+    def next(self, timeout: float | None = None) -> Event[T]:
+        """The next event. Raises `TimeoutError` after `timeout` seconds, and `ClosedError`."""
+        left = remaining(timeout)
+        while not (fields := self._native.take(self._fit)):
+            block(self._native.ready(left()))
+        return Event(*fields)
+
+    def __iter__(self) -> Subscription[T]:
+        return self
+
+    def __next__(self) -> Event[T]:
+        try:
+            return self.next()
+        except ClosedError as error:
+            raise end_of(self._native, error, StopIteration) from None
+
+
+class Watch(WatchBase[T]):
+    """As `deckwatch.Watch`."""
+
+    def synced(self, timeout: float | None = None) -> None:
+        """Wait for the first whole listing, as `deckwatch.Watch.synced` does."""
+        block(self._native.synced(timeout))
+
+    def subscribe(self, **options: Unpack[SubscribeOptions]) -> Subscription[T]:
+        """Start a subscription, with the options of `deckwatch.Watch.subscribe`."""
+        return Subscription(self._native.subscribe(options), self._model)
+
+    def on_event(
+        self, callback: Callable[[Event[T]], object], **options: Unpack[SubscribeOptions]
+    ) -> Listener:
+        """Call a function with each event, in order, on a thread of its own.
+
+        What it raises is logged. The options are those of `subscribe`.
+        """
+        if inspect.iscoroutinefunction(callback):
+            raise InvalidError("a blocking watch cannot await its callback; use deckwatch.connect")
+        subscription = self.subscribe(**options)
+        arguments = (subscription, callback)
+        threading.Thread(target=_listen, args=arguments, name="deckwatch", daemon=True).start()
+        return Listener(subscription)
+
+
+def _listen(subscription: Subscription[T], callback: Callable[[Event[T]], object]) -> None:
+    with subscription:
+        while True:
+            try:
+                event = subscription.next()
+            except Error as error:
+                if ends_listening(error):
+                    return
+                continue
+            try:
+                callback(event)
+            except Exception:
+                logger.exception("the on_event callback failed on %s %s", event.type, event.key)

@@ -1,0 +1,112 @@
+//! JSON text to Python values, at any depth.
+
+use std::fmt;
+use std::hash::BuildHasher;
+
+use parking_lot::Mutex;
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList, PyString};
+use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+
+use crate::error::{Outcome, invalid};
+
+const KEY_SLOTS: usize = 2048;
+const LONGEST_CACHED_KEY: usize = 64;
+
+/// Objects repeat a few hundred keys. Reusing their strings saves making and hashing them.
+static KEYS: Mutex<[Option<(Box<str>, Py<PyString>)>; KEY_SLOTS]> =
+    Mutex::new([const { None }; KEY_SLOTS]);
+
+pub(crate) fn decode<'py>(py: Python<'py>, text: &str) -> Outcome<Bound<'py, PyAny>> {
+    let mut reader = serde_json::Deserializer::from_str(text);
+    reader.disable_recursion_limit();
+    Value(py).deserialize(&mut reader).map_err(|error| invalid(format!("bad JSON: {error}")))
+}
+
+/// Runs a recursive step, on a new stack if this one is nearly used up.
+pub(crate) fn with_room<T>(step: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(64 << 10, 1 << 20, step)
+}
+
+#[derive(Clone, Copy)]
+struct Value<'py>(Python<'py>);
+
+impl<'de, 'py> DeserializeSeed<'de> for Value<'py> {
+    type Value = Bound<'py, PyAny>;
+
+    fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<Self::Value, D::Error> {
+        reader.deserialize_any(self)
+    }
+}
+
+macro_rules! scalars {
+    ($($method:ident: $type:ty),*) => {$(
+        fn $method<E: Error>(self, value: $type) -> Result<Self::Value, E> {
+            value.into_bound_py_any(self.0).map_err(E::custom)
+        }
+    )*};
+}
+
+impl<'de, 'py> Visitor<'de> for Value<'py> {
+    type Value = Bound<'py, PyAny>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("any JSON value")
+    }
+
+    scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+
+    fn visit_unit<E: Error>(self) -> Result<Self::Value, E> {
+        Ok(self.0.None().into_bound(self.0))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
+        with_room(|| {
+            let list = PyList::empty(self.0);
+            while let Some(item) = items.next_element_seed(self)? {
+                list.append(item).map_err(Error::custom)?;
+            }
+            Ok(list.into_any())
+        })
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self::Value, A::Error> {
+        with_room(|| {
+            let dict = PyDict::new(self.0);
+            while let Some((key, value)) = members.next_entry_seed(Key(self.0), self)? {
+                dict.set_item(key, value).map_err(Error::custom)?;
+            }
+            Ok(dict.into_any())
+        })
+    }
+}
+
+struct Key<'py>(Python<'py>);
+
+impl<'de, 'py> DeserializeSeed<'de> for Key<'py> {
+    type Value = Bound<'py, PyString>;
+
+    fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<Self::Value, D::Error> {
+        reader.deserialize_str(self)
+    }
+}
+
+impl<'py> Visitor<'_> for Key<'py> {
+    type Value = Bound<'py, PyString>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a key")
+    }
+
+    fn visit_str<E: Error>(self, key: &str) -> Result<Self::Value, E> {
+        let cache = KEYS.try_lock().filter(|_| key.len() <= LONGEST_CACHED_KEY);
+        let Some(mut cache) = cache else { return Ok(PyString::new(self.0, key)) };
+        let hash = foldhash::fast::FixedState::default().hash_one(key);
+        let slot = &mut cache[hash as usize % KEY_SLOTS];
+        slot.take_if(|(cached, _)| **cached != *key);
+        let (_, string) =
+            slot.get_or_insert_with(|| (key.into(), PyString::new(self.0, key).into()));
+        Ok(string.bind(self.0).clone())
+    }
+}

@@ -1,0 +1,35 @@
+//! The native half of the Python package. It translates values and wakes Python; the core decides.
+//!
+//! No thread of the core ever takes the GIL, so the interpreter may exit at any moment.
+
+mod cluster;
+mod decode;
+mod encode;
+mod error;
+mod event;
+mod guard;
+mod logs;
+mod object;
+mod operation;
+mod watch;
+
+#[pyo3::pymodule]
+mod _native {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{
+        cluster::Cluster,
+        guard::after_fork,
+        logs::{logs_ready, take_logs},
+        object::{Object, Verdicts},
+        operation::{Bell, Operation},
+        watch::{Subscription, Watch},
+    };
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        crate::logs::install();
+        module.add("VERSION", env!("CARGO_PKG_VERSION"))
+    }
+}
