@@ -255,6 +255,8 @@ def _run(command: Sequence[str], version: str) -> int:
     with running(version=version) as server:
         environment = os.environ | {
             "KUBECONFIG": str(server.kubeconfig),
+            # Tests insist on this one, so that a bare `cargo test` cannot reach a real cluster.
+            "DECKWATCH_TEST_KUBECONFIG": str(server.kubeconfig),
             "PATH": f"{server.binaries}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
         }
         status = subprocess.call(command, env=environment)

@@ -26,6 +26,8 @@ mod object;
 mod runtime;
 mod selector;
 mod sharing;
+#[cfg(test)]
+mod simulation;
 mod store;
 
 pub use error::{Error, ErrorKind, Result};

@@ -75,6 +75,8 @@ struct OpenWatch {
     ends: Option<Instant>,
     /// Whether it has delivered something new, or stayed open for a while.
     works: bool,
+    /// Whether it has delivered anything. One from a future version never does.
+    heard: bool,
 }
 
 pub(crate) struct Reflector {
@@ -183,6 +185,7 @@ impl Reflector {
             since: now,
             ends: lasts.and_then(|lasts| now.checked_add(lasts)),
             works: false,
+            heard: false,
         };
         match (&mut self.phase, update) {
             (Phase::Listing { .. } | Phase::Streaming { .. }, Update::Put(object)) => {
@@ -239,7 +242,7 @@ impl Reflector {
             self.version = Some(version);
         }
         self.changes.push(change);
-        self.watching(watch, watch.works || is_news, now);
+        self.watching(OpenWatch { heard: true, ..watch }, watch.works || is_news, now);
     }
 
     fn watching(&mut self, watch: OpenWatch, works: bool, now: Instant) {
@@ -255,9 +258,10 @@ impl Reflector {
     fn ended(&mut self, now: Instant) {
         match self.phase {
             Phase::Watching(watch) if watch.works || now >= watch.since + SETTLING => {
-                // A watch that ends early may mean a restart, and so perhaps a restore.
+                // A watch that ends early, or says nothing at all, may mean a restore.
                 let on_time = watch.ends.is_some_and(|ends| now + SETTLING >= ends);
-                let next = if on_time { self.watch_request() } else { Request::Probe };
+                let next =
+                    if on_time && watch.heard { self.watch_request() } else { Request::Probe };
                 self.rest(next, now.max(watch.since + SPACING));
             }
             Phase::Watching(_) | Phase::Opening => {

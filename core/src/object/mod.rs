@@ -194,13 +194,3 @@ impl Hash for ByKey {
 pub(crate) fn is_older(a: &str, b: &str) -> bool {
     (a.len(), a) < (b.len(), b)
 }
-
-/// A small object for tests.
-#[cfg(test)]
-pub(crate) fn sample(key: &str, uid: &str, version: u64) -> Object {
-    let (namespace, name) = key.split_once('/').unwrap_or(("", key));
-    let metadata = serde_json::json!({
-        "namespace": namespace, "name": name, "uid": uid, "resourceVersion": version.to_string(),
-    });
-    Object::from_json(serde_json::json!({ "metadata": metadata }).to_string()).unwrap()
-}

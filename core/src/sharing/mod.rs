@@ -7,6 +7,6 @@ mod runner;
 mod upstream;
 
 #[cfg(test)]
-pub(crate) use hub::{Demand, Hub, UpstreamId};
+pub(crate) use hub::{Hub, UpstreamId};
 pub(crate) use locator::{Locator, Wanted};
 pub(crate) use registry::Registry;

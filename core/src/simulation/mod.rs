@@ -1,0 +1,36 @@
+//! Seeded simulations of the state machines, in virtual time and with no I/O.
+//!
+//! `DECKWATCH_SEEDS` is a count, or `start..end`; a failure prints the range that repeats it.
+
+mod watching;
+
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+const QUICK: u64 = 150;
+
+fn seeds() -> Range<u64> {
+    let Ok(text) = std::env::var("DECKWATCH_SEEDS") else { return 0..QUICK };
+    let number = |text: &str| text.parse().expect("DECKWATCH_SEEDS is COUNT or START..END");
+    match text.split_once("..") {
+        Some((start, end)) => number(start)..number(end),
+        None => 0..number(&text),
+    }
+}
+
+fn for_each_seed(mut run: impl FnMut(u64)) {
+    for seed in seeds() {
+        if catch_unwind(AssertUnwindSafe(|| run(seed))).is_err() {
+            panic!("seed {seed} failed; repeat it with DECKWATCH_SEEDS={seed}..{}", seed + 1);
+        }
+    }
+}
+
+/// True once in `times`.
+fn one_in(random: &mut fastrand::Rng, times: u32) -> bool {
+    random.u32(..times) == 0
+}
+
+fn pick<T: Copy>(random: &mut fastrand::Rng, choices: &[T]) -> T {
+    choices[random.usize(..choices.len())]
+}

@@ -1,0 +1,141 @@
+//! A server, a faulty network, reflectors and a hub, checked against the guarantees of watching:
+//! convergence, replay, missed changes, bounded memory and no silent failure.
+
+mod handle;
+mod link;
+mod reader;
+mod server;
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+
+use self::handle::Handle;
+use self::link::{Link, Weather};
+use self::server::Server;
+use super::{for_each_seed, one_in};
+use crate::sharing::{Hub, UpstreamId};
+
+const FAULTY_STEPS: usize = 200;
+/// Long enough for the slowest recovery: a listing's longest time-out, then the longest backoff.
+const CALM: Duration = Duration::from_secs(200);
+
+struct World {
+    random: Rng,
+    weather: Weather,
+    server: Server,
+    /// The steps for which the server stays down.
+    downtime: usize,
+    hub: Hub,
+    links: BTreeMap<UpstreamId, Link>,
+    handles: Vec<Handle>,
+}
+
+impl World {
+    fn new(seed: u64) -> Self {
+        let (mut random, now) = (Rng::with_seed(seed), Instant::now());
+        Self {
+            weather: Weather { now, faulty: true, server_is_down: false, streams: random.bool() },
+            random,
+            server: Server::new(),
+            downtime: 0,
+            hub: Hub::default(),
+            links: BTreeMap::new(),
+            handles: Vec::new(),
+        }
+    }
+
+    fn run(mut self) {
+        for _ in 0..FAULTY_STEPS {
+            self.change_handles();
+            self.change_server();
+            let longest = if one_in(&mut self.random, 4) { 2000 } else { 200 };
+            let wait = Duration::from_millis(self.random.u64(..longest));
+            self.step(wait);
+        }
+        self.calm_down();
+        self.handles.iter_mut().for_each(|handle| handle.check_settled(&self.server));
+        for handle in self.handles.drain(..) {
+            self.hub.leave(&handle.view, self.weather.now);
+        }
+        self.step(Duration::from_secs(6));
+        assert!(self.links.is_empty(), "an upstream watch outlived its handles");
+    }
+
+    fn change_handles(&mut self) {
+        let (random, now) = (&mut self.random, self.weather.now);
+        while self.handles.is_empty() || (self.handles.len() < 5 && one_in(random, 15)) {
+            let handle = Handle::new(random, now);
+            self.hub.join(&handle.view, handle.queries.clone());
+            self.handles.push(handle);
+        }
+        if one_in(random, 50) {
+            let handle = self.handles.swap_remove(random.usize(..self.handles.len()));
+            self.hub.leave(&handle.view, now);
+        }
+    }
+
+    fn change_server(&mut self) {
+        self.downtime = self.downtime.saturating_sub(1);
+        match self.random.u32(..600) {
+            0 => {
+                self.crash();
+                self.server.restore(&mut self.random);
+                // Nothing is in flight when a restored server comes up.
+                (0..3).for_each(|_| self.step(Duration::from_secs(1)));
+                // No client can notice a restore once new writes have passed its own version.
+                self.calm_down();
+                self.weather.faulty = true;
+            }
+            1..5 => self.crash(),
+            5..25 => self.server.compact(),
+            25..250 => {
+                (0..self.random.usize(1..4)).for_each(|_| self.server.write(&mut self.random))
+            }
+            _ => {}
+        }
+    }
+
+    fn crash(&mut self) {
+        self.downtime = self.random.usize(1..10);
+        self.links.values_mut().for_each(|link| link.cut(&mut self.random));
+    }
+
+    fn calm_down(&mut self) {
+        (self.weather.faulty, self.downtime) = (false, 0);
+        let end = self.weather.now + CALM;
+        while self.weather.now < end {
+            let next = self.links.values().filter_map(|link| link.reflector.deadline()).min();
+            let wait = next.map_or(CALM, |next| next.saturating_duration_since(self.weather.now));
+            self.step(wait.min(Duration::from_secs(3)));
+        }
+    }
+
+    fn step(&mut self, wait: Duration) {
+        self.weather.now += wait;
+        self.weather.server_is_down = self.downtime > 0;
+        let now = self.weather.now;
+        if self.hub.deadline().is_some_and(|deadline| deadline <= now) {
+            self.hub.handle_timeout(now);
+        }
+        self.links.retain(|open, _| self.hub.upstreams().any(|(id, _)| id == *open));
+        for (id, demand) in self.hub.upstreams() {
+            let open = || Link::new(demand.query.clone(), self.random.u64(..), now);
+            self.links.entry(id).or_insert_with(open);
+        }
+        for (id, link) in &mut self.links {
+            link.step(&self.server, self.weather, &mut self.random);
+            let changes = link.reflector.poll_changes();
+            self.hub.handle_changes(*id, changes, link.reflector.health().clone());
+        }
+        for handle in &mut self.handles {
+            handle.step(&self.server, now, &mut self.random);
+        }
+    }
+}
+
+#[test]
+fn watches_keep_their_guarantees_under_random_writes_and_faults() {
+    for_each_seed(|seed| World::new(seed).run());
+}
