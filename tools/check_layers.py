@@ -21,6 +21,8 @@ LAYERS = [
 RANK = {module: rank for rank, layer in enumerate(LAYERS) for module in layer}
 # Beside the layers: nothing in them uses these, and each may use ranks up to the one given.
 BESIDE = {"fake": 1, "simulation": len(LAYERS)}
+# Modules of lib.rs that hold nothing but re-exports.
+EXPORT_LISTS = {"host"}
 # Any other re-export would hide which layer a name comes from.
 ROOT_NAMES = {"Error", "ErrorKind", "Result"}
 
@@ -45,7 +47,7 @@ def check(source: Path) -> list[str]:
     problems = []
     tokens = list(_tokens(root.read_text(encoding="utf-8")))
     for (word, _), (name, line) in pairwise(tokens):
-        if word == "mod" and name not in RANK and name not in BESIDE:
+        if word == "mod" and name not in {*RANK, *BESIDE, *EXPORT_LISTS}:
             problems.append(f"{root}:{line}: {_unknown(name)}")
 
     for path in sorted(set(source.rglob("*.rs")) - {root}):

@@ -79,7 +79,8 @@ impl Runtime {
 
 fn start_threads() -> Result<tokio::runtime::Runtime> {
     let mut builder = Builder::new_multi_thread();
-    builder.worker_threads(2).thread_name("deckwatch").enable_all().build().map_err(|error| {
+    // One worker: with two, each chunk is handed from thread to thread, which costs more CPU.
+    builder.worker_threads(1).thread_name("deckwatch").enable_all().build().map_err(|error| {
         Error::new(ErrorKind::Internal, format!("cannot start deckwatch's threads: {error}"))
     })
 }

@@ -2,6 +2,7 @@
 
 import copy
 import threading
+import traceback
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any, TypeVar
 
@@ -90,8 +91,14 @@ class Groups(Closing, Mapping[Any, list[T]]):
             results = [self._function(model) for model in self._decoded([obj])]
             lists = (it if isinstance(it, list | set) else [it] for it in results)
             groups = {group for each in lists for group in each if group is not None}
-        except Exception:
-            logger.exception("the group_by function failed on %s, which is left out", obj.key)
+        except Exception as error:
+            # Its text may quote a Secret, so only its type and place are logged.
+            logger.error(
+                "the group_by function raised %s on %s, which is left out\n%s",
+                type(error).__name__,
+                obj.key,
+                "".join(traceback.format_tb(error.__traceback__)),
+            )
             return
         self._groups_of[obj.key] = groups
         for group in groups:

@@ -23,6 +23,7 @@ class Model(Generic[T]):
         self._decode = _as_function(decode)
         self._name = getattr(decode, "__name__", "the model")
         self._on_invalid = on_invalid
+        self.reports_misfits = on_invalid is not None
         self._verdicts = _native.Verdicts()
 
     def fit(self, obj: Object) -> tuple[T] | None:
@@ -42,11 +43,14 @@ class Model(Generic[T]):
             self._report(obj, error)
         return None
 
+    def fits(self, obj: Object) -> bool:
+        return bool(self._verdicts.get(obj) or self.fit(obj))
+
     def fitting(self, objects: Iterable[Object]) -> list[T]:
         return [fitted[0] for obj in objects if (fitted := self.fit(obj))]
 
     def count(self, objects: Iterable[Object]) -> int:
-        return sum(1 for obj in objects if self._verdicts.get(obj) or self.fit(obj))
+        return sum(map(self.fits, objects))
 
     def _report(self, obj: Object, error: InvalidError) -> None:
         if self._on_invalid is None:

@@ -84,6 +84,8 @@ class Subscription(SubscriptionBase[T]):
 
     async def __anext__(self) -> Event[T]:
         try:
+            if not self._pace.is_due() and (fields := self._native.take(self._fit)):
+                return Event(*fields)
             return await self.next()
         except ClosedError as error:
             raise end_of(self._native, error, StopAsyncIteration) from None
@@ -109,11 +111,13 @@ class Listener(Closing):
         self._subscription.close()
 
 
-def ends_listening(error: Error) -> bool:
-    """Logs why a listener got no event, and says whether more can come."""
-    if not isinstance(error, ClosedError):
-        logger.error("an on_event callback gets no events: %s", error)
-    return isinstance(error, ClosedError | LaggedError)
+def ends_listening(subscription: SubscriptionBase[T], error: Error) -> bool:
+    """Logs why a listener got no event, and says whether none can come any more."""
+    if isinstance(error, ClosedError):
+        return True
+    logger.error("an on_event callback gets no events: %s", error)
+    subscription._native.be_patient()
+    return isinstance(error, LaggedError)
 
 
 def listen(subscription: Subscription[T], callback: Callable[[Event[T]], object]) -> Listener:
@@ -123,7 +127,7 @@ def listen(subscription: Subscription[T], callback: Callable[[Event[T]], object]
                 try:
                     event = await subscription.next()
                 except Error as error:
-                    if ends_listening(error):
+                    if ends_listening(subscription, error):
                         return
                     continue
                 try:

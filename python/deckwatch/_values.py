@@ -8,7 +8,7 @@ from ._errors import Error
 T_co = TypeVar("T_co", covariant=True)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Event(Generic[T_co]):
     """One step in a watch's history. Folding a subscription's events gives the watch's contents."""
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import abc
 import builtins
-from collections.abc import Callable
+import weakref
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from . import _native
@@ -13,7 +15,7 @@ from ._groups import Groups
 from ._model import Model
 from ._native import Object
 from ._options import Selection, SubscribeOptions
-from ._subscription import Listener, Subscription, listen
+from ._subscription import Listener, Pace, Subscription, listen
 from ._values import Event, Health
 from ._waiting import wait
 
@@ -28,6 +30,7 @@ class WatchBase(Closing, Generic[T]):
 
     def __init__(self, native: _native.Watch, model: Model[T] | None) -> None:
         self._native, self._model = native, model
+        self._judging = False
 
     @property
     def health(self) -> Health:
@@ -77,6 +80,24 @@ class WatchBase(Closing, Generic[T]):
         except ClosedError:
             return "<deckwatch.Watch of another process>"
 
+    @abc.abstractmethod
+    def on_event(
+        self, callback: Callable[[Event[T]], object], **options: Unpack[SubscribeOptions]
+    ) -> Listener: ...
+
+    def _unjudged(self) -> Iterator[tuple[Object, Callable[[Object], bool]]]:
+        """With `on_invalid`, every object is decoded whether or not anybody reads it.
+
+        This gives the synced contents, and starts a listener for what comes after.
+        """
+        if self._model is None or not self._model.reports_misfits or self._judging:
+            return
+        self._judging = True
+        listener = self.on_event(lambda _: None, initial=False, buffer_bytes=0)
+        weakref.finalize(self, listener.close).atexit = False
+        for obj in self._native.list(None, None):
+            yield obj, self._model.fits
+
     def _decoded(self, objects: builtins.list[Object]) -> builtins.list[Any]:
         return objects if self._model is None else self._model.fitting(objects)
 
@@ -95,6 +116,11 @@ class Watch(WatchBase[T]):
         seconds with the last cause. The watch goes on trying either way.
         """
         await wait(self._native.synced(timeout))
+        pace = Pace()
+        for obj, judge in self._unjudged():
+            judge(obj)
+            if pace.is_due():
+                await pace.give_way()
 
     def subscribe(self, **options: Unpack[SubscribeOptions]) -> Subscription[T]:
         """Start a subscription now, whether or not the watch has synced.

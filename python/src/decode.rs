@@ -1,9 +1,10 @@
 //! JSON text to Python values, at any depth.
 
+use std::cell::RefCell;
 use std::fmt;
 use std::hash::BuildHasher;
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyString};
@@ -13,15 +14,21 @@ use crate::error::{Outcome, invalid};
 
 const KEY_SLOTS: usize = 2048;
 const LONGEST_CACHED_KEY: usize = 64;
+/// Short values such as "True" repeat as keys do. Longer ones are mostly times and ids.
+const LONGEST_CACHED_VALUE: usize = 9;
 
 /// Objects repeat a few hundred keys. Reusing their strings saves making and hashing them.
-static KEYS: Mutex<[Option<(Box<str>, Py<PyString>)>; KEY_SLOTS]> =
-    Mutex::new([const { None }; KEY_SLOTS]);
+static KEYS: Mutex<Keys> = Mutex::new([const { None }; KEY_SLOTS]);
+
+type Keys = [Option<(Box<str>, Py<PyString>)>; KEY_SLOTS];
+/// Empty while another decoding has the keys.
+type HeldKeys = RefCell<Option<MutexGuard<'static, Keys>>>;
 
 pub(crate) fn decode<'py>(py: Python<'py>, text: &str) -> Outcome<Bound<'py, PyAny>> {
     let mut reader = serde_json::Deserializer::from_str(text);
     reader.disable_recursion_limit();
-    Value(py).deserialize(&mut reader).map_err(|error| invalid(format!("bad JSON: {error}")))
+    let keys = RefCell::new(KEYS.try_lock());
+    Value(py, &keys).deserialize(&mut reader).map_err(|error| invalid(format!("bad JSON: {error}")))
 }
 
 /// Runs a recursive step, on a new stack if this one is nearly used up.
@@ -30,9 +37,9 @@ pub(crate) fn with_room<T>(step: impl FnOnce() -> T) -> T {
 }
 
 #[derive(Clone, Copy)]
-struct Value<'py>(Python<'py>);
+struct Value<'py, 'a>(Python<'py>, &'a HeldKeys);
 
-impl<'de, 'py> DeserializeSeed<'de> for Value<'py> {
+impl<'de, 'py> DeserializeSeed<'de> for Value<'py, '_> {
     type Value = Bound<'py, PyAny>;
 
     fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<Self::Value, D::Error> {
@@ -48,14 +55,21 @@ macro_rules! scalars {
     )*};
 }
 
-impl<'de, 'py> Visitor<'de> for Value<'py> {
+impl<'de, 'py> Visitor<'de> for Value<'py, '_> {
     type Value = Bound<'py, PyAny>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("any JSON value")
     }
 
-    scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+    scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64);
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
+        if text.len() > LONGEST_CACHED_VALUE {
+            return Ok(PyString::new(self.0, text).into_any());
+        }
+        Key(self.0, self.1).visit_str(text).map(Bound::into_any)
+    }
 
     fn visit_unit<E: Error>(self) -> Result<Self::Value, E> {
         Ok(self.0.None().into_bound(self.0))
@@ -74,7 +88,7 @@ impl<'de, 'py> Visitor<'de> for Value<'py> {
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self::Value, A::Error> {
         with_room(|| {
             let dict = PyDict::new(self.0);
-            while let Some((key, value)) = members.next_entry_seed(Key(self.0), self)? {
+            while let Some((key, value)) = members.next_entry_seed(Key(self.0, self.1), self)? {
                 dict.set_item(key, value).map_err(Error::custom)?;
             }
             Ok(dict.into_any())
@@ -82,9 +96,9 @@ impl<'de, 'py> Visitor<'de> for Value<'py> {
     }
 }
 
-struct Key<'py>(Python<'py>);
+struct Key<'py, 'a>(Python<'py>, &'a HeldKeys);
 
-impl<'de, 'py> DeserializeSeed<'de> for Key<'py> {
+impl<'de, 'py> DeserializeSeed<'de> for Key<'py, '_> {
     type Value = Bound<'py, PyString>;
 
     fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<Self::Value, D::Error> {
@@ -92,7 +106,7 @@ impl<'de, 'py> DeserializeSeed<'de> for Key<'py> {
     }
 }
 
-impl<'py> Visitor<'_> for Key<'py> {
+impl<'py> Visitor<'_> for Key<'py, '_> {
     type Value = Bound<'py, PyString>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -100,8 +114,9 @@ impl<'py> Visitor<'_> for Key<'py> {
     }
 
     fn visit_str<E: Error>(self, key: &str) -> Result<Self::Value, E> {
-        let cache = KEYS.try_lock().filter(|_| key.len() <= LONGEST_CACHED_KEY);
-        let Some(mut cache) = cache else { return Ok(PyString::new(self.0, key)) };
+        let mut held = self.1.borrow_mut();
+        let cache = held.as_mut().filter(|_| key.len() <= LONGEST_CACHED_KEY);
+        let Some(cache) = cache else { return Ok(PyString::new(self.0, key)) };
         let hash = foldhash::fast::FixedState::default().hash_one(key);
         let slot = &mut cache[hash as usize % KEY_SLOTS];
         slot.take_if(|(cached, _)| **cached != *key);

@@ -104,6 +104,10 @@ impl Subscription {
         }
     }
 
+    fn be_patient(&self) -> Outcome<()> {
+        self.0.read(deckwatch::Subscription::be_patient)
+    }
+
     fn close(&self) -> Outcome<()> {
         self.0.close(deckwatch::Subscription::close)
     }

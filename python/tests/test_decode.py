@@ -141,3 +141,19 @@ async def test_a_secret_that_fails_to_decode_is_in_no_log_or_error(logs, synced,
     assert error.__cause__ is None and error.__context__ is None
     shown = "".join([logs(), repr(error), *traceback.format_exception(error)])
     assert encoded not in shown and "hunter2" not in shown
+
+
+async def test_on_invalid_hears_of_objects_that_nobody_reads(synced, configmaps):
+    configmaps.create(configmap("before", number="x"))
+    heard = []
+    watch = await synced(decode=number, on_invalid=lambda each, _: heard.append(each.name))
+    assert heard == ["before"]
+    configmaps.create(configmap("after", number="y"))
+    await eventually(lambda: heard == ["before", "after"])
+    assert watch.list() == []
+
+
+async def test_what_a_grouping_function_raises_is_logged_without_its_text(logs, synced, configmaps):
+    configmaps.create(configmap("a", number="hunter2"))
+    assert len((await synced()).group_by(number)) == 0
+    assert "ValueError" in logs() and "hunter2" not in logs()

@@ -149,3 +149,19 @@ async def test_a_closed_watch_says_so(synced):
     assert_reads_raise(watch, deckwatch.ClosedError)
     with pytest.raises(deckwatch.ClosedError):
         await watch.synced()
+
+
+async def test_an_unknown_kind_raises_on_every_read_of_a_subscription(cluster):
+    subscription = cluster.watch("gizmos").subscribe()
+    for _ in range(2):
+        with pytest.raises(deckwatch.NotFoundError):
+            await subscription.next(timeout=TIMEOUT)
+
+
+async def test_a_new_watch_does_not_inherit_an_old_refusal(admin, user, new_kubeconfig, namespace):
+    async with deckwatch.connect(new_kubeconfig(user=user)) as cluster:
+        refused = cluster.watch("configmaps", namespace=namespace)
+        with pytest.raises(deckwatch.ForbiddenError):
+            await refused.synced(timeout=TIMEOUT)
+        admin.grant(user, namespace, "configmaps", ["list", "watch"])
+        await cluster.watch("configmaps", namespace=namespace).synced(timeout=TIMEOUT)

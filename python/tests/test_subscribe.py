@@ -217,3 +217,20 @@ async def test_a_busy_subscription_lets_other_tasks_run(synced, configmaps):
             break
     await task
     assert len(progress_seen - {0}) >= 3
+
+
+async def test_resyncs_do_not_starve_merged_changes(synced, configmaps):
+    for name in "ab":
+        configmaps.create(configmap(name))
+    watch = await synced()
+    subscription = watch.subscribe(initial=False, resync=0.01, buffer_bytes=1)
+    for number in "123":
+        configmaps.patch("a", {"data": {"n": number}})
+    await eventually(lambda: watch.get("a").get("data") == {"n": "3"})
+    seen = []
+    for _ in range(8):
+        event = await subscription.next(timeout=5)
+        seen.append((event.type, event.object.get("data")))
+        # Slower than the period, so that a round is due after every event.
+        await asyncio.sleep(0.03)
+    assert ("modified", {"n": "3"}) in seen

@@ -13,8 +13,8 @@ const KEPT_CAPACITY: usize = 1 << 20;
 /// One whole piece of a reply.
 #[derive(Debug, PartialEq)]
 pub(crate) enum Frame<'a> {
-    /// An event of a watch, or an item of a list.
-    Item(Cow<'a, str>),
+    /// An event of a watch, or an item of a list, and how many of its members are containers.
+    Item { text: Cow<'a, str>, containers: usize },
     /// A list without its items. It comes last.
     Envelope(String),
 }
@@ -96,10 +96,12 @@ impl Framer {
             return Err(too_large());
         }
         let Some(end) = end else { return Ok(None) };
+        let containers = scanner.children;
         (self.item, self.start) = (None, self.start + end);
         // The strict check is several times faster than the lossy one.
         let text = str::from_utf8(&unread[..end]).map(Cow::Borrowed);
-        Ok(Some(Frame::Item(text.unwrap_or_else(|_| String::from_utf8_lossy(&unread[..end])))))
+        let text = text.unwrap_or_else(|_| String::from_utf8_lossy(&unread[..end]));
+        Ok(Some(Frame::Item { text, containers }))
     }
 }
 
@@ -157,7 +159,7 @@ mod tests {
             framer.push(chunk);
             while let Some(frame) = framer.next()? {
                 found.push(match frame {
-                    Frame::Item(text) => text.into_owned(),
+                    Frame::Item { text, .. } => text.into_owned(),
                     Frame::Envelope(text) => format!("envelope {text}"),
                 });
             }

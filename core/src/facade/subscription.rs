@@ -32,7 +32,7 @@ struct Shared {
     mailbox: Arc<Mailbox>,
     /// `None` once it is closed.
     tasks: Mutex<Option<Vec<Task>>>,
-    told_of_mistake: AtomicBool,
+    patient: AtomicBool,
     watch: Watch,
 }
 
@@ -49,8 +49,8 @@ impl Subscription {
         let resync = period.map(|period| resync(watch.view().clone(), mailbox.clone(), period));
         let tasks = resync.map(|resync| watch.runtime().spawn(resync)).into_iter().collect();
         watch.view().attach(mailbox.clone());
-        let (tasks, told_of_mistake) = (Mutex::new(Some(tasks)), AtomicBool::new(false));
-        let shared = Arc::new(Shared { mailbox, tasks, told_of_mistake, watch });
+        let (tasks, patient) = (Mutex::new(Some(tasks)), AtomicBool::new(false));
+        let shared = Arc::new(Shared { mailbox, tasks, patient, watch });
         Ok(Self { shared, stream: Mutex::new(StreamState::Taking) })
     }
 
@@ -71,15 +71,17 @@ impl Subscription {
     /// The next event, if one is waiting.
     ///
     /// It fails with [`ErrorKind::Closed`] at the end, with [`ErrorKind::Lagged`] if asked to, and
-    /// once on a bad selector or an unknown kind.
+    /// on a bad selector or an unknown kind.
     pub fn take_one(&self) -> Result<Option<Event>> {
         match self.shared.mailbox.take() {
             Ok(Some(event)) => Ok(Some(event)),
-            other => self.shared.mistake().map_or(other, |mistake| {
-                self.shared.told_of_mistake.store(true, Ordering::Relaxed);
-                Err(mistake)
-            }),
+            other => self.shared.mistake().map_or(other, Err),
         }
+    }
+
+    /// From now on an unknown kind is waited out like any other fault, and is no error.
+    pub fn be_patient(&self) {
+        self.shared.patient.store(true, Ordering::Relaxed);
     }
 
     /// The events that are waiting, until either limit is reached. It never waits for more.
@@ -119,8 +121,8 @@ impl Shared {
 
     /// The error of a watch that asks for something that is not there. Other faults are waited out.
     fn mistake(&self) -> Option<Error> {
-        let told = self.told_of_mistake.load(Ordering::Relaxed);
-        if told || self.watch.has_synced() || self.tasks.lock().is_none() {
+        let patient = self.patient.load(Ordering::Relaxed);
+        if patient || self.watch.has_synced() || self.tasks.lock().is_none() {
             return None;
         }
         let error = self.watch.view().sync_outcome().err()?;

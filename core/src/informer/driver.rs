@@ -10,8 +10,9 @@ use super::{Backoff, Change, Reporter, Source, Update, Updates};
 use crate::store::{Health, HealthState};
 use crate::{Error, Result};
 
-/// Updates that have already arrived are applied together, up to this many bytes.
-const BATCH_BYTES: usize = 512 << 10;
+/// Updates that have already arrived are applied together, up to this many bytes: few enough
+/// that they are still in the processor's cache when they are compressed.
+const BATCH_BYTES: usize = 128 << 10;
 
 /// Follows `source` until dropped, passing each batch of changes and the health after it.
 pub(crate) async fn drive(
@@ -21,7 +22,8 @@ pub(crate) async fn drive(
 ) {
     let mut reporter = Reporter::new(source.describe());
     let mut deliver = |changes, health: Health| {
-        reporter.observe(&health);
+        // A kind that goes away empties a cache, which deserves a warning even if it may return.
+        reporter.observe(&Health::new(HealthState::Retrying, health.error.clone()));
         deliver(changes, health);
     };
     let mut backoff = Backoff::new(fastrand::u64(..));

@@ -42,13 +42,13 @@ pub(crate) enum Change {
     /// One object of a listing, which readers do not see yet.
     Stage(Object),
     /// The staged objects are the whole contents at this version.
-    Commit(String),
+    Commit(#[expect(dead_code)] String),
     /// The listing failed, so the staged objects are dropped.
     Abandon,
     Put(Object),
     Delete(Object),
     /// Nothing changed up to this version.
-    Advance(String),
+    Advance(#[expect(dead_code)] String),
     /// The collection does not exist.
     Missing,
 }

@@ -28,7 +28,7 @@ impl Reporter {
             return;
         };
         match &mut self.outage {
-            Some((_, state, cause)) if *state >= health.state => {
+            Some((_, state, cause)) if *state >= health.state && !is_new_refusal(error, cause) => {
                 if cause != error {
                     tracing::debug!("the watch of {subject} is still not current: {error}");
                     *cause = error.clone();
@@ -40,6 +40,12 @@ impl Reporter {
             }
             _ => tracing::warn!("the watch of {subject} is not current: {error}"),
         }
-        self.outage = Some((Instant::now(), health.state, error.clone()));
+        let since = self.outage.as_ref().map_or_else(Instant::now, |(since, ..)| *since);
+        self.outage = Some((since, health.state, error.clone()));
     }
+}
+
+/// An outage that turns into a refusal needs someone to act, so it gets a line of its own.
+fn is_new_refusal(error: &Error, before: &Error) -> bool {
+    !error.retryable() && error.kind() != before.kind()
 }

@@ -46,6 +46,34 @@ pub(crate) fn member<'a>(object: &'a str, key: &str) -> Option<&'a str> {
     members(object).find(|member| member.key() == key).map(|member| member.value)
 }
 
+/// As [`member`], but quick if the value is an object and comes last, as `status` does.
+pub(crate) fn member_likely_last<'a>(object: &'a str, key: &str) -> Option<&'a str> {
+    // No string holds a bare quote before a letter, so this text can only be a key.
+    let plain = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let mark = [",\"", key, "\":{"].concat();
+    let last = plain.then(|| memchr::memmem::find(object.as_bytes(), mark.as_bytes())).flatten();
+    let value = last.and_then(|at| {
+        let mut cursor = Cursor { rest: &object[at + mark.len() - 1..] };
+        cursor.value().filter(|_| cursor.rest == "}")
+    });
+    value.or_else(|| member(object, key))
+}
+
+/// The text from the value under `key` to the end of `object`, which saves finding where that
+/// value ends. [`members`] and [`elements`] read it as they would the value alone.
+pub(crate) fn member_onwards<'a>(object: &'a str, key: &str) -> Option<&'a str> {
+    let mut cursor = Cursor::inside(object, b'{');
+    loop {
+        let found = string(cursor.value()?)? == key;
+        cursor.skip(b':').then_some(())?;
+        if found {
+            return Some(cursor.rest);
+        }
+        cursor.value()?;
+        cursor.skip(b',');
+    }
+}
+
 /// What a JSON string says, or `None` for any other value.
 pub(crate) fn string(value: &str) -> Option<Cow<'_, str>> {
     let inner = value.strip_prefix('"')?.strip_suffix('"')?;
@@ -134,6 +162,18 @@ mod tests {
         for end in (0..text.len()).filter(|end| text.is_char_boundary(*end)) {
             let values: Vec<_> = members(&text[..end]).map(|member| member.value).collect();
             assert!([r#""\é""#, "[1,2]"].starts_with(&values), "cut at {end}");
+        }
+    }
+
+    #[test]
+    fn a_nested_or_quoted_key_does_not_pass_for_the_last_member() {
+        for (text, found) in [
+            (r#"{"a":1,"s":{"x":1}}"#, Some(r#"{"x":1}"#)),
+            (r#"{"a":{"b":1,"s":{"x":1}}}"#, None),
+            (r#"{"a":{"b":1,"s":{}},"s":{"x":2},"z":0}"#, Some(r#"{"x":2}"#)),
+            (r#"{"a":",\"s\":{}}"}"#, None),
+        ] {
+            assert_eq!(member_likely_last(text, "s"), found, "{text}");
         }
     }
 

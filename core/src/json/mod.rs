@@ -8,7 +8,9 @@ mod path;
 mod prune;
 mod scanner;
 
-pub(crate) use cursor::{elements, member, members, quote, string, validate};
+pub(crate) use cursor::{
+    elements, member, member_likely_last, member_onwards, members, quote, string, validate,
+};
 pub(crate) use path::FieldPath;
 pub(crate) use prune::prune;
 pub(crate) use scanner::Scanner;

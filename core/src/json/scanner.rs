@@ -10,6 +10,8 @@ pub(crate) struct Scanner {
     depth: usize,
     in_string: bool,
     escaped: bool,
+    /// How many containers have ended directly inside this one.
+    pub children: usize,
 }
 
 impl Scanner {
@@ -39,15 +41,21 @@ impl Scanner {
         // Brackets differ from braces in one bit.
         let opens = positions(block, 0x20, b'{') & !strings;
         let mut marks = opens | positions(block, 0x20, b'}') & !strings;
+        // Only a container that ends near the top needs a closer look.
+        let mut depth = self.depth;
         while marks != 0 {
             let at = marks.trailing_zeros();
             let opening = (opens >> at & 1) as usize;
-            self.depth = (self.depth + 2 * opening).saturating_sub(1);
-            if self.depth == 0 {
-                return Some(at as usize + 1);
+            depth = (depth + 2 * opening).wrapping_sub(1);
+            if depth.cast_signed() <= 1 && opening == 0 {
+                if depth != 1 {
+                    return Some(at as usize + 1);
+                }
+                self.children += 1;
             }
             marks &= marks - 1;
         }
+        self.depth = depth;
         None
     }
 
@@ -113,6 +121,7 @@ mod tests {
             let mut pieces = text.as_bytes().chunks(size).enumerate();
             let end = pieces.find_map(|(at, piece)| Some(at * size + scanner.advance(piece)?));
             assert_eq!(end, Some(value.len()), "seed {seed}");
+            assert_eq!(scanner.children, if value.starts_with('{') { 1 } else { 2 });
         }
     }
 }

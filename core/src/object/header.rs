@@ -34,7 +34,7 @@ struct Fields<'a> {
 impl Header {
     pub(super) fn parse(body: &str) -> Result<Self> {
         let mut fields = Fields::default();
-        for member in json::members(json::member(body, "metadata").unwrap_or_default()) {
+        for member in json::members(json::member_onwards(body, "metadata").unwrap_or_default()) {
             let text = || json::string(member.value).unwrap_or_default();
             match &*member.key() {
                 "namespace" => fields.namespace = text(),

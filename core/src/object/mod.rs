@@ -1,5 +1,6 @@
 //! Immutable objects: JSON text with a small parsed header.
 
+mod aligner;
 mod body;
 mod header;
 mod packer;
@@ -116,7 +117,8 @@ impl Object {
 
     /// Calls `read` with the JSON text of a top-level field, if there is one by that name.
     pub fn read_field<T>(&self, name: &str, read: impl FnOnce(&str) -> T) -> Option<T> {
-        json::member(&self.json(), name).map(read)
+        let find = if name == "status" { json::member_likely_last } else { json::member };
+        find(&self.json(), name).map(read)
     }
 
     /// The body as a model. The error says where the body did not fit, and quotes none of it.

@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use lz4_flex::block::{compress_into_with_dict, get_maximum_output_size};
 
 use super::Object;
+use super::aligner::align;
 use super::body::Body;
 
 /// Below this, the saving is lost in the allocator's overhead.
@@ -18,6 +19,8 @@ const MIN_BYTES: usize = 512;
 const WINDOW: usize = 64 << 10;
 /// The family whose dictionary serves objects that have none of their own.
 const COMMON: u32 = 0;
+/// A dictionary is close enough if it shrinks an object to this fraction.
+const CLOSE: usize = 8;
 const MIN_SWEEP: usize = 4096;
 
 #[derive(Default)]
@@ -53,7 +56,7 @@ impl Packer {
 
         // A new dictionary costs one plain body. Take one when the old has wasted as much.
         let waste = &mut self.families.entry(family).or_default().waste;
-        *waste += bytes.len().saturating_sub(len / 8);
+        *waste += bytes.len().saturating_sub(len / CLOSE);
         let rebase = *waste >= len && len <= WINDOW;
         if rebase {
             self.adopt(family, text);
@@ -79,6 +82,12 @@ impl Packer {
     }
 
     fn compress(&mut self, text: &str, dictionary: &str) -> Box<[u8]> {
+        let aligned = &mut self.scratch;
+        if !dictionary.is_empty()
+            && align(text.as_bytes(), dictionary.as_bytes(), text.len() / CLOSE, aligned).is_some()
+        {
+            return aligned.as_slice().into();
+        }
         let room = get_maximum_output_size(text.len());
         let mut large = Vec::new();
         let out = if text.len() <= WINDOW { &mut self.scratch } else { &mut large };

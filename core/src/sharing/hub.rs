@@ -8,7 +8,7 @@ use super::upstream::Upstream;
 use crate::informer::Change;
 use crate::object::Packer;
 use crate::selector::Query;
-use crate::store::{Cause, Delta, Health, HealthState, Shape, View};
+use crate::store::{Cause, Delta, Health, HealthState, Listing, Shape, View};
 
 /// How long an upstream watch stays open with no handle, in case one comes back.
 const LINGER: Duration = Duration::from_secs(5);
@@ -56,15 +56,16 @@ impl Hub {
         view.divide(queries.len());
         for (part, query) in queries.into_iter().enumerate() {
             let demand = Demand { query, shape: view.needed_shape() };
-            let open = self.upstreams().find(|(_, open)| **open == demand).map(|(id, _)| id);
+            // A failing one's verdict may be old, so a new handle asks the server for itself.
+            let serves = |it: &Upstream| it.demand == demand && it.health.error.is_none();
+            let open = self.upstreams.iter().find(|(_, it)| serves(it)).map(|(id, _)| *id);
             self.opened += 1;
             let id = open.unwrap_or(UpstreamId(self.opened));
             let upstream = self.upstreams.entry(id).or_insert_with(|| Upstream::new(demand));
             upstream.idle_since = None;
-            view.follow(part, &upstream.health);
-            let state = upstream.health.get().state;
+            view.report(part, &Health::default(), &upstream.contact);
             self.seats.push(Seat { view: view.clone(), part, upstream: id, filled: false });
-            self.fill_newcomers(id, state);
+            self.fill_newcomers(id);
         }
     }
 
@@ -88,16 +89,18 @@ impl Hub {
 
     /// Applies what an upstream watch's reflector found.
     pub(crate) fn handle_changes(&mut self, id: UpstreamId, changes: Vec<Change>, health: Health) {
-        let Some(cell) = self.upstreams.get(&id).map(|it| it.health.clone()) else { return };
-        let state = health.state;
-        let changed = cell.set_with(health, || {
-            self.apply(id, changes);
-            self.fill_newcomers(id, state);
-        });
-        if changed {
+        let Some(upstream) = self.upstreams.get_mut(&id) else { return };
+        upstream.contact.set(health.last_contact);
+        let changed =
+            (upstream.health.state, &upstream.health.error) != (health.state, &health.error);
+        upstream.health = health;
+        let lists = changes.iter().any(|it| matches!(it, Change::Commit(_) | Change::Missing));
+        if changed && !lists {
             let seats = self.seats.iter().filter(|seat| seat.upstream == id);
-            seats.for_each(|seat| seat.view.status_changed.notify_waiters());
+            seats.for_each(|it| it.view.report(it.part, &upstream.health, &upstream.contact));
         }
+        self.apply(id, changes);
+        self.fill_newcomers(id);
     }
 
     fn apply(&mut self, id: UpstreamId, changes: Vec<Change>) {
@@ -133,21 +136,20 @@ impl Hub {
         View::advance_together(batches.collect());
     }
 
-    /// A new handle waits out an outage, so that it never starts from stale contents.
-    fn fill_newcomers(&mut self, id: UpstreamId, state: HealthState) {
-        match state {
-            HealthState::Live => self.fill(id, Cause::Listing, false),
-            HealthState::Waiting => self.fill(id, Cause::MissingKind, false),
-            _ => {}
+    fn fill_newcomers(&mut self, id: UpstreamId) {
+        if self.upstreams.get(&id).is_some_and(|it| it.health.state == HealthState::Live) {
+            self.fill(id, Cause::Listing, false);
         }
     }
 
     fn fill(&mut self, id: UpstreamId, cause: Cause, again: bool) {
-        let Some(Upstream { demand, table, .. }) = self.upstreams.get(&id) else { return };
+        let Some(Upstream { demand, table, health, .. }) = self.upstreams.get(&id) else { return };
         let seats = self.seats.iter_mut().filter(|it| it.upstream == id && (again || !it.filled));
         for seat in seats {
-            let part = (seat.part, demand.query.namespace.as_deref());
-            seat.view.replace(part, table.iter(None), (&demand.shape, &mut self.packer), cause);
+            let (part, namespace) = (seat.part, demand.query.namespace.as_deref());
+            let (objects, shape) = (table.iter(None), &demand.shape);
+            let listing = Listing { part, namespace, objects, shape, cause, health };
+            seat.view.replace(listing, &mut self.packer);
             seat.filled = true;
         }
     }

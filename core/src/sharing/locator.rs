@@ -11,7 +11,7 @@ use crate::informer::{Backoff, Reporter};
 use crate::object::Packer;
 use crate::runtime::{Task, until};
 use crate::selector::Query;
-use crate::store::{Cause, Health, HealthCell, HealthState, Shape, View};
+use crate::store::{Cause, Contact, Health, HealthState, Listing, Shape, View};
 use crate::{Error, ErrorKind};
 
 /// What a handle asked for.
@@ -68,8 +68,6 @@ impl Locator {
     }
 
     async fn first_kind(&self) -> Arc<Kind> {
-        let cell = HealthCell::default();
-        self.view.follow(0, &cell);
         let mut backoff = Backoff::new(fastrand::u64(..));
         let mut reporter = Reporter::new(self.view.description().to_owned());
         loop {
@@ -87,13 +85,15 @@ impl Locator {
                     (HealthState::Retrying, backoff.after_failure().max(least.unwrap_or_default()))
                 }
             };
-            cell.set_with(Health::new(state, Some(error)), || {
-                if missing {
-                    let shape = (&Shape::default(), &mut Packer::default());
-                    self.view.replace((0, None), [].iter(), shape, Cause::MissingKind);
-                }
-            });
-            self.view.status_changed.notify_waiters();
+            let health = &Health::new(state, Some(error));
+            if missing {
+                let (objects, shape) = ([].iter(), &Shape::default());
+                let cause = Cause::MissingKind;
+                let nothing = Listing { part: 0, namespace: None, objects, shape, cause, health };
+                self.view.replace(nothing, &mut Packer::default());
+            } else {
+                self.view.report(0, health, &Contact::default());
+            }
             reporter.observe(&self.view.health());
             tokio::time::sleep(wait).await;
         }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::hub::Demand;
 use crate::object::{Object, Packer};
-use crate::store::{Delta, HealthCell, Table};
+use crate::store::{Contact, Delta, Health, Table};
 
 /// One watch on the source, and its copy of what that selects.
 pub(super) struct Upstream {
@@ -12,7 +12,8 @@ pub(super) struct Upstream {
     pub table: Table,
     /// The listing on its way in.
     staged: Table,
-    pub health: HealthCell,
+    pub health: Health,
+    pub contact: Contact,
     /// When its last handle left.
     pub idle_since: Option<Instant>,
 }
@@ -20,7 +21,14 @@ pub(super) struct Upstream {
 impl Upstream {
     pub(super) fn new(demand: Demand) -> Self {
         let (table, staged) = (Table::default(), Table::default());
-        Self { demand, table, staged, health: HealthCell::default(), idle_since: None }
+        Self {
+            demand,
+            table,
+            staged,
+            health: Health::default(),
+            contact: Contact::default(),
+            idle_since: None,
+        }
     }
 
     /// `object` as it is stored. An equal one already held is reused, so a relist copies nothing.

@@ -24,10 +24,6 @@ impl Backlog {
         self.keys.is_empty()
     }
 
-    pub(crate) fn contains(&self, key: &str) -> bool {
-        self.keys.contains_key(key)
-    }
-
     pub(crate) fn push(&mut self, event: Event) {
         let Some(object) = event.object.clone() else { return };
         let merged = self.keys.entry(object.key().into()).or_default();

@@ -68,23 +68,17 @@ impl Health {
     }
 }
 
-/// The health of one upstream watch, shared with the views that it serves.
+/// When an upstream watch last heard from its source. It changes with every batch, so the views
+/// share it instead of being told.
 #[derive(Clone, Default)]
-pub(crate) struct HealthCell(Arc<Mutex<Health>>);
+pub(crate) struct Contact(Arc<Mutex<Option<SystemTime>>>);
 
-impl HealthCell {
-    pub(crate) fn get(&self) -> Health {
-        self.0.lock().clone()
+impl Contact {
+    pub(crate) fn get(&self) -> Option<SystemTime> {
+        *self.0.lock()
     }
 
-    /// Sets the health along with the changes that `apply` makes, so that a reader who has seen
-    /// one finds the other. Returns whether more than the time of contact changed.
-    pub(crate) fn set_with(&self, health: Health, apply: impl FnOnce()) -> bool {
-        let mut current = self.0.lock();
-        let changed = (current.state, &current.error) != (health.state, &health.error);
-        *current = health;
-        let _held = changed.then_some(current);
-        apply();
-        changed
+    pub(crate) fn set(&self, time: Option<SystemTime>) {
+        *self.0.lock() = time;
     }
 }

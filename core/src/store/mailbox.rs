@@ -101,16 +101,14 @@ impl Mailbox {
         }
     }
 
-    /// Repeats every object, unless the last round is still unread.
+    /// Repeats every object, unless the last round or merged changes are still unread.
     pub(crate) fn resync(&self, objects: &[Object]) {
         self.update(|pending| {
-            if pending.resyncs > 0 {
+            if pending.resyncs > 0 || !pending.backlog.is_empty() {
                 return;
             }
             for object in objects {
-                if !pending.backlog.contains(object.key()) {
-                    pending.push(Event::new(EventKind::Resync, Some(object.clone()), None), 0);
-                }
+                pending.push(Event::new(EventKind::Resync, Some(object.clone()), None), 0);
             }
         });
     }

@@ -10,10 +10,10 @@ mod table;
 mod view;
 
 pub use event::{Event, EventKind};
-pub(crate) use health::HealthCell;
+pub(crate) use health::Contact;
 pub use health::{Health, HealthState};
 pub use mailbox::OnLag;
 pub(crate) use mailbox::{Mailbox, MailboxOptions};
 pub(crate) use shape::Shape;
 pub(crate) use table::Table;
-pub(crate) use view::{Cause, Delta, Sink, View, ViewOptions};
+pub(crate) use view::{Cause, Delta, Listing, Sink, View, ViewOptions};

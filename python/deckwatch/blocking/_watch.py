@@ -47,6 +47,8 @@ class Watch(WatchBase[T]):
     def synced(self, timeout: float | None = None) -> None:
         """Wait for the first whole listing, as `deckwatch.Watch.synced` does."""
         block(self._native.synced(timeout))
+        for obj, judge in self._unjudged():
+            judge(obj)
 
     def subscribe(self, **options: Unpack[SubscribeOptions]) -> Subscription[T]:
         """Start a subscription, with the options of `deckwatch.Watch.subscribe`."""
@@ -73,7 +75,7 @@ def _listen(subscription: Subscription[T], callback: Callable[[Event[T]], object
             try:
                 event = subscription.next()
             except Error as error:
-                if ends_listening(error):
+                if ends_listening(subscription, error):
                     return
                 continue
             try:

@@ -68,20 +68,21 @@ impl Decoder {
     fn decode(&mut self, frame: Frame<'_>) -> Result<Update> {
         match frame {
             Frame::Envelope(list) => end_of_page(&list),
-            Frame::Item(item) if self.reading == Reading::List => self.object(&item, Update::Put),
-            Frame::Item(event) => self.event(&event),
+            Frame::Item { text, .. } if self.reading == Reading::List => {
+                self.object(&text, Update::Put)
+            }
+            Frame::Item { text, containers } => self.event(&text, containers),
         }
     }
 
-    fn event(&mut self, event: &str) -> Result<Update> {
-        let (mut kind, mut object) = ("", "");
-        for member in json::members(event) {
-            match member.quoted_key {
-                r#""type""# => kind = member.value.trim_matches('"'),
-                r#""object""# => object = member.value,
-                _ => {}
-            }
-        }
+    fn event(&mut self, event: &str, containers: usize) -> Result<Update> {
+        let kind = json::member(event, "type").unwrap_or_default().trim_matches('"');
+        // If the event's only container is also its last member, its end is known without a search.
+        let object = json::member_onwards(event, "object")
+            .and_then(|rest| rest.strip_suffix('}'))
+            .filter(|object| containers == 1 && object.starts_with('{') && object.ends_with('}'))
+            .or_else(|| json::member(event, "object"))
+            .unwrap_or_default();
         let initial = self.reading == Reading::InitialEvents;
         match kind {
             "ADDED" => self.object(object, Update::Put),

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::{State, View};
 use crate::object::{ByKey, Object, Packer};
-use crate::store::{Event, EventKind, Shape};
+use crate::store::{Event, EventKind, Health, Shape};
 
 /// One change to an upstream watch's contents.
 pub(crate) struct Delta {
@@ -21,6 +21,19 @@ pub(crate) enum Cause {
     Listing,
     /// The kind is not installed, so there are no objects.
     MissingKind,
+}
+
+/// Whole new contents for one part of a view.
+pub(crate) struct Listing<'a, Objects> {
+    pub part: usize,
+    /// The namespace that the part covers, if it has one.
+    pub namespace: Option<&'a str>,
+    pub objects: Objects,
+    /// The shape in which the upstream watch keeps them.
+    pub shape: &'a Shape,
+    pub cause: Cause,
+    /// It shows along with the contents, so that a reader who has seen one finds the other.
+    pub health: &'a Health,
 }
 
 /// One change to a view, ready to apply.
@@ -66,19 +79,19 @@ impl View {
         }
     }
 
-    /// Makes one part, which covers `namespace`, hold exactly `objects`.
+    /// Makes one part hold exactly what is listed.
     pub(crate) fn replace<'a>(
         &self,
-        (part, namespace): (usize, Option<&str>),
-        objects: impl Iterator<Item = &'a Object>,
-        (upstream, packer): (&Shape, &mut Packer),
-        cause: Cause,
+        listing: Listing<'_, impl Iterator<Item = &'a Object>>,
+        packer: &mut Packer,
     ) {
-        let steps = self.differences(namespace, objects, upstream, packer);
+        let Listing { part, namespace, objects, shape, cause, health } = listing;
+        let steps = self.differences(namespace, objects, shape, packer);
         let mut state = self.state.write();
         let mut events = state.apply(steps);
         if let Some(part) = state.parts.get_mut(part) {
             part.listed |= cause != Cause::MissingKind || self.options.waits_for_kind;
+            part.health = health.clone();
         }
         if state.synced {
             events.sort_by(|a, b| a.key().cmp(&b.key()));
@@ -93,8 +106,8 @@ impl View {
                 let sinks = state.sinks.iter().filter(|sink| sink.wants_snapshot());
                 sinks.for_each(|sink| sink.snapshot(&contents));
             }
-            self.status_changed.notify_waiters();
         }
+        self.status_changed.notify_waiters();
     }
 
     fn differences<'a>(

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use parking_lot::RwLock;
 use tokio::sync::Notify;
 
-pub(crate) use self::feed::{Cause, Delta};
+pub(crate) use self::feed::{Cause, Delta, Listing};
 use super::index::Index;
 use super::table::sort_by_key;
-use super::{Event, Health, HealthCell, HealthState, Shape, Table};
+use super::{Contact, Event, Health, HealthState, Shape, Table};
 use crate::json::FieldPath;
 use crate::object::Object;
 use crate::{Error, ErrorKind};
@@ -63,7 +63,8 @@ struct State {
 #[derive(Default)]
 struct Part {
     listed: bool,
-    health: HealthCell,
+    health: Health,
+    contact: Contact,
 }
 
 impl State {
@@ -101,10 +102,10 @@ impl View {
         self.state.write().parts = (0..count).map(|_| Part::default()).collect();
     }
 
-    /// Makes a part report the health in `cell`.
-    pub(crate) fn follow(&self, part: usize, cell: &HealthCell) {
+    /// Sets the health of one part.
+    pub(crate) fn report(&self, part: usize, health: &Health, contact: &Contact) {
         if let Some(part) = self.state.write().parts.get_mut(part) {
-            part.health = cell.clone();
+            (part.health, part.contact) = (health.clone(), contact.clone());
         }
         self.status_changed.notify_waiters();
     }
@@ -123,13 +124,12 @@ impl View {
             let error = (cause.kind() != ErrorKind::Closed).then(|| cause.clone());
             return Health::new(HealthState::Closed, error);
         }
-        let cells: Vec<_> = state.parts.iter().map(|part| part.health.clone()).collect();
-        // A cell's writer may be waiting for the view.
-        drop(state);
-        let mut health = Health::worst(cells.iter().map(HealthCell::get)).unwrap_or_default();
+        let of_part =
+            |part: &Part| Health { last_contact: part.contact.get(), ..part.health.clone() };
+        let mut health = Health::worst(state.parts.iter().map(of_part)).unwrap_or_default();
         if health.state == HealthState::Waiting && !self.options.waits_for_kind {
             health.state = HealthState::Retrying;
-        } else if health.is_current() && !self.is_synced() {
+        } else if health.is_current() && !state.synced {
             health = Health::default();
         }
         health
