@@ -12,6 +12,7 @@ from ._logs import start_relay
 from ._model import Decode, OnInvalid, model_for
 from ._native import Object
 from ._options import ConnectOptions, WatchOptions
+from ._values import Health
 from ._watch import Watch
 
 if TYPE_CHECKING:
@@ -32,6 +33,11 @@ class ClusterBase(Closing):
     def namespace(self) -> str:
         """The namespace of the context or the service account, else "default"."""
         return self._native.namespace()
+
+    @property
+    def health(self) -> Health:
+        """The health of whichever open watch is worst off. With no watch it is "live"."""
+        return Health(*self._native.health())
 
 
 class _Done:

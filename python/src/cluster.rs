@@ -3,11 +3,12 @@
 use deckwatch::host::Options;
 use deckwatch::{ConnectOptions, WatchOptions};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
 use crate::encode::encode;
 use crate::error::Outcome;
 use crate::guard::{Guarded, catching};
-use crate::watch::Watch;
+use crate::watch::{Watch, health_fields};
 
 #[pyclass(frozen, module = "deckwatch._native")]
 pub(crate) struct Cluster(Guarded<deckwatch::Cluster>);
@@ -22,6 +23,10 @@ impl Cluster {
 
     fn namespace(&self) -> Outcome<String> {
         self.0.read(|cluster| cluster.namespace().to_owned())
+    }
+
+    fn health<'py>(&self, py: Python<'py>) -> Outcome<Bound<'py, PyTuple>> {
+        health_fields(py, &self.0.read(deckwatch::Cluster::health)?)
     }
 
     fn watch(&self, kind: &str, options: &Bound<'_, PyAny>) -> Outcome<Watch> {

@@ -10,7 +10,7 @@ use super::{ConnectOptions, Watch, WatchOptions};
 use crate::runtime::Runtime;
 use crate::selector::Query;
 use crate::sharing::{Locator, Registry, Wanted};
-use crate::store::View;
+use crate::store::{Health, HealthState, View};
 use crate::{Error, Result};
 
 /// A connection to a cluster, with the caches that its watches share.
@@ -65,6 +65,23 @@ impl Cluster {
         watches.retain(WeakWatch::is_held);
         watches.push(watch.downgrade());
         Ok(watch)
+    }
+
+    /// The health of whichever open watch is worst off, with the oldest contact of any.
+    ///
+    /// With no watch it is live. A watch that could never start, such as one with a bad selector,
+    /// counts until it is closed or dropped.
+    pub fn health(&self) -> Health {
+        let Some(watches) = self.watches() else { return Health::new(HealthState::Closed, None) };
+        let counts =
+            |health: &Health| health.state != HealthState::Closed || health.error.is_some();
+        let worst = Health::worst(watches.iter().map(Watch::health).filter(counts));
+        worst.unwrap_or(Health::new(HealthState::Live, None))
+    }
+
+    /// The watches that are still held, unless the cluster is closed.
+    fn watches(&self) -> Option<Vec<Watch>> {
+        Some(self.0.watches.lock().as_ref()?.iter().filter_map(WeakWatch::upgrade).collect())
     }
 
     /// Closes every watch and subscription made from it. Closing twice is harmless.
