@@ -2,12 +2,17 @@
 #
 #   PROFILE             cargo profile for `develop`; lint and tests share `dev`, and its artifacts
 #   ARGS                passed to pytest by `test-python`, and to the benchmark by `bench`
+#   SEEDS               how many simulations `soak` runs
+#   FUZZ_SECONDS        how long `fuzz` runs each target
 #   KUBE_VERSION        the Kubernetes to test against, from conda-forge
 #   KUBEBUILDER_ASSETS  a folder with etcd, kube-apiserver and kubectl to use instead
 
 PYTHON ?= python3
 PROFILE ?= dev
 ARGS ?=
+SEEDS ?= 100000
+FUZZ_SECONDS ?= 60
+OLDEST_KUBE := 1.24
 
 VENV := .tools/venv
 BENCH_VENV := .tools/bench-venv
@@ -17,7 +22,7 @@ WITH_SERVER := $(BIN)/python -m tools.apiserver run --
 # PyO3 is rebuilt whenever it sees another interpreter.
 export PYO3_PYTHON := $(CURDIR)/$(BIN)/python
 
-.PHONY: test lint lint-rust lint-python test-rust test-python develop format demo bench
+.PHONY: test lint lint-rust lint-python test-rust test-python develop format demo bench soak fuzz
 .NOTPARALLEL:
 
 test: lint test-rust test-python
@@ -26,6 +31,7 @@ lint: lint-python lint-rust
 
 lint-rust: $(VENV)/.installed
 	cargo fmt --all --check
+	cargo fmt --check --manifest-path tests/fuzz/Cargo.toml
 	$(BIN)/python -m tools.check_layers core/src
 	cargo clippy --workspace --all-targets -- -D warnings
 
@@ -51,6 +57,23 @@ format: $(VENV)/.installed
 
 demo: develop
 	$(WITH_SERVER) $(BIN)/python examples/watch_demo.py
+
+soak: develop
+	DECKWATCH_SEEDS=$(SEEDS) cargo test --profile soak -p deckwatch --lib simulation::
+	env -u KUBEBUILDER_ASSETS KUBE_VERSION=$(OLDEST_KUBE) $(BIN)/pytest tests/faults
+
+# Coverage for libFuzzer, on stable Rust. Naming the target keeps it out of build scripts.
+COVERAGE := level=4 inline-8bit-counters pc-table trace-compares
+fuzz: export RUSTFLAGS := --cfg fuzzing -Cpasses=sancov-module \
+	$(addprefix -Cllvm-args=-sanitizer-coverage-,$(COVERAGE))
+fuzz:
+	set -e; for name in framing header field_path; do \
+		mkdir -p target/fuzz/$$name; \
+		cargo run --release --manifest-path tests/fuzz/Cargo.toml --bin $$name \
+			--target host-tuple --target-dir target/fuzz -- -max_total_time=$(FUZZ_SECONDS) \
+			-verbosity=0 -print_final_stats=1 -artifact_prefix=target/fuzz/ \
+			target/fuzz/$$name tests/fuzz/seeds; \
+	done
 
 bench: export PYO3_PYTHON := $(CURDIR)/$(BENCH_VENV)/bin/python
 bench: $(BENCH_VENV)/.installed

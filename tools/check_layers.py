@@ -20,7 +20,7 @@ LAYERS = [
 ]
 RANK = {module: rank for rank, layer in enumerate(LAYERS) for module in layer}
 # Beside the layers: nothing in them uses these, and each may use ranks up to the one given.
-BESIDE = {"fake": 1, "simulation": len(LAYERS)}
+BESIDE = {"fake": 1, "fuzzing": len(LAYERS), "simulation": len(LAYERS)}
 # Modules of lib.rs that hold nothing but re-exports.
 EXPORT_LISTS = {"host"}
 # Any other re-export would hide which layer a name comes from.

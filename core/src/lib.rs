@@ -20,6 +20,9 @@
 mod client;
 mod error;
 mod facade;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod informer;
 mod json;
 mod object;

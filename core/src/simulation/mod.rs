@@ -18,12 +18,23 @@ fn seeds() -> Range<u64> {
     }
 }
 
-fn for_each_seed(mut run: impl FnMut(u64)) {
-    for seed in seeds() {
-        if catch_unwind(AssertUnwindSafe(|| run(seed))).is_err() {
-            panic!("seed {seed} failed; repeat it with DECKWATCH_SEEDS={seed}..{}", seed + 1);
+fn for_each_seed(run: impl Fn(u64) + Sync) {
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    let share = |first| {
+        for seed in seeds().skip(first).step_by(threads) {
+            let passed = catch_unwind(AssertUnwindSafe(|| run(seed))).is_ok();
+            assert!(
+                passed,
+                "seed {seed} failed; repeat it with DECKWATCH_SEEDS={seed}..{}",
+                seed + 1
+            );
         }
-    }
+    };
+    std::thread::scope(|scope| {
+        for first in 0..threads {
+            scope.spawn(move || share(first));
+        }
+    });
 }
 
 /// True once in `times`.
