@@ -1,0 +1,1 @@
+"""kubectl and deckwatch, given the same kubeconfigs for a real server."""
