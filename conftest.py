@@ -1,6 +1,7 @@
 """Fixtures for all Python tests. One real server serves them all; each test has its namespace."""
 
 import itertools
+import logging
 
 import pytest
 
@@ -8,6 +9,7 @@ from tests.support.admin import Admin
 from tests.support.manifests import crd
 from tests.support.proxy import Proxy
 from tests.support.request_log import RequestLog
+from tests.support.waiting import TIMEOUT
 from tools import apiserver
 
 _numbers = itertools.count()
@@ -116,3 +118,30 @@ def _widget_definition(admin):
 def widgets(admin, namespace, _widget_definition):
     """A custom resource that takes any fields, served as example.com/v1 and v1beta1."""
     return admin.resource("widgets", namespace, "example.com/v1")
+
+
+@pytest.fixture
+def synced(cluster, namespace):
+    """Opens a watch, by default on ConfigMaps in the test's namespace, and waits for its sync."""
+
+    async def open_watch(kind="configmaps", **options):
+        watch = cluster.watch(kind, **{"namespace": namespace} | options)
+        await watch.synced(timeout=TIMEOUT)
+        return watch
+
+    return open_watch
+
+
+@pytest.fixture
+def logs(caplog):
+    """Returns the package's log records so far, from a level up, as text with tracebacks."""
+    caplog.set_level(logging.DEBUG, logger="deckwatch")
+
+    def text(level=logging.DEBUG):
+        return "\n".join(
+            logging.Formatter().format(record)
+            for record in list(caplog.records)
+            if record.name.partition(".")[0] == "deckwatch" and record.levelno >= level
+        )
+
+    return text

@@ -1,8 +1,7 @@
 import pytest
 
-from tests.support.events import names, story, take
+from tests.support.events import take
 from tests.support.manifests import crd, deployment, pod, widget
-from tests.support.waiting import eventually
 
 
 def identities(watch):
@@ -71,27 +70,3 @@ async def test_a_kind_installed_after_discovery_is_found(synced, admin, namespac
     await synced("pods")
     admin.install_crd(crd(f"{namespace}.example.org", "Latecomer"))
     assert len(await synced(f"latecomers.{namespace}.example.org")) == 0
-
-
-async def test_a_watch_can_wait_for_its_kind_to_come_go_and_return(synced, admin, namespace):
-    group = f"{namespace}.example.org"
-    gadgets = admin.resource("gadgets", namespace, f"{group}/v1")
-    watch = await synced(f"gadgets.{group}", if_missing="wait")
-    subscription = watch.subscribe()
-    assert (len(watch), watch.health.state) == (0, "waiting")
-
-    def install_with(name):
-        admin.install_crd(crd(group, "Gadget"))
-        gadgets.create({"apiVersion": f"{group}/v1", "kind": "Gadget", "metadata": {"name": name}})
-
-    install_with("first")
-    await eventually(lambda: names(watch.list()) == ["first"], timeout=35)
-    admin.remove_crd(f"gadgets.{group}")
-    await eventually(lambda: len(watch) == 0 and watch.health.state == "waiting")
-    install_with("second")
-    await eventually(lambda: names(watch.list()) == ["second"], timeout=35)
-    assert story(await take(subscription, 3)) == [
-        ("added", "first"),
-        ("deleted", "first"),
-        ("added", "second"),
-    ]

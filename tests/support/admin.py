@@ -87,11 +87,20 @@ class Admin:
                 "subjects": [{"kind": "User", "name": user}],
             }
         )
-        # The authorizer reads from a cache of its own.
-        attributes = {"namespace": namespace, "resource": resource, "verb": verbs[0]}
+        eventually_blocking(lambda: self._allows(user, namespace, resource, verbs[0]))
+
+    def revoke(self, user: str, namespace: str, resource: str, verbs: list[str]) -> None:
+        """Undoes a `grant` with the same arguments. Watches that are open go on."""
+        for plural in ("rolebindings", "roles"):
+            self.resource(plural, namespace, RBAC).delete("-".join([user, resource, *verbs]))
+        eventually_blocking(lambda: not self._allows(user, namespace, resource, verbs[0]))
+
+    def _allows(self, user: str, namespace: str, resource: str, verb: str) -> bool:
+        """The authorizer reads from a cache of its own, so it lags behind the bindings."""
+        attributes = {"namespace": namespace, "resource": resource, "verb": verb}
         review = {"spec": {"user": user, "resourceAttributes": attributes}}
         reviews = self.resource("subjectaccessreviews", None, "authorization.k8s.io/v1")
-        eventually_blocking(lambda: reviews.create(review)["status"]["allowed"])
+        return reviews.create(review)["status"]["allowed"]
 
     def _serves(self, path: str, plural: str) -> bool:
         try:
