@@ -22,14 +22,19 @@ T = TypeVar("T")
 _SIGNAL_CHECK = 0.2 if sys.platform == "win32" else None
 
 
+class _Reader(socket.socket):
+    def __del__(self) -> None:
+        """A bell lives as long as its loop or thread, so being collected is its normal end."""
+        self.close()
+
+
 class _Bell:
     def __init__(self, timeout: float | None) -> None:
-        self.reader, writer = socket.socketpair()
+        reader, writer = socket.socketpair()
+        self.reader = _Reader(fileno=reader.detach())
         self.reader.settimeout(timeout)
         writer.setblocking(False)
         self.native = _native.Bell(writer.detach())
-        # At exit a daemon thread may still be reading.
-        weakref.finalize(self, self.reader.close).atexit = False
 
     def listen(self) -> list[int]:
         with contextlib.suppress(BlockingIOError, TimeoutError):

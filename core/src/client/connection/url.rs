@@ -114,8 +114,10 @@ impl Login {
 
 /// An `Authorization` value that `Debug` and HTTP/2's header table leave out.
 pub(super) fn authorization(scheme: &str, secret: &str) -> Result<HeaderValue> {
-    let mut value = HeaderValue::try_from(format!("{scheme} {}", secret.trim_matches([' ', '\t'])))
-        .map_err(|_| Error::config("the token holds a line break or a control character"))?;
+    let mut value = HeaderValue::from_bytes(
+        format!("{scheme} {}", secret.trim_matches([' ', '\t'])).as_bytes(),
+    )
+    .map_err(|_| Error::config("the token holds a line break or a control character"))?;
     value.set_sensitive(true);
     Ok(value)
 }

@@ -104,7 +104,7 @@ pub(super) fn impersonation(user: &User) -> Result<HeaderMap> {
     let mut headers = HeaderMap::new();
     for (suffix, value) in fields {
         let name = HeaderName::try_from(format!("impersonate-{suffix}")).ok();
-        let header = name.zip(HeaderValue::try_from(value).ok());
+        let header = name.zip(HeaderValue::from_bytes(value.as_bytes()).ok());
         if header.is_none_or(|(name, value)| headers.try_append(name, value).is_err()) {
             return Err(Error::config(format!("the impersonated {suffix} does not fit a header")));
         }
