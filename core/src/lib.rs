@@ -17,6 +17,7 @@
 //!
 //! Logs go to [`tracing`]. No subscriber or signal handler is installed.
 
+mod calls;
 mod client;
 mod error;
 mod facade;
@@ -35,14 +36,18 @@ mod store;
 
 pub use error::{Error, ErrorKind, Result};
 pub use facade::{
-    Cluster, ConnectOptions, IfMissing, SubscribeOptions, Subscription, Watch, WatchOptions,
+    Cluster, ConnectOptions, Feed, IfMissing, SourceOptions, SubscribeOptions, Subscription, Watch,
+    WatchOptions,
 };
+pub use informer::{Page, Source, Update, Updates};
 pub use object::Object;
 pub use selector::{FieldSelector, Query, Selector};
+pub use sharing::{ServedHandle, Sharing, UpstreamWatch};
 pub use store::{Event, EventKind, Health, HealthState, OnLag};
 
 /// What a binding for another language needs beside the handles.
 pub mod host {
-    pub use crate::facade::{LogQueue, LogRecord, Options, Selection, duration};
+    pub use crate::calls::{Calls, Order};
+    pub use crate::facade::{Fetches, LogQueue, LogRecord, Options, Selection, duration, poll};
     pub use crate::object::Verdicts;
 }

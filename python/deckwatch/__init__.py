@@ -23,9 +23,10 @@ from ._errors import (
     UnavailableError,
 )
 from ._groups import Groups
-from ._native import Object
+from ._native import Object, Query, Selector
+from ._sources import Feed, poll, source
 from ._subscription import Listener, Subscription
-from ._values import Event, Health
+from ._values import Event, Health, ServedHandle, UpstreamWatch
 from ._watch import Watch
 
 __version__: str = _native.VERSION
@@ -39,6 +40,7 @@ __all__ = [
     "ConflictError",
     "Error",
     "Event",
+    "Feed",
     "ForbiddenError",
     "Groups",
     "Health",
@@ -49,11 +51,17 @@ __all__ = [
     "NotFoundError",
     "NotLeaderError",
     "Object",
+    "Query",
+    "Selector",
+    "ServedHandle",
     "Subscription",
     "TimeoutError",
     "UnauthorizedError",
     "UnavailableError",
+    "UpstreamWatch",
     "Watch",
     "blocking",
     "connect",
+    "poll",
+    "source",
 ]

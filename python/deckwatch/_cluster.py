@@ -12,7 +12,7 @@ from ._logs import start_relay
 from ._model import Decode, OnInvalid, model_for
 from ._native import Object
 from ._options import ConnectOptions, WatchOptions
-from ._values import Health
+from ._values import Health, ServedHandle, UpstreamWatch
 from ._watch import Watch
 
 if TYPE_CHECKING:
@@ -38,6 +38,13 @@ class ClusterBase(Closing):
     def health(self) -> Health:
         """The health of whichever open watch is worst off. With no watch it is "live"."""
         return Health(*self._native.health())
+
+    def explain(self) -> list[UpstreamWatch]:
+        """Each watch that is open on the server, the handles that it serves, and why."""
+        return [
+            UpstreamWatch(kind, query, state, objects, [ServedHandle(*it) for it in handles])
+            for kind, query, state, objects, handles in self._native.explain()
+        ]
 
 
 class _Done:
@@ -109,6 +116,7 @@ def connect(
     Args:
         kubeconfig: by default it is found as kubectl does, else the pod's service account is used.
         context: the context to use, in place of the current one.
+        sharing: "exact" joins watches if that fetches nothing unwanted; or "superset", or "off".
         streaming_lists: whether to try streaming lists before paged ones.
         page_size: objects per page of a list; 0 turns paging off.
         request_timeout: seconds that the server may stay silent when it owes an answer.

@@ -1,7 +1,7 @@
-"""The native module. Only `Object` is public; the package wraps the rest."""
+"""The native module. Only `Object`, `Selector` and `Query` are public."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Generic, TypeVar, final
+from typing import Any, Generic, TypeAlias, TypeVar, final
 
 _T_co = TypeVar("_T_co", covariant=True)
 
@@ -53,6 +53,81 @@ class Object(Mapping[str, Any]):
     def __iter__(self) -> Iterator[str]: ...
     def __len__(self) -> int: ...
 
+_Labels: TypeAlias = str | Mapping[str, str] | Selector
+
+@final
+class Selector:
+    """A label selector, which parses, refuses and matches as the API server does.
+
+    Selectors that match the same labels are equal, and `str` gives the same canonical text.
+    """
+
+    def __new__(cls, labels: _Labels | None = None) -> Selector:
+        """From text as kubectl takes it, or a mapping. By default it matches everything."""
+
+    def matches(self, labels: Mapping[str, str] | None) -> bool:
+        """Whether it matches these labels."""
+
+    def contains(self, other: _Labels) -> bool:
+        """Whether it matches all that `other` does."""
+
+    def union(self, other: _Labels) -> Selector:
+        """The least selector that matches all that either does. It may match more."""
+
+@final
+class Query:
+    """A namespace, a label selector and a field selector. By default it selects everything."""
+
+    def __new__(
+        cls,
+        namespace: str | None = None,
+        labels: _Labels | None = None,
+        fields: str | Mapping[str, str] | None = None,
+    ) -> Query: ...
+    @property
+    def namespace(self) -> str | None:
+        """None means every namespace."""
+
+    @property
+    def labels(self) -> Selector:
+        """The label selector."""
+
+    @property
+    def fields(self) -> str:
+        """The field selector, as canonical text."""
+
+    def contains(self, other: Query) -> bool:
+        """Whether it selects all that `other` does."""
+
+    def union(self, other: Query) -> Query:
+        """The least query that selects all that either does.
+
+        Unless one contains the other, it raises across namespaces and across field selectors.
+        """
+
+@final
+class Calls:
+    """The core's calls into one Python function."""
+
+    def ready(self) -> Operation[object]: ...
+    def take(self) -> list[tuple[int, tuple[Any, ...] | None]]:
+        """Each call's id, with its arguments if it starts and None if it is cancelled."""
+
+    def answer(self, id: int, value: object) -> None:
+        """`value` is what the function returned, or the exception that it raised."""
+
+    def close(self) -> None: ...
+
+@final
+class Feed:
+    def __new__(cls, key: str) -> Feed: ...
+    def reset(self, rows: object) -> None: ...
+    def put(self, row: object) -> None: ...
+    def remove(self, key: str) -> None: ...
+    def fail(self, cause: str) -> None: ...
+    def watch(self, options: Mapping[str, object]) -> Watch: ...
+    def close(self) -> None: ...
+
 @final
 class Verdicts:
     """Which objects fit a model, for as long as each lives."""
@@ -83,6 +158,7 @@ class Cluster:
     def __new__(cls, options: Mapping[str, object]) -> Cluster: ...
     def namespace(self) -> str: ...
     def health(self) -> tuple[Any, ...]: ...
+    def explain(self) -> list[tuple[Any, ...]]: ...
     def watch(self, kind: str, options: Mapping[str, object]) -> Watch: ...
     def close(self) -> None: ...
 
@@ -113,6 +189,7 @@ class Subscription:
 
     def close(self) -> None: ...
 
+def poll(key: str, every: float, options: Mapping[str, object]) -> tuple[Watch, Calls]: ...
 def after_fork() -> None:
     """Disowns every handle that exists."""
 

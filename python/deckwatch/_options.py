@@ -3,10 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal, TypeAlias, TypedDict
 
-Selection: TypeAlias = str | Mapping[str, str]
+from ._native import Selector
+
+Selection: TypeAlias = str | Mapping[str, str] | Selector
 
 
 class ConnectOptions(TypedDict, total=False):
+    sharing: Literal["exact", "off", "superset"]
     streaming_lists: bool
     page_size: int
     request_timeout: float
@@ -17,6 +20,10 @@ class CacheOptions(TypedDict, total=False):
     indexes: Mapping[str, str] | None
     keep: Sequence[str] | None
     drop: Sequence[str] | None
+
+
+class PollOptions(CacheOptions, total=False):
+    timeout: float
 
 
 class WatchOptions(CacheOptions, total=False):

@@ -1,19 +1,26 @@
 """What the JSON encoder makes of values that are not plain dicts, lists and scalars."""
 
+import dataclasses
 import datetime
 import decimal
 import enum
 import os
 import uuid
-from collections.abc import Mapping, Set
+from collections.abc import Set
 
 from ._errors import InvalidError
 
 
 def plain(value: object, under: str) -> object:
     """One step towards JSON. `under` is the nearest key, for the error."""
-    if isinstance(value, Mapping):
-        return dict(value)
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json", by_alias=True, exclude_none=True)
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if hasattr(value, "_asdict"):
+        return value._asdict()
+    if hasattr(value, "keys") and hasattr(value, "__getitem__"):
+        return {key: value[key] for key in value.keys()}  # noqa: SIM118
     if isinstance(value, tuple):
         return list(value)
     if isinstance(value, Set):

@@ -8,10 +8,10 @@ from typing import Generic, TypeVar
 
 from . import _native
 from ._closing import Closing
-from ._errors import ClosedError, Error, InvalidError, LaggedError
+from ._errors import ClosedError, Error, LaggedError
 from ._logs import logger
 from ._model import Model
-from ._tasks import run_in_background
+from ._tasks import require_loop, run_in_background
 from ._values import Event
 from ._waiting import wait
 
@@ -138,10 +138,7 @@ def listen(subscription: Subscription[T], callback: Callable[[Event[T]], object]
                         raise
                     logger.exception("the on_event callback failed on %s %s", event.type, event.key)
 
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        raise InvalidError("on_event needs a running event loop; see deckwatch.blocking") from None
+    require_loop("on_event")
     run_in_background(run(), "deckwatch on_event")
     return Listener(subscription)
 

@@ -3,10 +3,19 @@
 import asyncio
 from collections.abc import Awaitable
 
+from ._errors import InvalidError
 from ._logs import logger
 
 # An event loop holds its tasks only weakly.
 _running: set[asyncio.Task[None]] = set()
+
+
+def require_loop(feature: str) -> None:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        message = f"{feature} needs a running event loop; see deckwatch.blocking"
+        raise InvalidError(message) from None
 
 
 def run_in_background(work: Awaitable[object], name: str) -> asyncio.Task[None]:

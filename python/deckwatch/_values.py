@@ -1,11 +1,13 @@
 """The plain values that handles return."""
 
 from dataclasses import dataclass, field
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, TypeAlias, TypeVar
 
 from ._errors import Error
+from ._native import Query
 
 T_co = TypeVar("T_co", covariant=True)
+State: TypeAlias = Literal["syncing", "live", "retrying", "waiting", "closed"]
 
 
 @dataclass(slots=True)
@@ -29,8 +31,35 @@ class Event(Generic[T_co]):
 class Health:
     """Whether a watch is current, and if not, why."""
 
-    state: Literal["syncing", "live", "retrying", "waiting", "closed"]
+    state: State
     error: Error | None
     """Why it is not live, if something went wrong."""
     last_contact: float | None
     """When the server last sent something other than an error, as `time.time()` counts."""
+
+
+@dataclass(frozen=True)
+class ServedHandle:
+    """One handle of an `UpstreamWatch`."""
+
+    description: str
+    """What it watches, in words."""
+    reason: str
+    """Why this upstream watch serves it."""
+
+
+@dataclass(frozen=True)
+class UpstreamWatch:
+    """One watch on the API server. `str` gives it in words."""
+
+    kind: str
+    query: Query
+    """What the server is asked for."""
+    state: State
+    objects: int
+    handles: list[ServedHandle]
+    """With none, it lingers or is about to take some over."""
+
+    def __str__(self) -> str:
+        lines = [f"{self.kind}: {self.query}: {self.state}, holds {self.objects}"]
+        return "\n  ".join(lines + [f"{it.description}: {it.reason}" for it in self.handles])

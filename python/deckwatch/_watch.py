@@ -37,12 +37,12 @@ class WatchBase(Closing, Generic[T]):
         """Whether the cache is current, and if not, why."""
         return Health(*self._native.health())
 
-    def get(self, name: str, namespace: str | None = None) -> T | None:
+    def get(self, name: str | int, namespace: str | None = None) -> T | None:
         """The object of this name or "namespace/name" key.
 
         For a namespaced kind, no `namespace` means the watch's only one.
         """
-        found = self._native.get(name, namespace)
+        found = self._native.get(str(name), namespace)
         return None if found is None else next(iter(self._decoded([found])), None)
 
     def list(

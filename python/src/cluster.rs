@@ -1,13 +1,14 @@
 //! The core's cluster handle.
 
 use deckwatch::host::Options;
-use deckwatch::{ConnectOptions, WatchOptions};
+use deckwatch::{ConnectOptions, UpstreamWatch, WatchOptions};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use crate::encode::encode;
 use crate::error::Outcome;
 use crate::guard::{Guarded, catching};
+use crate::selector::Query;
 use crate::watch::{Watch, health_fields};
 
 #[pyclass(frozen, module = "deckwatch._native")]
@@ -27,6 +28,16 @@ impl Cluster {
 
     fn health<'py>(&self, py: Python<'py>) -> Outcome<Bound<'py, PyTuple>> {
         health_fields(py, &self.0.read(deckwatch::Cluster::health)?)
+    }
+
+    fn explain<'py>(&self, py: Python<'py>) -> Outcome<Vec<Bound<'py, PyTuple>>> {
+        let fields = |it: UpstreamWatch| {
+            let handles: Vec<_> =
+                it.handles.into_iter().map(|it| (it.description, it.reason)).collect();
+            Ok((it.kind, Query(it.query), it.state.as_str(), it.objects, handles)
+                .into_pyobject(py)?)
+        };
+        self.0.read(deckwatch::Cluster::explain)?.into_iter().map(fields).collect()
     }
 
     fn watch(&self, kind: &str, options: &Bound<'_, PyAny>) -> Outcome<Watch> {

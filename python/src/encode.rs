@@ -6,6 +6,7 @@ use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
 use crate::decode::with_room;
 use crate::error::{Outcome, invalid};
 use crate::object::Object;
+use crate::selector::Selector;
 
 /// The API server's own limit. It also stops a value that contains itself.
 const MAX_DEPTH: usize = 10_000;
@@ -61,6 +62,8 @@ fn write(value: &Bound<'_, PyAny>, under: &str, depth: usize, out: &mut String) 
         out.push_str(&number.to_string());
     } else if let Ok(object) = value.cast::<Object>() {
         out.push_str(&object.get().inner.json());
+    } else if let Ok(selector) = value.cast::<Selector>() {
+        write_string(&selector.get().0.to_string(), out);
     } else {
         let module = value.py().import("deckwatch._plain")?;
         inner(&module.call_method1("plain", (value, under))?, under, out)?;

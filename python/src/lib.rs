@@ -2,6 +2,7 @@
 //!
 //! No thread of the core ever takes the GIL, so the interpreter may exit at any moment.
 
+mod calls;
 mod cluster;
 mod decode;
 mod encode;
@@ -11,6 +12,8 @@ mod guard;
 mod logs;
 mod object;
 mod operation;
+mod selector;
+mod sources;
 mod watch;
 
 #[pyo3::pymodule]
@@ -19,11 +22,14 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        calls::Calls,
         cluster::Cluster,
         guard::after_fork,
         logs::{logs_ready, take_logs},
         object::{Object, Verdicts},
         operation::{Bell, Operation},
+        selector::{Query, Selector},
+        sources::{Feed, poll},
         watch::{Subscription, Watch},
     };
 

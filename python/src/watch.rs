@@ -2,8 +2,8 @@
 
 use std::time::UNIX_EPOCH;
 
-use deckwatch::host::{Options, Selection};
-use deckwatch::{Health, Selector, SubscribeOptions};
+use deckwatch::host::Options;
+use deckwatch::{Health, SubscribeOptions};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
@@ -13,6 +13,7 @@ use crate::event;
 use crate::guard::Guarded;
 use crate::object::{Object, wrap_all};
 use crate::operation::{Operation, time_limit};
+use crate::selector::label_selector;
 
 #[pyclass(frozen, module = "deckwatch._native")]
 pub(crate) struct Watch(pub Guarded<deckwatch::Watch>);
@@ -28,11 +29,6 @@ pub(crate) fn health_fields<'py>(py: Python<'py>, health: &Health) -> Outcome<Bo
     let error = health.error.as_ref().map(|error| exception(py, error)).transpose()?;
     let contact = health.last_contact.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
     Ok((health.state.as_str(), error, contact.map(|time| time.as_secs_f64())).into_pyobject(py)?)
-}
-
-pub(crate) fn label_selector(labels: Option<&Bound<'_, PyAny>>) -> Outcome<Selector> {
-    let Some(labels) = labels else { return Ok(Selector::default()) };
-    Ok(Selection::from_json(&encode(labels)?)?.labels()?)
 }
 
 #[pymethods]

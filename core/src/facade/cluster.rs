@@ -9,7 +9,7 @@ use super::watch::WeakWatch;
 use super::{ConnectOptions, Watch, WatchOptions};
 use crate::runtime::Runtime;
 use crate::selector::Query;
-use crate::sharing::{Locator, Registry, Wanted};
+use crate::sharing::{Locator, Registry, UpstreamWatch, Wanted};
 use crate::store::{Health, HealthState, View};
 use crate::{Error, Result};
 
@@ -31,7 +31,12 @@ impl Cluster {
     /// Reads the kubeconfig or the pod's service account. No request is made until one is needed.
     pub fn connect(options: ConnectOptions) -> Result<Self> {
         let settings = options.list_settings()?;
-        let registry = Arc::new(Registry::new(options.client()?, Runtime::current()?, settings));
+        let registry = Arc::new(Registry::new(
+            options.client()?,
+            Runtime::current()?,
+            settings,
+            options.sharing,
+        ));
         Ok(Self(Arc::new(Shared { registry, watches: Mutex::new(Some(Vec::new())) })))
     }
 
@@ -61,7 +66,8 @@ impl Cluster {
                 None
             }
         };
-        let watch = Watch::new(self.clone(), view, located);
+        let (locator, task) = located.unzip();
+        let watch = Watch::new(view, self.runtime().clone(), locator, (task, self.clone()));
         watches.retain(WeakWatch::is_held);
         watches.push(watch.downgrade());
         Ok(watch)
@@ -77,6 +83,11 @@ impl Cluster {
             |health: &Health| health.state != HealthState::Closed || health.error.is_some();
         let worst = Health::worst(watches.iter().map(Watch::health).filter(counts));
         worst.unwrap_or(Health::new(HealthState::Live, None))
+    }
+
+    /// Each watch that is open on the server, the handles that it serves, and why.
+    pub fn explain(&self) -> Vec<UpstreamWatch> {
+        self.0.registry.explain()
     }
 
     /// The watches that are still held, unless the cluster is closed.

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::{Cluster, SubscribeOptions, Subscription};
+use super::{SubscribeOptions, Subscription};
 use crate::object::Object;
-use crate::runtime::{Runtime, Task, until};
+use crate::runtime::{Runtime, until};
 use crate::selector::Selector;
 use crate::sharing::Locator;
 use crate::store::{Health, View};
@@ -29,8 +29,9 @@ pub struct Watch(Arc<Shared>);
 struct Shared {
     view: Arc<View>,
     locator: Option<Arc<Locator>>,
-    task: Mutex<Option<Task>>,
-    cluster: Cluster,
+    /// What keeps the view fed, until it is dropped.
+    supply: Mutex<Option<Box<dyn Send>>>,
+    runtime: Runtime,
 }
 
 pub(super) struct WeakWatch(Weak<Shared>);
@@ -46,9 +47,14 @@ impl WeakWatch {
 }
 
 impl Watch {
-    pub(super) fn new(cluster: Cluster, view: Arc<View>, at: Option<(Arc<Locator>, Task)>) -> Self {
-        let (locator, task) = at.unzip();
-        Self(Arc::new(Shared { view, locator, task: Mutex::new(task), cluster }))
+    pub(super) fn new(
+        view: Arc<View>,
+        runtime: Runtime,
+        locator: Option<Arc<Locator>>,
+        supply: impl Send + 'static,
+    ) -> Self {
+        let supply = Mutex::new(Some(Box::new(supply) as Box<dyn Send>));
+        Self(Arc::new(Shared { view, locator, supply, runtime }))
     }
 
     pub(super) fn downgrade(&self) -> WeakWatch {
@@ -60,7 +66,7 @@ impl Watch {
     }
 
     pub(super) fn runtime(&self) -> &Runtime {
-        self.0.cluster.runtime()
+        &self.0.runtime
     }
 
     /// Waits for the first whole listing.
@@ -133,7 +139,7 @@ impl Watch {
 
     /// Frees the cache and ends its subscriptions. Closing twice is harmless.
     pub fn close(&self) {
-        self.0.task.lock().take();
+        self.0.supply.lock().take();
         self.view().close(Error::closed(&format!("the watch of {}", self.view().description())));
     }
 

@@ -109,7 +109,7 @@ fn take_batch(
     let now = Instant::now();
     let (mut next, mut bytes, mut heard) = (Some(first), 0, false);
     while let Some(reply) = next {
-        heard |= !matches!(reply, None | Some(Err(_) | Ok(Update::Expired(_))));
+        heard |= !matches!(reply, None | Some(Err(_) | Ok(Update::Expired(_) | Update::Relist)));
         bytes += match &reply {
             Some(Ok(Update::Put(object) | Update::Delete(object))) => object.json_len(),
             _ => BATCH_BYTES,

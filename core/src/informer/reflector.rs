@@ -42,13 +42,13 @@ pub(crate) enum Change {
     /// One object of a listing, which readers do not see yet.
     Stage(Object),
     /// The staged objects are the whole contents at this version.
-    Commit(#[expect(dead_code)] String),
+    Commit(String),
     /// The listing failed, so the staged objects are dropped.
     Abandon,
     Put(Object),
     Delete(Object),
     /// Nothing changed up to this version.
-    Advance(#[expect(dead_code)] String),
+    Advance(String),
     /// The collection does not exist.
     Missing,
 }
@@ -159,6 +159,12 @@ impl Reflector {
             Some(Err(error)) => self.failed(error, now),
             Some(Ok(Update::Expired(error))) => self.expired(error, now),
             Some(Ok(Update::Missing(error))) => self.missing(error, now),
+            Some(Ok(Update::Relist))
+                if matches!(self.phase, Phase::Opening | Phase::Watching(_)) =>
+            {
+                self.version = None;
+                self.rest(Request::Stream, now);
+            }
             Some(Ok(update)) => self.progress(update, now),
         }
     }

@@ -46,6 +46,8 @@ pub enum Update {
     },
     /// The version or token is no longer good, so the listing must start again.
     Expired(Error),
+    /// Nothing is wrong, but changes show only in a new listing. A polled source ends each watch so.
+    Relist,
     /// The collection does not exist, so the cache is emptied.
     Missing(Error),
 }

@@ -54,6 +54,10 @@ impl Header {
         Self::new(&fields)
     }
 
+    pub(super) fn of_row(key: &str) -> Result<Self> {
+        Self::new(&Fields { name: key.into(), ..Fields::default() })
+    }
+
     fn new(fields: &Fields<'_>) -> Result<Self> {
         let Fields { namespace, name, uid, version, labels, .. } = fields;
         let slash = if namespace.is_empty() { "" } else { "/" };

@@ -4,6 +4,7 @@ mod aligner;
 mod body;
 mod header;
 mod packer;
+mod rows;
 mod verdicts;
 
 use std::borrow::{Borrow, Cow};
@@ -16,6 +17,7 @@ use serde::de::DeserializeOwned;
 use self::body::Body;
 use self::header::Header;
 pub(crate) use self::packer::Packer;
+pub(crate) use self::rows::RowKey;
 pub use self::verdicts::Verdicts;
 use crate::{Error, Result, json};
 
@@ -48,6 +50,24 @@ impl Object {
     /// As [`Self::from_json`], for text that is known to be JSON.
     pub(crate) fn from_server(text: String) -> Result<Self> {
         Ok(Self::new(Header::parse(&text)?, Body::plain(text)))
+    }
+
+    /// A row from another source: any JSON object, known by `key`.
+    ///
+    /// Its name is its key. It has no namespace, uid, version or labels.
+    pub fn from_row(key: &str, text: impl Into<String>) -> Result<Self> {
+        let text = text.into();
+        json::validate(&text)?;
+        Self::from_valid_row(key, text.trim_ascii())
+    }
+
+    pub(crate) fn from_valid_row(key: &str, text: &str) -> Result<Self> {
+        if key.is_empty() || !text.starts_with('{') {
+            return Err(Error::invalid(
+                "a row must be a JSON object, with a key that is not empty",
+            ));
+        }
+        Ok(Self::new(Header::of_row(key)?, Body::plain(text.to_owned())))
     }
 
     fn new(header: Header, body: Body) -> Self {
@@ -132,6 +152,17 @@ impl Object {
     /// The same object with another body, which must agree with the header.
     pub(crate) fn with_body(&self, text: String) -> Self {
         Self::new(self.0.header.clone(), Body::plain(text))
+    }
+
+    /// The same state under a later version, as the server reports one that left a selector.
+    pub(crate) fn at_version(&self, version: &str) -> Self {
+        let text = self.json();
+        let old =
+            json::member(&text, "metadata").and_then(|it| json::member(it, "resourceVersion"));
+        let Some(old) = old else { return self.clone() };
+        let start = old.as_ptr().addr() - text.as_ptr().addr();
+        let new = [&text[..start], &json::quote(version), &text[start + old.len()..]].concat();
+        Self::from_server(new).unwrap_or_else(|_| self.clone())
     }
 
     pub(crate) fn is(&self, other: &Self) -> bool {

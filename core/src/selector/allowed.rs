@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-pub(super) type Values = BTreeSet<String>;
+pub(crate) type Values = BTreeSet<String>;
 
 /// Exactly the sets that requirements on one key can express. Each set has one form.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,7 +25,8 @@ impl Allowed {
     pub(super) const NOTHING: Self = Self::OneOf(Values::new());
 
     pub(super) fn number(low: i64, high: i64, mut except: Values) -> Self {
-        if low > high {
+        // No label value is negative.
+        if low.max(0) > high {
             return Self::NOTHING;
         }
         except.retain(|value| in_range(value, low, high));
@@ -77,6 +78,63 @@ impl Allowed {
             }
             (Self::NoneOf(_), Self::NoneOf(_)) => Self::NoneOf(except()),
             _ => Self::Present { except: except() },
+        }
+    }
+
+    /// Whether it allows all that `other` does.
+    pub(super) fn contains(&self, other: &Self) -> bool {
+        let wide_enough = match (self, other) {
+            (_, Self::Absent) => self.allows(None),
+            (_, Self::OneOf(values)) => values.iter().all(|value| self.allows(Some(value))),
+            (Self::NoneOf(_), _) => true,
+            (Self::Present { .. }, _) => !other.allows(None),
+            (Self::Number { low, high, .. }, Self::Number { low: from, high: to, .. }) => {
+                low <= from && to <= high
+            }
+            _ => false,
+        };
+        wide_enough && !self.exceptions().any(|value| other.allows(Some(value)))
+    }
+
+    /// The least that allows all that either does, and whether it allows nothing else.
+    pub(super) fn or(&self, other: &Self) -> (Self, bool) {
+        if let Some(wider) =
+            [self, other].into_iter().find(|it| it.contains(self) && it.contains(other))
+        {
+            return (wider.clone(), true);
+        }
+        if let (Self::OneOf(ours), Self::OneOf(theirs)) = (self, other) {
+            return (Self::OneOf(ours | theirs), true);
+        }
+        let neither = |value: &&String| !self.allows(Some(value)) && !other.allows(Some(value));
+        let except = self.exceptions().chain(other.exceptions()).filter(neither).cloned().collect();
+        if let (Some(ours), Some(theirs)) = (self.range(), other.range()) {
+            let (low, high) = (ours.0.min(theirs.0), ours.1.max(theirs.1));
+            if low > 0 || high < i64::MAX {
+                // A range also allows "07", so a listed "7" cannot extend one exactly.
+                let exact = match (self, other) {
+                    (Self::OneOf(_), _) => theirs == (low, high),
+                    (_, Self::OneOf(_)) => ours == (low, high),
+                    _ => ours.0.max(theirs.0) - 1 <= ours.1.min(theirs.1),
+                };
+                return (Self::number(if low > 0 { low } else { i64::MIN }, high, except), exact);
+            }
+        }
+        let exact =
+            [self, other].iter().any(|it| matches!(it, Self::NoneOf(_) | Self::Present { .. }));
+        let may_be_absent = self.allows(None) || other.allows(None);
+        (if may_be_absent { Self::NoneOf(except) } else { Self::Present { except } }, exact)
+    }
+
+    /// The least and greatest value, if it allows nothing but numbers.
+    fn range(&self) -> Option<(i64, i64)> {
+        match self {
+            Self::Number { low, high, .. } => Some((*low.max(&0), *high)),
+            Self::OneOf(values) => {
+                let numbers: Option<Vec<i64>> = values.iter().map(|it| it.parse().ok()).collect();
+                numbers.and_then(|all| Some((*all.iter().min()?, *all.iter().max()?)))
+            }
+            _ => None,
         }
     }
 

@@ -4,7 +4,11 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
+use crate::object::Object;
 use crate::{Error, Result};
+
+const NAME: &str = "metadata.name";
+const NAMESPACE: &str = "metadata.namespace";
 
 /// A field selector such as `spec.nodeName=node-1,status.phase!=Failed`.
 ///
@@ -40,6 +44,26 @@ impl FieldSelector {
     /// Whether it matches every object.
     pub fn is_everything(&self) -> bool {
         self.terms.is_empty()
+    }
+
+    /// Whether `other` has all of its terms, and so matches no more than it does.
+    pub fn contains(&self, other: &Self) -> bool {
+        self.terms.is_subset(&other.terms)
+    }
+
+    /// Whether all that `other` adds to it can be told from an object's header.
+    pub(super) fn narrows_locally_to(&self, other: &Self) -> bool {
+        self.contains(other)
+            && other.terms.difference(&self.terms).all(|it| [NAME, NAMESPACE].contains(&&*it.field))
+    }
+
+    /// Whether the object meets the terms on name and namespace. The rest are the server's to judge.
+    pub(super) fn admits(&self, object: &Object) -> bool {
+        self.terms.iter().all(|Term { field, equal, value }| match field.as_str() {
+            NAME => (object.name() == value) == *equal,
+            NAMESPACE => (object.namespace().unwrap_or_default() == value) == *equal,
+            _ => true,
+        })
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use super::allowed::Allowed;
+use super::allowed::{Allowed, Values};
 use super::parser;
 use crate::object::Object;
 use crate::{Error, Result};
@@ -63,6 +63,56 @@ impl Selector {
     /// Whether it matches the object's labels.
     pub fn matches(&self, object: &Object) -> bool {
         self.matches_labels(|key| object.label(key))
+    }
+
+    /// Whether it matches all that `other` does.
+    pub fn contains(&self, other: &Self) -> bool {
+        other.is_nothing() || self.keys.iter().all(|(key, ours)| ours.contains(other.allowed(key)))
+    }
+
+    /// The least selector that matches all that either does. It may match more, as the grammar has
+    /// no "or"; two numeric ranges give the one that encloses them.
+    #[must_use]
+    pub fn union(&self, other: &Self) -> Self {
+        if let Some(wider) = self.wider(other) {
+            return wider.clone();
+        }
+        Self::all_of(
+            self.keys.iter().map(|(key, ours)| (key.clone(), ours.or(other.allowed(key)).0)),
+        )
+    }
+
+    /// The union, if it matches nothing else: one contains the other, or they differ on one key in
+    /// a way that a selector can express.
+    pub fn exact_union(&self, other: &Self) -> Option<Self> {
+        let differ_exactly = || {
+            let mut differing = self.keys.iter().filter(|(key, ours)| *ours != other.allowed(key));
+            self.keys.keys().eq(other.keys.keys())
+                && differing.next().is_some_and(|(key, ours)| ours.or(other.allowed(key)).1)
+                && differing.next().is_none()
+        };
+        (self.wider(other).is_some() || differ_exactly()).then(|| self.union(other))
+    }
+
+    /// A key that it limits to a few values where `broader` allows others, with those values.
+    pub(crate) fn narrowing<'a>(&'a self, broader: &Self) -> Option<(&'a str, &'a Values)> {
+        self.keys.iter().find_map(|(key, allowed)| match allowed {
+            Allowed::OneOf(values) if allowed != broader.allowed(key) => Some((&**key, values)),
+            _ => None,
+        })
+    }
+
+    fn wider<'a>(&'a self, other: &'a Self) -> Option<&'a Self> {
+        if self.contains(other) { Some(self) } else { other.contains(self).then_some(other) }
+    }
+
+    fn is_nothing(&self) -> bool {
+        self.keys.values().any(|allowed| *allowed == Allowed::NOTHING)
+    }
+
+    fn allowed(&self, key: &str) -> &Allowed {
+        static ANYTHING: Allowed = Allowed::ANYTHING;
+        self.keys.get(key).unwrap_or(&ANYTHING)
     }
 }
 

@@ -5,6 +5,8 @@ mod fields;
 mod labels;
 mod parser;
 mod query;
+#[cfg(test)]
+mod tests;
 
 pub use fields::FieldSelector;
 pub use labels::Selector;

@@ -88,8 +88,9 @@ impl Locator {
             let health = &Health::new(state, Some(error));
             if missing {
                 let (objects, shape) = ([].iter(), &Shape::default());
-                let cause = Cause::MissingKind;
-                let nothing = Listing { part: 0, namespace: None, objects, shape, cause, health };
+                let (cause, contact) = (Cause::MissingKind, &Contact::default());
+                let nothing =
+                    Listing { part: 0, namespace: None, objects, shape, cause, health, contact };
                 self.view.replace(nothing, &mut Packer::default());
             } else {
                 self.view.report(0, health, &Contact::default());

@@ -2,11 +2,18 @@
 
 mod hub;
 mod locator;
+mod planner;
 mod registry;
+mod router;
 mod runner;
 mod upstream;
 
 #[cfg(test)]
-pub(crate) use hub::{Hub, UpstreamId};
+pub(crate) use hub::Hub;
+pub use hub::{ServedHandle, UpstreamWatch};
 pub(crate) use locator::{Locator, Wanted};
+pub use planner::Sharing;
 pub(crate) use registry::Registry;
+pub(crate) use runner::Runner;
+#[cfg(test)]
+pub(crate) use upstream::UpstreamId;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
-use super::hub::Demand;
+use super::hub::UpstreamWatch;
+use super::planner::{Demand, Sharing};
 use super::runner::Runner;
 use crate::client::{Client, Kind};
 use crate::informer::{KubernetesSource, ListSettings, Source};
@@ -15,12 +16,18 @@ pub(crate) struct Registry {
     pub client: Arc<Client>,
     pub runtime: Runtime,
     settings: ListSettings,
+    sharing: Sharing,
     runners: Mutex<HashMap<Arc<Kind>, Arc<Runner>>>,
 }
 
 impl Registry {
-    pub(crate) fn new(client: Client, runtime: Runtime, settings: ListSettings) -> Self {
-        Self { client: Arc::new(client), runtime, settings, runners: Mutex::default() }
+    pub(crate) fn new(
+        client: Client,
+        runtime: Runtime,
+        settings: ListSettings,
+        sharing: Sharing,
+    ) -> Self {
+        Self { client: Arc::new(client), runtime, settings, sharing, runners: Mutex::default() }
     }
 
     pub(super) fn runner(&self, kind: &Arc<Kind>) -> Arc<Runner> {
@@ -37,9 +44,18 @@ impl Registry {
                 })
             };
             let timeout = self.client.request_timeout;
-            Arc::new(Runner::new(self.runtime.clone(), timeout, Box::new(source_for)))
+            Arc::new(Runner::new(self.runtime.clone(), timeout, self.sharing, Box::new(source_for)))
         });
         runner.clone()
+    }
+
+    /// Every upstream watch, by kind and then by age.
+    pub(crate) fn explain(&self) -> Vec<UpstreamWatch> {
+        let runners = self.runners.lock().clone();
+        let mut all: Vec<_> =
+            runners.iter().flat_map(|(kind, it)| it.explain(&kind.to_string())).collect();
+        all.sort_by(|a, b| a.kind.cmp(&b.kind));
+        all
     }
 
     /// Ends the upstream watches that only linger.

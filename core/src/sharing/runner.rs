@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::hub::{Demand, Hub, UpstreamId};
+use super::hub::{Hub, UpstreamWatch};
+use super::planner::{Demand, Sharing};
+use super::upstream::UpstreamId;
 use crate::informer::{self, Source};
 use crate::runtime::{Runtime, Task};
 use crate::selector::Query;
@@ -14,18 +16,19 @@ use crate::store::View;
 
 /// Pruning or indexing more objects than this is not done on the caller's thread.
 const QUICK_OBJECTS: usize = 500;
+/// Nor is merely filtering more than this.
+const QUICK_PLAIN_OBJECTS: usize = 20_000;
 
 type SourceFor = dyn Fn(&Demand) -> Arc<dyn Source> + Send + Sync;
 
 /// A hub with its tasks. They stop when it is dropped.
-pub(super) struct Runner {
+pub(crate) struct Runner {
     runtime: Runtime,
     timeout: Duration,
     source_for: Box<SourceFor>,
     state: Mutex<State>,
 }
 
-#[derive(Default)]
 struct State {
     hub: Hub,
     drivers: BTreeMap<UpstreamId, Task>,
@@ -33,7 +36,7 @@ struct State {
 }
 
 /// A view's place in a hub, which it leaves when this is dropped.
-pub(super) struct Membership {
+pub(crate) struct Membership {
     runner: Arc<Runner>,
     view: Arc<View>,
 }
@@ -45,31 +48,45 @@ impl Drop for Membership {
 }
 
 impl Runner {
-    pub(super) fn new(runtime: Runtime, timeout: Duration, source_for: Box<SourceFor>) -> Self {
-        Self { runtime, timeout, source_for, state: Mutex::default() }
+    pub(crate) fn new(
+        runtime: Runtime,
+        timeout: Duration,
+        sharing: Sharing,
+        source_for: Box<SourceFor>,
+    ) -> Self {
+        let state = State { hub: Hub::new(sharing), drivers: BTreeMap::new(), timer: None };
+        Self { runtime, timeout, source_for, state: Mutex::new(state) }
     }
 
-    pub(super) fn join(self: &Arc<Self>, view: &Arc<View>, queries: Vec<Query>) -> Membership {
-        self.update(|hub| hub.join(view, queries));
+    pub(super) fn explain(&self, kind: &str) -> Vec<UpstreamWatch> {
+        self.state.lock().hub.explain(kind)
+    }
+
+    pub(crate) fn join(self: &Arc<Self>, view: &Arc<View>, queries: Vec<Query>) -> Membership {
+        self.update(|hub| hub.join(view, queries, Instant::now()));
         Membership { runner: self.clone(), view: view.clone() }
     }
 
     /// Whether `view` can join without holding up a host's event loop.
     pub(super) fn joins_quickly(&self, view: &View) -> bool {
+        let limit = if view.is_plain() { QUICK_PLAIN_OBJECTS } else { QUICK_OBJECTS };
         let state = self.state.try_lock_for(Duration::from_millis(5));
-        state.is_some_and(|state| view.is_plain() || state.hub.size() <= QUICK_OBJECTS)
+        state.is_some_and(|state| state.hub.size() <= limit)
     }
 
     /// Changes the hub, then starts and stops tasks to match it.
     fn update(self: &Arc<Self>, change: impl FnOnce(&mut Hub)) {
         let State { hub, drivers, timer } = &mut *self.state.lock();
         change(hub);
-        drivers.retain(|running, _| hub.upstreams().any(|(id, _)| id == *running));
-        for (id, demand) in hub.upstreams() {
-            drivers.entry(id).or_insert_with(|| self.start_driver(id, demand));
+        if !drivers.keys().copied().eq(hub.upstreams().map(|(id, _)| id)) {
+            let running = hub.upstreams().map(|(id, demand)| {
+                (id, drivers.remove(&id).unwrap_or_else(|| self.start_driver(id, demand)))
+            });
+            *drivers = running.collect();
         }
-        if hub.deadline() != timer.as_ref().map(|(deadline, _)| *deadline) {
-            *timer = hub.deadline().map(|deadline| (deadline, self.start_timer(deadline)));
+        let deadline = hub.deadline();
+        if deadline != timer.as_ref().map(|(deadline, _)| *deadline) {
+            *timer = deadline.map(|deadline| (deadline, self.start_timer(deadline)));
         }
     }
 
@@ -78,7 +95,9 @@ impl Runner {
         let source = (self.source_for)(demand);
         self.runtime.spawn(async move {
             let deliver = |changes, health| {
-                Self::update_weak(&runner, |hub| hub.handle_changes(id, changes, health));
+                Self::update_weak(&runner, |hub| {
+                    hub.handle_changes(id, changes, health, Instant::now())
+                });
             };
             informer::drive(&*source, timeout, deliver).await;
         })

@@ -1,64 +1,37 @@
 //! The contents of one upstream watch.
 
-use std::time::Instant;
+use super::planner::Demand;
+use super::router::Router;
+use crate::object::Object;
+use crate::store::{Contact, Health, HealthState, Table};
 
-use super::hub::Demand;
-use crate::object::{Object, Packer};
-use crate::store::{Contact, Delta, Health, Table};
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct UpstreamId(pub(super) u64);
 
 /// One watch on the source, and its copy of what that selects.
+#[derive(Default)]
 pub(super) struct Upstream {
     pub demand: Demand,
     pub table: Table,
+    /// The source's version that the table reflects.
+    pub version: String,
     /// The listing on its way in.
-    staged: Table,
+    pub staged: Table,
     pub health: Health,
     pub contact: Contact,
-    /// When its last handle left.
-    pub idle_since: Option<Instant>,
+    /// Built when first needed after the seats change.
+    pub router: Option<Router>,
 }
 
 impl Upstream {
-    pub(super) fn new(demand: Demand) -> Self {
-        let (table, staged) = (Table::default(), Table::default());
-        Self {
-            demand,
-            table,
-            staged,
-            health: Health::default(),
-            contact: Contact::default(),
-            idle_since: None,
-        }
+    pub(super) fn is_live(&self) -> bool {
+        self.health.state == HealthState::Live
     }
 
-    /// `object` as it is stored. An equal one already held is reused, so a relist copies nothing.
-    pub(super) fn intern(&self, object: Object, packer: &mut Packer) -> Object {
-        let object = self.demand.shape.apply(object);
-        match self.table.get(object.key()) {
-            Some(held) if *held == object => held.clone(),
-            _ => packer.pack(object),
-        }
-    }
-
-    pub(super) fn stage(&mut self, object: Object) {
-        self.staged.insert(object);
-    }
-
-    pub(super) fn abandon(&mut self) {
-        self.staged = Table::default();
-    }
-
-    pub(super) fn commit(&mut self) {
-        self.table = std::mem::take(&mut self.staged);
-    }
-
-    pub(super) fn put(&mut self, object: Object) -> Delta {
-        self.table.insert(object.clone());
-        Delta { object, deleted: false }
-    }
-
-    pub(super) fn delete(&mut self, object: Object) -> Delta {
-        self.table.remove(object.key());
-        Delta { object, deleted: true }
+    /// Its own copy of `object`. The text must be equal, as uid and version settle nothing: an
+    /// object that leaves a selector is sent with its old body and its new version.
+    pub(super) fn equal_to(&self, object: &Object) -> Option<&Object> {
+        let held = [&self.table, &self.staged].into_iter().filter_map(|it| it.get(object.key()));
+        held.into_iter().find(|held| *held == object)
     }
 }

@@ -16,4 +16,4 @@ pub use mailbox::OnLag;
 pub(crate) use mailbox::{Mailbox, MailboxOptions};
 pub(crate) use shape::Shape;
 pub(crate) use table::Table;
-pub(crate) use view::{Cause, Delta, Listing, Sink, View, ViewOptions};
+pub(crate) use view::{Cause, Delta, Listing, Sink, Step, View, ViewOptions};

@@ -71,6 +71,29 @@ impl Shape {
         self
     }
 
+    /// Whether it holds all that `other` does.
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        let kept = |path| self.keep.iter().flatten().any(|ours| ours.holds(path));
+        (self.keep.is_none() || other.keep.as_ref().is_some_and(|paths| paths.iter().all(kept)))
+            && self.drop.iter().all(|path| other.lacks(path))
+    }
+
+    /// A shape that covers both.
+    pub(crate) fn join(&self, other: &Self) -> Self {
+        let both = self.keep.clone().zip(other.keep.clone());
+        let dropped = self.drop.iter().chain(&other.drop);
+        Self {
+            keep: both.map(|(ours, theirs)| outermost(ours.into_iter().chain(theirs))),
+            drop: outermost(dropped.filter(|it| self.lacks(it) && other.lacks(it)).cloned()),
+        }
+    }
+
+    /// Whether it holds nothing of what lies at `path`.
+    fn lacks(&self, path: &FieldPath) -> bool {
+        self.drop.iter().any(|dropped| dropped.holds(path))
+            || self.keep.as_ref().is_some_and(|kept| !kept.iter().any(|it| it.overlaps(path)))
+    }
+
     pub(crate) fn apply(&self, object: Object) -> Object {
         if self.is_whole() {
             return object;

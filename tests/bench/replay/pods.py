@@ -13,6 +13,7 @@ Json = dict[str, Any]
 
 WORKLOADS = 200
 NAMESPACES = 20
+TEAMS = 100
 PODS_PER_NODE = 30
 FIRST_VERSION = 48_000_000
 YEAR_START = 1_735_689_600
@@ -54,7 +55,7 @@ def render(count: int, seed: int = 1) -> list[Pod]:
     while (index := len(pods)) < count:
         shared, rollout = workloads[index % WORKLOADS]
         own = _replica(rng, sample, index, rollout, nodes=count // PODS_PER_NODE + 1)
-        values = shared | own
+        values = shared | own | {"t-of-100": f"t{index % TEAMS}"}
         app, revision = values["basket-api"], values["6d8f7c9b54"]
         namespace, name = values["storefront"], f"{app}-{revision}-{values['x4kzp']}"
         if f"{namespace}/{name}" in pods:

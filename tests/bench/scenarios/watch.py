@@ -17,6 +17,8 @@ COLUMNS = {
     "after_events": ("Quiet CPU after events", 1e3, "{:,.0f} ms"),
 }
 TARGETS = {"sync": 0.25, "rss": 0.1, "event": 0.5, "stall": 0.1}
+# Each client, what it is compared with, and the ratios to reach.
+COMPARISONS = [(SUBJECT, BASELINE, TARGETS), ("handles", SUBJECT, {"rss": 1.3, "event": 1.5})]
 
 
 def measure(client: Client, pods: int) -> Sample:
@@ -49,10 +51,11 @@ def report(results: dict[str, Result]) -> str:
         for result in results.values()
         if result.pods == result.client.max_pods
     ]
-    if SUBJECT in results and BASELINE in results:
-        parts.append(_ratios(results[SUBJECT], results[BASELINE]))
-    else:
-        parts.append(f"No ratios: they need results from both {SUBJECT} and {BASELINE}.")
+    parts += [
+        _ratios(results[subject], results[baseline], targets)
+        for subject, baseline, targets in COMPARISONS
+        if subject in results and baseline in results
+    ]
     return "\n\n".join(parts)
 
 
@@ -64,13 +67,13 @@ def _row(result: Result) -> list[str]:
     return cells
 
 
-def _ratios(subject: Result, baseline: Result) -> str:
+def _ratios(subject: Result, baseline: Result, targets: dict[str, float]) -> str:
     def ratio(figure: str) -> float | None:
         ours, theirs = subject.median(figure), baseline.median(figure)
         return ours / theirs if ours is not None and theirs else None
 
     rows, missed = [], []
-    for figure, target in TARGETS.items():
+    for figure, target in targets.items():
         heading = COLUMNS[figure][0]
         burst, whole = ratio(figure), ratio(f"{figure}_and_quiet")
         if burst is None or burst > target:
@@ -87,7 +90,7 @@ def _ratios(subject: Result, baseline: Result) -> str:
 
     against = f"{subject.client.title} ÷ {baseline.client.title}"
     table = markdown.table([against, "Ratio", "By run", "With quiet CPU", "Target", ""], rows)
-    summary = f"**Targets missed: {', '.join(missed)}.**" if missed else "All four targets are met."
+    summary = f"**Targets missed: {', '.join(missed)}.**" if missed else "All targets are met."
     return f"{table}\n\n{summary}"
 
 

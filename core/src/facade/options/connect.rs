@@ -9,6 +9,7 @@ use super::{Options, positive, seconds, setters};
 use crate::Result;
 use crate::client::{Client, Connection};
 use crate::informer::ListSettings;
+use crate::sharing::Sharing;
 
 /// Options for [`Cluster::connect`](crate::Cluster::connect).
 #[derive(Clone, Debug, Deserialize)]
@@ -16,6 +17,7 @@ use crate::informer::ListSettings;
 pub struct ConnectOptions {
     kubeconfig: Option<PathBuf>,
     context: Option<String>,
+    pub(crate) sharing: Sharing,
     streaming_lists: bool,
     page_size: u32,
     #[serde(deserialize_with = "seconds")]
@@ -29,6 +31,7 @@ impl Default for ConnectOptions {
         Self {
             kubeconfig: None,
             context: None,
+            sharing: Sharing::default(),
             streaming_lists: true,
             page_size: 500,
             request_timeout: Duration::from_secs(30),
@@ -55,6 +58,8 @@ impl ConnectOptions {
     }
 
     setters! {
+        /// How watches share requests and memory.
+        sharing: Sharing;
         /// Whether to try streaming lists before paged ones. The default is to.
         streaming_lists: bool;
         /// Objects per page of a list: 500 by default, and 0 for no paging.

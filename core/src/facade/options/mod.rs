@@ -1,6 +1,7 @@
 //! Options, their defaults, and the one document in which bindings pass them.
 
 mod connect;
+mod source;
 mod subscribe;
 mod watch;
 
@@ -12,6 +13,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
 pub use self::connect::ConnectOptions;
+pub use self::source::SourceOptions;
 pub use self::subscribe::SubscribeOptions;
 pub use self::watch::{IfMissing, WatchOptions};
 use crate::selector::{FieldSelector, Selector};
@@ -113,7 +115,7 @@ fn seconds<'de, D: Deserializer<'de>, T: From<Duration>>(reader: D) -> Result<T,
 }
 
 /// A duration that paces something, and so cannot be zero.
-fn positive(name: &str, duration: Duration) -> Result<Duration> {
+pub(super) fn positive(name: &str, duration: Duration) -> Result<Duration> {
     if duration.is_zero() {
         return Err(Error::invalid(format!("bad option `{name}`: it must be more than zero")));
     }
@@ -132,3 +134,30 @@ macro_rules! setters {
     )*};
 }
 use setters;
+
+/// Defines the methods for `indexes`, `keep` and `drop`, which every kind of watch has.
+macro_rules! cache_setters {
+    () => {
+        /// Indexes objects by the values at a field path, such as `spec.containers[*].image`.
+        #[must_use]
+        pub fn index(mut self, name: impl Into<String>, path: impl Into<String>) -> Self {
+            self.indexes.insert(name.into(), path.into());
+            self
+        }
+
+        /// Keeps this field path, and only the others so named and those that identify an object.
+        #[must_use]
+        pub fn keep(mut self, path: impl Into<String>) -> Self {
+            self.keep.get_or_insert_default().push(path.into());
+            self
+        }
+
+        /// Removes this field path before an object is stored.
+        #[must_use]
+        pub fn drop(mut self, path: impl Into<String>) -> Self {
+            self.drop.get_or_insert_default().push(path.into());
+            self
+        }
+    };
+}
+use cache_setters;

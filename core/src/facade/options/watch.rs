@@ -63,26 +63,7 @@ impl WatchOptions {
         self
     }
 
-    /// Indexes objects by the values at a field path, such as `spec.containers[*].image`.
-    #[must_use]
-    pub fn index(mut self, name: impl Into<String>, path: impl Into<String>) -> Self {
-        self.indexes.insert(name.into(), path.into());
-        self
-    }
-
-    /// Keeps this field path, and only the others so named and those that identify an object.
-    #[must_use]
-    pub fn keep(mut self, path: impl Into<String>) -> Self {
-        self.keep.get_or_insert_default().push(path.into());
-        self
-    }
-
-    /// Removes this field path before an object is stored.
-    #[must_use]
-    pub fn drop(mut self, path: impl Into<String>) -> Self {
-        self.drop.get_or_insert_default().push(path.into());
-        self
-    }
+    super::cache_setters!();
 
     setters! {
         /// Asks the server for nothing but each object's metadata.

@@ -55,13 +55,14 @@ impl Handle {
         let indexes = vec![("team".to_owned(), "metadata.labels.team".parse().unwrap())];
         let options = ViewOptions { shape: shape.clone(), indexes, ..ViewOptions::default() };
         let view = Arc::new(View::new(options));
-        let (readers, reached) = (vec![Reader::attach(&view, random)], vec![0; queries.len()]);
+        let (readers, reached) =
+            (vec![Reader::attach(&view, &labels, random)], vec![0; queries.len()]);
         Self { view, queries, shape, readers, reached, honest_at: now }
     }
 
     pub(super) fn step(&mut self, server: &Server, now: Instant, random: &mut Rng) {
         if self.readers.len() < 3 && one_in(random, 40) {
-            self.readers.push(Reader::attach(&self.view, random));
+            self.readers.push(Reader::attach(&self.view, &self.queries[0].labels, random));
         }
         for reader in self.readers.iter_mut().filter(|reader| !reader.is_stuck) {
             reader.read(random.usize(..4), server.restores > 0);
@@ -93,7 +94,7 @@ impl Handle {
     }
 
     /// Once faults have ended, the contents, the index and every reader agree with the server.
-    pub(super) fn check_settled(&mut self, server: &Server) {
+    pub(super) fn check_settled(&mut self, server: &Server) -> Vec<Object> {
         assert_eq!(self.view.health().state, HealthState::Live);
         let latest = server.timeline.last().unwrap();
         let selected = self.queries.iter().flat_map(|query| select(latest, query));
@@ -107,6 +108,7 @@ impl Handle {
             reader.read(usize::MAX, server.restores > 0);
             assert_eq!(reader.folded, expected);
         }
+        held
     }
 }
 

@@ -1,5 +1,5 @@
 //! A server, a faulty network, reflectors and a hub, checked against the guarantees of watching:
-//! convergence, replay, missed changes, bounded memory and no silent failure.
+//! convergence, replay, missed changes, invisible sharing, bounded memory and no silent failure.
 
 mod handle;
 mod link;
@@ -15,59 +15,71 @@ use self::handle::Handle;
 use self::link::{Link, Weather};
 use self::server::Server;
 use super::{for_each_seed, one_in};
-use crate::sharing::{Hub, UpstreamId};
+use crate::object::Object;
+use crate::sharing::{Hub, Sharing, UpstreamId};
 
 const FAULTY_STEPS: usize = 200;
 /// Long enough for the slowest recovery: a listing's longest time-out, then the longest backoff.
 const CALM: Duration = Duration::from_secs(200);
 
 struct World {
+    /// Decides writes, handles and time, so that these are the same however watches are shared.
+    script: Rng,
+    /// Decides the network's faults.
     random: Rng,
     weather: Weather,
     server: Server,
     /// The steps for which the server stays down.
     downtime: usize,
+    sharing: Sharing,
     hub: Hub,
     links: BTreeMap<UpstreamId, Link>,
     handles: Vec<Handle>,
 }
 
 impl World {
-    fn new(seed: u64) -> Self {
+    fn new(seed: u64, sharing: Sharing) -> Self {
         let (mut random, now) = (Rng::with_seed(seed), Instant::now());
         Self {
             weather: Weather { now, faulty: true, server_is_down: false, streams: random.bool() },
+            script: random.fork(),
             random,
             server: Server::new(),
             downtime: 0,
-            hub: Hub::default(),
+            sharing,
+            hub: Hub::new(sharing),
             links: BTreeMap::new(),
             handles: Vec::new(),
         }
     }
 
-    fn run(mut self) {
+    /// Returns what each handle holds in the end.
+    fn run(mut self) -> Vec<Vec<Object>> {
         for _ in 0..FAULTY_STEPS {
             self.change_handles();
             self.change_server();
-            let longest = if one_in(&mut self.random, 4) { 2000 } else { 200 };
-            let wait = Duration::from_millis(self.random.u64(..longest));
+            let longest = if one_in(&mut self.script, 4) { 2000 } else { 200 };
+            let wait = Duration::from_millis(self.script.u64(..longest));
             self.step(wait);
         }
         self.calm_down();
-        self.handles.iter_mut().for_each(|handle| handle.check_settled(&self.server));
+        let contents = self.handles.iter_mut().map(|it| it.check_settled(&self.server)).collect();
+        let demands: Vec<_> = self.hub.upstreams().map(|(_, demand)| demand).collect();
+        let repeated = demands.iter().enumerate().any(|(at, it)| demands[..at].contains(it));
+        assert!(self.sharing == Sharing::Off || !repeated, "two upstream watches are the same");
         for handle in self.handles.drain(..) {
             self.hub.leave(&handle.view, self.weather.now);
         }
         self.step(Duration::from_secs(6));
         assert!(self.links.is_empty(), "an upstream watch outlived its handles");
+        contents
     }
 
     fn change_handles(&mut self) {
-        let (random, now) = (&mut self.random, self.weather.now);
+        let (random, now) = (&mut self.script, self.weather.now);
         while self.handles.is_empty() || (self.handles.len() < 5 && one_in(random, 15)) {
             let handle = Handle::new(random, now);
-            self.hub.join(&handle.view, handle.queries.clone());
+            self.hub.join(&handle.view, handle.queries.clone(), now);
             self.handles.push(handle);
         }
         if one_in(random, 50) {
@@ -78,10 +90,10 @@ impl World {
 
     fn change_server(&mut self) {
         self.downtime = self.downtime.saturating_sub(1);
-        match self.random.u32(..600) {
+        match self.script.u32(..600) {
             0 => {
                 self.crash();
-                self.server.restore(&mut self.random);
+                self.server.restore(&mut self.script);
                 // Nothing is in flight when a restored server comes up.
                 (0..3).for_each(|_| self.step(Duration::from_secs(1)));
                 // No client can notice a restore once new writes have passed its own version.
@@ -91,14 +103,14 @@ impl World {
             1..5 => self.crash(),
             5..25 => self.server.compact(),
             25..250 => {
-                (0..self.random.usize(1..4)).for_each(|_| self.server.write(&mut self.random))
+                (0..self.script.usize(1..4)).for_each(|_| self.server.write(&mut self.script))
             }
             _ => {}
         }
     }
 
     fn crash(&mut self) {
-        self.downtime = self.random.usize(1..10);
+        self.downtime = self.script.usize(1..10);
         self.links.values_mut().for_each(|link| link.cut(&mut self.random));
     }
 
@@ -127,7 +139,7 @@ impl World {
         for (id, link) in &mut self.links {
             link.step(&self.server, self.weather, &mut self.random);
             let changes = link.reflector.poll_changes();
-            self.hub.handle_changes(*id, changes, link.reflector.health().clone());
+            self.hub.handle_changes(*id, changes, link.reflector.health().clone(), now);
         }
         for handle in &mut self.handles {
             handle.step(&self.server, now, &mut self.random);
@@ -137,5 +149,8 @@ impl World {
 
 #[test]
 fn watches_keep_their_guarantees_under_random_writes_and_faults() {
-    for_each_seed(|seed| World::new(seed).run());
+    for_each_seed(|seed| {
+        let sharing = if seed % 4 == 0 { Sharing::Superset } else { Sharing::Exact };
+        assert_eq!(World::new(seed, sharing).run(), World::new(seed, Sharing::Off).run());
+    });
 }

@@ -6,6 +6,7 @@ use fastrand::Rng;
 
 use super::server::{Contents, KEYS};
 use crate::object::{Object, is_older};
+use crate::selector::Selector;
 use crate::simulation::{one_in, pick};
 use crate::store::{Event, EventKind, Mailbox, MailboxOptions, OnLag, View};
 
@@ -13,6 +14,7 @@ const SMALL_BUDGET: usize = 1000;
 
 pub(super) struct Reader {
     mailbox: Arc<Mailbox>,
+    labels: Selector,
     budget: usize,
     /// A stuck one reads nothing until the end.
     pub is_stuck: bool,
@@ -23,14 +25,14 @@ pub(super) struct Reader {
 }
 
 impl Reader {
-    pub(super) fn attach(view: &View, random: &mut Rng) -> Self {
+    pub(super) fn attach(view: &View, labels: &Selector, random: &mut Rng) -> Self {
         let (is_stuck, resets) = (one_in(random, 3), one_in(random, 4));
         let budget = pick(random, &[0, SMALL_BUDGET, if is_stuck { 0 } else { usize::MAX / 2 }]);
         let options = MailboxOptions { initial: true, resets, budget, on_lag: OnLag::Coalesce };
         let mailbox = Arc::new(Mailbox::new(options));
         view.attach(mailbox.clone());
         let (folded, heard) = (Contents::new(), Contents::new());
-        Self { mailbox, budget, is_stuck, folded, resetting: None, heard }
+        Self { mailbox, labels: labels.clone(), budget, is_stuck, folded, resetting: None, heard }
     }
 
     /// Takes up to `limit` events. Time may go back only if the server was `restored`.
@@ -47,6 +49,7 @@ impl Reader {
 
     fn check_order(&mut self, event: &Event, restored: bool) {
         let Some(object) = event.object() else { return };
+        assert!(self.labels.matches(object), "{event:?} shows a state outside the selector");
         if let Some(before) = self.heard.insert(object.key().to_owned(), object.clone()) {
             let went_back = is_older(object.resource_version(), before.resource_version());
             assert!(restored || !went_back, "{event:?} came after {before:?}");

@@ -7,9 +7,9 @@ use foldhash::HashSet;
 
 use super::{State, View};
 use crate::object::{ByKey, Object, Packer};
-use crate::store::{Event, EventKind, Health, Shape};
+use crate::store::{Contact, Event, EventKind, Health, Shape};
 
-/// One change to an upstream watch's contents.
+/// One change to the objects that a view is given.
 pub(crate) struct Delta {
     pub object: Object,
     pub deleted: bool,
@@ -21,6 +21,8 @@ pub(crate) enum Cause {
     Listing,
     /// The kind is not installed, so there are no objects.
     MissingKind,
+    /// Another upstream watch takes over, which subscribers need not know.
+    Handover,
 }
 
 /// Whole new contents for one part of a view.
@@ -34,6 +36,7 @@ pub(crate) struct Listing<'a, Objects> {
     pub cause: Cause,
     /// It shows along with the contents, so that a reader who has seen one finds the other.
     pub health: &'a Health,
+    pub contact: &'a Contact,
 }
 
 /// One change to a view, ready to apply.
@@ -85,18 +88,20 @@ impl View {
         listing: Listing<'_, impl Iterator<Item = &'a Object>>,
         packer: &mut Packer,
     ) {
-        let Listing { part, namespace, objects, shape, cause, health } = listing;
+        let Listing { part, namespace, objects, shape, cause, health, contact } = listing;
         let steps = self.differences(namespace, objects, shape, packer);
         let mut state = self.state.write();
         let mut events = state.apply(steps);
         if let Some(part) = state.parts.get_mut(part) {
             part.listed |= cause != Cause::MissingKind || self.options.waits_for_kind;
-            part.health = health.clone();
+            (part.health, part.contact) = (health.clone(), contact.clone());
         }
         if state.synced {
             events.sort_by(|a, b| a.key().cmp(&b.key()));
             events.iter_mut().for_each(|event| event.missed = true);
-            if cause == Cause::Listing || !events.is_empty() {
+            if cause == Cause::Handover {
+                state.sinks.iter().for_each(|sink| sink.changes(&events));
+            } else if cause == Cause::Listing || !events.is_empty() {
                 state.sinks.iter().for_each(|sink| sink.relisted(&events, &|| state.sorted()));
             }
         } else if state.closed.is_none() && state.parts.iter().all(|part| part.listed) {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use parking_lot::RwLock;
 use tokio::sync::Notify;
 
-pub(crate) use self::feed::{Cause, Delta, Listing};
+pub(crate) use self::feed::{Cause, Delta, Listing, Step};
 use super::index::Index;
 use super::table::sort_by_key;
 use super::{Contact, Event, Health, HealthState, Shape, Table};

@@ -1,0 +1,164 @@
+//! Calls from the core into a host's functions, which the host collects and answers.
+//!
+//! No thread of the core ever enters a host, so a host may stop at any moment.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use foldhash::HashMap;
+use futures::FutureExt;
+use parking_lot::Mutex;
+use tokio::sync::{Notify, oneshot};
+
+use crate::runtime::until;
+use crate::{Error, Result};
+
+/// What a host is asked to do.
+#[derive(Debug)]
+pub enum Order<Q> {
+    /// Run the function, and answer under this id.
+    Start(u64, Q),
+    /// Stop that call if possible. It must still be answered.
+    Cancel(u64),
+}
+
+struct Shared<Q, A> {
+    state: Mutex<State<Q, A>>,
+    changed: Notify,
+}
+
+struct State<Q, A> {
+    orders: Vec<Order<Q>>,
+    unanswered: HashMap<u64, oneshot::Sender<A>>,
+    made: u64,
+    closed: bool,
+}
+
+impl<Q, A> Shared<Q, A> {
+    fn update<T>(&self, change: impl FnOnce(&mut State<Q, A>) -> T) -> T {
+        let result = change(&mut self.state.lock());
+        self.changed.notify_waiters();
+        result
+    }
+}
+
+/// The host's end. When it is closed or dropped, every call ends with no answer.
+pub struct Calls<Q, A>(Arc<Shared<Q, A>>);
+
+/// The core's end. When it is dropped, the host is told that no more will come.
+pub(crate) struct Caller<Q, A>(Arc<Shared<Q, A>>);
+
+pub(crate) fn channel<Q, A>() -> (Caller<Q, A>, Calls<Q, A>) {
+    let state =
+        State { orders: Vec::new(), unanswered: HashMap::default(), made: 0, closed: false };
+    let shared = Arc::new(Shared { state: Mutex::new(state), changed: Notify::new() });
+    (Caller(shared.clone()), Calls(shared))
+}
+
+impl<Q: Send + 'static, A: Send + 'static> Calls<Q, A> {
+    /// Waits until [`Self::take`] has something to give. It consumes nothing.
+    pub fn ready(&self) -> impl Future<Output = ()> + Send + use<Q, A> {
+        let shared = self.0.clone();
+        async move {
+            let is_ready = |state: &State<Q, A>| state.closed || !state.orders.is_empty();
+            until(&shared.changed, || is_ready(&shared.state.lock()).then_some(())).await;
+        }
+    }
+}
+
+impl<Q, A> Calls<Q, A> {
+    /// The orders that are waiting. It fails with `closed` once no more can come.
+    pub fn take(&self) -> Result<Vec<Order<Q>>> {
+        let mut state = self.0.state.lock();
+        if state.closed && state.orders.is_empty() {
+            return Err(Error::closed("the caller"));
+        }
+        Ok(std::mem::take(&mut state.orders))
+    }
+
+    /// Ends a call. An answer that nobody waits for is dropped.
+    pub fn answer(&self, id: u64, answer: A) {
+        let waiting = self.0.state.lock().unanswered.remove(&id);
+        drop(waiting.map(|waiting| waiting.send(answer)));
+    }
+
+    /// Says that the host will answer nothing more.
+    pub fn close(&self) {
+        drop(self.0.update(|state| {
+            state.closed = true;
+            (std::mem::take(&mut state.orders), std::mem::take(&mut state.unanswered))
+        }));
+    }
+}
+
+impl<Q, A> Drop for Calls<Q, A> {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+impl<Q, A> Caller<Q, A> {
+    pub(crate) fn call(&self, question: Q) -> Call<Q, A> {
+        let (sender, answer) = oneshot::channel();
+        let id = self.0.update(|state| {
+            state.made += 1;
+            if !state.closed {
+                state.orders.push(Order::Start(state.made, question));
+                state.unanswered.insert(state.made, sender);
+            }
+            state.made
+        });
+        Call { shared: self.0.clone(), id, answer, cancellable: true }
+    }
+}
+
+impl<Q, A> Drop for Caller<Q, A> {
+    fn drop(&mut self) {
+        self.0.update(|state| state.closed = true);
+    }
+}
+
+/// The host's answer, or `None` if it will give none. Dropping it cancels the call.
+pub(crate) struct Call<Q, A> {
+    shared: Arc<Shared<Q, A>>,
+    id: u64,
+    answer: oneshot::Receiver<A>,
+    cancellable: bool,
+}
+
+impl<Q, A> Call<Q, A> {
+    /// Asks the host to stop. A call that it has not collected yet never starts.
+    pub(crate) fn cancel(&mut self) {
+        if !std::mem::take(&mut self.cancellable) {
+            return;
+        }
+        drop(self.shared.update(|state| {
+            let is_ours = |order: &Order<Q>| matches!(order, Order::Start(id, _) if *id == self.id);
+            if let Some(at) = state.orders.iter().position(is_ours) {
+                state.unanswered.remove(&self.id);
+                return Some(state.orders.remove(at));
+            }
+            state
+                .orders
+                .extend(state.unanswered.contains_key(&self.id).then_some(Order::Cancel(self.id)));
+            None
+        }));
+    }
+}
+
+impl<Q, A> Future for Call<Q, A> {
+    type Output = Option<A>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<A>> {
+        let answer = std::task::ready!(self.answer.poll_unpin(context));
+        self.cancellable = false;
+        Poll::Ready(answer.ok())
+    }
+}
+
+impl<Q, A> Drop for Call<Q, A> {
+    fn drop(&mut self) {
+        self.cancel();
+    }
+}

@@ -1,0 +1,77 @@
+//! Watches that list and follow something other than Kubernetes.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use serde::Serialize;
+
+use super::options::positive;
+use super::{SourceOptions, Watch};
+use crate::calls::{self, Calls};
+use crate::informer::{Distinct, PollingSource, Source};
+use crate::object::RowKey;
+use crate::runtime::Runtime;
+use crate::selector::Query;
+use crate::sharing::{Runner, Sharing};
+use crate::store::View;
+use crate::{Error, Result};
+
+/// Each call asks a host for the rows, which it gives as a JSON array.
+pub type Fetches = Calls<(), Result<String>>;
+
+impl Watch {
+    /// Watches any [`Source`], with the cache, events, health and backoff of a Kubernetes watch.
+    ///
+    /// A listing that repeats a key fails, and leaves the cache as it was.
+    pub fn of_source(source: impl Source, options: SourceOptions) -> Result<Self> {
+        let view = Arc::new(View::new(options.view(source.describe())?));
+        let source: Arc<dyn Source> = Arc::new(Distinct::new(source));
+        let (runtime, timeout) = (Runtime::current()?, options.patience()?);
+        let runner =
+            Runner::new(runtime.clone(), timeout, Sharing::Off, Box::new(move |_| source.clone()));
+        let membership = Arc::new(runner).join(&view, vec![Query::default()]);
+        Ok(Self::new(view, runtime, None, membership))
+    }
+
+    /// Watches whatever `fetch` lists, by calling it again `every` so long after it returns.
+    ///
+    /// `key` is the field path that names each row.
+    pub fn poll<Row: Serialize, Fetch>(
+        fetch: impl Fn() -> Fetch + Send + Sync + 'static,
+        key: &str,
+        every: Duration,
+        options: SourceOptions,
+    ) -> Result<Self>
+    where
+        Fetch: Future<Output = Result<Vec<Row>>> + Send + 'static,
+    {
+        Self::poll_json(move || fetch().map(|rows| super::to_json(&rows?)), key, every, options)
+    }
+
+    fn poll_json<Fetch>(
+        fetch: impl Fn() -> Fetch + Send + Sync + 'static,
+        key: &str,
+        every: Duration,
+        options: SourceOptions,
+    ) -> Result<Self>
+    where
+        Fetch: Future<Output = Result<String>> + Send + 'static,
+    {
+        let row_key: Arc<RowKey> = Arc::new(key.parse()?);
+        let fetch = Box::new(move || {
+            let row_key = row_key.clone();
+            fetch().map(move |rows| row_key.rows(&rows?)).boxed()
+        });
+        let (description, every) = (format!("polled rows by {key}"), positive("every", every)?);
+        Self::of_source(PollingSource { description, fetch, every }, options.keeping_key(key))
+    }
+}
+
+/// As [`Watch::poll`], with a function of the host's.
+pub fn poll(key: &str, every: Duration, options: SourceOptions) -> Result<(Watch, Fetches)> {
+    let (caller, fetches) = calls::channel();
+    let stopped = || Err(Error::closed("the event loop or thread that ran the fetch function"));
+    let fetch = move || caller.call(()).map(move |answer| answer.unwrap_or_else(stopped));
+    Ok((Watch::poll_json(fetch, key, every, options)?, fetches))
+}

@@ -1,0 +1,74 @@
+//! Says which upstream watch serves which handle, and why.
+
+use super::{Hub, Seat};
+use crate::selector::Query;
+use crate::sharing::planner::Demand;
+use crate::store::HealthState;
+
+/// One watch on the API server.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct UpstreamWatch {
+    /// The kind, as RBAC names it: `deployments.apps`.
+    pub kind: String,
+    /// What the server is asked for.
+    pub query: Query,
+    /// Where it stands.
+    pub state: HealthState,
+    /// How many objects it holds.
+    pub objects: usize,
+    /// The handles that it serves. With none, it lingers or is about to take some over.
+    pub handles: Vec<ServedHandle>,
+}
+
+/// One handle of an [`UpstreamWatch`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ServedHandle {
+    /// What it watches, in words.
+    pub description: String,
+    /// Why this upstream watch serves it, in words.
+    pub reason: String,
+}
+
+impl Hub {
+    pub(crate) fn explain(&self, kind: &str) -> Vec<UpstreamWatch> {
+        let explained = self.upstreams.iter().map(|(id, upstream)| {
+            let seats = || self.seats.iter().filter(|seat| seat.upstream == Some(*id));
+            let asked_for = seats().any(|seat| seat.demand.query == upstream.demand.query);
+            let handle = |seat: &Seat| {
+                let description = seat.view()?.0.description().to_owned();
+                Some(ServedHandle {
+                    description,
+                    reason: reason(seat, &upstream.demand, asked_for),
+                })
+            };
+            UpstreamWatch {
+                kind: kind.to_owned(),
+                query: upstream.demand.query.clone(),
+                state: upstream.health.state,
+                objects: upstream.table.len(),
+                handles: seats().filter_map(handle).collect(),
+            }
+        });
+        explained.collect()
+    }
+}
+
+fn reason(seat: &Seat, upstream: &Demand, asked_for: bool) -> String {
+    let mut reason = String::from(match asked_for {
+        _ if seat.demand.query == upstream.query => "it asks for exactly this",
+        true => "this contains its query, so it is filtered locally",
+        false => "its selector was joined with others, so it is filtered locally",
+    });
+    if seat.demand.shape != upstream.shape {
+        reason += "; it is pruned locally";
+    }
+    if let Some(query) = seat.refused.as_ref().filter(|query| **query != seat.demand.query) {
+        reason += &format!("; the server refused a shared watch of {query}");
+    }
+    if seat.successor.is_some() {
+        reason += "; it is moving to another upstream watch";
+    }
+    reason
+}

@@ -1,0 +1,245 @@
+//! Carries listings and changes from the upstream watches to the views.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use super::{Hub, Seat};
+use crate::ErrorKind;
+use crate::informer::Change;
+use crate::object::{Object, is_older};
+use crate::selector::Query;
+use crate::sharing::router::Router;
+use crate::sharing::upstream::{Upstream, UpstreamId};
+use crate::store::{Cause, Delta, Health, Listing, Step, Table, View};
+
+/// One change to an upstream watch's contents.
+struct Transition {
+    before: Option<Object>,
+    /// The new state, or for a deletion the last one.
+    object: Object,
+    deleted: bool,
+}
+
+impl Transition {
+    /// What the server would have sent to a watch of `query`, which is narrower than ours.
+    fn seen_by(&self, query: &Query) -> Option<Delta> {
+        if query.admits(&self.object) {
+            return Some(Delta { object: self.object.clone(), deleted: self.deleted });
+        }
+        let before = self.before.as_ref().filter(|before| query.admits(before))?;
+        Some(Delta { object: before.at_version(self.object.resource_version()), deleted: true })
+    }
+}
+
+impl Hub {
+    /// Applies what an upstream watch's reflector found.
+    pub(crate) fn handle_changes(
+        &mut self,
+        id: UpstreamId,
+        changes: Vec<Change>,
+        health: Health,
+        now: Instant,
+    ) {
+        let Some(upstream) = self.upstreams.get_mut(&id) else { return };
+        upstream.contact.set(health.last_contact);
+        let is_news =
+            (upstream.health.state, &upstream.health.error) != (health.state, &health.error);
+        upstream.health = health;
+        // A listing brings its health with it.
+        if is_news && !changes.iter().any(|it| matches!(it, Change::Commit(_) | Change::Missing)) {
+            self.report(id, now);
+        } else if is_news && upstream.is_live() {
+            self.forgive(id, now);
+        }
+        self.apply(id, changes);
+        self.take_on(id);
+    }
+
+    fn report(&mut self, id: UpstreamId, now: Instant) {
+        let verdict = self.upstreams[&id].health.error.as_ref().map(|error| error.kind());
+        if matches!(verdict, Some(ErrorKind::Forbidden | ErrorKind::Invalid)) {
+            self.split(id, now);
+        } else if self.upstreams[&id].is_live() {
+            self.forgive(id, now);
+        }
+        let Some(Upstream { health, contact, .. }) = self.upstreams.get(&id) else { return };
+        let served = self.seats.iter().filter(|seat| seat.upstream == Some(id));
+        served.filter_map(Seat::view).for_each(|(view, part)| view.report(part, health, contact));
+    }
+
+    fn apply(&mut self, id: UpstreamId, changes: Vec<Change>) {
+        let mut transitions = Vec::new();
+        for change in changes {
+            let change = match change {
+                Change::Put(object) => Change::Put(self.intern(id, object)),
+                Change::Delete(object) => Change::Delete(self.intern(id, object)),
+                Change::Stage(object) => Change::Stage(self.intern(id, object)),
+                other => other,
+            };
+            let Some(upstream) = self.upstreams.get_mut(&id) else { return };
+            let deleted = matches!(change, Change::Delete(_));
+            match change {
+                Change::Put(object) | Change::Delete(object) => {
+                    let table = &mut upstream.table;
+                    let before = if deleted {
+                        table.remove(object.key())
+                    } else {
+                        table.insert(object.clone())
+                    };
+                    object.resource_version().clone_into(&mut upstream.version);
+                    transitions.push(Transition { before, object, deleted });
+                }
+                Change::Stage(object) => drop(upstream.staged.insert(object)),
+                Change::Abandon => upstream.staged = Table::default(),
+                Change::Advance(version) => upstream.version = version,
+                Change::Commit(version) => {
+                    self.commit(id, version, Cause::Listing, &mut transitions)
+                }
+                Change::Missing => {
+                    self.commit(id, String::new(), Cause::MissingKind, &mut transitions)
+                }
+            }
+        }
+        self.spread(id, &transitions);
+    }
+
+    /// `object` as it is stored. An equal one held by any upstream watch is reused, so neither a
+    /// relist nor an overlap copies anything.
+    fn intern(&mut self, id: UpstreamId, object: Object) -> Object {
+        let Some(upstream) = self.upstreams.get(&id) else { return object };
+        let object = upstream.demand.shape.apply(object);
+        let held = self.upstreams.values().find_map(|upstream| upstream.equal_to(&object));
+        held.cloned().unwrap_or_else(|| self.packer.pack(object))
+    }
+
+    fn commit(
+        &mut self,
+        id: UpstreamId,
+        version: String,
+        cause: Cause,
+        earlier: &mut Vec<Transition>,
+    ) {
+        self.spread(id, &std::mem::take(earlier));
+        let Some(upstream) = self.upstreams.get_mut(&id) else { return };
+        (upstream.table, upstream.version) = (std::mem::take(&mut upstream.staged), version);
+        self.fill(id, |seat| (seat.upstream == Some(id)).then_some(cause));
+    }
+
+    /// If `id` is live, fills the seats that wait for it, and takes over those planned for it.
+    pub(super) fn take_on(&mut self, id: UpstreamId) {
+        let Some(upstream) = self.upstreams.get(&id).filter(|it| it.is_live()) else { return };
+        let cause = |seat: &Seat, version: &str| match &seat.floor {
+            None => seat.relies_on(id).then_some(Cause::Listing),
+            Some(floor) => {
+                (seat.successor == Some(id) && !is_older(version, floor)).then_some(Cause::Handover)
+            }
+        };
+        if self.seats.iter().any(|seat| cause(seat, &upstream.version).is_some()) {
+            let version = upstream.version.clone();
+            self.fill(id, |seat| cause(seat, &version));
+            self.tidy();
+        }
+    }
+
+    /// Gives the whole contents of `id` to each seat for which there is a cause.
+    fn fill(&mut self, id: UpstreamId, cause: impl Fn(&Seat) -> Option<Cause>) {
+        let Some(upstream) = self.upstreams.get_mut(&id) else { return };
+        upstream.router = None;
+        let Upstream { demand, table, version, health, contact, .. } = &*upstream;
+        let mut router = Router::default();
+        let mut shares = BTreeMap::new();
+        for (at, seat) in self.seats.iter().enumerate() {
+            if let Some(cause) = cause(seat) {
+                router.add(at, &seat.demand.query, &demand.query);
+                shares.insert(at, (cause, Vec::new()));
+            }
+        }
+        for object in table.iter(None) {
+            for at in
+                router.candidates(object).filter(|at| self.seats[*at].demand.query.admits(object))
+            {
+                shares.entry(at).and_modify(|(_, objects)| objects.push(object));
+            }
+        }
+        for (at, (cause, objects)) in shares {
+            let seat = &mut self.seats[at];
+            if let Some((view, part)) = seat.view() {
+                let (namespace, shape) = (seat.demand.query.namespace.as_deref(), &demand.shape);
+                let objects = objects.into_iter();
+                let listing = Listing { part, namespace, objects, shape, cause, health, contact };
+                view.replace(listing, &mut self.packer);
+            }
+            seat.successor.take_if(|successor| *successor == id);
+            (seat.upstream, seat.floor) = (Some(id), Some(version.clone()));
+        }
+    }
+
+    fn spread(&mut self, id: UpstreamId, transitions: &[Transition]) {
+        let Some(Upstream { demand, router, .. }) = self.upstreams.get_mut(&id) else { return };
+        let router = router.get_or_insert_with(|| {
+            let mut router = Router::default();
+            let seats = self.seats.iter().enumerate();
+            let filled = seats.filter(|(_, it)| it.upstream == Some(id) && it.floor.is_some());
+            filled.for_each(|(at, seat)| router.add(at, &seat.demand.query, &demand.query));
+            router
+        });
+        // By view, since two parts of one may share an upstream watch.
+        let mut batches: BTreeMap<*const View, (usize, Vec<Step>)> = BTreeMap::new();
+        let mut concerned = Vec::new();
+        for transition in transitions {
+            let states = transition.before.iter().chain([&transition.object]);
+            concerned.extend(states.flat_map(|state| router.candidates(state)));
+            concerned.sort_unstable();
+            concerned.dedup();
+            for at in concerned.drain(..) {
+                let seat = &mut self.seats[at];
+                let Some(delta) = transition.seen_by(&seat.demand.query) else { continue };
+                delta.object.resource_version().clone_into(seat.floor.get_or_insert_default());
+                if let Some((view, _)) = seat.view() {
+                    let (_, steps) = batches.entry(&raw const **view).or_insert((at, Vec::new()));
+                    steps.push(view.step(&delta, &demand.shape, &mut self.packer));
+                }
+            }
+        }
+        let batches = batches
+            .into_values()
+            .filter_map(|(at, steps)| Some((&**self.seats[at].view()?.0, steps)));
+        View::advance_together(batches.collect());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::store::{HealthState, ViewOptions};
+
+    #[test]
+    fn watches_that_cannot_be_joined_hold_an_equal_object_once() {
+        let (mut hub, now) = (Hub::default(), Instant::now());
+        let views = ["a=1", "b=1", "c=1"].map(|labels| {
+            let view = Arc::new(View::new(ViewOptions::default()));
+            hub.join(
+                &view,
+                vec![Query { labels: labels.parse().unwrap(), ..Query::default() }],
+                now,
+            );
+            view
+        });
+        hub.handle_timeout(hub.deadline().unwrap());
+        let ids: Vec<_> = hub.upstreams().map(|(id, _)| id).collect();
+        for (id, spec) in ids.into_iter().zip([1, 1, 2]) {
+            let labels = serde_json::json!({"a": "1", "b": "1", "c": "1"});
+            let metadata =
+                serde_json::json!({"name": "x", "resourceVersion": "7", "labels": labels});
+            let body = serde_json::json!({"metadata": metadata, "spec": spec}).to_string();
+            let listing =
+                vec![Change::Stage(Object::from_json(body).unwrap()), Change::Commit("7".into())];
+            hub.handle_changes(id, listing, Health::new(HealthState::Live, None), now);
+        }
+        let [a, b, c] = views.map(|view| view.get("x").unwrap().unwrap());
+        assert!(a.is(&b));
+        assert_ne!(a, c, "the same version with other text is another object");
+    }
+}
