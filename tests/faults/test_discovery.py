@@ -70,3 +70,15 @@ async def test_a_kind_whose_api_is_down_is_not_taken_for_missing(scripted, scrip
     watch = scripted_watch(f"readings.{METRICS}", if_missing="wait")
     error = await eventually(lambda: watch.health.error)
     assert (watch.health.state, error.kind) == ("retrying", "unavailable")
+
+
+async def test_a_kind_that_vanishes_with_no_deletions_empties_the_cache(scripted, scripted_watch):
+    scripted.put("a")
+    watch = scripted_watch(if_missing="wait")
+    await scripted.watched()
+    scripted.queue("/api/v1", *[Reply([encode({"resources": []})])] * 9)
+    for verb in ("probe", "watch", "list"):
+        scripted.queue(verb, *[refusal(404, "gone")] * 9)
+    scripted.end_watch()
+    await eventually(lambda: watch.health.state == "waiting")
+    assert watch.list() == []

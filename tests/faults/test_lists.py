@@ -1,5 +1,7 @@
 """A listing hangs, breaks off, expires between pages, or has an odd shape."""
 
+import time
+
 import pytest
 
 import deckwatch
@@ -111,3 +113,24 @@ async def test_a_streaming_list_that_fails_gives_way_to_a_paged_one(
     await watch.synced(timeout=TIMEOUT)
     assert names(watch.list()) == ["a"]
     assert [request.verb for request in scripted.requests("stream", "list")] == ["stream", "list"]
+
+
+async def test_a_list_stays_unpaged_when_it_is_retried(scripted, scripted_watch):
+    scripted.queue("list", Reply([page([], 100, "x")]), refusal(410, "old"), refusal(500, "oops"))
+    scripted_watch(page_size=2)
+    await scripted.watched()
+    assert scripted.requests("list")[3].query == {}
+
+
+async def test_a_slow_list_that_keeps_coming_is_not_timed_out(scripted, scripted_watch):
+    whole = page([scripted.put(f"o{number}") for number in range(20)], scripted.version)
+
+    def drip():
+        for at in range(0, len(whole), 150):
+            time.sleep(0.1)
+            yield whole[at : at + 150]
+
+    scripted.queue("list", Reply(drip()))
+    scripted_watch(request_timeout=1)
+    await scripted.watched()
+    assert len(scripted.requests("list")) == 1

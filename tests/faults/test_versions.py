@@ -1,5 +1,7 @@
 """Where a watch resumes, and what happens when the server cannot serve that version."""
 
+import asyncio
+
 import pytest
 
 from tests.support.events import names, story, take, take_until
@@ -119,3 +121,13 @@ async def test_a_bookmark_moves_the_version_and_is_never_stored_decoded_or_deliv
     resumed = scripted.requests("watch")[-1].query
     assert (resumed["resourceVersion"], resumed["allowWatchBookmarks"]) == ("500", "true")
     assert len(scripted.requests("list", "stream")) == 1
+
+
+async def test_a_watch_that_said_nothing_until_its_end_may_hide_a_restore(scripted, scripted_watch):
+    scripted_watch(watch_timeout=1)
+    await scripted.watched()
+    scripted.version = 50
+    # The watch must live out its time, or its early end alone would prompt the check.
+    await asyncio.sleep(1.2)
+    scripted.end_watch()
+    await eventually(lambda: len(scripted.requests("list")) == 2)

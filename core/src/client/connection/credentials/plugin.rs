@@ -95,7 +95,7 @@ impl Plugin {
             .map_err(|cause| Error::config(format!("cannot start it: {cause}")))?;
 
         let reply = document::decode::<Reply>(&output.stdout);
-        let stderr = self.redact(&output.stderr, reply.as_ref().ok());
+        let stderr = self.redact(&output, reply.as_ref().ok());
         let credential = match output.failure {
             Some(failure) => Err(Error::config(failure)),
             None => reply.and_then(|r| self.accept(r)).map_err(|e| e.context("bad output")),
@@ -137,17 +137,25 @@ impl Plugin {
     }
 
     /// The end of `stderr`, less the secrets that we know of: a traced script echoes them all.
-    fn redact(&self, stderr: &[u8], reply: Option<&Reply>) -> String {
+    fn redact(&self, output: &process::Output, reply: Option<&Reply>) -> String {
+        // Output that cannot be read may have a secret anywhere.
+        let unread = reply.map_or(String::from_utf8_lossy(&output.stdout), |_| "".into());
+        let words = unread.split(|it: char| !it.is_alphanumeric() && !"._~+/=-".contains(it));
+
         let Exec { args, env, .. } = &self.exec;
         let joined = args.iter().filter_map(|arg| arg.split_once('='));
         let apart = args.iter().zip(args.iter().skip(1)).map(|(flag, value)| (&**flag, &**value));
         let apart = apart.filter(|(flag, _)| flag.starts_with('-') && !flag.contains('='));
         let named = env.iter().map(|var| (&*var.name, &*var.value)).chain(joined).chain(apart);
         let given = named.filter(|(name, _)| sounds_secret(name)).map(|(_, value)| value);
+
         let printed = reply.iter().flat_map(|r| [&*r.status.token, &*r.status.client_key_data]);
 
-        let mut text = String::from_utf8_lossy(stderr).into_owned();
-        for secret in given.chain(printed).flat_map(str::lines).filter(|line| line.len() > 3) {
+        let mut text = String::from_utf8_lossy(&output.stderr).into_owned();
+        let suspect = words.filter(|word| word.len() >= 8).take(256);
+        for secret in
+            given.chain(printed).chain(suspect).flat_map(str::lines).filter(|line| line.len() > 3)
+        {
             text = text.replace(secret, "[redacted]");
         }
         let excess = text.chars().count().saturating_sub(STDERR_CHARS);

@@ -25,6 +25,8 @@ pub(super) fn run(mut command: Command, timeout: Duration) -> io::Result<Output>
     // In a group of its own it cannot read the terminal, and its children can be ended with it.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    #[cfg(target_os = "linux")]
+    end_with_this_thread(&mut command);
     let mut child = command.spawn()?;
     let captures = Capture::start(child.stdout.take())
         .and_then(|stdout| Ok((stdout, Capture::start(child.stderr.take())?)));
@@ -33,6 +35,16 @@ pub(super) fn run(mut command: Command, timeout: Duration) -> io::Result<Output>
     let failure = wait(&mut child, timeout);
     let deadline = Instant::now() + PIPE_GRACE;
     Ok(Output { stdout: stdout.finish(deadline), stderr: stderr.finish(deadline), failure })
+}
+
+/// Ctrl-C misses its group, and the time-out dies with the host.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn end_with_this_thread(command: &mut Command) {
+    use rustix::process::{Signal, set_parent_process_death_signal};
+    let arm = || Ok(set_parent_process_death_signal(Some(Signal::KILL))?);
+    // SAFETY: between fork and exec it makes one system call, and neither allocates nor locks.
+    unsafe { std::os::unix::process::CommandExt::pre_exec(command, arm) };
 }
 
 fn wait(child: &mut Child, timeout: Duration) -> Option<String> {
