@@ -2,6 +2,7 @@
 #
 #   PROFILE             cargo profile for `develop`; lint and tests share `dev`, and its artifacts
 #   ARGS                passed to pytest by `test-python`, and to the benchmark by `bench`
+#   IN                  the language of the controller that `sample` runs on the current kubeconfig
 #   SEEDS               how many simulations `soak` runs
 #   FUZZ_SECONDS        how long `fuzz` runs each target
 #   KUBE_VERSION        the Kubernetes to test against, from conda-forge
@@ -10,6 +11,7 @@
 PYTHON ?= python3
 PROFILE ?= dev
 ARGS ?=
+IN ?= python
 SEEDS ?= 100000
 FUZZ_SECONDS ?= 60
 OLDEST_KUBE := 1.24
@@ -22,7 +24,7 @@ WITH_SERVER := $(BIN)/python -m tools.apiserver run --
 # PyO3 is rebuilt whenever it sees another interpreter.
 export PYO3_PYTHON := $(CURDIR)/$(BIN)/python
 
-.PHONY: test lint lint-rust lint-python test-rust test-python develop format demo bench soak fuzz
+.PHONY: test lint lint-rust lint-python test-rust test-python develop format demo sample sample-python sample-rust bench soak fuzz
 .NOTPARALLEL:
 
 test: lint test-rust test-python
@@ -44,6 +46,7 @@ test-rust: $(VENV)/.installed
 	$(WITH_SERVER) cargo test -p deckwatch
 
 test-python: develop
+	cargo build -p deckwatch --example sample
 	$(BIN)/pytest $(ARGS)
 
 develop: $(VENV)/.installed
@@ -57,6 +60,14 @@ format: $(VENV)/.installed
 
 demo: develop
 	$(WITH_SERVER) $(BIN)/python examples/watch_demo.py
+
+sample: sample-$(IN)
+
+sample-python: develop
+	exec $(BIN)/python examples/sample/controller.py
+
+sample-rust:
+	exec cargo run -p deckwatch --example sample
 
 soak: develop
 	DECKWATCH_SEEDS=$(SEEDS) cargo test --profile soak -p deckwatch --lib simulation::

@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 
 LAYERS = [
-    {"object", "selector", "json", "runtime", "calls", "time", "error"},
+    {"object", "selector", "json", "runtime", "calls", "instruments", "error"},
     {"store", "queue"},
     {"client"},
     {"informer"},

@@ -32,6 +32,8 @@ struct State<Q, A> {
     orders: Vec<Order<Q>>,
     unanswered: HashMap<u64, oneshot::Sender<A>>,
     made: u64,
+    host_is_away: bool,
+    /// Whether the caller is gone.
     closed: bool,
 }
 
@@ -43,15 +45,20 @@ impl<Q, A> Shared<Q, A> {
     }
 }
 
-/// The host's end. When it is closed or dropped, every call ends with no answer.
+/// The host's end. While it is suspended, or once it is dropped, every call ends with no answer.
 pub struct Calls<Q, A>(Arc<Shared<Q, A>>);
 
 /// The core's end. When it is dropped, the host is told that no more will come.
 pub(crate) struct Caller<Q, A>(Arc<Shared<Q, A>>);
 
 pub(crate) fn channel<Q, A>() -> (Caller<Q, A>, Calls<Q, A>) {
-    let state =
-        State { orders: Vec::new(), unanswered: HashMap::default(), made: 0, closed: false };
+    let state = State {
+        orders: Vec::new(),
+        unanswered: HashMap::default(),
+        made: 0,
+        host_is_away: false,
+        closed: false,
+    };
     let shared = Arc::new(Shared { state: Mutex::new(state), changed: Notify::new() });
     (Caller(shared.clone()), Calls(shared))
 }
@@ -83,10 +90,15 @@ impl<Q, A> Calls<Q, A> {
         drop(waiting.map(|waiting| waiting.send(answer)));
     }
 
-    /// Says that the host will answer nothing more.
-    pub fn close(&self) {
+    /// Takes calls again after [`Self::suspend`].
+    pub fn resume(&self) {
+        self.0.state.lock().host_is_away = false;
+    }
+
+    /// Says that the host answers nothing for now.
+    pub fn suspend(&self) {
         drop(self.0.update(|state| {
-            state.closed = true;
+            state.host_is_away = true;
             (std::mem::take(&mut state.orders), std::mem::take(&mut state.unanswered))
         }));
     }
@@ -94,7 +106,7 @@ impl<Q, A> Calls<Q, A> {
 
 impl<Q, A> Drop for Calls<Q, A> {
     fn drop(&mut self) {
-        self.close();
+        self.suspend();
     }
 }
 
@@ -103,7 +115,7 @@ impl<Q, A> Caller<Q, A> {
         let (sender, answer) = oneshot::channel();
         let id = self.0.update(|state| {
             state.made += 1;
-            if !state.closed {
+            if !state.host_is_away {
                 state.orders.push(Order::Start(state.made, question));
                 state.unanswered.insert(state.made, sender);
             }

@@ -1,4 +1,4 @@
-//! Kubernetes informers: shared caches that stay correct through faults.
+//! Kubernetes informers and controllers, on shared caches that stay correct through faults.
 //!
 //! ```no_run
 //! use deckwatch::{Cluster, ConnectOptions, SubscribeOptions, WatchOptions};
@@ -19,14 +19,19 @@
 
 mod calls;
 mod client;
+mod controller;
+mod election;
 mod error;
 mod facade;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzzing;
 mod informer;
+mod instruments;
 mod json;
+mod metrics;
 mod object;
+mod queue;
 mod runtime;
 mod selector;
 mod sharing;
@@ -34,10 +39,15 @@ mod sharing;
 mod simulation;
 mod store;
 
+pub use client::{PatchType, Propagation, RequestOptions, Verb};
+pub use controller::{
+    Context, EventType, Filter, Handler, HandlerError, Mapper, Next, Relation, Trigger,
+};
 pub use error::{Error, ErrorKind, Result};
 pub use facade::{
-    Cluster, ConnectOptions, Feed, IfMissing, SourceOptions, SubscribeOptions, Subscription, Watch,
-    WatchOptions,
+    Cluster, ConnectOptions, Controller, ControllerOptions, ElectionOptions, Feed, FeedOptions,
+    IfMissing, Leadership, ListOptions, Queue, QueueOptions, Resource, RunOptions, SourceOptions,
+    SubscribeOptions, Subscription, Watch, WatchOptions, Work,
 };
 pub use informer::{Page, Source, Update, Updates};
 pub use object::Object;
@@ -47,7 +57,10 @@ pub use store::{Event, EventKind, Health, HealthState, OnLag};
 
 /// What a binding for another language needs beside the handles.
 pub mod host {
-    pub use crate::calls::{Calls, Order};
-    pub use crate::facade::{Fetches, LogQueue, LogRecord, Options, Selection, duration, poll};
+    pub use crate::calls::Order;
+    pub use crate::facade::{
+        Calls, Function, LogQueue, LogRecord, Modification, Options, Question, Run, Selection,
+        duration, poll,
+    };
     pub use crate::object::Verdicts;
 }

@@ -1,4 +1,4 @@
-"""Kubernetes informers: shared caches that stay correct through faults.
+"""Kubernetes informers and controllers, on shared caches that stay correct through faults.
 
 Start with `connect`. `deckwatch.blocking` has the same API for threads.
 """
@@ -7,6 +7,8 @@ from collections.abc import Mapping as _Mapping
 
 from . import _native, blocking
 from ._cluster import Cluster, connect
+from ._context import Context
+from ._controller import Controller
 from ._errors import (
     ClosedError,
     ConfigError,
@@ -24,9 +26,12 @@ from ._errors import (
 )
 from ._groups import Groups
 from ._native import Object, Query, Selector
+from ._queue import Queue, Work
+from ._resource import Resource
+from ._running import Leadership
 from ._sources import Feed, poll, source
 from ._subscription import Listener, Subscription
-from ._values import Event, Health, ServedHandle, UpstreamWatch
+from ._values import Event, Health, Requeue, ServedHandle, UpstreamWatch
 from ._watch import Watch
 
 __version__: str = _native.VERSION
@@ -38,6 +43,8 @@ __all__ = [
     "Cluster",
     "ConfigError",
     "ConflictError",
+    "Context",
+    "Controller",
     "Error",
     "Event",
     "Feed",
@@ -47,11 +54,15 @@ __all__ = [
     "InternalError",
     "InvalidError",
     "LaggedError",
+    "Leadership",
     "Listener",
     "NotFoundError",
     "NotLeaderError",
     "Object",
     "Query",
+    "Queue",
+    "Requeue",
+    "Resource",
     "Selector",
     "ServedHandle",
     "Subscription",
@@ -60,6 +71,7 @@ __all__ = [
     "UnavailableError",
     "UpstreamWatch",
     "Watch",
+    "Work",
     "blocking",
     "connect",
     "poll",

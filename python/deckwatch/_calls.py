@@ -3,65 +3,91 @@
 import asyncio
 import contextlib
 import contextvars
+import functools
 import inspect
 import threading
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 from . import _native
 from ._errors import ClosedError
-from ._waiting import wait
+from ._waiting import block, wait
 
-# A thread cannot be interrupted, so the task that waits for one is not cancelled either.
-_waiting_for_threads: set[asyncio.Task[Any] | None] = set()
+Answerer: TypeAlias = Callable[..., Awaitable[object]]
+
+# A thread cannot be interrupted. So a task that waits for one is cancelled only when the thread
+# has ended, if its value here says so.
+_in_threads: dict[asyncio.Task[Any] | None, bool] = {}
 
 
-async def serve(calls: _native.Calls, handle: Callable[..., Awaitable[object]]) -> None:
-    """Answers each call with what `handle` returns or raises, until the core has no more."""
-    running: dict[int, asyncio.Task[None]] = {}
+async def serve(calls: _native.Calls, answerer: Answerer) -> None:
+    """Answers each call with what `answerer` returns or raises, until the core has no more."""
+    running: dict[int, asyncio.Task[object]] = {}
 
-    async def run(call: int, arguments: tuple[Any, ...]) -> None:
-        try:
-            answer = await handle(*arguments)
-        except Exception as error:
-            answer = error
-        calls.answer(call, answer)
+    def answer(call: int, task: asyncio.Task[object]) -> None:
         del running[call]
-
-    def answer_if_cancelled(task: asyncio.Task[None], call: int) -> None:
-        if running.pop(call, None):
-            calls.answer(call, asyncio.CancelledError() if task.cancelled() else task.exception())
+        failure = asyncio.CancelledError() if task.cancelled() else task.exception()
+        calls.answer(call, task.result() if failure is None else failure)
 
     try:
         while True:
             for call, arguments in calls.take():
                 if arguments is not None:
-                    running[call] = task = asyncio.create_task(run(call, arguments))
-                    task.add_done_callback(lambda task, call=call: answer_if_cancelled(task, call))  # type: ignore[misc]
-                elif call in running and running[call] not in _waiting_for_threads:
-                    running[call].cancel()
+                    task = running[call] = asyncio.ensure_future(answerer(*arguments))
+                    task.add_done_callback(functools.partial(answer, call))
+                elif (task := running.get(call)) in _in_threads:  # type: ignore[assignment]
+                    _in_threads[task] = True
+                elif task is not None:
+                    task.cancel()
             await wait(calls.ready())
     except ClosedError:
         pass
     finally:
-        calls.close()
-        for task in list(running.values()):
+        calls.suspend()
+        for task in running.values():
             task.cancel()
 
 
-async def invoke(function: Callable[..., object], *arguments: object) -> Any:
-    """Awaits an async function, and runs a plain one in a thread so that it may block."""
-    if inspect.iscoroutinefunction(function):
-        return await function(*arguments)
-    result = await in_thread(function, *arguments)
-    return await result if inspect.isawaitable(result) else result
+def serve_on_a_thread(calls: _native.Calls, answerer: Callable[..., object]) -> None:
+    """As `serve`, one call at a time, for a program that has no event loop."""
+
+    def run() -> None:
+        try:
+            while True:
+                block(calls.ready())
+                for call, arguments in calls.take():
+                    try:
+                        answer = None if arguments is None else answerer(*arguments)
+                    except Exception as error:
+                        answer = error
+                    calls.answer(call, answer)
+        except ClosedError:
+            pass
+        finally:
+            calls.suspend()
+
+    threading.Thread(target=run, name="deckwatch", daemon=True).start()
+
+
+def is_async(function: object) -> bool:
+    """Whether calling it only makes a coroutine, as with an object whose `__call__` is async."""
+    return inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(
+        type(function).__call__
+    )
 
 
 async def in_thread(function: Callable[..., object], *arguments: object) -> Any:
-    """A daemon thread, as asyncio's executor is small and would hold up the program's exit."""
+    """A daemon thread, as asyncio's executor is small and would hold up the program's exit.
+
+    What the function returns is awaited, if it can be.
+    """
     loop = asyncio.get_running_loop()
     outcome: asyncio.Future[tuple[object, BaseException | None]] = loop.create_future()
     context = contextvars.copy_context()
+
+    def settle(result: object, raised: BaseException | None) -> None:
+        if not outcome.done():
+            outcome.set_result((result, raised))
 
     def work() -> None:
         result, raised = None, None
@@ -71,16 +97,18 @@ async def in_thread(function: Callable[..., object], *arguments: object) -> Any:
             raised = error
         # The loop may have ended meanwhile.
         with contextlib.suppress(RuntimeError):
-            loop.call_soon_threadsafe(
-                lambda: outcome.done() or outcome.set_result((result, raised))
-            )
+            loop.call_soon_threadsafe(settle, result, raised)
 
     threading.Thread(target=work, name="deckwatch-handler", daemon=True).start()
-    _waiting_for_threads.add(task := asyncio.current_task())
+    _in_threads[task := asyncio.current_task()] = False
     try:
         result, raised = await outcome
     finally:
-        _waiting_for_threads.discard(task)
+        cancelled = _in_threads.pop(task)
     if raised is not None:
         raise raised
-    return result
+    if not inspect.isawaitable(result):
+        return result
+    if cancelled and task is not None:
+        task.cancel()
+    return await result

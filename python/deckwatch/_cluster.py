@@ -2,49 +2,33 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Awaitable, Generator, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
+from collections.abc import Awaitable, Generator
+from contextlib import AbstractAsyncContextManager
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from . import _native
-from ._closing import Closing
-from ._logs import start_relay
+from . import _running
+from ._cluster_base import ClusterBase, Path
+from ._controller import Controller
+from ._filters import When
 from ._model import Decode, OnInvalid, model_for
 from ._native import Object
-from ._options import ConnectOptions, WatchOptions
-from ._values import Health, ServedHandle, UpstreamWatch
+from ._options import (
+    ConnectOptions,
+    ControllerOptions,
+    ElectionOptions,
+    QueueOptions,
+    RunOptions,
+    WatchOptions,
+)
+from ._queue import Queue
+from ._resource import Resource
+from ._running import Leadership
 from ._watch import Watch
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 T = TypeVar("T")
-Path: TypeAlias = str | os.PathLike[str]
-
-
-class ClusterBase(Closing):
-    def __init__(
-        self, kubeconfig: Path | None, context: str | None, options: Mapping[str, object]
-    ) -> None:
-        self._native = _native.Cluster({"kubeconfig": kubeconfig, "context": context, **options})
-        start_relay()
-
-    @property
-    def namespace(self) -> str:
-        """The namespace of the context or the service account, else "default"."""
-        return self._native.namespace()
-
-    @property
-    def health(self) -> Health:
-        """The health of whichever open watch is worst off. With no watch it is "live"."""
-        return Health(*self._native.health())
-
-    def explain(self) -> list[UpstreamWatch]:
-        """Each watch that is open on the server, the handles that it serves, and why."""
-        return [
-            UpstreamWatch(kind, query, state, objects, [ServedHandle(*it) for it in handles])
-            for kind, query, state, objects, handles in self._native.explain()
-        ]
 
 
 class _Done:
@@ -98,8 +82,71 @@ class Cluster(ClusterBase):
         model = model_for(decode, on_invalid)
         return Watch(self._native.watch(kind, options), model)
 
+    def resource(self, kind: str, namespace: str | None = None) -> Resource:
+        """Reads and writes a kind on the server. No request is made yet."""
+        return Resource(self._native.resource(kind, namespace))
+
+    def queue(self, name: str, **options: Unpack[QueueOptions]) -> Queue:
+        """A new work queue.
+
+        Args:
+            name: labels its metrics.
+            backoff: seconds after a key's first failure; it doubles up to `max_backoff`.
+            buffer_bytes: how much of events is kept exactly, before they merge per key.
+        """
+        return Queue(self._native.queue(name, options))
+
+    def controller(
+        self,
+        primary: Watch[T],
+        *,
+        when: When[T] | None = None,
+        **options: Unpack[ControllerOptions],
+    ) -> Controller[T]:
+        """A new controller for the objects of `primary`.
+
+        Args:
+            name: its name in logs and metrics, and its field manager. By default, the kind.
+            workers: how many keys are reconciled at once.
+            trigger: "generation" ignores modifications that leave the generation as it was.
+            when: says which of the primary's events cause a reconcile.
+            timeout: seconds after which a handler is cancelled, which counts as a failure.
+            resync: seconds between reconciles of every object.
+            backoff: seconds after a key's first failure; it doubles up to `max_backoff`.
+        """
+        return Controller(self._native, primary, when, options)
+
+    async def run(
+        self, *controllers: Controller[Any], signals: bool = False, **options: Unpack[RunOptions]
+    ) -> None:
+        """Run controllers until cancelled; then let running reconciles end, and release the Lease.
+
+        Args:
+            signals: also stop on SIGTERM or SIGINT, and then return.
+            lease: work only while holding this Lease, a name or "namespace/name".
+            election: the options of `leader`.
+            serve: the "host:port" for /healthz, /readyz and /metrics.
+            drain_timeout: seconds that a shutdown waits for reconciles before it cancels them.
+        """
+        await _running.run(self._native, controllers, signals, options)
+
+    def leader(
+        self, lease: str, **options: Unpack[ElectionOptions]
+    ) -> AbstractAsyncContextManager[Leadership]:
+        """Wait for a Lease, and hold it for an `async with` block.
+
+        If it is lost, the block is cancelled and `NotLeaderError` is raised.
+
+        Args:
+            identity: this replica's name, which no other may have.
+            lease_duration: seconds that the others wait after our last renewal.
+            renew_deadline: seconds that we go on leading after it.
+            retry_period: seconds between renewals.
+        """
+        return _running.lead(self._native, lease, options)
+
     def close(self) -> Awaitable[None]:
-        """Close every watch and subscription, at once. The result may be awaited."""
+        """Close every watch and queue, and end every run. The result may be awaited."""
         self._native.close()
         return _Done()
 
@@ -119,6 +166,7 @@ def connect(
         sharing: "exact" joins watches if that fetches nothing unwanted; or "superset", or "off".
         streaming_lists: whether to try streaming lists before paged ones.
         page_size: objects per page of a list; 0 turns paging off.
+        qps: requests per second, beside those of watches and Leases; `burst` may go ahead.
         request_timeout: seconds that the server may stay silent when it owes an answer.
         watch_timeout: seconds that each watch request lasts.
     """

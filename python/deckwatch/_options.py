@@ -12,6 +12,8 @@ class ConnectOptions(TypedDict, total=False):
     sharing: Literal["exact", "off", "superset"]
     streaming_lists: bool
     page_size: int
+    qps: float
+    burst: int
     request_timeout: float
     watch_timeout: float | None
 
@@ -40,3 +42,76 @@ class SubscribeOptions(TypedDict, total=False):
     resets: bool
     buffer_bytes: int
     on_lag: Literal["coalesce", "error"]
+
+
+class ListOptions(TypedDict, total=False):
+    namespace: str | None
+    labels: Selection | None
+    fields: Selection | None
+
+
+class GetOptions(TypedDict, total=False):
+    namespace: str | None
+    subresource: str | None
+
+
+class WriteOptions(GetOptions, total=False):
+    dry_run: bool
+    field_manager: str
+
+
+class PatchOptions(WriteOptions, total=False):
+    type: Literal["merge", "json", "strategic"]
+
+
+class ApplyOptions(WriteOptions, total=False):
+    force: bool
+
+
+class OwnedOptions(ApplyOptions, total=False):
+    owned: bool
+
+
+class DeleteOptions(TypedDict, total=False):
+    namespace: str | None
+    dry_run: bool
+    uid: str | None
+    resource_version: str | None
+    propagation: Literal["background", "foreground", "orphan"] | None
+    grace_period: int | None
+
+
+class BackoffOptions(TypedDict, total=False):
+    backoff: float
+    max_backoff: float
+
+
+class QueueOptions(BackoffOptions, total=False):
+    buffer_bytes: int
+
+
+class FeedOptions(TypedDict, total=False):
+    initial: bool
+    resync: float | None
+
+
+class ControllerOptions(BackoffOptions, total=False):
+    name: str
+    workers: int
+    trigger: Literal["change", "generation"]
+    timeout: float | None
+    resync: float | None
+
+
+class ElectionOptions(TypedDict, total=False):
+    identity: str
+    lease_duration: float
+    renew_deadline: float
+    retry_period: float
+
+
+class RunOptions(TypedDict, total=False):
+    lease: str | None
+    election: ElectionOptions | None
+    serve: str | None
+    drain_timeout: float

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._calls import in_thread, invoke, serve
+from ._calls import in_thread, is_async, serve
 from ._closing import Closing
 from ._logs import start_relay
 from ._model import Decode, OnInvalid, model_for
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 def listed(rows: object) -> object:
     """Any iterable as a list. Anything else is left for the core to refuse."""
-    is_rows = isinstance(rows, Iterable) and not isinstance(rows, str | bytes | Mapping)
+    is_rows = isinstance(rows, Iterable) and not isinstance(rows, str | bytes | Mapping | Awaitable)
     return list(rows) if is_rows else rows  # type: ignore[call-overload]
 
 
@@ -46,13 +46,13 @@ def poll(
     """
     require_loop("poll")
     model, alone = model_for(decode, on_invalid), asyncio.Lock()
-    native, calls = _native.poll(key, every, options)
+    native = _native.poll(calls := _native.Calls(), key, every, options)
 
     async def fetch_rows() -> object:
         async with alone:
-            rows = await invoke(fetch)
-            # A generator or a cursor may block.
-            return await in_thread(listed, rows) if isinstance(rows, Iterator) else listed(rows)
+            # A cursor may block, and may belong to the thread that made it.
+            rows = await (fetch() if is_async(fetch) else in_thread(lambda: listed(fetch())))  # type: ignore[misc]
+            return rows if isinstance(rows, list) else await in_thread(listed, rows)
 
     start_relay()
     run_in_background(serve(calls, fetch_rows), "deckwatch poll")
@@ -74,7 +74,7 @@ class FeedBase(Closing):
 
     def remove(self, key: str | int) -> None:
         """Remove the row with this key, if there is one."""
-        self._native.remove(str(key))
+        self._native.remove(key)
 
     def fail(self, cause: object) -> None:
         """Say that the rows may be stale. Watches are "retrying" until the next `reset`."""

@@ -91,8 +91,10 @@ class Subscription(SubscriptionBase[T]):
             raise end_of(self._native, error, StopAsyncIteration) from None
 
 
-def end_of(native: _native.Subscription, error: ClosedError, stop: type[Exception]) -> Exception:
-    """`stop` for a subscription that was closed; one that a fork left behind is an error."""
+def end_of(
+    native: _native.Subscription | _native.Queue, error: ClosedError, stop: type[Exception]
+) -> Exception:
+    """`stop` for a handle that was closed; one that a fork left behind is an error."""
     try:
         native.ready(0)
     except ClosedError:

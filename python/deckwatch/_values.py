@@ -1,9 +1,10 @@
 """The plain values that handles return."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Generic, Literal, TypeAlias, TypeVar
 
-from ._errors import Error
+from ._errors import Error, InvalidError
 from ._native import Query
 
 T_co = TypeVar("T_co", covariant=True)
@@ -63,3 +64,15 @@ class UpstreamWatch:
     def __str__(self) -> str:
         lines = [f"{self.kind}: {self.query}: {self.state}, holds {self.objects}"]
         return "\n  ".join(lines + [f"{it.description}: {it.reason}" for it in self.handles])
+
+
+@dataclass(frozen=True)
+class Requeue:
+    """Returned by a handler that wants another call, whether or not anything changes."""
+
+    after: float = 0
+    """Seconds."""
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.after, int | float) and 0 <= self.after < math.inf):
+            raise InvalidError(f"Requeue takes zero or more seconds, not {self.after!r}")

@@ -70,8 +70,8 @@ _loop_bells: weakref.WeakValueDictionary[int, _LoopBell] = weakref.WeakValueDict
 _thread_bells = threading.local()
 
 
-async def wait(operation: "_native.Operation[T]") -> T:
-    """Cancelling this cancels the operation."""
+async def wait(operation: "_native.Operation[T]", keep: bool = False) -> T:
+    """Cancelling this cancels the operation, unless the caller will `keep` it."""
     loop = asyncio.get_running_loop()
     bell = _loop_bells.get(id(loop))
     if bell is None or bell.loop() is not loop:
@@ -84,7 +84,8 @@ async def wait(operation: "_native.Operation[T]") -> T:
         return result[0]
     finally:
         bell.waiters.pop(token, None)
-        operation.cancel()
+        if not keep:
+            operation.cancel()
 
 
 def block(operation: "_native.Operation[T]") -> T:

@@ -42,7 +42,7 @@ class WatchBase(Closing, Generic[T]):
 
         For a namespaced kind, no `namespace` means the watch's only one.
         """
-        found = self._native.get(str(name), namespace)
+        found = self._native.get(name, namespace)
         return None if found is None else next(iter(self._decoded([found])), None)
 
     def list(

@@ -1,78 +1,86 @@
 //! The core's calls into Python functions.
 
-use deckwatch::host::{self, Order};
+use deckwatch::host::{self, Function, Order, Question};
+use deckwatch::{Error, ErrorKind};
 use futures::FutureExt;
+use parking_lot::Mutex;
+use pyo3::exceptions::PyBaseException;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use crate::error::Outcome;
+use crate::context::Context;
+use crate::encode::encode;
+use crate::error::{Failure, Outcome, invalid};
+use crate::event::RawEvent;
 use crate::guard::Guarded;
+use crate::object::{Object, wrap_all};
 use crate::operation::Operation;
 
-/// A call's id, with its arguments if it starts and none if it is cancelled.
-type Orders<'py> = Vec<(u64, Option<Bound<'py, PyTuple>>)>;
-
-trait AnyCalls: Send + Sync {
-    fn ready(&self) -> Operation;
-    fn take<'py>(&self, py: Python<'py>) -> Outcome<Orders<'py>>;
-    fn answer(&self, id: u64, value: &Bound<'_, PyAny>) -> Outcome<()>;
-    fn close(&self);
-}
-
-/// Calls of one type, with the translations of their questions and answers.
-pub(crate) struct Translated<Q, A> {
-    pub calls: host::Calls<Q, A>,
-    pub question: for<'py> fn(Python<'py>, Q) -> PyResult<Bound<'py, PyTuple>>,
-    pub answer: fn(&Bound<'_, PyAny>) -> Outcome<A>,
-}
-
-impl<Q: Send + 'static, A: Send + 'static> AnyCalls for Translated<Q, A> {
-    fn ready(&self) -> Operation {
-        Operation::new(self.calls.ready().map(Ok))
-    }
-
-    fn take<'py>(&self, py: Python<'py>) -> Outcome<Orders<'py>> {
-        let translate = |order| match order {
-            Order::Start(id, question) => Ok((id, Some((self.question)(py, question)?))),
-            Order::Cancel(id) => Ok((id, None)),
-        };
-        self.calls.take()?.into_iter().map(translate).collect()
-    }
-
-    fn answer(&self, id: u64, value: &Bound<'_, PyAny>) -> Outcome<()> {
-        self.calls.answer(id, (self.answer)(value)?);
-        Ok(())
-    }
-
-    fn close(&self) {
-        self.calls.close();
-    }
-}
-
+/// Both ends of one function, until the core's end is given to whatever will call it.
 #[pyclass(frozen, module = "deckwatch._native")]
-pub(crate) struct Calls(Guarded<Box<dyn AnyCalls>>);
+pub(crate) struct Calls(Guarded<(host::Calls, Mutex<Option<Function>>)>);
 
-impl<Q: Send + 'static, A: Send + 'static> From<Translated<Q, A>> for Calls {
-    fn from(calls: Translated<Q, A>) -> Self {
-        Self(Guarded::new(Box::new(calls)))
+impl Calls {
+    pub(crate) fn function<T: From<Function>>(&self) -> Outcome<T> {
+        self.0.with(|(_, function)| {
+            function.lock().take().map(T::from).ok_or_else(|| invalid("it is in use"))
+        })
+    }
+}
+
+fn arguments(py: Python<'_>, question: Question) -> PyResult<Bound<'_, PyTuple>> {
+    match question {
+        Question::Handle(object, context) => {
+            (Object::from(object), Context::from(context)).into_pyobject(py)
+        }
+        Question::Filter(events) => {
+            (events.into_iter().map(RawEvent).collect::<Vec<_>>(),).into_pyobject(py)
+        }
+        Question::Map(objects) => (wrap_all(objects),).into_pyobject(py),
+        _ => Ok(PyTuple::empty(py)),
     }
 }
 
 #[pymethods]
 impl Calls {
-    fn ready(&self) -> Outcome<Operation> {
-        self.0.read(|calls| calls.ready())
+    #[new]
+    fn new() -> Self {
+        let (function, calls) = Function::new();
+        Self(Guarded::new((calls, Mutex::new(Some(function)))))
     }
 
-    fn take<'py>(&self, py: Python<'py>) -> Outcome<Orders<'py>> {
-        self.0.with(|calls| calls.take(py))
+    fn ready(&self) -> Outcome<Operation> {
+        self.0.read(|(calls, _)| Operation::new(calls.ready().map(Ok)))
+    }
+
+    fn take<'py>(&self, py: Python<'py>) -> Outcome<Vec<(u64, Option<Bound<'py, PyTuple>>)>> {
+        let translate = |order| match order {
+            Order::Start(id, question) => Ok((id, Some(arguments(py, question)?))),
+            Order::Cancel(id) => Ok((id, None)),
+        };
+        self.0.with(|(calls, _)| calls.take())?.into_iter().map(translate).collect()
     }
 
     fn answer(&self, id: u64, value: &Bound<'_, PyAny>) -> Outcome<()> {
-        self.0.with(|calls| calls.answer(id, value))
+        let answer = if value.is_instance_of::<PyBaseException>() {
+            Err(Error::new(
+                ErrorKind::Unavailable,
+                format!("the function raised {}", PyErr::from_value(value.clone())),
+            ))
+        } else {
+            encode(value).map_err(|failure| match failure {
+                Failure::Core(error) => error,
+                Failure::Python(error) => Error::new(ErrorKind::Invalid, error.to_string()),
+            })
+        };
+        self.0.close(|(calls, _)| calls.answer(id, answer))
     }
 
-    fn close(&self) -> Outcome<()> {
-        self.0.close(|calls| calls.close())
+    fn resume(&self) -> Outcome<()> {
+        self.0.read(|(calls, _)| calls.resume())
+    }
+
+    fn suspend(&self) -> Outcome<()> {
+        self.0.close(|(calls, _)| calls.suspend())
     }
 }

@@ -1,13 +1,23 @@
 //! The core's cluster handle.
 
-use deckwatch::host::Options;
-use deckwatch::{ConnectOptions, UpstreamWatch, WatchOptions};
+use std::sync::Arc;
+
+use deckwatch::host::Run;
+use deckwatch::{ControllerOptions, UpstreamWatch};
+use futures::FutureExt;
+use futures::channel::oneshot;
+use parking_lot::Mutex;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use crate::encode::encode;
+use crate::calls::Calls;
+use crate::controller::{Controller, Leadership, Stop};
+use crate::encode::parse_options;
 use crate::error::Outcome;
 use crate::guard::{Guarded, catching};
+use crate::operation::Operation;
+use crate::queue::Queue;
+use crate::resource::Resource;
 use crate::selector::Query;
 use crate::watch::{Watch, health_fields};
 
@@ -18,7 +28,7 @@ pub(crate) struct Cluster(Guarded<deckwatch::Cluster>);
 impl Cluster {
     #[new]
     fn new(options: &Bound<'_, PyAny>) -> Outcome<Self> {
-        let options = ConnectOptions::from_json(&encode(options)?)?;
+        let options = parse_options(options)?;
         Ok(Self(Guarded::new(catching(|| deckwatch::Cluster::connect(options))?)))
     }
 
@@ -41,8 +51,63 @@ impl Cluster {
     }
 
     fn watch(&self, kind: &str, options: &Bound<'_, PyAny>) -> Outcome<Watch> {
-        let options = WatchOptions::from_json(&encode(options)?)?;
+        let options = parse_options(options)?;
         self.0.with(|cluster| cluster.watch(kind, options)).map(Watch::from)
+    }
+
+    fn resource(&self, kind: &str, namespace: Option<&str>) -> Outcome<Resource> {
+        self.0.read(|cluster| Resource(Guarded::new(cluster.resource(kind, namespace))))
+    }
+
+    fn queue(&self, name: &str, options: &Bound<'_, PyAny>) -> Outcome<Queue> {
+        let options = parse_options(options)?;
+        Ok(Queue(Guarded::new(self.0.with(|cluster| cluster.queue(name, options))?)))
+    }
+
+    fn controller(
+        &self,
+        primary: &Watch,
+        when: Option<&Calls>,
+        options: &Bound<'_, PyAny>,
+    ) -> Outcome<Controller> {
+        let when = when.map(Calls::function).transpose()?;
+        let options = when.into_iter().fold(parse_options(options)?, ControllerOptions::when);
+        let primary = primary.0.read(Clone::clone)?;
+        Ok(Controller(Guarded::new(self.0.with(|cluster| cluster.controller(&primary, options))?)))
+    }
+
+    fn run(
+        &self,
+        controllers: Vec<PyRef<'_, Controller>>,
+        alive: &Calls,
+        options: &Bound<'_, PyAny>,
+    ) -> Outcome<(Operation, Stop)> {
+        let controllers: Vec<_> =
+            controllers.iter().map(|it| it.0.read(Clone::clone)).collect::<Outcome<_>>()?;
+        let (alive, options) = (alive.function()?, parse_options(options)?);
+        let run = self.0.with(|cluster| Run::new(cluster, &controllers, options, Some(alive)))?;
+        let (stop, stopped) = oneshot::channel();
+        Ok((
+            Operation::new(run.until(stopped.map(drop))),
+            Stop(Guarded::new(Mutex::new(Some(stop)))),
+        ))
+    }
+
+    fn leader(
+        &self,
+        lease: &str,
+        alive: &Calls,
+        options: &Bound<'_, PyAny>,
+    ) -> Outcome<Leadership> {
+        let (alive, options) = (alive.function()?, parse_options(options)?);
+        let leadership = self
+            .0
+            .with(|cluster| deckwatch::Leadership::new(cluster, lease, options, Some(alive)))?;
+        Ok(Leadership(Guarded::new(Arc::new(leadership))))
+    }
+
+    fn metrics(&self) -> Outcome<String> {
+        self.0.read(deckwatch::Cluster::metrics)
     }
 
     fn close(&self) -> Outcome<()> {

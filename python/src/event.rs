@@ -50,3 +50,18 @@ fn to_tuple<'py>(
     let old = event.old().map(&convert).transpose()?;
     (kind, event.key(), object, old, event.is_initial(), event.is_missed()).into_pyobject(py)
 }
+
+/// An event that has not been decoded yet.
+#[pyclass(frozen, module = "deckwatch._native")]
+pub(crate) struct RawEvent(pub Event);
+
+#[pymethods]
+impl RawEvent {
+    fn fields<'py>(
+        &self,
+        py: Python<'py>,
+        fit: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Option<Bound<'py, PyTuple>>> {
+        fields(py, self.0.clone(), fit)
+    }
+}

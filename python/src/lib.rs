@@ -4,6 +4,8 @@
 
 mod calls;
 mod cluster;
+mod context;
+mod controller;
 mod decode;
 mod encode;
 mod error;
@@ -12,6 +14,8 @@ mod guard;
 mod logs;
 mod object;
 mod operation;
+mod queue;
+mod resource;
 mod selector;
 mod sources;
 mod watch;
@@ -24,10 +28,15 @@ mod _native {
     use crate::{
         calls::Calls,
         cluster::Cluster,
+        context::Context,
+        controller::{Controller, Leadership, Stop},
+        event::RawEvent,
         guard::after_fork,
         logs::{logs_ready, take_logs},
         object::{Object, Verdicts},
         operation::{Bell, Operation},
+        queue::{Queue, Work},
+        resource::{Modification, Resource},
         selector::{Query, Selector},
         sources::{Feed, poll},
         watch::{Subscription, Watch},

@@ -36,6 +36,17 @@ impl Operation {
     }
 }
 
+impl<H: Clone> Guarded<H> {
+    /// An operation on a clone of the handle.
+    pub(crate) fn start<T, Call>(&self, call: impl FnOnce(H) -> Call) -> Outcome<Operation>
+    where
+        Call: Future<Output = deckwatch::Result<T>> + Send + 'static,
+        T: for<'py> IntoPyObject<'py> + Send + 'static,
+    {
+        self.read(|handle| Operation::new(call(handle.clone())))
+    }
+}
+
 #[pymethods]
 impl Operation {
     fn poll(&self, py: Python<'_>, bell: &Bell, token: u64) -> Outcome<Option<(Py<PyAny>,)>> {

@@ -2,12 +2,11 @@
 
 use std::time::UNIX_EPOCH;
 
-use deckwatch::host::Options;
-use deckwatch::{Health, SubscribeOptions};
+use deckwatch::Health;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use crate::encode::encode;
+use crate::encode::{parse_options, scalar_text};
 use crate::error::{Outcome, exception};
 use crate::event;
 use crate::guard::Guarded;
@@ -34,8 +33,8 @@ pub(crate) fn health_fields<'py>(py: Python<'py>, health: &Health) -> Outcome<Bo
 #[pymethods]
 impl Watch {
     fn synced(&self, timeout: Option<f64>) -> Outcome<Operation> {
-        let (watch, timeout) = (self.0.read(Clone::clone)?, time_limit(timeout)?);
-        Ok(Operation::new(async move { watch.synced(timeout).await }))
+        let timeout = time_limit(timeout)?;
+        self.0.start(async move |watch| watch.synced(timeout).await)
     }
 
     fn health<'py>(&self, py: Python<'py>) -> Outcome<Bound<'py, PyTuple>> {
@@ -46,8 +45,9 @@ impl Watch {
         self.0.read(ToString::to_string)
     }
 
-    fn get(&self, name: &str, namespace: Option<&str>) -> Outcome<Option<Object>> {
-        Ok(self.0.with(|watch| watch.get(name, namespace))?.map(Object::from))
+    fn get(&self, name: &Bound<'_, PyAny>, namespace: Option<&str>) -> Outcome<Option<Object>> {
+        let name = scalar_text(name)?;
+        Ok(self.0.with(|watch| watch.get(&name, namespace))?.map(Object::from))
     }
 
     fn list(
@@ -60,8 +60,7 @@ impl Watch {
     }
 
     fn lookup(&self, index: &str, value: &Bound<'_, PyAny>) -> Outcome<Vec<Object>> {
-        // Numbers and booleans are indexed as JSON writes them.
-        let value = value.extract::<String>().or_else(|_| encode(value))?;
+        let value = scalar_text(value)?;
         self.0.with(|watch| watch.lookup(index, &value)).map(wrap_all)
     }
 
@@ -70,7 +69,7 @@ impl Watch {
     }
 
     fn subscribe(&self, options: &Bound<'_, PyAny>) -> Outcome<Subscription> {
-        let options = SubscribeOptions::from_json(&encode(options)?)?;
+        let options = parse_options(options)?;
         Ok(Subscription(Guarded::new(self.0.with(|watch| watch.subscribe(options))?)))
     }
 

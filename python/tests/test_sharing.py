@@ -194,3 +194,14 @@ async def test_each_mode_shares_as_it_says(kubeconfig, namespace, configmaps, sh
             lambda: sorted(str(it.query.labels) for it in cluster.explain()) == selectors
         )
         assert [names(watch.list()) for watch in watches] == [["m11"], ["m11"], ["m22"]]
+
+
+async def test_a_handle_that_came_and_went_causes_no_new_listing(cluster, synced, requests):
+    staying = await synced(labels="team=a")
+    (await synced(labels="team=b")).close()
+    await eventually(lambda: len(cluster.explain()) == 1)
+    assert [it.query["labelSelector"] for it in requests.listings("configmaps")] == [
+        "team=a",
+        "team=b",
+    ]
+    assert staying.health.state == "live"

@@ -146,3 +146,23 @@ async def test_bad_options_are_named():
     for options, name in [({"every": 0}, "every"), ({"key": "a..b"}, "a..b"), ({"x": 1}, "`x`")]:
         with pytest.raises(deckwatch.InvalidError, match=name):
             deckwatch.poll(list, **{"key": "id", "every": 1} | options)
+
+
+async def test_a_cursor_is_read_on_the_thread_that_made_it():
+    def fetch():
+        maker = threading.current_thread()
+        return ({"id": 1, "same": threading.current_thread() is maker} for _ in range(1))
+
+    watch = deckwatch.poll(fetch, key="id", every=60)
+    await watch.synced(timeout=TIMEOUT)
+    assert watch.get(1)["same"]
+
+
+async def test_a_key_is_removed_as_it_was_put_and_only_a_reset_ends_a_failure():
+    feed = deckwatch.source(key="id")
+    watch = feed.watch()
+    feed.fail("down")
+    feed.put({"id": True})
+    assert (len(watch), watch.health.state) == (1, "retrying")
+    feed.remove(True)
+    assert len(watch) == 0

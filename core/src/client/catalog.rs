@@ -79,7 +79,7 @@ impl Catalog {
         let kinds = || self.entries.iter().map(|entry| &*entry.kind);
         if kinds().any(|it| it == kind) || self.outages.iter().any(|it| it.group == kind.group) {
             Presence::Listed
-        } else if kinds().any(|it| (&it.group, &it.plural) == (&kind.group, &kind.plural)) {
+        } else if kinds().any(|it| it.is_stored_as(kind)) {
             Presence::OnlyInOtherVersions
         } else {
             Presence::Gone

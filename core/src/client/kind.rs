@@ -1,6 +1,7 @@
 //! One version of one kind, and the paths that serve it.
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::selector::Query;
 use crate::{Error, Result};
@@ -17,6 +18,17 @@ pub(crate) struct Kind {
 }
 
 impl Kind {
+    /// A built-in `v1` kind, which needs no discovery.
+    pub(crate) fn namespaced(group: &str, name: &str, plural: &str) -> Arc<Self> {
+        let [group, version, name, plural] = [group, "v1", name, plural].map(String::from);
+        Arc::new(Self { group, version, name, plural, namespaced: true, watchable: true })
+    }
+
+    /// Whether both are versions of one kind.
+    pub(crate) fn is_stored_as(&self, other: &Self) -> bool {
+        (&self.group, &self.plural) == (&other.group, &other.plural)
+    }
+
     pub(crate) fn api_version(&self) -> String {
         match self.group.as_str() {
             "" => self.version.clone(),

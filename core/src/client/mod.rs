@@ -3,24 +3,34 @@
 mod catalog;
 mod connection;
 mod discovery;
+mod exchange;
 mod framing;
 mod kind;
+mod limiter;
+mod request;
 mod status;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
 use http::header::ACCEPT;
-use http::{Request, Response, Version};
+use http::{Response, Version};
 use http_body_util::BodyExt;
 
 pub(crate) use self::catalog::Presence;
+use self::connection::SendError;
 pub(crate) use self::connection::{Body, Connection};
 use self::discovery::Discovery;
+pub(crate) use self::exchange::MAX_DEFERRALS;
 pub(crate) use self::framing::{Frame, Framer};
 pub(crate) use self::kind::{Kind, check_namespace};
+pub(crate) use self::limiter::Limiter;
+pub(crate) use self::request::Request;
+pub use self::request::{PatchType, Propagation, RequestOptions, Verb};
 pub(crate) use self::status::error_in_stream;
+use crate::instruments::Instruments;
 use crate::object::MAX_OBJECT_BYTES;
 use crate::{Error, Result};
 
@@ -30,13 +40,24 @@ pub(crate) const JSON: &str = "application/json";
 pub(crate) struct Client {
     pub connection: Connection,
     pub request_timeout: Duration,
+    /// Paces every request but those of watches and discovery, which have their own backoff.
+    pub limiter: Limiter,
+    pub instruments: Arc<Instruments>,
     discovery: Discovery,
     http2: AtomicBool,
 }
 
 impl Client {
-    pub(crate) fn new(connection: Connection, request_timeout: Duration) -> Self {
-        Self { connection, request_timeout, discovery: Discovery::default(), http2: false.into() }
+    pub(crate) fn new(connection: Connection, request_timeout: Duration, limiter: Limiter) -> Self {
+        let (instruments, discovery, http2) = Default::default();
+        Self { connection, request_timeout, limiter, instruments, discovery, http2 }
+    }
+
+    /// A client on a connection of its own, with no rate limit.
+    pub(crate) fn separate(&self) -> Self {
+        let unlimited = Limiter::new(Duration::ZERO, 0);
+        let separate = Self::new(self.connection.separate(), self.request_timeout, unlimited);
+        Self { instruments: self.instruments.clone(), ..separate }
     }
 
     /// Whether the last reply came over HTTP/2, whose pings notice a silent connection.
@@ -46,11 +67,20 @@ impl Client {
 
     /// Starts a GET and returns its body, if the server agrees. The caller sets the deadline.
     pub(crate) async fn open(&self, path: &str, accept: &str) -> Result<Body> {
-        let request = Request::get(path).header(ACCEPT, accept).body(Bytes::new());
+        let request = http::Request::get(path).header(ACCEPT, accept).body(Bytes::new());
         let request = request.map_err(|error| Error::invalid(format!("bad request: {error}")))?;
-        let response = self.connection.send(request).await.map_err(|failure| failure.error)?;
-        tracing::trace!("GET {path}: {}", response.status());
-        self.accepted(response).await
+        self.accepted(self.send(request).await.map_err(|failure| failure.error)?).await
+    }
+
+    async fn send(&self, request: http::Request<Bytes>) -> Result<Response<Body>, SendError> {
+        let (method, uri) = (request.method().clone(), request.uri().clone());
+        let outcome = self.connection.send(request).await;
+        let status = outcome.as_ref().ok().map(Response::status);
+        let code = status.as_ref().map_or("<error>", |status| status.as_str());
+        tracing::trace!("{method} {uri}: {code}");
+        let host = self.connection.server().split('/').nth(2).unwrap_or_default();
+        self.instruments.requests.with_label_values(&[code, host, method.as_str()]).inc();
+        outcome
     }
 
     async fn accepted(&self, response: Response<Body>) -> Result<Body> {

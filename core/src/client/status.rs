@@ -63,7 +63,7 @@ fn to_error(code: u16, status: Status, retry_after: Option<u64>) -> Error {
     };
     let phrase = StatusCode::from_u16(code).ok().and_then(|code| code.canonical_reason());
     let answer = format!("{code} {}", phrase.unwrap_or("error"));
-    let message = match shorten(&status.message, MAX_MESSAGE) {
+    let message = match shorten(&without_bodies(&status.message), MAX_MESSAGE) {
         text if text.is_empty() => format!("the server answered {answer}"),
         text => format!("{text} ({answer})"),
     };
@@ -71,6 +71,16 @@ fn to_error(code: u16, status: Status, retry_after: Option<u64>) -> Error {
     Error::new(kind, message)
         .with_status(code, status.reason)
         .with_retry_after(wait.map(|seconds| Duration::from_secs(seconds.min(MAX_RETRY_AFTER))))
+}
+
+/// The server quotes a whole object when it cannot read a patch, or when a field is immutable.
+fn without_bodies(message: &str) -> String {
+    let Some(start) = [message.find('{'), message.find("map[")].into_iter().flatten().min() else {
+        return message.to_owned();
+    };
+    let end =
+        message.rfind(['}', ']']).filter(|end| *end > start).map_or(message.len(), |end| end + 1);
+    [&message[..start], "…", &message[end..]].concat()
 }
 
 /// The title or first line of a page from a proxy. The rest may echo the request.

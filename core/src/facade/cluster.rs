@@ -1,12 +1,20 @@
 //! The handle on one cluster.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
+use tokio_util::sync::CancellationToken;
 
 use super::watch::WeakWatch;
-use super::{ConnectOptions, Watch, WatchOptions};
+use super::{
+    ConnectOptions, Controller, ControllerOptions, ElectionOptions, Leadership, Queue,
+    QueueOptions, Resource, Run, RunOptions, Watch, WatchOptions,
+};
+use crate::controller::{Engine, Input, Setup};
+use crate::instruments::Instruments;
+use crate::metrics::Probe;
+use crate::queue::{QueueSettings, SharedQueue};
 use crate::runtime::Runtime;
 use crate::selector::Query;
 use crate::sharing::{Locator, Registry, UpstreamWatch, Wanted};
@@ -25,6 +33,8 @@ struct Shared {
     registry: Arc<Registry>,
     /// `None` once it is closed.
     watches: Mutex<Option<Vec<WeakWatch>>>,
+    queues: Mutex<Vec<Weak<SharedQueue>>>,
+    closing: CancellationToken,
 }
 
 impl Cluster {
@@ -37,7 +47,8 @@ impl Cluster {
             settings,
             options.sharing,
         ));
-        Ok(Self(Arc::new(Shared { registry, watches: Mutex::new(Some(Vec::new())) })))
+        let (watches, (queues, closing)) = (Mutex::new(Some(Vec::new())), Default::default());
+        Ok(Self(Arc::new(Shared { registry, watches, queues, closing })))
     }
 
     /// The namespace of the kubeconfig's context or of the service account, else `default`.
@@ -73,15 +84,73 @@ impl Cluster {
         Ok(watch)
     }
 
+    /// Reads and writes a kind on the server. No request is made yet.
+    pub fn resource(&self, kind: &str, namespace: Option<&str>) -> Resource {
+        Resource {
+            cluster: self.clone(),
+            kind: kind.into(),
+            namespace: namespace.map(String::from),
+        }
+    }
+
+    /// A new work queue. Its name labels its metrics.
+    pub fn queue(&self, name: &str, options: QueueOptions) -> Result<Queue> {
+        self.shared_queue(name, options.settings()?).map(Queue::new)
+    }
+
+    /// A new controller for the objects of `primary`.
+    pub fn controller(&self, primary: &Watch, options: ControllerOptions) -> Result<Controller> {
+        let (watch, (workers, settings)) = (primary.watched(), options.checked()?);
+        let kind = watch.locator.as_ref().map_or("rows", |it| &it.wanted.kind_name);
+        let name = options.name.unwrap_or_else(|| kind.to_owned());
+        let inputs =
+            vec![Input { watch, relation: None, trigger: options.trigger, when: options.when }];
+        self.instruments().declare_controller(&name, workers);
+        let engine = Engine {
+            client: self.registry()?.client.clone(),
+            queue: self.shared_queue(&name, settings)?,
+            name,
+            workers,
+            timeout: options.timeout,
+            resync: options.resync,
+            setup: Mutex::new(Setup { inputs, ..Setup::default() }),
+            recorder: Default::default(),
+            ledger: Default::default(),
+        };
+        Ok(Controller { engine: Arc::new(engine), running: Arc::default() })
+    }
+
+    /// Runs controllers until `shutdown` ends or the cluster is closed. Then it lets the running
+    /// reconciles end, and releases the Lease.
+    ///
+    /// With a Lease, it stands by with warm caches whenever another replica leads. It fails if a
+    /// watch asks for something that is not there, or is closed.
+    pub async fn run(
+        &self,
+        controllers: &[Controller],
+        options: RunOptions,
+        shutdown: impl Future<Output = ()> + Send + 'static,
+    ) -> Result<()> {
+        Run::new(self, controllers, options, None)?.until(shutdown).await
+    }
+
+    /// Starts to campaign for a Lease: a name in the context's namespace, or `namespace/name`.
+    pub fn leader(&self, lease: &str, options: ElectionOptions) -> Result<Leadership> {
+        Leadership::new(self, lease, options, None)
+    }
+
+    /// What `/metrics` serves, in Prometheus' text format.
+    pub fn metrics(&self) -> String {
+        Probe::metrics(self)
+    }
+
     /// The health of whichever open watch is worst off, with the oldest contact of any.
     ///
     /// With no watch it is live. A watch that could never start, such as one with a bad selector,
     /// counts until it is closed or dropped.
     pub fn health(&self) -> Health {
         let Some(watches) = self.watches() else { return Health::new(HealthState::Closed, None) };
-        let counts =
-            |health: &Health| health.state != HealthState::Closed || health.error.is_some();
-        let worst = Health::worst(watches.iter().map(Watch::health).filter(counts));
+        let worst = Health::worst(watches.iter().map(Watch::health).filter(Health::counts));
         worst.unwrap_or(Health::new(HealthState::Live, None))
     }
 
@@ -91,15 +160,47 @@ impl Cluster {
     }
 
     /// The watches that are still held, unless the cluster is closed.
-    fn watches(&self) -> Option<Vec<Watch>> {
+    pub(super) fn watches(&self) -> Option<Vec<Watch>> {
         Some(self.0.watches.lock().as_ref()?.iter().filter_map(WeakWatch::upgrade).collect())
     }
 
-    /// Closes every watch and subscription made from it. Closing twice is harmless.
+    /// Closes every watch, subscription and queue, and ends every run. Closing twice is harmless.
     pub fn close(&self) {
+        self.0.closing.cancel();
+        self.queues().iter().filter_map(Weak::upgrade).for_each(|queue| queue.close());
         let watches = self.0.watches.lock().take();
         watches.iter().flatten().filter_map(WeakWatch::upgrade).for_each(|watch| watch.close());
         self.0.registry.clear();
+    }
+
+    fn shared_queue(&self, name: &str, settings: QueueSettings) -> Result<Arc<SharedQueue>> {
+        let mut queues = self.queues();
+        let queue =
+            SharedQueue::new(name, settings, self.registry()?.runtime.clone(), self.instruments());
+        queues.retain(|queue| queue.strong_count() > 0);
+        queues.push(Arc::downgrade(&queue));
+        Ok(queue)
+    }
+
+    pub(super) fn queues(&self) -> MutexGuard<'_, Vec<Weak<SharedQueue>>> {
+        self.0.queues.lock()
+    }
+
+    pub(super) fn closing(&self) -> &CancellationToken {
+        &self.0.closing
+    }
+
+    pub(super) fn instruments(&self) -> &Instruments {
+        &self.0.registry.client.instruments
+    }
+
+    /// It fails once the cluster is closed.
+    pub(super) fn registry(&self) -> Result<&Arc<Registry>> {
+        if self.0.closing.is_cancelled() {
+            Err(Error::closed("the cluster"))
+        } else {
+            Ok(&self.0.registry)
+        }
     }
 
     pub(super) fn runtime(&self) -> &Runtime {

@@ -54,6 +54,7 @@ impl Feed {
             for row in rows {
                 table.insert(state.intern(row));
             }
+            state.health = Health::default();
             state.replace(table);
         })
     }
@@ -134,7 +135,10 @@ impl State {
     }
 
     fn replace(&mut self, rows: Table) {
-        (self.rows, self.health) = (Some(rows), Health::new(HealthState::Live, None));
+        self.rows = Some(rows);
+        if self.health.error.is_none() {
+            self.health = Health::new(HealthState::Live, None);
+        }
         self.views().iter().for_each(|view| self.fill(view));
     }
 
@@ -155,7 +159,16 @@ impl State {
         let Self { rows: Some(rows), health, contact, packer, .. } = self else { return };
         let (objects, shape, cause) = (rows.iter(None), &Shape::default(), Cause::Listing);
         view.replace(
-            Listing { part: 0, namespace: None, objects, shape, cause, health, contact },
+            Listing {
+                part: 0,
+                namespace: None,
+                objects,
+                shape,
+                cause,
+                version: "",
+                health,
+                contact,
+            },
             packer,
         );
     }

@@ -1,26 +1,34 @@
 //! The handles that programs hold, and that every binding wraps.
 
 mod cluster;
+mod controller;
 mod feed;
+mod function;
+mod leadership;
 mod logs;
 mod options;
+mod probe;
+mod queue;
+mod resource;
+mod run;
 mod sources;
 mod subscription;
 mod watch;
 
 pub use cluster::Cluster;
+pub use controller::Controller;
 pub use feed::Feed;
+pub use function::{Calls, Function, Question};
+pub use leadership::Leadership;
 pub use logs::{LogQueue, LogRecord};
 pub use options::{
-    ConnectOptions, IfMissing, Options, Selection, SourceOptions, SubscribeOptions, WatchOptions,
+    ConnectOptions, ControllerOptions, ElectionOptions, FeedOptions, IfMissing, ListOptions,
+    Options, QueueOptions, RunOptions, Selection, SourceOptions, SubscribeOptions, WatchOptions,
     duration,
 };
-pub use sources::{Fetches, poll};
+pub use queue::{Queue, Work};
+pub use resource::{Modification, Resource};
+pub use run::Run;
+pub use sources::poll;
 pub use subscription::Subscription;
 pub use watch::Watch;
-
-/// A user's value as JSON text.
-fn to_json(value: &impl serde::Serialize) -> crate::Result<String> {
-    let refuse = |error| crate::Error::invalid(format!("cannot write a value as JSON: {error}"));
-    serde_json::to_string(value).map_err(refuse)
-}

@@ -7,18 +7,14 @@ use futures::FutureExt;
 use serde::Serialize;
 
 use super::options::positive;
-use super::{SourceOptions, Watch};
-use crate::calls::{self, Calls};
+use super::{Function, Question, SourceOptions, Watch};
 use crate::informer::{Distinct, PollingSource, Source};
 use crate::object::RowKey;
 use crate::runtime::Runtime;
 use crate::selector::Query;
 use crate::sharing::{Runner, Sharing};
 use crate::store::View;
-use crate::{Error, Result};
-
-/// Each call asks a host for the rows, which it gives as a JSON array.
-pub type Fetches = Calls<(), Result<String>>;
+use crate::{Result, json};
 
 impl Watch {
     /// Watches any [`Source`], with the cache, events, health and backoff of a Kubernetes watch.
@@ -46,7 +42,7 @@ impl Watch {
     where
         Fetch: Future<Output = Result<Vec<Row>>> + Send + 'static,
     {
-        Self::poll_json(move || fetch().map(|rows| super::to_json(&rows?)), key, every, options)
+        Self::poll_json(move || fetch().map(|rows| json::text_of(&rows?)), key, every, options)
     }
 
     fn poll_json<Fetch>(
@@ -69,9 +65,6 @@ impl Watch {
 }
 
 /// As [`Watch::poll`], with a function of the host's.
-pub fn poll(key: &str, every: Duration, options: SourceOptions) -> Result<(Watch, Fetches)> {
-    let (caller, fetches) = calls::channel();
-    let stopped = || Err(Error::closed("the event loop or thread that ran the fetch function"));
-    let fetch = move || caller.call(()).map(move |answer| answer.unwrap_or_else(stopped));
-    Ok((Watch::poll_json(fetch, key, every, options)?, fetches))
+pub fn poll(fetch: Function, key: &str, every: Duration, options: SourceOptions) -> Result<Watch> {
+    Watch::poll_json(move || fetch.ask(Question::Nothing), key, every, options)
 }

@@ -12,7 +12,7 @@ use futures::{FutureExt, Stream};
 use parking_lot::Mutex;
 
 use super::{SubscribeOptions, Watch};
-use crate::runtime::{Task, until};
+use crate::runtime::{Runtime, Task, until};
 use crate::store::{Event, Mailbox, Sink, View};
 use crate::{Error, ErrorKind, Result};
 
@@ -46,7 +46,9 @@ impl Subscription {
     pub(super) fn start(watch: Watch, options: &SubscribeOptions) -> Result<Self> {
         let period = options.resync_period()?;
         let mailbox = Arc::new(Mailbox::new(options.mailbox()));
-        let resync = period.map(|period| resync(watch.view().clone(), mailbox.clone(), period));
+        let resync = period.map(|period| {
+            resync(watch.runtime().clone(), watch.view().clone(), mailbox.clone(), period)
+        });
         let tasks = resync.map(|resync| watch.runtime().spawn(resync)).into_iter().collect();
         watch.view().attach(mailbox.clone());
         let (tasks, patient) = (Mutex::new(Some(tasks)), AtomicBool::new(false));
@@ -125,14 +127,18 @@ impl Shared {
         if patient || self.watch.has_synced() || self.tasks.lock().is_none() {
             return None;
         }
-        let error = self.watch.view().sync_outcome().err()?;
-        matches!(error.kind(), ErrorKind::Invalid | ErrorKind::NotFound).then_some(error)
+        self.watch.view().mistake().filter(|error| error.kind() != ErrorKind::Closed)
     }
 }
 
-async fn resync(view: Arc<View>, mailbox: Arc<Mailbox>, period: Duration) {
+pub(super) async fn resync(
+    runtime: Runtime,
+    view: Arc<View>,
+    mailbox: Arc<Mailbox>,
+    period: Duration,
+) {
     while !view.is_closed() {
-        tokio::time::sleep(period).await;
+        runtime.sleep_until(runtime.now() + period).await;
         view.with_contents(|objects| mailbox.resync(objects));
     }
 }

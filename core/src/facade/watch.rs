@@ -7,6 +7,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::{SubscribeOptions, Subscription};
+use crate::controller::Watched;
 use crate::object::Object;
 use crate::runtime::{Runtime, until};
 use crate::selector::Selector;
@@ -63,6 +64,14 @@ impl Watch {
 
     pub(super) fn view(&self) -> &Arc<View> {
         &self.0.view
+    }
+
+    pub(super) fn watched(&self) -> Watched {
+        Watched {
+            view: self.view().clone(),
+            locator: self.0.locator.clone(),
+            _handle: self.0.clone(),
+        }
     }
 
     pub(super) fn runtime(&self) -> &Runtime {

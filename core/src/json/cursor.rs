@@ -84,9 +84,20 @@ pub(crate) fn string(value: &str) -> Option<Cow<'_, str>> {
     }
 }
 
+/// What the string under a series of keys says.
+pub(crate) fn string_at<'a>(object: &'a str, path: &[&str]) -> Option<Cow<'a, str>> {
+    path.iter().try_fold(object, |value, key| member(value, key)).and_then(string)
+}
+
 /// `text` as a JSON string.
 pub(crate) fn quote(text: &str) -> String {
     serde_json::Value::from(text).to_string()
+}
+
+/// A user's value as JSON text.
+pub(crate) fn text_of(value: &impl serde::Serialize) -> Result<String> {
+    let refuse = |error| Error::invalid(format!("cannot write a value as JSON: {error}"));
+    serde_json::to_string(value).map_err(refuse)
 }
 
 /// Checks that `text` is one JSON value, of any depth. The error quotes none of it.

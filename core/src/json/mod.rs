@@ -4,13 +4,16 @@
 //! and trust what lies between them, so text from a user is checked with [`validate`] first.
 
 mod cursor;
+mod edit;
 mod path;
 mod prune;
 mod scanner;
 
 pub(crate) use cursor::{
-    elements, member, member_likely_last, member_onwards, members, quote, string, validate,
+    elements, member, member_likely_last, member_onwards, members, quote, string, string_at,
+    text_of, validate,
 };
+pub(crate) use edit::with_member;
 pub(crate) use path::FieldPath;
 pub(crate) use prune::prune;
 pub(crate) use scanner::Scanner;

@@ -49,7 +49,19 @@ impl Object {
 
     /// As [`Self::from_json`], for text that is known to be JSON.
     pub(crate) fn from_server(text: String) -> Result<Self> {
-        Ok(Self::new(Header::parse(&text)?, Body::plain(text)))
+        let header = Header::parse(&text)?;
+        if header.name().is_empty() {
+            return Err(Error::invalid("an object has no metadata.name"));
+        }
+        Ok(Self::new(header, Body::plain(text)))
+    }
+
+    /// The answer to a request, which has no name if it is a review.
+    pub(crate) fn from_reply(text: String) -> Result<Self> {
+        if json::validate(&text).is_err() || !text.starts_with('{') {
+            return Err(Error::unavailable("the reply is not a JSON object"));
+        }
+        Ok(Self::new(Header::parse(&text)?, Body::plain(text.trim_ascii_end().to_owned())))
     }
 
     /// A row from another source: any JSON object, known by `key`.
@@ -141,6 +153,12 @@ impl Object {
         find(&self.json(), name).map(read)
     }
 
+    /// One field of `metadata`, if it is there and of that type.
+    pub(crate) fn metadata<T: DeserializeOwned>(&self, field: &str) -> Option<T> {
+        serde_json::from_str(json::member(json::member_onwards(&self.json(), "metadata")?, field)?)
+            .ok()
+    }
+
     /// The body as a model. The error says where the body did not fit, and quotes none of it.
     pub fn decode<T: DeserializeOwned>(&self) -> Result<T> {
         serde_json::from_str(&self.json()).map_err(|error| {
@@ -152,6 +170,16 @@ impl Object {
     /// The same object with another body, which must agree with the header.
     pub(crate) fn with_body(&self, text: String) -> Self {
         Self::new(self.0.header.clone(), Body::plain(text))
+    }
+
+    /// Only its header, for a record that needs no more.
+    pub(crate) fn without_body(&self) -> Self {
+        self.with_body("{}".into())
+    }
+
+    /// The object in a reply that must have one.
+    pub(crate) fn expected(reply: Option<Self>) -> Result<Self> {
+        reply.ok_or_else(|| Error::unavailable("the server answered with a Status, not an object"))
     }
 
     /// The same state under a later version, as the server reports one that left a selector.
@@ -192,6 +220,14 @@ impl PartialEq for Object {
 }
 
 impl Eq for Object {}
+
+/// It is written as its own text, so only serde_json can serialize it.
+impl serde::Serialize for Object {
+    fn serialize<S: serde::Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
+        let raw = serde_json::value::RawValue::from_string(self.json().into_owned());
+        raw.map_err(serde::ser::Error::custom)?.serialize(writer)
+    }
+}
 
 impl fmt::Debug for Object {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

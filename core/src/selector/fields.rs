@@ -51,6 +51,17 @@ impl FieldSelector {
         self.terms.is_subset(&other.terms)
     }
 
+    /// This selector, for the object of one name.
+    pub(crate) fn and_name(mut self, name: &str) -> Self {
+        self.terms.insert(Term { field: NAME.into(), equal: true, value: name.into() });
+        self
+    }
+
+    /// Whether [`Self::admits`] gives the server's own answer.
+    pub(crate) fn is_local(&self) -> bool {
+        Self::default().narrows_locally_to(self)
+    }
+
     /// Whether all that `other` adds to it can be told from an object's header.
     pub(super) fn narrows_locally_to(&self, other: &Self) -> bool {
         self.contains(other)

@@ -23,7 +23,7 @@ pub(crate) struct Wanted {
 }
 
 pub(crate) struct Locator {
-    registry: Arc<Registry>,
+    pub registry: Arc<Registry>,
     view: Arc<View>,
     pub wanted: Wanted,
     kind: Mutex<Option<Arc<Kind>>>,
@@ -47,6 +47,20 @@ impl Locator {
     /// The kind, once it is found.
     pub(crate) fn kind(&self) -> Option<Arc<Kind>> {
         self.kind.lock().clone()
+    }
+
+    /// What each part of the view selects.
+    pub(crate) fn queries(&self, kind: &Kind) -> Vec<Query> {
+        let Wanted { namespaces, selectors, .. } = &self.wanted;
+        let mut queries: Vec<_> = namespaces
+            .iter()
+            .filter(|_| kind.namespaced)
+            .map(|name| Query { namespace: Some(name.clone()), ..selectors.clone() })
+            .collect();
+        if queries.is_empty() {
+            queries.push(selectors.clone());
+        }
+        queries
     }
 
     async fn run(self: Arc<Self>, mut membership: Option<Membership>) {
@@ -88,9 +102,17 @@ impl Locator {
             let health = &Health::new(state, Some(error));
             if missing {
                 let (objects, shape) = ([].iter(), &Shape::default());
-                let (cause, contact) = (Cause::MissingKind, &Contact::default());
-                let nothing =
-                    Listing { part: 0, namespace: None, objects, shape, cause, health, contact };
+                let (cause, contact, version) = (Cause::MissingKind, &Contact::default(), "");
+                let nothing = Listing {
+                    part: 0,
+                    namespace: None,
+                    objects,
+                    shape,
+                    cause,
+                    health,
+                    contact,
+                    version,
+                };
                 self.view.replace(nothing, &mut Packer::default());
             } else {
                 self.view.report(0, health, &Contact::default());
@@ -105,15 +127,7 @@ impl Locator {
             self.view.close(Error::invalid(format!("the server cannot watch {kind}")));
             return None;
         }
-        let Wanted { namespaces, selectors, .. } = &self.wanted;
-        let mut queries: Vec<_> = namespaces
-            .iter()
-            .filter(|_| kind.namespaced)
-            .map(|name| Query { namespace: Some(name.clone()), ..selectors.clone() })
-            .collect();
-        if queries.is_empty() {
-            queries.push(selectors.clone());
-        }
+        let queries = self.queries(&kind);
         let runner = self.registry.runner(&kind);
         *self.kind.lock() = Some(kind);
         Some(runner.join(&self.view, queries))

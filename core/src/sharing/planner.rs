@@ -5,6 +5,9 @@ use serde::Deserialize;
 use crate::selector::Query;
 use crate::store::Shape;
 
+/// A selector travels in the URL, and proxies commonly refuse one over 8 KB.
+const LONGEST_JOINED: usize = 3000;
+
 /// How the watches of one cluster share requests and memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -51,6 +54,10 @@ impl Demand {
             Sharing::Superset => ours.labels.union(&theirs.labels),
             _ => ours.labels.exact_union(&theirs.labels)?,
         };
+        let is_new = labels != ours.labels && labels != theirs.labels;
+        if is_new && labels.to_string().len() > LONGEST_JOINED {
+            return None;
+        }
         Some(Self { query: Query { labels, ..ours.clone() }, shape: self.shape.clone() })
     }
 }
@@ -137,6 +144,14 @@ mod tests {
         assert_eq!(planned(&square[..2], Sharing::Exact), square[..2]);
         assert_eq!(planned(&square[..2], Sharing::Superset), ["a in (1,2),b in (1,2)"]);
         assert_eq!(planned(&["a=1", "a=1"], Sharing::Off), ["a=1", "a=1"]);
+    }
+
+    #[test]
+    fn a_joined_selector_stays_short_enough_for_a_url() {
+        let many: Vec<_> = (0..200).map(|number| format!("uid={number:036}")).collect();
+        let joined = planned(&many.iter().map(String::as_str).collect::<Vec<_>>(), Sharing::Exact);
+        assert_eq!(joined.len(), 3);
+        assert!(joined.iter().all(|text| text.len() <= LONGEST_JOINED));
     }
 
     #[test]

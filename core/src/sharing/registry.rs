@@ -11,6 +11,7 @@ use super::runner::Runner;
 use crate::client::{Client, Kind};
 use crate::informer::{KubernetesSource, ListSettings, Source};
 use crate::runtime::Runtime;
+use crate::selector::Query;
 
 pub(crate) struct Registry {
     pub client: Arc<Client>,
@@ -30,18 +31,19 @@ impl Registry {
         Self { client: Arc::new(client), runtime, settings, sharing, runners: Mutex::default() }
     }
 
+    pub(crate) fn source(&self, kind: &Arc<Kind>, query: Query) -> KubernetesSource {
+        let (client, kind, settings) = (self.client.clone(), kind.clone(), self.settings);
+        KubernetesSource { client, kind, query, metadata_only: false, settings }
+    }
+
     pub(super) fn runner(&self, kind: &Arc<Kind>) -> Arc<Runner> {
         let mut runners = self.runners.lock();
         let runner = runners.entry(kind.clone()).or_insert_with(|| {
-            let (client, kind, settings) = (self.client.clone(), kind.clone(), self.settings);
+            let whole = self.source(kind, Query::default());
             let source_for = move |demand: &Demand| -> Arc<dyn Source> {
-                Arc::new(KubernetesSource {
-                    client: client.clone(),
-                    kind: kind.clone(),
-                    query: demand.query.clone(),
-                    metadata_only: demand.shape.needs_only_metadata(),
-                    settings,
-                })
+                let (query, metadata_only) =
+                    (demand.query.clone(), demand.shape.needs_only_metadata());
+                Arc::new(KubernetesSource { query, metadata_only, ..whole.clone() })
             };
             let timeout = self.client.request_timeout;
             Arc::new(Runner::new(self.runtime.clone(), timeout, self.sharing, Box::new(source_for)))

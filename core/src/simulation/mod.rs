@@ -2,6 +2,8 @@
 //!
 //! `DECKWATCH_SEEDS` is a count, or `start..end`; a failure prints the range that repeats it.
 
+mod electing;
+mod queueing;
 mod watching;
 
 use std::ops::Range;

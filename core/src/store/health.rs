@@ -59,6 +59,11 @@ impl Health {
         self.state <= HealthState::Waiting
     }
 
+    /// A watch that was closed on purpose says nothing of its cluster.
+    pub(crate) fn counts(&self) -> bool {
+        self.state != HealthState::Closed || self.error.is_some()
+    }
+
     /// The worst of `all`, with the oldest contact.
     pub(crate) fn worst(all: impl IntoIterator<Item = Self>) -> Option<Self> {
         all.into_iter().reduce(|a, b| {

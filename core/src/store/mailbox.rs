@@ -101,6 +101,11 @@ impl Mailbox {
         }
     }
 
+    /// Goes on after it has lagged, without the events that were lost.
+    pub(crate) fn start_over(&self) {
+        self.pending.lock().lagged = false;
+    }
+
     /// Repeats every object, unless the last round or merged changes are still unread.
     pub(crate) fn resync(&self, objects: &[Object]) {
         self.update(|pending| {

@@ -9,6 +9,7 @@ mod shape;
 mod table;
 mod view;
 
+pub(crate) use backlog::Backlog;
 pub use event::{Event, EventKind};
 pub(crate) use health::Contact;
 pub use health::{Health, HealthState};

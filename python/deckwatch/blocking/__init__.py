@@ -1,7 +1,21 @@
 """deckwatch for threads: the same API without `await`. Any thread may use any handle."""
 
 from ._cluster import Cluster, connect
+from ._context import Context
+from ._queue import Queue
+from ._resource import Resource
 from ._sources import Feed, poll, source
 from ._watch import Subscription, Watch
 
-__all__ = ["Cluster", "Feed", "Subscription", "Watch", "connect", "poll", "source"]
+__all__ = [
+    "Cluster",
+    "Context",
+    "Feed",
+    "Queue",
+    "Resource",
+    "Subscription",
+    "Watch",
+    "connect",
+    "poll",
+    "source",
+]

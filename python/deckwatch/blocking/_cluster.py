@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from .._cluster import ClusterBase, Path
+from .._cluster_base import ClusterBase, Path
 from .._model import Decode, OnInvalid, model_for
 from .._native import Object
-from .._options import ConnectOptions, WatchOptions
+from .._options import ConnectOptions, QueueOptions, WatchOptions
+from ._queue import Queue
+from ._resource import Resource
 from ._watch import Watch
 
 if TYPE_CHECKING:
@@ -45,6 +47,14 @@ class Cluster(ClusterBase):
         """Start to watch a kind, with the options of `deckwatch.Cluster.watch`."""
         model = model_for(decode, on_invalid)
         return Watch(self._native.watch(kind, options), model)
+
+    def resource(self, kind: str, namespace: str | None = None) -> Resource:
+        """Reads and writes a kind on the server. No request is made yet."""
+        return Resource(self._native.resource(kind, namespace))
+
+    def queue(self, name: str, **options: Unpack[QueueOptions]) -> Queue:
+        """A new work queue, with the options of `deckwatch.Cluster.queue`."""
+        return Queue(self._native.queue(name, options))
 
     def close(self) -> None:
         """Close every watch and subscription, which wakes the threads that wait on them."""

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import contextlib
-import inspect
-import threading
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from .. import _native
-from .._errors import ClosedError, InvalidError
+from .._calls import is_async, serve_on_a_thread
+from .._errors import InvalidError
 from .._logs import start_relay
 from .._model import Decode, OnInvalid, model_for
 from .._options import CacheOptions, PollOptions
 from .._sources import FeedBase, listed
-from .._waiting import block
 from ._watch import Watch
 
 if TYPE_CHECKING:
@@ -31,25 +28,13 @@ def poll(
     **options: Unpack[PollOptions],
 ) -> Watch[Any]:
     """As `deckwatch.poll`. `fetch` runs on a thread of its own."""
-    if inspect.iscoroutinefunction(fetch):
+    if is_async(fetch):
         raise InvalidError("a blocking poll cannot await its function; use deckwatch.poll")
     model = model_for(decode, on_invalid)
-    native, calls = _native.poll(key, every, options)
+    native = _native.poll(calls := _native.Calls(), key, every, options)
     start_relay()
-    threading.Thread(target=_fetch, args=(calls, fetch), name="deckwatch", daemon=True).start()
+    serve_on_a_thread(calls, lambda: listed(fetch()))
     return Watch(native, model)
-
-
-def _fetch(calls: _native.Calls, fetch: Callable[[], Iterable[object]]) -> None:
-    with contextlib.closing(calls), contextlib.suppress(ClosedError):
-        while True:
-            block(calls.ready())
-            for call in [call for call, arguments in calls.take() if arguments is not None]:
-                try:
-                    answer = listed(fetch())
-                except Exception as error:
-                    answer = error
-                calls.answer(call, answer)
 
 
 class Feed(FeedBase):

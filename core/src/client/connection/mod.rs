@@ -33,7 +33,6 @@ pub(crate) type Body = UnsyncBoxBody<Bytes, Error>;
 pub(crate) struct SendError {
     pub error: Error,
     /// False only if the request certainly never reached the server.
-    #[cfg_attr(not(test), expect(dead_code))]
     pub maybe_sent: bool,
 }
 
@@ -82,7 +81,6 @@ impl Connection {
     }
 
     /// The same credentials on a TCP connection of its own, which other traffic cannot delay.
-    #[cfg_attr(not(test), expect(dead_code))]
     pub(crate) fn separate(&self) -> Self {
         let transport = Arc::new(Transport::new(self.settings.route.clone()));
         Self { settings: self.settings.clone(), transport }

@@ -6,10 +6,10 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::{Options, positive, seconds, setters};
-use crate::Result;
-use crate::client::{Client, Connection};
+use crate::client::{Client, Connection, Limiter};
 use crate::informer::ListSettings;
 use crate::sharing::Sharing;
+use crate::{Error, Result};
 
 /// Options for [`Cluster::connect`](crate::Cluster::connect).
 #[derive(Clone, Debug, Deserialize)]
@@ -20,6 +20,8 @@ pub struct ConnectOptions {
     pub(crate) sharing: Sharing,
     streaming_lists: bool,
     page_size: u32,
+    qps: f64,
+    burst: u32,
     #[serde(deserialize_with = "seconds")]
     request_timeout: Duration,
     #[serde(deserialize_with = "seconds")]
@@ -34,6 +36,8 @@ impl Default for ConnectOptions {
             sharing: Sharing::default(),
             streaming_lists: true,
             page_size: 500,
+            qps: 100.0,
+            burst: 200,
             request_timeout: Duration::from_secs(30),
             watch_timeout: None,
         }
@@ -64,6 +68,10 @@ impl ConnectOptions {
         streaming_lists: bool;
         /// Objects per page of a list: 500 by default, and 0 for no paging.
         page_size: u32;
+        /// Requests per second, beside those of watches and Leases: 100 by default, 0 for no limit.
+        qps: f64;
+        /// How many requests may go ahead of that rate: 200 by default.
+        burst: u32;
         /// How long the server may stay silent when it owes an answer: 30 s by default.
         request_timeout: Duration;
         /// How long each watch request lasts: by default 5 to 10 minutes over HTTP/2.
@@ -72,8 +80,11 @@ impl ConnectOptions {
 
     pub(crate) fn client(&self) -> Result<Client> {
         let timeout = positive("request_timeout", self.request_timeout)?;
+        let interval = if self.qps == 0.0 { 0.0 } else { self.qps.recip() };
+        let interval = super::duration(interval)
+            .map_err(|_| Error::invalid("bad option `qps`: it is negative"))?;
         let connection = Connection::open(self.kubeconfig.as_deref(), self.context.as_deref())?;
-        Ok(Client::new(connection, timeout))
+        Ok(Client::new(connection, timeout, Limiter::new(interval, self.burst)))
     }
 
     pub(crate) fn list_settings(&self) -> Result<ListSettings> {

@@ -1,9 +1,13 @@
 //! Options, their defaults, and the one document in which bindings pass them.
 
+mod builders;
 mod connect;
+mod request;
+mod run;
 mod source;
 mod subscribe;
 mod watch;
+mod work;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -12,15 +16,17 @@ use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
+use self::builders::{cache_setters, selector_setters, setters, text_setters};
 pub use self::connect::ConnectOptions;
+pub use self::request::ListOptions;
+pub use self::run::{ElectionOptions, RunOptions};
 pub use self::source::SourceOptions;
 pub use self::subscribe::SubscribeOptions;
 pub use self::watch::{IfMissing, WatchOptions};
+pub use self::work::{ControllerOptions, FeedOptions, QueueOptions};
+use crate::runtime::LONGEST;
 use crate::selector::{FieldSelector, Selector};
 use crate::{Error, Result};
-
-/// Longer than any process runs, and short enough to add to any clock.
-const LONGEST: Duration = Duration::from_secs(100 * 365 * 24 * 3600);
 
 /// How serde starts the message for a name that it does not know.
 const UNKNOWN: &str = "unknown field";
@@ -121,43 +127,3 @@ pub(super) fn positive(name: &str, duration: Duration) -> Result<Duration> {
     }
     Ok(duration.min(LONGEST))
 }
-
-/// Defines a method that sets an option and returns the options.
-macro_rules! setters {
-    ($($(#[$doc:meta])* $name:ident: $type:ty;)*) => {$(
-        $(#[$doc])*
-        #[must_use]
-        pub fn $name(mut self, $name: $type) -> Self {
-            self.$name = $name.into();
-            self
-        }
-    )*};
-}
-use setters;
-
-/// Defines the methods for `indexes`, `keep` and `drop`, which every kind of watch has.
-macro_rules! cache_setters {
-    () => {
-        /// Indexes objects by the values at a field path, such as `spec.containers[*].image`.
-        #[must_use]
-        pub fn index(mut self, name: impl Into<String>, path: impl Into<String>) -> Self {
-            self.indexes.insert(name.into(), path.into());
-            self
-        }
-
-        /// Keeps this field path, and only the others so named and those that identify an object.
-        #[must_use]
-        pub fn keep(mut self, path: impl Into<String>) -> Self {
-            self.keep.get_or_insert_default().push(path.into());
-            self
-        }
-
-        /// Removes this field path before an object is stored.
-        #[must_use]
-        pub fn drop(mut self, path: impl Into<String>) -> Self {
-            self.drop.get_or_insert_default().push(path.into());
-            self
-        }
-    };
-}
-use cache_setters;

@@ -49,20 +49,7 @@ impl WatchOptions {
         self
     }
 
-    /// A label selector, as kubectl takes it.
-    #[must_use]
-    pub fn labels(mut self, selector: impl ToString) -> Self {
-        self.labels = Selection::Text(selector.to_string());
-        self
-    }
-
-    /// A field selector, as kubectl takes it.
-    #[must_use]
-    pub fn fields(mut self, selector: impl ToString) -> Self {
-        self.fields = Selection::Text(selector.to_string());
-        self
-    }
-
+    super::selector_setters!();
     super::cache_setters!();
 
     setters! {

@@ -9,7 +9,8 @@ use futures::{StreamExt, TryStreamExt, stream};
 
 use self::reader::{Reader, Reading, expiry};
 use super::{Page, Source, Update, Updates};
-use crate::client::{Client, JSON, Kind, Presence};
+use crate::client::{Client, JSON, Kind, MAX_DEFERRALS, Presence};
+use crate::object::Object;
 use crate::selector::{Query, Selector};
 use crate::{Error, ErrorKind, Result};
 
@@ -68,6 +69,45 @@ impl Source for KubernetesSource {
 }
 
 impl KubernetesSource {
+    /// One consistent listing outside any watch: what `keep` makes of each object, and the version.
+    ///
+    /// It is `None` if the kind is not installed.
+    pub(crate) async fn list_once<T>(
+        &self,
+        mut keep: impl FnMut(Object) -> T,
+    ) -> Result<Option<(Vec<T>, String)>> {
+        let (mut page, mut kept, limit) = (Page::First, Vec::new(), self.client.request_timeout);
+        let doing = || format!("cannot list {}", self.describe());
+        let mut deferrals = 0..MAX_DEFERRALS;
+        loop {
+            self.client.limiter.admit().await;
+            let mut updates = self.list(page.clone());
+            page = loop {
+                let update = tokio::time::timeout(limit, updates.try_next()).await;
+                match update.unwrap_or_else(|_| Err(Error::no_answer(limit))) {
+                    Ok(Some(Update::Put(object))) => kept.push(keep(object)),
+                    Ok(Some(Update::Listed { next: Some(token), .. })) => break Page::Next(token),
+                    Ok(Some(Update::Listed { version, .. })) => return Ok(Some((kept, version))),
+                    Ok(Some(Update::Missing(_))) => return Ok(None),
+                    Ok(Some(Update::Expired(_))) if page != Page::Whole => {
+                        kept.clear();
+                        break Page::Whole;
+                    }
+                    Err(error) if error.retry_after().is_some() && deferrals.next().is_some() => {
+                        tokio::time::sleep(error.retry_after().unwrap_or_default()).await;
+                        break page;
+                    }
+                    Ok(Some(Update::Expired(error))) | Err(error) => {
+                        return Err(error.context(doing()));
+                    }
+                    Ok(_) => {
+                        return Err(Error::unavailable("the reply ended half way").context(doing()));
+                    }
+                }
+            };
+        }
+    }
+
     fn open_watch(&self, parameters: &[(&str, &str)], reading: Reading) -> Updates {
         // Without HTTP/2's pings, only a watch's overdue end shows that its connection is dead.
         let usual = if self.client.speaks_http2() { 300..600 } else { 30..60 };

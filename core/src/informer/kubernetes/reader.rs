@@ -140,8 +140,7 @@ fn end_of_page(list: &str) -> Result<Update> {
 }
 
 fn metadata(document: &str, field: &str) -> String {
-    let value = json::member(document, "metadata").and_then(|it| json::member(it, field));
-    value.and_then(json::string).unwrap_or_default().into_owned()
+    json::string_at(document, &["metadata", field]).unwrap_or_default().into_owned()
 }
 
 fn ends_initial_events(bookmark: &str) -> bool {

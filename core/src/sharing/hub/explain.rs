@@ -64,8 +64,9 @@ fn reason(seat: &Seat, upstream: &Demand, asked_for: bool) -> String {
     if seat.demand.shape != upstream.shape {
         reason += "; it is pruned locally";
     }
-    if let Some(query) = seat.refused.as_ref().filter(|query| **query != seat.demand.query) {
-        reason += &format!("; the server refused a shared watch of {query}");
+    if let Some((query, _)) = seat.refused.as_ref().filter(|(query, _)| *query != seat.demand.query)
+    {
+        reason += &format!("; the server failed or refused a shared watch of {query}");
     }
     if seat.successor.is_some() {
         reason += "; it is moving to another upstream watch";

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use super::{Hub, Seat};
-use crate::ErrorKind;
 use crate::informer::Change;
 use crate::object::{Object, is_older};
 use crate::selector::Query;
 use crate::sharing::router::Router;
 use crate::sharing::upstream::{Upstream, UpstreamId};
 use crate::store::{Cause, Delta, Health, Listing, Step, Table, View};
+use crate::{Error, ErrorKind};
 
 /// One change to an upstream watch's contents.
 struct Transition {
@@ -56,8 +56,15 @@ impl Hub {
     }
 
     fn report(&mut self, id: UpstreamId, now: Instant) {
-        let verdict = self.upstreams[&id].health.error.as_ref().map(|error| error.kind());
-        if matches!(verdict, Some(ErrorKind::Forbidden | ErrorKind::Invalid)) {
+        let Upstream { demand, health, .. } = &self.upstreams[&id];
+        // One handle's listing may be more than the server can manage, and must not hold up others.
+        let too_heavy = |error: &Error| {
+            let waits = |seat: &&Seat| seat.upstream == Some(id) && seat.floor.is_none();
+            (error.kind() == ErrorKind::Timeout || error.status() == Some(500))
+                && self.seats.iter().filter(waits).any(|seat| seat.demand.query == demand.query)
+        };
+        let refused = |it: &Error| matches!(it.kind(), ErrorKind::Forbidden | ErrorKind::Invalid);
+        if health.error.as_ref().is_some_and(|error| refused(error) || too_heavy(error)) {
             self.split(id, now);
         } else if self.upstreams[&id].is_live() {
             self.forgive(id, now);
@@ -166,7 +173,8 @@ impl Hub {
             if let Some((view, part)) = seat.view() {
                 let (namespace, shape) = (seat.demand.query.namespace.as_deref(), &demand.shape);
                 let objects = objects.into_iter();
-                let listing = Listing { part, namespace, objects, shape, cause, health, contact };
+                let listing =
+                    Listing { part, namespace, objects, shape, cause, version, health, contact };
                 view.replace(listing, &mut self.packer);
             }
             seat.successor.take_if(|successor| *successor == id);

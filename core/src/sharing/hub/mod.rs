@@ -25,8 +25,8 @@ struct Seat {
     successor: Option<UpstreamId>,
     /// The version that the view has seen, once it is filled. A handover must not go behind it.
     floor: Option<String>,
-    /// A query that the server refused while this seat relied on it.
-    refused: Option<Query>,
+    /// A query that the server refused while this seat relied on it, and when that is forgotten.
+    refused: Option<(Query, Instant)>,
 }
 
 enum Guest {
@@ -64,6 +64,8 @@ pub(crate) struct Hub {
     gather_at: Option<Instant>,
     /// When all seats are planned afresh, and the latest that this may be put off to.
     settle_at: Option<(Instant, Instant)>,
+    /// Until when the last regrouping is still being paid for.
+    regroup_at: Option<Instant>,
 }
 
 impl Hub {

@@ -20,6 +20,10 @@ const QUIET: Duration = Duration::from_millis(500);
 const RESTLESS: Duration = Duration::from_secs(5);
 /// How long a seat is kept after its handle closes.
 const LINGER: Duration = Duration::from_secs(5);
+/// Regrouping lists every object again, so after one the next waits this long per object.
+const REGROUP_PER_OBJECT: Duration = Duration::from_millis(2);
+/// How long a refusal keeps a seat from sharing.
+const GRUDGE: Duration = Duration::from_secs(300);
 
 impl Hub {
     /// Serves `view` with one part per query.
@@ -67,13 +71,19 @@ impl Hub {
             Guest::Left { until } => Some(until),
             Guest::Present { .. } => None,
         });
-        departures.chain(self.gather_at).chain(self.settle_at.map(|(at, _)| at)).min()
+        let pardons = self.seats.iter().filter_map(|seat| Some(seat.refused.as_ref()?.1));
+        departures
+            .chain(pardons)
+            .chain(self.gather_at)
+            .chain(self.settle_at.map(|(at, _)| at))
+            .min()
     }
 
     pub(crate) fn handle_timeout(&mut self, now: Instant) {
         let before = self.seats.len();
         self.seats.retain(|seat| !matches!(seat.guest, Guest::Left { until } if until <= now));
-        if self.seats.len() < before {
+        let pardoned = self.seats.iter_mut().filter_map(|it| it.refused.take_if(|it| it.1 <= now));
+        if pardoned.count() > 0 || self.seats.len() < before {
             self.settle_soon(now);
         }
         if self.gather_at.take_if(|at| *at <= now).is_some() {
@@ -83,13 +93,7 @@ impl Hub {
             }
         }
         if self.settle_at.take_if(|(at, _)| *at <= now).is_some() {
-            self.plan(|seat| seat.upstream.is_some()).into_iter().for_each(|it| self.aim(it));
-            self.upstreams
-                .keys()
-                .copied()
-                .collect::<Vec<_>>()
-                .into_iter()
-                .for_each(|it| self.take_on(it));
+            self.regroup(now);
         }
         self.tidy();
     }
@@ -99,7 +103,7 @@ impl Hub {
         let query = self.upstreams[&id].demand.query.clone();
         let mut changed = false;
         for seat in self.seats.iter_mut().filter(|seat| seat.relies_on(id)) {
-            changed |= seat.refused.replace(query.clone()).is_none();
+            changed |= seat.refused.replace((query.clone(), now + GRUDGE)).is_none();
             if seat.demand.query != query {
                 changed |= seat.successor.take_if(|it| *it == id).is_some();
                 changed |= seat.upstream.take_if(|it| *it == id && seat.floor.is_none()).is_some();
@@ -107,6 +111,7 @@ impl Hub {
         }
         if changed {
             self.seats.retain(|seat| seat.view().is_some() || seat.upstream.is_some());
+            self.regroup_at = None;
             self.gather_soon(now);
             self.settle_soon(now);
             self.tidy();
@@ -116,7 +121,8 @@ impl Hub {
     /// The server now serves the query of `id`, so those whom its refusal split may join again.
     pub(super) fn forgive(&mut self, id: UpstreamId, now: Instant) {
         let query = &self.upstreams[&id].demand.query;
-        let forgiven = self.seats.iter_mut().filter_map(|it| it.refused.take_if(|it| it == query));
+        let forgiven =
+            self.seats.iter_mut().filter_map(|it| it.refused.take_if(|it| it.0 == *query));
         if forgiven.count() > 0 {
             self.settle_soon(now);
         }
@@ -137,14 +143,42 @@ impl Hub {
         plan(wishes.collect(), self.sharing)
     }
 
-    /// Points a group's seats at the watch that the plan gives them.
-    fn aim(&mut self, Group { demand, seats, .. }: Group) {
+    /// Plans all seats afresh. Those that linger shape no plan, but their watches are not narrowed.
+    fn regroup(&mut self, now: Instant) {
         if self.sharing == Sharing::Off {
             return;
         }
-        let wanted = seats.iter().any(|seat| self.seats[*seat].view().is_some());
-        let target = self.best_upstream(|it| it.demand == demand);
-        let target = target.or_else(|| wanted.then(|| self.open(demand)));
+        let lingering = self.seats.iter_mut().filter(|seat| seat.view().is_none());
+        lingering.for_each(|seat| seat.successor = None);
+        let not_before = self.regroup_at.filter(|at| now < *at);
+        for Group { demand, seats, .. } in
+            self.plan(|it| it.upstream.is_some() && it.view().is_some())
+        {
+            let lingers =
+                |id| self.seats.iter().any(|it| it.view().is_none() && it.upstream == Some(id));
+            let common = self.seats[seats[0]].upstream.filter(|id| {
+                let stays = |at: &usize| {
+                    self.seats[*at].upstream == Some(*id) && self.seats[*at].refused.is_none()
+                };
+                lingers(*id) && seats.iter().all(stays)
+            });
+            let target = self.best_upstream(|it| it.demand == demand).or(common).or_else(|| {
+                if let Some(at) = not_before {
+                    self.settle_at = Some((at, at));
+                    return None;
+                }
+                let objects = u32::try_from(self.size()).unwrap_or(u32::MAX);
+                self.regroup_at = Some(now + REGROUP_PER_OBJECT * objects);
+                Some(self.open(demand))
+            });
+            self.aim(seats, target);
+        }
+        let open: Vec<_> = self.upstreams.keys().copied().collect();
+        open.into_iter().for_each(|id| self.take_on(id));
+    }
+
+    /// Points seats at the watch that the plan gives them.
+    fn aim(&mut self, seats: Vec<usize>, target: Option<UpstreamId>) {
         for seat in seats {
             let seat = &mut self.seats[seat];
             seat.successor = target.filter(|target| seat.upstream != Some(*target));

@@ -34,6 +34,7 @@ pub(crate) struct Listing<'a, Objects> {
     /// The shape in which the upstream watch keeps them.
     pub shape: &'a Shape,
     pub cause: Cause,
+    pub version: &'a str,
     /// It shows along with the contents, so that a reader who has seen one finds the other.
     pub health: &'a Health,
     pub contact: &'a Contact,
@@ -74,11 +75,13 @@ impl View {
     /// Applies each view's steps at once, so that no reader sees one ahead of another.
     pub(crate) fn advance_together(batches: Vec<(&Self, Vec<Step>)>) {
         let mut locked: Vec<_> = batches.iter().map(|(view, _)| view.state.write()).collect();
-        for (state, (_, steps)) in locked.iter_mut().zip(batches) {
+        for (state, (view, steps)) in locked.iter_mut().zip(batches) {
+            steps.iter().for_each(|step| state.note_version(step));
             let events = state.apply(steps);
             if state.synced && !events.is_empty() {
                 state.sinks.iter().for_each(|sink| sink.changes(&events));
             }
+            view.advanced.notify_waiters();
         }
     }
 
@@ -88,13 +91,14 @@ impl View {
         listing: Listing<'_, impl Iterator<Item = &'a Object>>,
         packer: &mut Packer,
     ) {
-        let Listing { part, namespace, objects, shape, cause, health, contact } = listing;
+        let Listing { part, namespace, objects, shape, cause, health, contact, version } = listing;
         let steps = self.differences(namespace, objects, shape, packer);
         let mut state = self.state.write();
         let mut events = state.apply(steps);
         if let Some(part) = state.parts.get_mut(part) {
             part.listed |= cause != Cause::MissingKind || self.options.waits_for_kind;
-            (part.health, part.contact) = (health.clone(), contact.clone());
+            part.set_health(health, contact);
+            (part.namespace, part.version) = (namespace.map(String::from), version.to_owned());
         }
         if state.synced {
             events.sort_by(|a, b| a.key().cmp(&b.key()));
@@ -113,6 +117,7 @@ impl View {
             }
         }
         self.status_changed.notify_waiters();
+        self.advanced.notify_waiters();
     }
 
     fn differences<'a>(
@@ -139,6 +144,13 @@ impl View {
 }
 
 impl State {
+    fn note_version(&mut self, step: &Step) {
+        let (Step::Put { object, .. } | Step::Remove { last_state: object }) = step;
+        if let Some(part) = self.parts.iter_mut().find(|part| part.covers(object.namespace())) {
+            object.resource_version().clone_into(&mut part.version);
+        }
+    }
+
     fn apply(&mut self, steps: Vec<Step>) -> Vec<Event> {
         let mut events = Vec::new();
         if self.closed.is_some() {

@@ -4,6 +4,7 @@ mod feed;
 mod read;
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use parking_lot::RwLock;
 use tokio::sync::Notify;
@@ -13,7 +14,7 @@ use super::index::Index;
 use super::table::sort_by_key;
 use super::{Contact, Event, Health, HealthState, Shape, Table};
 use crate::json::FieldPath;
-use crate::object::Object;
+use crate::object::{Object, is_older};
 use crate::{Error, ErrorKind};
 
 /// Hears a view's history. It is called with the view locked, so it must not wait or read views.
@@ -46,6 +47,8 @@ pub(crate) struct View {
     state: RwLock<State>,
     /// Signalled when it syncs or closes, and when its health changes.
     pub status_changed: Notify,
+    /// Signalled when its contents change.
+    pub advanced: Notify,
 }
 
 #[derive(Default)]
@@ -60,11 +63,40 @@ struct State {
     closed: Option<Error>,
 }
 
-#[derive(Default)]
 struct Part {
     listed: bool,
+    namespace: Option<String>,
+    /// The version of its last listing or change.
+    version: String,
     health: Health,
     contact: Contact,
+    behind_since: Option<Instant>,
+}
+
+impl Default for Part {
+    fn default() -> Self {
+        let (namespace, version, health, contact) = Default::default();
+        Self {
+            listed: false,
+            namespace,
+            version,
+            health,
+            contact,
+            behind_since: Some(Instant::now()),
+        }
+    }
+}
+
+impl Part {
+    fn covers(&self, namespace: Option<&str>) -> bool {
+        self.namespace.is_none() || self.namespace.as_deref() == namespace
+    }
+
+    fn set_health(&mut self, health: &Health, contact: &Contact) {
+        let behind = health.state != HealthState::Live;
+        self.behind_since = behind.then(|| self.behind_since.unwrap_or_else(Instant::now));
+        (self.health, self.contact) = (health.clone(), contact.clone());
+    }
 }
 
 impl State {
@@ -79,7 +111,12 @@ impl View {
     pub(crate) fn new(options: ViewOptions) -> Self {
         let indexes = options.indexes.iter().map(|_| Index::default()).collect();
         let state = State { indexes, parts: vec![Part::default()], ..State::default() };
-        Self { options, state: RwLock::new(state), status_changed: Notify::new() }
+        Self {
+            options,
+            state: RwLock::new(state),
+            status_changed: Notify::new(),
+            advanced: Notify::new(),
+        }
     }
 
     pub(crate) fn description(&self) -> &str {
@@ -105,7 +142,7 @@ impl View {
     /// Sets the health of one part.
     pub(crate) fn report(&self, part: usize, health: &Health, contact: &Contact) {
         if let Some(part) = self.state.write().parts.get_mut(part) {
-            (part.health, part.contact) = (health.clone(), contact.clone());
+            part.set_health(health, contact);
         }
         self.status_changed.notify_waiters();
     }
@@ -133,6 +170,18 @@ impl View {
             health = Health::default();
         }
         health
+    }
+
+    /// How long it has not been live.
+    pub(crate) fn behind_for(&self) -> Duration {
+        let since = self.state.read().parts.iter().filter_map(|part| part.behind_since).min();
+        since.map(|since| since.elapsed()).unwrap_or_default()
+    }
+
+    /// Whether it has seen all that it selects in `namespace` up to `version`.
+    pub(crate) fn has_reached(&self, namespace: Option<&str>, version: &str) -> bool {
+        let state = self.state.read();
+        state.parts.iter().any(|part| part.covers(namespace) && !is_older(&part.version, version))
     }
 
     /// Adds a sink, with no gap and no repeat between its snapshot and its first change.

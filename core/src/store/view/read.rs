@@ -5,7 +5,7 @@ use parking_lot::RwLockReadGuard;
 use super::{State, View, sort_by_key};
 use crate::object::Object;
 use crate::selector::Selector;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 impl View {
     /// The state of a view that can answer. One that never synced must not pass for empty.
@@ -30,6 +30,13 @@ impl View {
             return Ok(true);
         }
         state.closed.clone().or(refusal).map_or(Ok(false), Err)
+    }
+
+    /// Why it will not sync: it is closed, or it asks for something that is not there.
+    pub(crate) fn mistake(&self) -> Option<Error> {
+        let lasts =
+            |kind| matches!(kind, ErrorKind::Invalid | ErrorKind::NotFound | ErrorKind::Closed);
+        self.sync_outcome().err().filter(|error| lasts(error.kind()))
     }
 
     pub(crate) fn len(&self) -> Result<usize> {

@@ -1,7 +1,11 @@
 //! The threads that do the work.
 
+mod fence;
+
+use std::pin::Pin;
 use std::sync::{Arc, Weak};
-use std::time::Duration;
+use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
 
 use once_cell::sync::Lazy;
 use parking_lot::Mutex;
@@ -9,7 +13,11 @@ use tokio::runtime::{Builder, Handle};
 use tokio::sync::Notify;
 use tokio::task::JoinHandle;
 
+pub(crate) use self::fence::Fence;
 use crate::{Error, ErrorKind, Result};
+
+/// Longer than any process runs, and short enough to add to any clock.
+pub(crate) const LONGEST: Duration = Duration::from_secs(100 * 365 * 24 * 3600);
 
 /// The process id is kept because a forked child inherits the value but not the threads.
 static SHARED: Lazy<Mutex<(u32, Weak<Threads>)>> = Lazy::new(Mutex::default);
@@ -57,6 +65,24 @@ impl Runtime {
         Task(self.handle.spawn(future))
     }
 
+    /// Runs `future` on the runtime for a caller who may be elsewhere, until the caller gives up.
+    pub(crate) async fn run<T: Send + 'static>(
+        &self,
+        future: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Result<T> {
+        self.spawn(future).await?
+    }
+
+    /// The time by which work is paced: delays, backoff and resyncs.
+    pub(crate) fn now(&self) -> Instant {
+        Instant::now()
+    }
+
+    pub(crate) async fn sleep_until(&self, end: Instant) {
+        self.within(Some(end.saturating_duration_since(self.now())), std::future::pending::<()>())
+            .await;
+    }
+
     /// Runs `future` to its end, with nobody waiting.
     pub(crate) fn detach(&self, future: impl Future<Output = ()> + Send + 'static) {
         self.handle.spawn(future);
@@ -91,6 +117,17 @@ pub(crate) struct Task<T = ()>(JoinHandle<T>);
 impl<T> Drop for Task<T> {
     fn drop(&mut self) {
         self.0.abort();
+    }
+}
+
+impl<T> Future for Task<T> {
+    type Output = Result<T>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<T>> {
+        Pin::new(&mut self.0).poll(context).map_err(|error| match error.try_into_panic() {
+            Ok(panic) => Error::from_panic(&*panic),
+            Err(_) => Error::closed("the runtime"),
+        })
     }
 }
 

@@ -1,0 +1,78 @@
+//! One request and its whole reply, sent again only when that is safe.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::header::{ACCEPT, CONTENT_TYPE};
+use http::{Method, Request};
+
+use super::{Client, JSON, read};
+use crate::{Error, Result};
+
+/// How often a server that says "later" is asked again.
+pub(crate) const MAX_DEFERRALS: u32 = 10;
+/// How often a request is tried that met a broken connection.
+const MAX_TRIES: u32 = 3;
+const PAUSE: Duration = Duration::from_millis(100);
+
+pub(crate) struct Exchange {
+    pub method: Method,
+    pub path: String,
+    pub content_type: &'static str,
+    pub body: Bytes,
+}
+
+struct Failure {
+    error: Error,
+    /// Whether the server may have acted on the request.
+    uncertain: bool,
+}
+
+impl Client {
+    pub(crate) async fn exchange(&self, exchange: &Exchange) -> Result<String> {
+        let reads = exchange.method == Method::GET;
+        let mut tries = 0;
+        loop {
+            self.limiter.admit().await;
+            tries += 1;
+            let timed_out =
+                || Failure { error: Error::no_answer(self.request_timeout), uncertain: true };
+            let attempt = tokio::time::timeout(self.request_timeout, self.attempt(exchange)).await;
+            let patient = attempt.is_ok();
+            let Failure { error, uncertain } = match attempt.unwrap_or_else(|_| Err(timed_out())) {
+                Ok(reply) => return Ok(reply),
+                Err(failure) => failure,
+            };
+            if uncertain && !reads {
+                return Err(
+                    error.advice("the write may have been applied, so read before repeating it")
+                );
+            }
+            let wait = match error.retry_after() {
+                _ if !error.retryable() => return Err(error),
+                Some(wait) if tries < MAX_DEFERRALS => wait.max(PAUSE),
+                None if tries < MAX_TRIES && patient && error.status().is_none() => PAUSE * tries,
+                _ => return Err(error),
+            };
+            tokio::time::sleep(wait).await;
+        }
+    }
+
+    async fn attempt(&self, exchange: &Exchange) -> Result<String, Failure> {
+        let Exchange { method, path, content_type, body } = exchange;
+        let request = Request::builder().method(method).uri(path).header(ACCEPT, JSON);
+        let request =
+            request.header(CONTENT_TYPE, *content_type).body(body.clone()).map_err(|error| {
+                Failure { error: Error::invalid(format!("bad request: {error}")), uncertain: false }
+            })?;
+        let response = self.send(request).await;
+        let response =
+            response.map_err(|it| Failure { error: it.error, uncertain: it.maybe_sent })?;
+        let body = self.accepted(response).await.map_err(|error| {
+            // A server that sheds load says when to return. Any other 5xx may follow the write.
+            let shed = error.status() == Some(503) && error.retry_after().is_some();
+            Failure { uncertain: error.status() >= Some(500) && !shed, error }
+        })?;
+        read(body).await.map_err(|error| Failure { error, uncertain: true })
+    }
+}

@@ -1,0 +1,98 @@
+//! The user's functions that a controller calls.
+
+use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use futures::future::{BoxFuture, ready};
+
+use super::Context;
+use crate::Error;
+use crate::object::Object;
+use crate::store::Event;
+
+/// What a handler that succeeded wants next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Next {
+    /// Nothing, until something changes.
+    #[default]
+    Done,
+    /// Another call after this long, or sooner if something changes.
+    Requeue(Duration),
+}
+
+/// Any error. It is logged, and the key is tried again with backoff.
+pub type HandlerError = Box<dyn std::error::Error + Send + Sync>;
+
+type Function<In, Out> = Arc<dyn Fn(In) -> BoxFuture<'static, Out> + Send + Sync>;
+
+/// Reconciles or finalizes one object.
+///
+/// It ends soon after its context is cancelled. `None` is a failure that has been logged.
+#[derive(Clone)]
+pub struct Handler(pub(crate) Function<(Object, Context), Option<Next>>);
+
+impl Handler {
+    /// From an async function. A panic counts as an error, and cancellation drops the future.
+    pub fn new<Run>(handle: impl Fn(Object, Context) -> Run + Send + Sync + 'static) -> Self
+    where
+        Run: Future<Output = Result<Next, HandlerError>> + Send + 'static,
+    {
+        let handle = Arc::new(handle);
+        Self(Arc::new(move |(object, context): (Object, Context)| {
+            let handle = handle.clone();
+            async move {
+                let run = AssertUnwindSafe(async { handle(object, context.clone()).await });
+                let outcome =
+                    context.cancellation().run_until_cancelled(run.catch_unwind()).await?;
+                let outcome =
+                    outcome.unwrap_or_else(|panic| Err(Error::from_panic(&*panic).into()));
+                outcome.map_err(|error| tracing::error!("{context} failed: {error}")).ok()
+            }
+            .boxed()
+        }))
+    }
+}
+
+/// Says which events are worth a reconcile.
+#[derive(Clone)]
+pub struct Filter(pub(crate) Function<Vec<Event>, Vec<bool>>);
+
+impl Filter {
+    /// From a quick function.
+    pub fn new(passes: impl Fn(&Event) -> bool + Send + Sync + 'static) -> Self {
+        Self(Arc::new(move |events| ready(events.iter().map(&passes).collect()).boxed()))
+    }
+
+    /// The events that pass. One that got no verdict does, since extra work is the lesser harm.
+    pub(crate) async fn apply(&self, mut events: Vec<Event>) -> Vec<Event> {
+        let mut verdicts = self.0(events.clone()).await.into_iter();
+        events.retain(|_| verdicts.next().unwrap_or(true));
+        events
+    }
+}
+
+/// Gives the keys of the primary objects that another object concerns.
+#[derive(Clone)]
+pub struct Mapper(pub(crate) Function<Vec<Object>, Vec<Vec<String>>>);
+
+impl Mapper {
+    /// From a quick function.
+    pub fn new(keys: impl Fn(&Object) -> Vec<String> + Send + Sync + 'static) -> Self {
+        Self(Arc::new(move |objects| ready(objects.iter().map(&keys).collect()).boxed()))
+    }
+}
+
+macro_rules! debug_by_name {
+    ($($type:ident),*) => {$(
+        impl fmt::Debug for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(stringify!($type))
+            }
+        }
+    )*};
+}
+debug_by_name!(Handler, Filter, Mapper);

@@ -1,0 +1,287 @@
+//! A controller at work, from the start of a term until its last reconcile has ended.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures::future::{join_all, try_join_all};
+use tokio::sync::Semaphore;
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+
+use super::context::Scope;
+use super::{Context, Engine, Handler, Input, Next, Setup, Tap, Watched, consistency, finalizers};
+use crate::informer::Backoff;
+use crate::queue::{Outcome, Priority, Turn};
+use crate::runtime::Fence;
+use crate::selector::Selector;
+use crate::store::{MailboxOptions, OnLag};
+use crate::{ErrorKind, Result};
+
+/// How long a key waits for the caches before it goes to the back of the queue.
+const CACHE_PATIENCE: Duration = Duration::from_secs(10);
+/// How long a shutdown waits for handlers that it has cancelled.
+const LAST_CALL: Duration = Duration::from_secs(2);
+/// Merging could hide an object that came and went, so past its budget a tap starts again.
+const EXACT: MailboxOptions =
+    MailboxOptions { initial: true, resets: false, budget: 64 << 20, on_lag: OnLag::Error };
+
+pub(crate) struct Shift {
+    engine: Arc<Engine>,
+    setup: Setup,
+    watches: Vec<Watched>,
+    fence: Fence,
+    cancellation: CancellationToken,
+}
+
+impl Shift {
+    pub(crate) fn new(engine: Arc<Engine>, fence: Fence) -> Arc<Self> {
+        let setup = engine.setup.lock().clone();
+        let watches = setup.inputs.iter().map(|input| input.watch.clone()).collect();
+        Arc::new(Self { engine, setup, watches, fence, cancellation: CancellationToken::new() })
+    }
+
+    /// Works until `stop`, which is followed by up to `drain` for running reconciles, or until the
+    /// fence shuts, which cancels them at once. Also says whether all of them have ended.
+    pub(crate) async fn work(
+        self: Arc<Self>,
+        elected: bool,
+        stop: &CancellationToken,
+        drain: Duration,
+    ) -> (Result<()>, bool) {
+        let mut running = JoinSet::new();
+        let outcome = tokio::select! {
+            biased;
+            () = self.fence.closed() => Ok(()),
+            () = stop.cancelled() => Ok(()),
+            Err(error) = self.follow_and_dispatch(elected, &mut running) => Err(error),
+        };
+        if outcome.is_err() {
+            stop.cancel();
+        }
+        tokio::select! {
+            () = self.fence.closed() => {}
+            _ = tokio::time::timeout(drain, all_ended(&mut running)) => {}
+        }
+        self.cancellation.cancel();
+        // The next term cannot begin beside a handler of this one, but a shutdown need not wait.
+        tokio::select! {
+            () = all_ended(&mut running) => {}
+            () = async { stop.cancelled().await; tokio::time::sleep(LAST_CALL).await } => {
+                tracing::warn!("controller {:?} stops with {} reconciles still running", self.engine.name, running.len());
+            }
+        }
+        (outcome, running.is_empty())
+    }
+
+    async fn follow_and_dispatch(
+        self: &Arc<Self>,
+        elected: bool,
+        running: &mut JoinSet<()>,
+    ) -> Result<Infallible> {
+        if elected {
+            join_all(self.watches.iter().map(|watch| self.catch_up(watch))).await;
+        }
+        let taps: Vec<_> = self.watches.iter().map(|watch| Tap::open(&watch.view, EXACT)).collect();
+        let dispatch = async {
+            // So that the snapshots of all watches cause one reconcile per key.
+            join_all(taps.iter().map(Tap::idle)).await;
+            self.dispatch(running).await
+        };
+        let follow = try_join_all(
+            self.setup.inputs.iter().zip(&taps).map(|(input, tap)| self.follow(input, tap)),
+        );
+        let (never, ..) = tokio::try_join!(dispatch, follow, self.resync())?;
+        Ok(never)
+    }
+
+    /// The last leader's writes must show before ours begin.
+    async fn catch_up(&self, watch: &Watched) {
+        let mut backoff = Backoff::new(fastrand::u64(..));
+        let (name, what) = (&self.engine.name, watch.view.description());
+        for patience in (1..).map(|tries| CACHE_PATIENCE * tries) {
+            match tokio::time::timeout(patience, consistency::catch_up(watch, None)).await {
+                Ok(Err(error)) if error.kind() != ErrorKind::Closed => {
+                    tracing::warn!("controller {name:?} cannot start yet: {error}");
+                    tokio::time::sleep(backoff.after_failure()).await;
+                }
+                Ok(_) => return,
+                Err(_) => {
+                    tracing::warn!("controller {name:?} waits for the watch of {what} to catch up")
+                }
+            }
+        }
+    }
+
+    async fn follow(&self, input: &Input, tap: &Tap) -> Result<Infallible> {
+        loop {
+            match tap.next().await {
+                Ok(events) => {
+                    let keys = input
+                        .keys(events, &self.watches[0], !self.setup.finalizers.is_empty())
+                        .await?;
+                    self.engine
+                        .queue
+                        .add_all(keys.into_iter().map(|(key, priority)| (key, priority, None)));
+                }
+                Err(error) if error.kind() == ErrorKind::Lagged => {
+                    tracing::warn!(
+                        "controller {:?} fell behind its events, so it takes up every key",
+                        self.engine.name
+                    );
+                    tap.mailbox.start_over();
+                    self.add_everything()?;
+                }
+                Err(error) => return Err(input.watch.view.mistake().unwrap_or(error)),
+            }
+        }
+    }
+
+    async fn resync(&self) -> Result<()> {
+        let runtime = &self.engine.queue.runtime;
+        while let Some(period) = self.engine.resync {
+            runtime.sleep_until(runtime.now() + period).await;
+            self.add_everything()?;
+        }
+        Ok(())
+    }
+
+    fn add_everything(&self) -> Result<()> {
+        let objects = self.watches[0].view.list(None, &Selector::default())?;
+        self.engine.queue.add_all(objects.iter().map(|it| (it.key(), Priority::Routine, None)));
+        Ok(())
+    }
+
+    async fn dispatch(self: &Arc<Self>, running: &mut JoinSet<()>) -> Result<Infallible> {
+        let workers = Arc::new(Semaphore::new(self.engine.workers));
+        // A key that waits for the caches holds no worker.
+        let mut waiting = JoinSet::new();
+        loop {
+            let worker = workers.clone().acquire_owned().await;
+            let turn = self.engine.queue.next().await?;
+            while running.try_join_next().or_else(|| waiting.try_join_next()).is_some() {}
+            let this = self.clone();
+            if self.engine.ledger.settle(&turn.job.key, &self.watches) {
+                running.spawn(async move {
+                    this.take_turn(turn).await;
+                    drop(worker);
+                });
+            } else {
+                waiting.spawn(this.await_caches(turn));
+            }
+        }
+    }
+
+    async fn await_caches(self: Arc<Self>, mut turn: Turn) {
+        let (name, key) = (&self.engine.name, &turn.job.key);
+        let shown = self.engine.ledger.await_writes(key, &self.watches);
+        match tokio::time::timeout(CACHE_PATIENCE, shown).await {
+            Ok(Ok(())) => {}
+            Ok(Err(error)) => {
+                tracing::warn!(
+                    "controller {name:?} cannot confirm its last writes for {key}: {error}"
+                );
+                turn.outcome = Outcome::Failed;
+            }
+            Err(_) => tracing::warn!(
+                "controller {name:?} puts {key} off: the caches lack its last writes"
+            ),
+        }
+    }
+
+    async fn take_turn(&self, mut turn: Turn) {
+        let Ok(Some(primary)) = self.watches[0].view.get(&turn.job.key) else {
+            turn.outcome = Outcome::Done;
+            return;
+        };
+        let context = Context(Arc::new(Scope {
+            engine: self.engine.clone(),
+            key: turn.job.key.clone(),
+            attempt: turn.job.attempt,
+            primary,
+            kind: self.watches[0].kind(),
+            fence: self.fence.clone(),
+            cancellation: self.cancellation.child_token(),
+        }));
+        // So that a panic here backs off too.
+        turn.outcome = Outcome::Failed;
+        turn.outcome = match self.step(&context).await {
+            Ok(Outcome::Failed) | Err(_)
+                if self.cancellation.is_cancelled() || !self.fence.is_open() =>
+            {
+                Outcome::Unrun
+            }
+            Ok(outcome) => outcome,
+            Err(error) => {
+                tracing::error!("{context} cannot change its finalizers: {error}");
+                Outcome::Failed
+            }
+        };
+    }
+
+    async fn step(&self, context: &Context) -> Result<Outcome> {
+        let (Setup { reconcile, finalizers: ours, .. }, primary) =
+            (&self.setup, &context.0.primary);
+        let stored = if ours.is_empty() { Vec::new() } else { finalizers::of(primary) };
+        let (present, missing): (Vec<_>, Vec<_>) =
+            ours.iter().partition(|(name, _)| stored.contains(name));
+        if primary.is_terminating() {
+            // One at a time, so that each handler sees what the one before wrote.
+            let Some((name, handler)) = present.first() else { return Ok(Outcome::Done) };
+            return match self.call(handler, context).await {
+                Outcome::Done => {
+                    finalizers::remove(context, name).await.map(|()| Outcome::Again(Duration::ZERO))
+                }
+                unfinished => Ok(unfinished),
+            };
+        }
+        if !missing.is_empty() {
+            finalizers::add(context, missing.iter().map(|(name, _)| name.clone()).collect())
+                .await?;
+            return Ok(Outcome::Unrun);
+        }
+        Ok(match reconcile {
+            Some(handler) => self.call(handler, context).await,
+            None => Outcome::Done,
+        })
+    }
+
+    async fn call(&self, handler: &Handler, context: &Context) -> Outcome {
+        if context.is_cancelled() {
+            return Outcome::Failed;
+        }
+        let (Engine { name, client, timeout, queue, .. }, began) = (&*self.engine, Instant::now());
+        let (instruments, labels) = (&client.instruments, &[name]);
+        let active = instruments.active_workers.with_label_values(labels);
+        active.inc();
+        let mut run = handler.0((context.0.primary.clone(), context.clone()));
+        let next = match queue.runtime.within(*timeout, &mut run).await {
+            Some(next) => next,
+            None => {
+                tracing::error!(
+                    "{context} ran past its time-out of {:?}",
+                    timeout.unwrap_or_default()
+                );
+                instruments.reconcile_timeouts.with_label_values(labels).inc();
+                context.cancellation().cancel();
+                run.await.and(None)
+            }
+        };
+        let (outcome, result) = match next {
+            Some(Next::Done) => (Outcome::Done, "success"),
+            Some(Next::Requeue(after)) => {
+                (Outcome::Again(after.min(crate::runtime::LONGEST)), "requeue_after")
+            }
+            None => (Outcome::Failed, "error"),
+        };
+        active.dec();
+        instruments.reconciles.with_label_values(&[name.as_str(), result]).inc();
+        instruments.reconcile_errors.with_label_values(labels).inc_by(u64::from(next.is_none()));
+        instruments.reconcile_time.with_label_values(labels).observe(began.elapsed().as_secs_f64());
+        outcome
+    }
+}
+
+async fn all_ended(running: &mut JoinSet<()>) {
+    while running.join_next().await.is_some() {}
+}

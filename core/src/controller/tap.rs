@@ -1,0 +1,83 @@
+//! A watch, as a controller or a queue reads it.
+
+use std::any::Any;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use tokio::sync::Notify;
+
+use crate::Result;
+use crate::client::Kind;
+use crate::runtime::until;
+use crate::sharing::Locator;
+use crate::store::{Event, Mailbox, MailboxOptions, View};
+
+const BATCH: usize = 256;
+
+#[derive(Clone)]
+pub(crate) struct Watched {
+    pub view: Arc<View>,
+    /// `None` for a source other than Kubernetes.
+    pub locator: Option<Arc<Locator>>,
+    /// Keeps the watch open.
+    pub _handle: Arc<dyn Any + Send + Sync>,
+}
+
+impl Watched {
+    pub(crate) fn kind(&self) -> Option<Arc<Kind>> {
+        self.locator.as_ref()?.kind()
+    }
+
+    /// Waits for the first sync. It fails only if waiting cannot help.
+    pub(crate) async fn synced(&self) -> Result<()> {
+        let view = &self.view;
+        until(&view.status_changed, || {
+            view.mistake().map(Err).or(view.is_synced().then_some(Ok(())))
+        })
+        .await
+    }
+}
+
+/// A subscription that can tell whether all its events have been dealt with.
+pub(crate) struct Tap {
+    view: Arc<View>,
+    pub mailbox: Arc<Mailbox>,
+    busy: AtomicBool,
+    went_idle: Notify,
+}
+
+impl Tap {
+    pub(crate) fn open(view: &Arc<View>, options: MailboxOptions) -> Self {
+        let mailbox = Arc::new(Mailbox::new(options));
+        view.attach(mailbox.clone());
+        Self { view: view.clone(), mailbox, busy: false.into(), went_idle: Notify::new() }
+    }
+
+    /// Some events. Asking again says that the last ones have been dealt with.
+    pub(crate) async fn next(&self) -> Result<Vec<Event>> {
+        if !self.mailbox.is_ready() {
+            self.busy.store(false, Ordering::SeqCst);
+            self.went_idle.notify_waiters();
+            until(&self.mailbox.changed, || self.mailbox.is_ready().then_some(())).await;
+        }
+        tokio::task::consume_budget().await;
+        self.busy.store(true, Ordering::SeqCst);
+        let first = self.mailbox.take()?;
+        let rest = (1..BATCH).map_while(|_| self.mailbox.take().ok().flatten());
+        Ok(first.into_iter().chain(rest).collect())
+    }
+
+    pub(crate) fn is_idle(&self) -> bool {
+        !self.mailbox.is_ready() && !self.busy.load(Ordering::SeqCst)
+    }
+
+    pub(crate) async fn idle(&self) {
+        until(&self.went_idle, || self.is_idle().then_some(())).await;
+    }
+}
+
+impl Drop for Tap {
+    fn drop(&mut self) {
+        self.view.detach(&*self.mailbox);
+    }
+}

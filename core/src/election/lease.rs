@@ -1,0 +1,97 @@
+//! Reads and writes one Lease, in the form that client-go uses.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::elector::Record;
+use crate::client::{Client, Kind, Request, RequestOptions, Verb};
+use crate::{ErrorKind, Result, json};
+
+pub(super) struct Lease {
+    /// Its own connection, with no rate limit, so that no other traffic delays a renewal.
+    client: Client,
+    kind: Arc<Kind>,
+    pub namespace: String,
+    pub name: String,
+}
+
+impl Lease {
+    /// `name` is in the context's namespace, unless it is `namespace/name`.
+    pub(super) fn new(client: &Client, name: &str) -> Result<Self> {
+        let kind = Kind::namespaced("coordination.k8s.io", "Lease", "leases");
+        let home = client.connection.namespace();
+        let checked = Request::new(
+            (Verb::Get, kind.clone()),
+            Some(name),
+            String::new(),
+            RequestOptions::default(),
+            home,
+        );
+        let Request { namespace, name, .. } =
+            checked.map_err(|error| error.context("bad option `lease`"))?;
+        Ok(Self {
+            client: client.separate(),
+            kind,
+            namespace: namespace.unwrap_or_default(),
+            name: name.unwrap_or_default(),
+        })
+    }
+
+    pub(super) async fn read(&self) -> Result<Option<Record>> {
+        match self.send(Verb::Get, String::new()).await {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            reply => reply.map(Some),
+        }
+    }
+
+    /// Makes `holder` the holder, if the Lease is still as `over` has it. Other fields survive.
+    pub(super) async fn write(
+        &self,
+        over: Option<Record>,
+        holder: &str,
+        duration: Duration,
+    ) -> Result<Record> {
+        let now = format!("{:.6}", jiff::Timestamp::now());
+        let mut spec = over.as_ref().map_or(json!({}), |over| spec_of(&over.body));
+        if over.as_ref().is_none_or(|over| over.holder != holder) {
+            let before = spec["leaseTransitions"].as_i64().unwrap_or_default();
+            spec["leaseTransitions"] =
+                (before + i64::from(over.is_some() && !holder.is_empty())).into();
+            spec["acquireTime"] = now.as_str().into();
+        }
+        spec["holderIdentity"] = holder.into();
+        spec["leaseDurationSeconds"] = (duration.as_secs_f64().ceil() as u32).into();
+        spec["renewTime"] = now.into();
+        let (verb, body) = match over {
+            Some(over) => (Verb::Replace, over.body),
+            None => (Verb::Create, json!({ "metadata": { "name": self.name } }).to_string()),
+        };
+        self.send(verb, json::with_member(&body, &["spec"], Some(&spec.to_string()))).await
+    }
+
+    async fn send(&self, verb: Verb, body: String) -> Result<Record> {
+        let request = Request::new(
+            (verb, self.kind.clone()),
+            Some(&self.name),
+            body,
+            RequestOptions::default(),
+            &self.namespace,
+        )?;
+        let body = request.reply(&self.client).await?;
+        let spec = spec_of(&body);
+        let seconds = spec["leaseDurationSeconds"].as_u64().unwrap_or_default();
+        Ok(Record {
+            holder: spec["holderIdentity"].as_str().unwrap_or_default().to_owned(),
+            duration: Duration::from_secs(seconds.min(u32::MAX.into())),
+            stamp: spec.to_string(),
+            body,
+        })
+    }
+}
+
+fn spec_of(body: &str) -> Value {
+    let spec = json::member(body, "spec").and_then(|spec| serde_json::from_str(spec).ok());
+    spec.filter(Value::is_object).unwrap_or(json!({}))
+}

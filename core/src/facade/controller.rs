@@ -1,0 +1,133 @@
+//! The handle on a controller.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use super::Watch;
+use crate::controller::{Engine, Filter, Handler, Input, Relation, Setup, Trigger};
+use crate::runtime::LONGEST;
+use crate::selector::Selector;
+use crate::{Error, Result};
+
+/// Calls a handler for each object of a primary watch, whenever it or a related object changes.
+///
+/// - Nothing is called until all its watches have synced, nor for an absent object.
+/// - One key is with one worker at a time, and a change meanwhile causes exactly one more call.
+/// - A failure is retried with backoff.
+///
+/// It is set up first, and then given to [`Cluster::run`](crate::Cluster::run). Clones are the same
+/// handle.
+#[derive(Clone)]
+pub struct Controller {
+    pub(super) engine: Arc<Engine>,
+    pub(super) running: Arc<AtomicBool>,
+}
+
+impl Controller {
+    /// Sets what is called for each object that is not terminating.
+    pub fn reconcile(&self, handler: Handler) -> Result<&Self> {
+        self.set_up(|setup| match setup.reconcile {
+            Some(_) => Err(Error::invalid("it already has a reconcile function")),
+            None => {
+                setup.reconcile = Some(handler);
+                Ok(())
+            }
+        })
+    }
+
+    /// Stores the finalizer `name` on each object before its first reconcile. Once the object is
+    /// terminating, `handler` is called until it is done, and then the finalizer is removed.
+    pub fn finalize(&self, name: &str, handler: Handler) -> Result<&Self> {
+        self.set_up(|setup| {
+            if !name.contains('/') || Selector::from_labels([(name, "")]).is_err() {
+                return Err(Error::invalid(format!(
+                    "{name:?} is not a finalizer like \"example.com/cleanup\""
+                )));
+            }
+            if setup.finalizers.iter().any(|(known, _)| known == name) {
+                return Err(Error::invalid(format!("it already has the finalizer {name:?}")));
+            }
+            check_kubernetes(setup, "finalizers")?;
+            setup.finalizers.push((name.to_owned(), handler));
+            Ok(())
+        })
+    }
+
+    /// Reconciles the owner of any object of `watch` that changes.
+    pub fn owns(&self, watch: &Watch) -> Result<&Self> {
+        self.watches(watch, Relation::Owned, None)
+    }
+
+    /// Reconciles the primary objects that an object of `watch` leads to, before or after any
+    /// change that passes `when`.
+    pub fn watches(
+        &self,
+        watch: &Watch,
+        relation: Relation,
+        when: Option<Filter>,
+    ) -> Result<&Self> {
+        self.set_up(|setup| {
+            match &relation {
+                Relation::Index(index) => drop(setup.inputs[0].watch.view.index_position(index)?),
+                Relation::Owned => check_kubernetes(setup, "owned objects")?,
+                Relation::Mapped(_) => {}
+            }
+            setup.inputs.push(Input {
+                watch: watch.watched(),
+                relation: Some(relation),
+                trigger: Trigger::Change,
+                when,
+            });
+            Ok(())
+        })
+    }
+
+    /// Reconciles a key once `after` has passed. It may be called at any time.
+    pub fn enqueue(&self, key: &str, after: Duration) -> Result<()> {
+        let primary = self.engine.setup.lock().inputs[0].watch.clone();
+        let only = primary.locator.as_ref().map(|it| it.wanted.namespaces.as_slice());
+        let key = match only {
+            _ if key.contains('/') || primary.kind().is_some_and(|it| !it.namespaced) => {
+                key.to_owned()
+            }
+            Some([namespace]) => format!("{namespace}/{key}"),
+            _ if primary.kind().is_none() => key.to_owned(),
+            _ => {
+                return Err(Error::invalid(format!(
+                    "cannot enqueue {key:?}: give it as namespace/name"
+                )));
+            }
+        };
+        self.engine.queue.add_after(&key, after.min(LONGEST))
+    }
+
+    /// Its name, which is also the field manager of its writes.
+    pub fn name(&self) -> &str {
+        &self.engine.name
+    }
+
+    fn set_up(&self, change: impl FnOnce(&mut Setup) -> Result<()>) -> Result<&Self> {
+        let mut setup = self.engine.setup.lock();
+        let changed = if self.running.load(Ordering::SeqCst) {
+            Err(Error::invalid("it is running"))
+        } else {
+            change(&mut setup)
+        };
+        changed
+            .map(|()| self)
+            .map_err(|it| it.context(format!("cannot set up controller {:?}", self.name())))
+    }
+}
+
+fn check_kubernetes(setup: &Setup, feature: &str) -> Result<()> {
+    let refusal = || Error::invalid(format!("only a Kubernetes kind can have {feature}"));
+    setup.inputs[0].watch.locator.as_ref().map(drop).ok_or_else(refusal)
+}
+
+impl fmt::Debug for Controller {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Controller({})", self.name())
+    }
+}

@@ -1,0 +1,79 @@
+//! The handle on one election, for work that is no controller.
+
+use std::fmt;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::{Cluster, ElectionOptions, Function};
+use crate::election::{Candidate, Term};
+use crate::runtime::Fence;
+use crate::{Error, ErrorKind, Result};
+
+/// One campaign for a Lease, and the term that it wins. Dropping it lets the Lease expire.
+pub struct Leadership {
+    cluster: Cluster,
+    candidate: Arc<Candidate>,
+    fence: Fence,
+    term: Mutex<Option<Term>>,
+}
+
+impl Leadership {
+    /// Starts to campaign. The Lease is renewed only while `alive` answers.
+    pub fn new(
+        cluster: &Cluster,
+        lease: &str,
+        options: ElectionOptions,
+        alive: Option<Function>,
+    ) -> Result<Self> {
+        let candidate = options.candidate(
+            &cluster.registry()?.client,
+            lease,
+            alive.map(Function::into_ping),
+        )?;
+        let term = candidate.stand(cluster.runtime());
+        Ok(Self {
+            cluster: cluster.clone(),
+            candidate,
+            fence: term.fence.clone(),
+            term: Mutex::new(Some(term)),
+        })
+    }
+
+    /// Waits until this replica leads.
+    pub async fn won(&self) -> Result<()> {
+        let opened = self.cluster.closing().run_until_cancelled(self.fence.opened()).await;
+        opened.ok_or_else(|| Error::closed("the cluster"))?;
+        if self.is_leading() { Ok(()) } else { Err(self.loss()) }
+    }
+
+    /// Whether it leads at this instant, by this replica's clock.
+    pub fn is_leading(&self) -> bool {
+        self.fence.is_open()
+    }
+
+    /// Waits until the term is over, or the cluster is closed. The work must then stop.
+    pub async fn lost(&self) -> Error {
+        let fence = self.fence.clone();
+        let closed = self.cluster.runtime().spawn(async move { fence.closed().await });
+        self.cluster.closing().run_until_cancelled(closed).await;
+        self.loss()
+    }
+
+    /// Ends the term, and lets the next leader start at once.
+    pub async fn release(&self) {
+        drop(self.term.lock().take());
+        let candidate = self.candidate.clone();
+        drop(self.cluster.runtime().spawn(async move { candidate.release().await }).await);
+    }
+
+    fn loss(&self) -> Error {
+        Error::new(ErrorKind::NotLeader, format!("this replica no longer holds {}", self.candidate))
+    }
+}
+
+impl fmt::Debug for Leadership {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Leadership({})", self.candidate)
+    }
+}

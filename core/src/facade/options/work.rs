@@ -1,0 +1,165 @@
+//! Options of queues and controllers.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::{Options, SubscribeOptions, positive, seconds, setters, text_setters};
+use crate::controller::{Filter, Trigger};
+use crate::queue::QueueSettings;
+use crate::{Error, Result};
+
+const FIRST_BACKOFF: Duration = Duration::from_millis(5);
+const MAX_BACKOFF: Duration = Duration::from_secs(1000);
+const MAX_WORKERS: usize = 100_000;
+
+/// Options for [`Cluster::queue`](crate::Cluster::queue).
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct QueueOptions {
+    #[serde(deserialize_with = "seconds")]
+    backoff: Duration,
+    #[serde(deserialize_with = "seconds")]
+    max_backoff: Duration,
+    buffer_bytes: usize,
+}
+
+impl Default for QueueOptions {
+    fn default() -> Self {
+        Self { backoff: FIRST_BACKOFF, max_backoff: MAX_BACKOFF, buffer_bytes: 64 << 20 }
+    }
+}
+
+impl Options for QueueOptions {}
+
+impl QueueOptions {
+    setters! {
+        /// The wait after a key's first failure, which then doubles: 5 ms by default.
+        backoff: Duration;
+        /// The longest that it grows to: 1,000 s by default.
+        max_backoff: Duration;
+        /// How many bytes of events are kept exactly, before they merge per key: 64 MiB by default.
+        buffer_bytes: usize;
+    }
+
+    pub(crate) fn settings(&self) -> Result<QueueSettings> {
+        Ok(QueueSettings {
+            first_backoff: positive("backoff", self.backoff)?,
+            max_backoff: positive("max_backoff", self.max_backoff)?,
+            buffer_bytes: self.buffer_bytes,
+        })
+    }
+}
+
+/// Options for [`Queue::feed`](crate::Queue::feed).
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FeedOptions {
+    initial: Option<bool>,
+    #[serde(deserialize_with = "seconds")]
+    resync: Option<Duration>,
+}
+
+impl Options for FeedOptions {}
+
+impl FeedOptions {
+    setters! {
+        /// Whether to start with the current contents. The default is to.
+        initial: bool;
+        /// Adds every key this often.
+        resync: Duration;
+    }
+
+    pub(crate) fn subscription(&self) -> SubscribeOptions {
+        let options =
+            self.initial.into_iter().fold(SubscribeOptions::default(), SubscribeOptions::initial);
+        self.resync.into_iter().fold(options, SubscribeOptions::resync)
+    }
+}
+
+/// Options for [`Cluster::controller`](crate::Cluster::controller).
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ControllerOptions {
+    pub(crate) name: Option<String>,
+    workers: usize,
+    pub(crate) trigger: Trigger,
+    #[serde(skip)]
+    pub(crate) when: Option<Filter>,
+    #[serde(deserialize_with = "seconds")]
+    pub(crate) timeout: Option<Duration>,
+    #[serde(deserialize_with = "seconds")]
+    pub(crate) resync: Option<Duration>,
+    #[serde(deserialize_with = "seconds")]
+    backoff: Duration,
+    #[serde(deserialize_with = "seconds")]
+    max_backoff: Duration,
+}
+
+impl Default for ControllerOptions {
+    fn default() -> Self {
+        let (name, trigger, when, timeout, resync) = Default::default();
+        Self {
+            name,
+            workers: 4,
+            trigger,
+            when,
+            timeout,
+            resync,
+            backoff: FIRST_BACKOFF,
+            max_backoff: MAX_BACKOFF,
+        }
+    }
+}
+
+impl Options for ControllerOptions {}
+
+impl ControllerOptions {
+    text_setters! {
+        /// Its name in logs and metrics, and its field manager: by default the kind, as it was given.
+        name;
+    }
+
+    setters! {
+        /// How many keys are reconciled at once: 4 by default.
+        workers: usize;
+        /// Which modifications of a primary object cause a reconcile.
+        trigger: Trigger;
+        /// Which events of the primary watch cause a reconcile.
+        when: Filter;
+        /// Cancels a handler that runs longer, and counts that as a failure.
+        timeout: Duration;
+        /// Reconciles every object this often.
+        resync: Duration;
+        /// The wait after a key's first failure, which then doubles: 5 ms by default.
+        backoff: Duration;
+        /// The longest that it grows to: 1,000 s by default.
+        max_backoff: Duration;
+    }
+
+    /// The workers and the queue's settings, if all the options are in range.
+    pub(crate) fn checked(&self) -> Result<(usize, QueueSettings)> {
+        if !(1..=MAX_WORKERS).contains(&self.workers) {
+            return Err(Error::invalid(format!(
+                "bad option `workers`: it must be from 1 to {MAX_WORKERS}"
+            )));
+        }
+        let is_printable =
+            |name: &String| (1..=128).contains(&name.len()) && !name.contains(char::is_control);
+        if !self.name.iter().all(is_printable) {
+            return Err(Error::invalid(
+                "bad option `name`: it must be 1 to 128 printable characters",
+            ));
+        }
+        for (name, duration) in [("timeout", self.timeout), ("resync", self.resync)] {
+            duration.map(|it| positive(name, it)).transpose()?;
+        }
+        Ok((
+            self.workers,
+            QueueOptions::default()
+                .backoff(self.backoff)
+                .max_backoff(self.max_backoff)
+                .settings()?,
+        ))
+    }
+}

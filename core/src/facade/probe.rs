@@ -1,0 +1,43 @@
+//! What a cluster tells its health and metrics endpoints.
+
+use super::Cluster;
+use crate::metrics::Probe;
+use crate::store::HealthState;
+
+impl Probe for Cluster {
+    fn troubles(&self) -> Vec<String> {
+        let Some(watches) = self.watches() else { return vec!["the cluster is closed".into()] };
+        let trouble = |watch: &super::Watch| {
+            let health = Some(watch.health()).filter(|it| !it.is_current() && it.counts())?;
+            let cause = health.error.map(|error| format!(": {error}")).unwrap_or_default();
+            Some(format!("the watch of {watch} is {}{cause}", health.state.as_str()))
+        };
+        watches.iter().filter_map(trouble).collect()
+    }
+
+    fn metrics(&self) -> String {
+        let instruments = self.instruments();
+        // Held throughout, so that two scrapes do not add to the same gauges.
+        let queues = self.queues();
+        let of_queues =
+            [&instruments.queue_depth, &instruments.queue_unfinished, &instruments.queue_longest];
+        let of_watches =
+            [&instruments.watch_objects, &instruments.watch_current, &instruments.watch_stale];
+        of_queues.iter().chain(&of_watches).for_each(|gauges| gauges.reset());
+        queues.iter().filter_map(|queue| queue.upgrade()).for_each(|it| it.measure(instruments));
+
+        // Of handles with one description, the one that is worst off comes last and counts.
+        let mut watches: Vec<_> =
+            self.watches().into_iter().flatten().map(|it| (it.health(), it)).collect();
+        watches.sort_by_key(|(health, _)| health.state);
+        for (health, watch) in watches.iter().filter(|(it, _)| it.state != HealthState::Closed) {
+            let current = health.is_current();
+            let stale = if current { 0.0 } else { watch.view().behind_for().as_secs_f64() };
+            let values = [watch.count().unwrap_or_default() as f64, f64::from(current), stale];
+            for (gauges, value) in of_watches.iter().zip(values) {
+                gauges.with_label_values(&[watch.to_string()]).set(value);
+            }
+        }
+        instruments.render()
+    }
+}

@@ -1,0 +1,177 @@
+//! The handle on one kind, for requests that go to the server.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Cluster, ListOptions};
+use crate::client::{Request, RequestOptions, Verb};
+use crate::object::Object;
+use crate::{Error, ErrorKind, Result, json};
+
+/// Reads and writes the objects of one kind on the server, past any cache and any fencing.
+///
+/// - A name may be a `namespace/name` key. The namespace is the body's or the key's, else the
+///   options', else the resource's, else the context's.
+/// - Fields that the caller does not know survive, and a pruned body is refused.
+/// - A write that may have been applied is never sent again. Its error says so.
+#[derive(Clone)]
+pub struct Resource {
+    pub(super) cluster: Cluster,
+    pub(super) kind: Arc<str>,
+    pub(super) namespace: Option<String>,
+}
+
+impl Resource {
+    /// The object. It is an error if there is none.
+    pub async fn get(&self, name: &str, options: RequestOptions) -> Result<Object> {
+        Object::expected(self.send(Verb::Get, Some(name), String::new(), options).await?)
+    }
+
+    /// The objects in the resource's namespace, or in all if it has none.
+    pub async fn list(&self, options: ListOptions) -> Result<Vec<Object>> {
+        let (registry, kind) = (self.cluster.registry()?.clone(), self.kind.clone());
+        let query = options.query(self.namespace.as_deref())?;
+        let list = async move {
+            let kind = registry.client.kind(&kind).await?;
+            let listing = registry.source(&kind, query).list_once(|object| object).await?;
+            let missing =
+                || Error::new(ErrorKind::NotFound, format!("the server no longer has {kind}"));
+            listing.map(|(objects, _)| objects).ok_or_else(missing)
+        };
+        self.cluster.runtime().run(list).await
+    }
+
+    /// Makes an object. One that already exists is a conflict.
+    pub async fn create(&self, body: &impl Serialize, options: RequestOptions) -> Result<Object> {
+        Object::expected(self.send(Verb::Create, None, json::text_of(body)?, options).await?)
+    }
+
+    /// Writes an object whole. With a `resourceVersion`, any change since then is a conflict.
+    pub async fn replace(&self, body: &impl Serialize, options: RequestOptions) -> Result<Object> {
+        Object::expected(self.send(Verb::Replace, None, json::text_of(body)?, options).await?)
+    }
+
+    /// Changes a part of an object.
+    pub async fn patch(
+        &self,
+        name: &str,
+        patch: &impl Serialize,
+        options: RequestOptions,
+    ) -> Result<Object> {
+        Object::expected(self.send(Verb::Patch, Some(name), json::text_of(patch)?, options).await?)
+    }
+
+    /// Server-side apply.
+    pub async fn apply(&self, body: &impl Serialize, options: RequestOptions) -> Result<Object> {
+        Object::expected(self.send(Verb::Apply, None, json::text_of(body)?, options).await?)
+    }
+
+    /// Deletes an object. Returns its last state, if the server sends one.
+    pub async fn delete(&self, name: &str, options: RequestOptions) -> Result<Option<Object>> {
+        self.send(Verb::Delete, Some(name), String::new(), options).await
+    }
+
+    /// Reads, calls `change` and replaces; again from the start after a conflict.
+    pub async fn modify(
+        &self,
+        name: &str,
+        mut change: impl FnMut(&mut Value),
+        options: RequestOptions,
+    ) -> Result<Object> {
+        let modification = Modification::new(self.clone(), name, options);
+        loop {
+            let mut body = modification.read().await?.decode()?;
+            change(&mut body);
+            if let Some(stored) = modification.write(body.to_string()).await? {
+                return Ok(stored);
+            }
+        }
+    }
+
+    /// Any request, with JSON text as its body. `None` is a mere `Status` in reply.
+    pub async fn send(
+        &self,
+        verb: Verb,
+        name: Option<&str>,
+        body: String,
+        options: RequestOptions,
+    ) -> Result<Option<Object>> {
+        let client = self.cluster.registry()?.client.clone();
+        let (this, name) = (self.clone(), name.map(String::from));
+        let send = async move {
+            let home = this.namespace.as_deref().unwrap_or(client.connection.namespace());
+            let request = Request::new(
+                (verb, client.kind(&this.kind).await?),
+                name.as_deref(),
+                body,
+                options,
+                home,
+            )?;
+            Request::object_in(request.reply(&client).await?)
+        };
+        self.cluster.runtime().run(send).await
+    }
+}
+
+impl fmt::Debug for Resource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Resource({})", self.kind)
+    }
+}
+
+/// The steps of [`Resource::modify`], for a host that runs the change itself.
+pub struct Modification {
+    resource: Resource,
+    name: String,
+    options: RequestOptions,
+    began: Instant,
+    /// The version last read, and the longest pause after the next conflict.
+    state: Mutex<(String, Duration)>,
+}
+
+impl Modification {
+    const FIRST_PAUSE: Duration = Duration::from_millis(10);
+    const LONGEST_PAUSE: Duration = Duration::from_millis(500);
+
+    /// Nothing is sent yet.
+    pub fn new(resource: Resource, name: &str, options: RequestOptions) -> Self {
+        let state = Mutex::new((String::new(), Self::FIRST_PAUSE));
+        Self { resource, name: name.to_owned(), options, began: Instant::now(), state }
+    }
+
+    /// The object to change.
+    pub async fn read(&self) -> Result<Object> {
+        let RequestOptions { namespace, subresource, .. } = self.options.clone();
+        let options = RequestOptions { namespace, subresource, ..RequestOptions::default() };
+        let object = self.resource.get(&self.name, options).await?;
+        self.state.lock().0 = json::quote(object.resource_version());
+        Ok(object)
+    }
+
+    /// The object as stored, or `None` if it must be read again. Conflicts that go on for a
+    /// request's time-out become an error.
+    pub async fn write(&self, body: String) -> Result<Option<Object>> {
+        json::validate(&body)?;
+        let (version, pause) = self.state.lock().clone();
+        let body = json::with_member(&body, &["metadata", "resourceVersion"], Some(&version));
+        let Resource { cluster, .. } = &self.resource;
+        let patient = self.began.elapsed() < cluster.registry()?.client.request_timeout;
+        match self.resource.send(Verb::Replace, Some(&self.name), body, self.options.clone()).await
+        {
+            Err(error) if error.kind() == ErrorKind::Conflict && patient => {
+                self.state.lock().1 = Self::LONGEST_PAUSE.min(pause * 2);
+                cluster
+                    .runtime()
+                    .within(Some(pause.mul_f64(fastrand::f64())), std::future::pending::<()>())
+                    .await;
+                Ok(None)
+            }
+            reply => Object::expected(reply?).map(Some),
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! The counters and gauges of one cluster, under the names that controller-runtime gives them.
+
+use prometheus::core::Collector;
+use prometheus::{
+    GaugeVec, HistogramOpts, HistogramVec, IntCounterVec, Opts, Registry, TextEncoder,
+};
+
+pub(crate) struct Instruments {
+    registry: Registry,
+    pub requests: IntCounterVec,
+    pub leader: GaugeVec,
+    pub queue_depth: GaugeVec,
+    pub queue_adds: IntCounterVec,
+    pub queue_retries: IntCounterVec,
+    pub queue_wait: HistogramVec,
+    pub queue_work: HistogramVec,
+    pub queue_unfinished: GaugeVec,
+    pub queue_longest: GaugeVec,
+    pub reconciles: IntCounterVec,
+    pub reconcile_errors: IntCounterVec,
+    pub reconcile_timeouts: IntCounterVec,
+    pub reconcile_time: HistogramVec,
+    pub active_workers: GaugeVec,
+    pub max_workers: GaugeVec,
+    pub watch_objects: GaugeVec,
+    pub watch_current: GaugeVec,
+    pub watch_stale: GaugeVec,
+}
+
+const SECONDS: [f64; 14] =
+    [1e-4, 1e-3, 5e-3, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1., 5., 10., 60., 600.];
+
+fn registered<C: Collector + Clone + 'static>(
+    registry: &Registry,
+    made: prometheus::Result<C>,
+) -> C {
+    let registered = made.and_then(|it| registry.register(Box::new(it.clone())).map(|()| it));
+    registered.expect("the names below are valid and distinct")
+}
+
+impl Default for Instruments {
+    fn default() -> Self {
+        let registry = Registry::new();
+        let counter = |name, help, labels| {
+            registered(&registry, IntCounterVec::new(Opts::new(name, help), labels))
+        };
+        let gauge = |name, help, labels| {
+            registered(&registry, GaugeVec::new(Opts::new(name, help), labels))
+        };
+        let timer = |name, help, labels| {
+            let options = HistogramOpts::new(name, help).buckets(SECONDS.into());
+            registered(&registry, HistogramVec::new(options, labels))
+        };
+        let (queue, controller, watch) =
+            (&["controller", "name"][..], &["controller"][..], &["watch"][..]);
+        Self {
+            requests: counter(
+                "rest_client_requests_total",
+                "Requests made.",
+                &["code", "host", "method"][..],
+            ),
+            leader: gauge("leader_election_master_status", "1 on the leader.", &["name"][..]),
+            queue_depth: gauge("workqueue_depth", "Keys that wait for a worker.", queue),
+            queue_adds: counter("workqueue_adds_total", "Keys queued.", queue),
+            queue_retries: counter("workqueue_retries_total", "Keys put off until later.", queue),
+            queue_wait: timer("workqueue_queue_duration_seconds", "Time in the queue.", queue),
+            queue_work: timer("workqueue_work_duration_seconds", "Time with a worker.", queue),
+            queue_unfinished: gauge(
+                "workqueue_unfinished_work_seconds",
+                "Total age of running work.",
+                queue,
+            ),
+            queue_longest: gauge(
+                "workqueue_longest_running_processor_seconds",
+                "Age of the oldest running work.",
+                queue,
+            ),
+            reconciles: counter(
+                "controller_runtime_reconcile_total",
+                "Reconciles ended.",
+                &["controller", "result"][..],
+            ),
+            reconcile_errors: counter(
+                "controller_runtime_reconcile_errors_total",
+                "Reconciles that failed.",
+                controller,
+            ),
+            reconcile_timeouts: counter(
+                "controller_runtime_reconcile_timeouts_total",
+                "Reconciles that ran out of time.",
+                controller,
+            ),
+            reconcile_time: timer(
+                "controller_runtime_reconcile_time_seconds",
+                "Time per reconcile.",
+                controller,
+            ),
+            active_workers: gauge(
+                "controller_runtime_active_workers",
+                "Reconciles running.",
+                controller,
+            ),
+            max_workers: gauge(
+                "controller_runtime_max_concurrent_reconciles",
+                "Workers.",
+                controller,
+            ),
+            watch_objects: gauge("deckwatch_watch_objects", "Objects cached.", watch),
+            watch_current: gauge("deckwatch_watch_current", "1 if the cache is current.", watch),
+            watch_stale: gauge(
+                "deckwatch_watch_stale_seconds",
+                "How long the cache has not been current.",
+                watch,
+            ),
+            registry,
+        }
+    }
+}
+
+impl Instruments {
+    /// A series that starts at zero lets an alert see its first rise.
+    pub(crate) fn declare_controller(&self, name: &str, workers: usize) {
+        for result in ["success", "error", "requeue_after"] {
+            self.reconciles.with_label_values(&[name, result]);
+        }
+        self.reconcile_errors.with_label_values(&[name]);
+        self.reconcile_timeouts.with_label_values(&[name]);
+        self.reconcile_time.with_label_values(&[name]);
+        self.active_workers.with_label_values(&[name]);
+        self.max_workers.with_label_values(&[name]).set(workers as f64);
+    }
+
+    /// Prometheus' text format.
+    pub(crate) fn render(&self) -> String {
+        TextEncoder::new().encode_to_string(&self.registry.gather()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,256 @@
+//! The work queue, as a state machine with no I/O. Time is an argument.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use foldhash::HashMap;
+
+use super::events::{Fed, merged, weight};
+use crate::store::{Event, EventKind};
+
+/// After this many changes in a row, one routine key gets a turn, so that churn cannot starve it.
+const FAIRNESS: u32 = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Priority {
+    Change,
+    /// The initial list, or a resync.
+    Routine,
+}
+
+impl Priority {
+    pub(crate) fn of(event: &Event) -> Self {
+        if event.is_initial() || event.kind() == EventKind::Resync {
+            Self::Routine
+        } else {
+            Self::Change
+        }
+    }
+}
+
+/// How a worker's turn with a key ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Done,
+    /// Done, and wanted again after this long.
+    Again(Duration),
+    /// To be tried again after its backoff.
+    Failed,
+    /// The work was not begun, so it counts as no attempt.
+    Unrun,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct QueueSettings {
+    pub first_backoff: Duration,
+    pub max_backoff: Duration,
+    pub buffer_bytes: usize,
+}
+
+pub(crate) struct Job {
+    pub key: Arc<str>,
+    /// 1, plus the failures since it was last done.
+    pub attempt: u32,
+    pub events: Vec<Fed>,
+    pub waited: Duration,
+}
+
+/// A delay that was asked for outlasts any run. One that a run left is replaced by the next run.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Timer {
+    Asked,
+    LeftByRun,
+}
+
+type Place = (Priority, u64);
+
+#[derive(Default)]
+struct Entry {
+    /// Its place in line, and since when. While it runs, the place is held for it.
+    wanted: Option<(Place, Instant)>,
+    /// Since when, and the events that the worker was given.
+    running: Option<(Instant, Vec<Fed>)>,
+    timers: [Option<Instant>; 2],
+    failures: u32,
+    events: Vec<Fed>,
+}
+
+/// No key is ever with two workers, and any number of adds during a run cause one more.
+pub(crate) struct WorkQueue {
+    settings: QueueSettings,
+    keys: HashMap<Arc<str>, Entry>,
+    line: BTreeMap<Place, Arc<str>>,
+    timers: BTreeSet<(Instant, Arc<str>, Timer)>,
+    /// How many times a key has joined the line.
+    pub adds: u64,
+    changes_in_a_row: u32,
+    used_bytes: usize,
+    closed: bool,
+}
+
+impl WorkQueue {
+    pub(crate) fn new(settings: QueueSettings) -> Self {
+        let (keys, line, timers) = Default::default();
+        Self {
+            settings,
+            keys,
+            line,
+            timers,
+            adds: 0,
+            changes_in_a_row: 0,
+            used_bytes: 0,
+            closed: false,
+        }
+    }
+
+    pub(crate) fn add(&mut self, key: &str, priority: Priority, event: Option<Fed>, now: Instant) {
+        if self.closed {
+            return;
+        }
+        let key = self.intern(key);
+        self.want(&key, priority, now);
+        let events = &mut self.keys.entry(key).or_default().events;
+        let is_news = |(_, it): &Fed| events.is_empty() || it.kind() != EventKind::Resync;
+        let Some(event) = event.filter(is_news) else { return };
+        self.used_bytes += weight(std::slice::from_ref(&event));
+        events.push(event);
+        if self.used_bytes > self.settings.buffer_bytes {
+            self.used_bytes -= weight(events);
+            *events = merged(std::mem::take(events));
+            self.used_bytes += weight(events);
+        }
+    }
+
+    /// Of several times for one key, the earliest counts.
+    pub(crate) fn add_at(&mut self, key: &str, at: Instant) {
+        let earlier = self.keys.get(key).and_then(|entry| entry.timers[Timer::Asked as usize]);
+        if !self.closed && earlier.is_none_or(|earlier| at < earlier) {
+            let key = self.intern(key);
+            self.set_timer(&key, Timer::Asked, Some(at));
+        }
+    }
+
+    /// Whether [`Self::pop`] has a job to give.
+    pub(crate) fn is_ready(&mut self, now: Instant) -> bool {
+        while let Some((at, key, timer)) = self.timers.first().filter(|it| it.0 <= now).cloned() {
+            self.set_timer(&key, timer, None);
+            self.want(&key, Priority::Change, at);
+        }
+        !self.line.is_empty()
+    }
+
+    pub(crate) fn pop(&mut self, now: Instant) -> Option<Job> {
+        self.is_ready(now).then_some(())?;
+        let routine = self.line.range((Priority::Routine, 0)..).next().map(|(place, _)| *place);
+        let first = *self.line.first_key_value()?.0;
+        let place = routine.filter(|_| self.changes_in_a_row >= FAIRNESS).unwrap_or(first);
+        let overtakes = routine.is_some_and(|routine| routine != place);
+        self.changes_in_a_row = if overtakes { self.changes_in_a_row + 1 } else { 0 };
+
+        let key = self.line.remove(&place)?;
+        self.set_timer(&key, Timer::LeftByRun, None);
+        let entry = self.keys.get_mut(&key)?;
+        let (_, since) = entry.wanted.take()?;
+        let events = std::mem::take(&mut entry.events);
+        entry.running = Some((now, events.clone()));
+        Some(Job {
+            key,
+            attempt: entry.failures + 1,
+            events,
+            waited: now.saturating_duration_since(since),
+        })
+    }
+
+    pub(crate) fn finish(&mut self, key: &Arc<str>, outcome: Outcome, now: Instant) {
+        let Some(entry) = self.keys.get_mut(key) else { return };
+        let Some((_, handed)) = entry.running.take() else { return };
+        let wait = match outcome {
+            Outcome::Done | Outcome::Unrun => None,
+            Outcome::Again(after) => Some(after),
+            Outcome::Failed => {
+                let wait = self.settings.first_backoff.saturating_mul(1 << entry.failures.min(31));
+                entry.failures = entry.failures.saturating_add(1);
+                Some(wait.min(self.settings.max_backoff))
+            }
+        };
+        if matches!(outcome, Outcome::Done | Outcome::Again(_)) {
+            self.used_bytes -= weight(&handed);
+            entry.failures = 0;
+        } else {
+            entry.events.splice(..0, handed);
+        }
+        self.line.extend(entry.wanted.map(|(place, _)| (place, key.clone())));
+        if outcome == Outcome::Unrun {
+            self.want(key, Priority::Change, now);
+        }
+        self.set_timer(key, Timer::LeftByRun, wait.filter(|_| !self.closed).map(|wait| now + wait));
+        let is_idle = |entry: &Entry| entry.wanted.is_none() && entry.timers == [None; 2];
+        if self.keys.get(key).is_some_and(is_idle) {
+            self.used_bytes -= self.keys.remove(key).map_or(0, |entry| weight(&entry.events));
+        }
+    }
+
+    /// When the next delayed key is due.
+    pub(crate) fn deadline(&self) -> Option<Instant> {
+        self.timers.first().map(|(at, ..)| *at)
+    }
+
+    /// Takes no more keys and drops the delayed ones. Those in line are still handed out.
+    pub(crate) fn close(&mut self) {
+        self.closed = true;
+        self.timers.clear();
+        self.keys.retain(|_, entry| {
+            entry.timers = [None; 2];
+            entry.wanted.is_some() || entry.running.is_some()
+        });
+    }
+
+    pub(crate) fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    /// Whether it is closed, and no key will be handed out again.
+    pub(crate) fn is_drained(&self) -> bool {
+        self.closed && self.line.is_empty() && self.keys.values().all(|it| it.wanted.is_none())
+    }
+
+    /// How many keys wait for a worker.
+    pub(crate) fn depth(&self) -> usize {
+        self.line.len()
+    }
+
+    /// The keys that are with a worker, and since when.
+    pub(crate) fn running(&self) -> impl Iterator<Item = (&str, Instant)> {
+        self.keys.iter().filter_map(|(key, entry)| Some((&**key, entry.running.as_ref()?.0)))
+    }
+
+    fn intern(&self, key: &str) -> Arc<str> {
+        self.keys.get_key_value(key).map_or_else(|| key.into(), |(known, _)| known.clone())
+    }
+
+    fn want(&mut self, key: &Arc<str>, priority: Priority, now: Instant) {
+        let entry = self.keys.entry(key.clone()).or_default();
+        let since = match entry.wanted {
+            Some(((held, _), _)) if held <= priority => return,
+            Some((place, since)) => {
+                self.line.remove(&place);
+                since
+            }
+            None => now,
+        };
+        self.adds += 1;
+        entry.wanted = Some(((priority, self.adds), since));
+        if entry.running.is_none() {
+            self.line.insert((priority, self.adds), key.clone());
+        }
+    }
+
+    fn set_timer(&mut self, key: &Arc<str>, timer: Timer, at: Option<Instant>) {
+        let slot = &mut self.keys.entry(key.clone()).or_default().timers[timer as usize];
+        if let Some(old) = std::mem::replace(slot, at) {
+            self.timers.remove(&(old, key.clone(), timer));
+        }
+        self.timers.extend(at.map(|at| (at, key.clone(), timer)));
+    }
+}

@@ -1,0 +1,89 @@
+//! The right to act, for as long as a Lease vouches for it.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+
+use super::until;
+use crate::{Error, ErrorKind, Result};
+
+/// Opens once, and shuts for good when its time runs out.
+///
+/// Every check reads the clock, so a process that was frozen finds it shut before any timer fires.
+#[derive(Clone, Default)]
+pub(crate) struct Fence(Arc<(Mutex<State>, Notify)>);
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum State {
+    #[default]
+    NotYet,
+    Open {
+        until: Option<Instant>,
+    },
+    Shut,
+}
+
+impl Fence {
+    /// One that stays open until it is shut.
+    pub(crate) fn unlimited() -> Self {
+        Self(Arc::new((Mutex::new(State::Open { until: None }), Notify::new())))
+    }
+
+    fn state(&self) -> State {
+        self.update(|state| state)
+    }
+
+    fn update(&self, change: impl FnOnce(State) -> State) -> State {
+        let mut state = self.0.0.lock();
+        let ran_out = matches!(*state, State::Open { until: Some(end) } if Instant::now() >= end);
+        *state = if ran_out || *state == State::Shut { State::Shut } else { change(*state) };
+        *state
+    }
+
+    pub(crate) fn open_until(&self, end: Instant) {
+        self.update(|_| State::Open { until: Some(end) });
+        self.0.1.notify_waiters();
+    }
+
+    pub(crate) fn shut(&self) {
+        self.update(|_| State::Shut);
+        self.0.1.notify_waiters();
+    }
+
+    pub(crate) fn is_open(&self) -> bool {
+        matches!(self.state(), State::Open { .. })
+    }
+
+    /// Waits until it has opened, whether or not it is still open.
+    pub(crate) async fn opened(&self) {
+        until(&self.0.1, || (self.state() != State::NotYet).then_some(())).await;
+    }
+
+    pub(crate) async fn closed(&self) {
+        loop {
+            let changed = self.0.1.notified();
+            match self.state() {
+                State::Shut => return,
+                State::Open { until: Some(end) } => {
+                    drop(tokio::time::timeout_at(end.into(), changed).await)
+                }
+                _ => changed.await,
+            }
+        }
+    }
+
+    /// Runs `work`, which makes no more progress once the fence is shut.
+    pub(crate) async fn guard<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let (mut work, mut closed) = (std::pin::pin!(work), std::pin::pin!(self.closed()));
+        std::future::poll_fn(|context| {
+            if closed.as_mut().poll(context).is_ready() || !self.is_open() {
+                return Err(Error::new(ErrorKind::NotLeader, "this replica no longer leads"))
+                    .into();
+            }
+            work.as_mut().poll(context)
+        })
+        .await
+    }
+}

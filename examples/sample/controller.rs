@@ -1,0 +1,50 @@
+//! Keeps a Deployment for each Foo, and mirrors its available replicas.
+
+use std::time::Duration;
+
+use deckwatch::{
+    Cluster, ConnectOptions, Context, ControllerOptions, Handler, HandlerError, Next, Object,
+    RequestOptions, RunOptions, WatchOptions,
+};
+use serde_json::{Value, json};
+use tokio::signal::unix::{SignalKind, signal};
+
+async fn reconcile(object: Object, ctx: Context) -> Result<Next, HandlerError> {
+    let spec = &object.decode::<Value>()?["spec"];
+    let labels = json!({ "example.com/foo": object.uid() });
+    let pod = json!({
+        "metadata": { "labels": labels },
+        "spec": { "containers": [{ "name": "web", "image": "nginx" }] },
+    });
+    let body = json!({
+        "apiVersion": "apps/v1", "kind": "Deployment",
+        "metadata": { "name": spec["deploymentName"], "labels": labels },
+        "spec": { "replicas": spec["replicas"], "selector": { "matchLabels": labels }, "template": pod },
+    });
+    let deployment: Value = ctx.apply(&body, RequestOptions::default()).await?.decode()?;
+    let available = deployment["status"]["availableReplicas"].as_u64().unwrap_or_default();
+    ctx.status(&json!({ "availableReplicas": available })).await?;
+    Ok(Next::Requeue(Duration::from_secs(300)))
+}
+
+#[tokio::main]
+async fn main() -> Result<(), HandlerError> {
+    tracing_subscriber::fmt().init();
+    let cluster = Cluster::connect(ConnectOptions::default())?;
+    let foos = cluster.watch("foos.example.com", WatchOptions::default())?;
+    let ours = WatchOptions::default().labels("example.com/foo");
+    let controller =
+        cluster.controller(&foos, ControllerOptions::default().name("foo-controller"))?;
+    controller
+        .owns(&cluster.watch("deployments.apps", ours)?)?
+        .reconcile(Handler::new(reconcile))?;
+
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let shutdown = async move {
+        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+    };
+    let options = RunOptions::default().lease("foo-controller");
+    let options = std::env::var("SERVE").into_iter().fold(options, RunOptions::serve);
+    Ok(cluster.run(&[controller], options, shutdown).await?)
+}

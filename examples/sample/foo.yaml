@@ -1,0 +1,7 @@
+apiVersion: example.com/v1
+kind: Foo
+metadata:
+  name: example
+spec:
+  deploymentName: example-web
+  replicas: 2

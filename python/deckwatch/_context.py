@@ -1,0 +1,101 @@
+"""What a handler writes through."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal
+
+from . import _native
+from ._errors import InvalidError
+from ._native import Object
+from ._options import DeleteOptions, OwnedOptions, PatchOptions
+from ._waiting import wait
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Target = str | Mapping[str, Any]
+
+
+def addressed(arguments: tuple[Any, ...]) -> tuple[str | None, str | None]:
+    """The kind and key that `arguments` name; neither, for the primary."""
+    match arguments:
+        case ():
+            return None, None
+        case (str(kind), str(name)):
+            return kind, name
+        case (
+            {"apiVersion": str(version), "kind": str(kind), "metadata": {"name": str(name)} as of},
+        ):
+            return f"{version}/{kind}", "/".join(filter(None, [of.get("namespace"), name]))
+    raise InvalidError("name the target by its kind and name, or by a body that has them")
+
+
+class ContextBase:
+    def __init__(self, native: _native.Context) -> None:
+        self._native = native
+
+    @property
+    def key(self) -> str:
+        """The primary's key."""
+        return self._native.key()
+
+    @property
+    def attempt(self) -> int:
+        """1, plus the failures since this key was last reconciled."""
+        return self._native.attempt()
+
+    @property
+    def cancelled(self) -> bool:
+        """Whether the handler should stop: its time is up, or this replica no longer leads."""
+        return self._native.is_cancelled()
+
+    def _patch(
+        self, arguments: tuple[Any, ...], options: PatchOptions
+    ) -> _native.Operation[Object]:
+        *target, patch = arguments
+        if not target and isinstance(patch, Mapping) and "kind" in patch:
+            target = [patch]
+        return self._native.send("patch", *addressed(tuple(target)), patch, options)
+
+
+class Context(ContextBase):
+    """One reconcile's way to write. A plain `def` handler gets `deckwatch.blocking.Context`.
+
+    The key's next reconcile waits until the controller's caches show these writes. None begins once
+    this replica has stopped leading. The namespace defaults to the primary's.
+    """
+
+    async def apply(self, body: object, **options: Unpack[OwnedOptions]) -> Object:
+        """A forced server-side apply under the controller's name. `owned=False` sets no owner."""
+        return await wait(self._native.send("apply", None, None, body, options))
+
+    async def create(self, body: object, **options: Unpack[OwnedOptions]) -> Object:
+        """Make an object that the primary owns, unless `owned=False`."""
+        return await wait(self._native.send("create", None, None, body, options))
+
+    async def patch(self, first: Any, /, *rest: Any, **options: Unpack[PatchOptions]) -> Object:
+        """`patch(obj, patch)` or `patch(kind, name, patch)`.
+
+        A patch alone goes to the object that its `kind` and `metadata` name, else to the primary.
+        """
+        return await wait(self._patch((first, *rest), options))
+
+    async def delete(
+        self, first: Target, /, *name: str, **options: Unpack[DeleteOptions]
+    ) -> Object | None:
+        """`delete(obj)` or `delete(kind, name)`. One that is already gone is no error."""
+        return await wait(self._native.send("delete", *addressed((first, *name)), None, options))
+
+    async def status(self, status: object) -> Object:
+        """Merge-patch the primary's status with exactly this."""
+        return await wait(self._native.status(status))
+
+    async def event(
+        self, reason: str, message: str, type: Literal["Normal", "Warning"] = "Normal"
+    ) -> None:
+        """Record a Kubernetes Event on the primary. A repeat raises the count of the first.
+
+        A failure is logged and not raised, unless this replica no longer leads.
+        """
+        await wait(self._native.event(reason, message, type))

@@ -1,0 +1,148 @@
+"""Controllers."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, TypeVar
+
+from . import _native
+from ._calls import Answerer, in_thread, is_async
+from ._context import Context
+from ._errors import InvalidError, NotLeaderError
+from ._filters import Keys, When, for_each, judge, mapper
+from ._logs import logger
+from ._model import Model
+from ._native import Object
+from ._values import Requeue
+from ._watch import WatchBase
+from .blocking._context import Context as BlockingContext
+
+T = TypeVar("T")
+U = TypeVar("U")
+H = TypeVar("H", bound=Callable[[Any, Any], object])
+
+
+class Controller(Generic[T]):
+    """Calls a handler for each object of a primary watch, when it or a related object changes.
+
+    Nothing is called until all its watches have synced, nor for an absent object. One key is with
+    one worker at a time, and a change meanwhile causes exactly one more call. Set it up first, and
+    then pass it to `Cluster.run`.
+    """
+
+    def __init__(
+        self,
+        cluster: _native.Cluster,
+        primary: WatchBase[T],
+        when: When[T] | None,
+        options: Mapping[str, object],
+    ) -> None:
+        self._model = primary._model
+        self._functions: list[tuple[_native.Calls, Answerer]] = []
+        self._native = cluster.controller(primary._native, self._filter(when, primary), options)
+
+    @property
+    def name(self) -> str:
+        """Its name in logs and metrics, and the field manager of its writes."""
+        return self._native.name()
+
+    def reconcile(self, handler: H) -> H:
+        """Decorates `handler(obj, ctx)`, which runs for each object that is not terminating.
+
+        It may return `Requeue`. What it raises is logged, and the key is retried with backoff.
+        A plain `def` runs in a thread.
+        """
+        self._native.handle(None, self._register(_answerer(handler, self._model, must_fit=False)))
+        return handler
+
+    def finalize(self, name: str) -> Callable[[H], H]:
+        """Decorates a handler that must succeed before an object can go.
+
+        The finalizer `name` is stored on each object before its first reconcile. It is removed
+        once the handler returns anything but `Requeue`.
+        """
+
+        def register(handler: H) -> H:
+            self._native.handle(
+                name, self._register(_answerer(handler, self._model, must_fit=True))
+            )
+            return handler
+
+        if not isinstance(name, str):
+            raise InvalidError('finalize needs a name, as in finalize("example.com/cleanup")')
+        return register
+
+    def owns(self, watch: WatchBase[U], *, when: When[U] | None = None) -> Controller[T]:
+        """Reconcile the owner of any object of `watch` whose event passes `when`."""
+        self._native.watches(watch._native, None, None, self._filter(when, watch))
+        return self
+
+    def watches(
+        self,
+        watch: WatchBase[U],
+        *,
+        index: str | None = None,
+        map: Callable[[U], Keys] | None = None,
+        when: When[U] | None = None,
+    ) -> Controller[T]:
+        """Reconcile the primary objects that an object of `watch` leads to, or led to.
+
+        Args:
+            index: an index of the primary watch, which holds the other object's name or key.
+            map: or a function that returns their keys. A bare name is in the object's namespace.
+            when: which events count.
+        """
+        if (index is None) == (map is None):
+            raise InvalidError("watches needs either `index` or `map`")
+        keys = None if map is None else self._register(for_each(mapper(map, watch._model)))
+        self._native.watches(watch._native, index, keys, self._filter(when, watch))
+        return self
+
+    def enqueue(self, key: str | Object, after: float = 0) -> None:
+        """Reconcile a key after so many seconds. Any thread may call this, at any time."""
+        self._native.enqueue(key.key if isinstance(key, Object) else key, after)
+
+    def __repr__(self) -> str:
+        return f"<deckwatch.Controller {self.name!r}>"
+
+    def _filter(self, when: When[U] | None, watch: WatchBase[U]) -> _native.Calls | None:
+        return None if when is None else self._register(for_each(judge(when, watch._model)))
+
+    def _register(self, answerer: Answerer) -> _native.Calls:
+        self._functions.append((calls := _native.Calls(), answerer))
+        return calls
+
+
+def _answerer(
+    handler: Callable[[Any, Any], Any], model: Model[Any] | None, must_fit: bool
+) -> Answerer:
+    try:
+        inspect.signature(handler).bind(None, None)
+    except TypeError:
+        raise InvalidError("a handler must take two arguments: the object and a context") from None
+    except ValueError:
+        pass
+    on_the_loop = is_async(handler)
+
+    async def answer(obj: Object, context: _native.Context) -> float | None:
+        try:
+            fitted = (obj,) if model is None else model.fit(obj)
+            if fitted is None and must_fit:
+                raise InvalidError("the object does not fit the model, so its finalizer stays")
+            # The loop may have hung since the core asked.
+            if context.is_cancelled():
+                raise NotLeaderError("the call was cancelled before it began")
+            if fitted is None:
+                return None
+            if on_the_loop:
+                result = await handler(fitted[0], Context(context))
+            else:
+                result = await in_thread(handler, *fitted, BlockingContext(context))
+        except Exception as error:
+            if not (isinstance(error, NotLeaderError) and context.is_cancelled()):
+                logger.exception("%s failed on attempt %d", context.describe(), context.attempt())
+            raise
+        return result.after if isinstance(result, Requeue) else None
+
+    return answer
