@@ -23,28 +23,37 @@ def main() -> int:
         description="Measure deckwatch beside its peers, against a replay server on loopback.",
         epilog="Exits with 1 if a client fails. A missed target is reported, and is no failure.",
     )
-    parser.add_argument("scenario", nargs="?", default="watch", choices=names)
+    parser.add_argument("scenario", nargs="?", choices=names, help="(default: each in turn)")
     parser.add_argument("--pods", type=positive, help=f"pods to serve (default: {DEFAULT_PODS})")
     parser.add_argument("--repeats", type=positive, default=3, help="runs per client (default: 3)")
     parser.add_argument("--only", metavar="NAME,...", help="clients to run (default: all)")
     options = parser.parse_args()
 
-    scenario = importlib.import_module(f"{scenarios.__name__}.{options.scenario}")
-    clients = manifest.clients_of(options.scenario)
+    chosen = [options.scenario] if options.scenario else names
+    plan = {name: manifest.clients_of(name) for name in chosen}
     if options.only:
-        wanted, known = options.only.split(","), [client.name for client in clients]
+        wanted = options.only.split(",")
+        known = sorted({client.name for clients in plan.values() for client in clients})
         if unknown := [name for name in wanted if name not in known]:
             parser.error(f"no client named {unknown[0]!r}; choose from {', '.join(known)}")
-        clients = [client for client in clients if client.name in wanted]
+        plan = {name: [it for it in clients if it.name in wanted] for name, clients in plan.items()}
 
+    passed = [run_scenario(name, clients, options) for name, clients in plan.items() if clients]
+    return 0 if all(passed) else 1
+
+
+def run_scenario(name: str, clients: list[manifest.Client], options: argparse.Namespace) -> bool:
+    """Prints a scenario's report, and says whether every client gave figures."""
+    scenario = importlib.import_module(f"{scenarios.__name__}.{name}")
     pods = options.pods or getattr(scenario, "PODS", DEFAULT_PODS)
     results, failures = rounds.run(scenario.measure, clients, pods, options.repeats)
-    print(f"## {options.scenario}: {pods:,} pods, medians of {options.repeats}\n")
+    print(f"## {name}: {pods:,} pods, medians of {options.repeats}\n")
     print(markdown.hardware(), end="\n\n")
     print(scenario.report(results))
-    for name, cause in failures.items():
-        print(f"\n**FAILED: {name}** {cause}")
-    return 1 if failures else 0
+    for client, cause in failures.items():
+        print(f"\n**FAILED: {client}** {cause}")
+    print(flush=True)
+    return not failures
 
 
 if __name__ == "__main__":

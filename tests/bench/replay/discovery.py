@@ -24,7 +24,7 @@ DOCUMENTS: dict[str, object] = {
                 "shortNames": ["po"],
                 "kind": "Pod",
                 "namespaced": True,
-                "verbs": ["list", "watch"],
+                "verbs": ["list", "patch", "watch"],
             },
             # kopf does not start until it has discovered this kind, though it never reads it.
             {

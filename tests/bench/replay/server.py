@@ -15,6 +15,7 @@ from .history import History, end_of_initial_events
 from .pods import Pod
 
 PODS_PATH = re.compile(r"/api/v1(?:/namespaces/([^/]+))?/pods")
+POD_PATH = re.compile(r"/api/v1/namespaces/([^/]+)/pods/([^/]+)")
 DEFAULT_WATCH_SECONDS = 1800
 # Several chunks share a write, so that the server stays ahead of the fastest client.
 EVENTS_PER_WRITE = 16
@@ -53,6 +54,16 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self._refuse(HTTPStatus.NOT_FOUND, "the replay server has only pods")
 
+    def do_PATCH(self) -> None:
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        match = POD_PATH.fullmatch(urlsplit(self.path).path)
+        if self.headers.get_content_type() != "application/merge-patch+json":
+            self._refuse(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "the replay server only merges")
+        elif match and (pod := self.server.history.patch(match[1], match[2], json.loads(body))):
+            self._reply(HTTPStatus.OK, pod)
+        else:
+            self._refuse(HTTPStatus.NOT_FOUND, "the replay server has no such pod")
+
     def _pods(self, namespace: str | None, query: dict[str, str]) -> None:
         if "fieldSelector" in query:
             raise ValueError("the replay server has no field selectors")
@@ -78,7 +89,8 @@ class Handler(BaseHTTPRequestHandler):
                 self._send_chunks(history.additions(pods, version))
             if streaming_list:
                 self._send_chunks([end_of_initial_events(version)])
-        self._send_chunks(history.changes(pods, version, deadline - time.monotonic()))
+        for burst in history.changes(pods, version, deadline):
+            self._send_chunks(burst)
         time.sleep(max(0, deadline - time.monotonic()))
         self.wfile.write(b"0\r\n\r\n")
 
