@@ -187,7 +187,9 @@ impl Request {
             Verb::Patch => {
                 (Method::PATCH, options.patch_type.unwrap_or_default().media(), self.body.clone())
             }
-            Verb::Apply => (Method::PATCH, "application/apply-patch+yaml", self.whole_body()),
+            Verb::Apply => {
+                (Method::PATCH, "application/apply-patch+yaml", as_yaml(&self.whole_body()))
+            }
             Verb::Delete => (Method::DELETE, JSON, options.for_deletion()),
         };
         let path = if query.is_empty() { path } else { format!("{path}?{query}") };
@@ -209,6 +211,25 @@ impl Request {
             _ => body,
         }
     }
+}
+
+/// JSON is YAML, but for some characters in strings, which YAML refuses or reads as line breaks.
+fn as_yaml(json: &str) -> String {
+    let mut yaml = String::with_capacity(json.len());
+    for letter in json.chars() {
+        match letter {
+            '\u{7f}'..='\u{9f}'
+            | '\u{2028}'
+            | '\u{2029}'
+            | '\u{feff}'
+            | '\u{fffe}'
+            | '\u{ffff}' => {
+                yaml += &format!("\\u{:04x}", u32::from(letter));
+            }
+            _ => yaml.push(letter),
+        }
+    }
+    yaml
 }
 
 fn check_body(verb: Verb, body: &str) -> Result<()> {
