@@ -178,6 +178,7 @@ impl WorkQueue {
             self.used_bytes -= weight(&handed);
             entry.failures = 0;
         } else {
+            entry.events.retain(|(_, it)| handed.is_empty() || it.kind() != EventKind::Resync);
             entry.events.splice(..0, handed);
         }
         self.line.extend(entry.wanted.map(|(place, _)| (place, key.clone())));
