@@ -13,6 +13,9 @@ use crate::selector::Query;
 use crate::store::View;
 use crate::{Result, json};
 
+/// Stands for the key of an object that the server may have made, under a name of its choice.
+pub(super) const UNNAMED: &str = "";
+
 /// What is known of an object after a write to it.
 #[derive(Clone)]
 pub(super) enum Fate {
@@ -85,7 +88,7 @@ impl Ledger {
             for watch in watches {
                 let verdict = || Some(shows(watch, written)).filter(|shown| *shown != Some(false));
                 if until(&watch.view.advanced, verdict).await.is_none() {
-                    catch_up(watch, Some(&written.key)).await?;
+                    catch_up(watch, Some(&*written.key).filter(|key| *key != UNNAMED)).await?;
                 }
             }
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
-use super::consistency::{Fate, Written};
+use super::consistency::{Fate, UNNAMED, Written};
 use super::{Engine, EventType, owners};
 use crate::client::{Kind, Request, RequestOptions, Verb};
 use crate::object::Object;
@@ -205,6 +205,10 @@ impl Context {
         let text = match request.reply(&engine.client).await {
             Err(error) if request.verb == Verb::Delete && error.kind() == ErrorKind::NotFound => {
                 return Ok(None);
+            }
+            Err(error) if request.name.is_none() && error.retryable() => {
+                record(Some(UNNAMED.into()), Fate::Unknown);
+                return Err(error);
             }
             reply => reply?,
         };
