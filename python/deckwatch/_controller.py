@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
@@ -139,10 +140,18 @@ def _answerer(
                 result = await handler(fitted[0], Context(context))
             else:
                 result = await in_thread(handler, *fitted, BlockingContext(context))
-        except Exception as error:
-            if not (isinstance(error, NotLeaderError) and context.is_cancelled()):
+        except (Exception, asyncio.CancelledError) as error:
+            if not _was_stopped(error, context):
                 logger.exception("%s failed on attempt %d", context.describe(), context.attempt())
             raise
         return result.after if isinstance(result, Requeue) else None
 
     return answer
+
+
+def _was_stopped(error: BaseException, context: _native.Context) -> bool:
+    """A handler that merely awaited something cancelled has failed, like any other."""
+    if isinstance(error, asyncio.CancelledError):
+        # Only from Python 3.11 on does a task know that it was itself cancelled.
+        return context.is_cancelled() or getattr(asyncio.current_task(), "cancelling", int)() > 0
+    return isinstance(error, NotLeaderError) and context.is_cancelled()
