@@ -45,7 +45,7 @@ NO_ANSWER = Reply(status=None, then="silence")
 
 @dataclass(frozen=True)
 class Request:
-    """`verb` is "list", "probe", "watch" or "stream" for ConfigMaps, and otherwise the path."""
+    """`verb` is "list", "probe", "watch" or "stream" for ConfigMaps, "write", or the path."""
 
     verb: str
     query: dict[str, str]
@@ -148,10 +148,11 @@ class Scripted:
         self._listener.shutdown()
         self._listener.server_close()
 
-    def _reply_to(self, target: str, authorization: str | None) -> Reply:
+    def _reply_to(self, method: str, target: str, authorization: str | None) -> Reply:
         url = urlsplit(target)
         query = dict(parse_qsl(url.query))
         verb = _verb(query) if url.path.endswith("/configmaps") else url.path
+        verb = verb if method == "GET" else "write"
         reply = self._queued[verb].popleft() if self._queued[verb] else self._usual_reply(verb)
         self._requests.append(Request(verb, query, authorization, time.monotonic()))
         return reply
@@ -216,7 +217,8 @@ class _Handler(http.server.BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         script = self.server.script
-        reply = script._reply_to(self.path, self.headers["Authorization"])
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        reply = script._reply_to(self.command, self.path, self.headers["Authorization"])
         if reply.status is not None:
             self.send_response_only(reply.status)
             usual = {"Content-Type": "application/json", "Transfer-Encoding": "chunked"}
@@ -231,3 +233,5 @@ class _Handler(http.server.BaseHTTPRequestHandler):
         if reply.then == "silence":
             script._closed.wait(_LONGEST_SILENCE)
         self.close_connection = True
+
+    do_POST = do_PUT = do_PATCH = do_DELETE = do_GET
