@@ -36,7 +36,7 @@ pub(crate) async fn listen(address: &str) -> Result<TcpListener> {
 }
 
 /// Answers until it is dropped.
-pub(crate) async fn serve(listener: TcpListener, probe: Arc<dyn Probe>) {
+pub(crate) async fn serve(listener: TcpListener, probe: Arc<dyn Probe>) -> Infallible {
     let mut connections = JoinSet::new();
     loop {
         let Ok((stream, _)) = listener.accept().await else {

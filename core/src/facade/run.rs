@@ -70,14 +70,16 @@ impl Run {
     }
 
     async fn run(self, stop: CancellationToken) -> Result<()> {
-        let runtime = self.cluster.runtime();
-        let _endpoints = match &self.serve {
-            Some(address) => Some(runtime.spawn(metrics::serve(
-                metrics::listen(address).await?,
-                Arc::new(self.cluster.clone()),
-            ))),
-            None => None,
-        };
+        let Some(address) = &self.serve else { return self.sync_and_work(stop).await };
+        let listener = metrics::listen(address).await?;
+        // Not a task of its own, so that the port is free by the time this returns.
+        tokio::select! {
+            outcome = self.sync_and_work(stop) => outcome,
+            never = metrics::serve(listener, Arc::new(self.cluster.clone())) => match never {},
+        }
+    }
+
+    async fn sync_and_work(&self, stop: CancellationToken) -> Result<()> {
         // A replica that cannot sync must not take the Lease from one that can.
         let inputs: Vec<_> =
             self.controllers.iter().flat_map(|it| it.engine.setup.lock().inputs.clone()).collect();
