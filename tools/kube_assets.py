@@ -21,7 +21,16 @@ def binaries(version: str = DEFAULT_VERSION) -> Path:
             if not os.access(folder / name, os.X_OK):
                 raise FileNotFoundError(f"KUBEBUILDER_ASSETS is {folder}, which has no {name}")
         return folder
+    return _installed(version)
 
+
+def binary(name: str, version: str = DEFAULT_VERSION) -> Path:
+    """Returns one program, from conda-forge if `KUBEBUILDER_ASSETS` lacks it."""
+    path = binaries(version) / name
+    return path if os.access(path, os.X_OK) else _installed(version) / name
+
+
+def _installed(version: str) -> Path:
     prefix = TOOLS / f"kube-{version}"
     prefix.mkdir(parents=True, exist_ok=True)
     with (prefix / ".lock").open("w") as lock:

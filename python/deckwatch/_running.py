@@ -112,13 +112,15 @@ async def lead(
     async with _serving([(alive, _alive)]), contextlib.AsyncExitStack() as stack:
         stack.push_async_callback(lambda: wait(native.release()))
         await wait(native.won())
-        stack.callback(asyncio.create_task(cancel_on_loss(), name="deckwatch").cancel)
+        watcher = asyncio.create_task(cancel_on_loss(), name="deckwatch")
         try:
             yield Leadership(native)
         except asyncio.CancelledError:
             if loss is None:
                 raise
         finally:
+            # A cancellation after this point would escape in place of the loss.
+            watcher.cancel()
             # From Python 3.11 on, a task counts its cancellations, and only ours is taken back.
             also_cancelled = loss is not None and getattr(body, "uncancel", int)() > 0
         if also_cancelled:

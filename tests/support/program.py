@@ -41,10 +41,13 @@ class Program:
         """Waits for the program to end by itself, and successfully."""
         self._expect_exit({0}, timeout)
 
+    def send(self, number: signal.Signals) -> None:
+        assert self._process.poll() is None, f"had already ended\n{self._output()}"
+        self._process.send_signal(number)
+
     def interrupt(self) -> None:
         """Presses Ctrl-C, which must end the program."""
-        assert self._process.poll() is None, f"had already ended\n{self._output()}"
-        self._process.send_signal(signal.SIGINT)
+        self.send(signal.SIGINT)
         self._expect_exit({0, -signal.SIGINT, 128 + signal.SIGINT}, timeout=10)
 
     def _expect_exit(self, statuses: set[int], timeout: float) -> None:

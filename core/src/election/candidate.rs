@@ -73,7 +73,7 @@ impl Candidate {
         let mut elector =
             Elector::new(self.identity.clone(), self.timing, fastrand::u64(..), Instant::now());
         let (mut attempt, mut answer) = (0, Fuse::terminated());
-        let mut trouble: Option<Error> = None;
+        let (mut trouble, mut answered): (Option<Error>, _) = (None, false);
         loop {
             match elector.standing() {
                 Standing::Waiting => {}
@@ -93,14 +93,18 @@ impl Candidate {
                     self.note(&mut trouble, Error::timeout(silence));
                 }
                 (attempt, answer) = (id, self.answer(ask).boxed().fuse());
+            } else if answered {
+                // A read that leads straight to a claim does not show that claims work again.
+                trouble = None;
             }
+            answered = false;
             tokio::select! {
                 // Time comes first, so that a replica that was frozen sends nothing stale.
                 biased;
                 () = tokio::time::sleep_until(elector.deadline().into()) => elector.handle_timeout(Instant::now()),
                 reply = &mut answer, if !answer.is_terminated() => {
                     match &reply {
-                        Ok(_) => trouble = None,
+                        Ok(_) => answered = true,
                         Err(error) if error.kind() == ErrorKind::Conflict => {}
                         Err(error) => self.note(&mut trouble, error.clone()),
                     }
