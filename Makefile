@@ -43,10 +43,10 @@ lint-python: $(VENV)/.installed
 	$(BIN)/mypy --strict --python-version 3.10 python/deckwatch tools examples
 
 test-rust: $(VENV)/.installed
-	$(WITH_SERVER) cargo test -p deckwatch
+	$(WITH_SERVER) cargo test -p deckwatch --features fake
 
 test-python: develop
-	cargo build -p deckwatch --example sample
+	cargo build -p deckwatch --features fake --example sample
 	$(BIN)/pytest $(ARGS)
 
 develop: $(VENV)/.installed

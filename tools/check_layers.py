@@ -20,7 +20,7 @@ LAYERS = [
 ]
 RANK = {module: rank for rank, layer in enumerate(LAYERS) for module in layer}
 # Beside the layers: nothing in them uses these, and each may use ranks up to the one given.
-BESIDE = {"fake": 1, "fuzzing": len(LAYERS), "simulation": len(LAYERS)}
+BESIDE = {"fake": 1, "fuzzing": len(LAYERS), "simulation": len(LAYERS), "testing": len(LAYERS)}
 # Modules of lib.rs that hold nothing but re-exports.
 EXPORT_LISTS = {"host"}
 # Any other re-export would hide which layer a name comes from.
@@ -70,7 +70,11 @@ def _judge(module: str, name: str) -> str | None:
     if name == module or name in ROOT_NAMES:
         return None
     if name in BESIDE:
-        return None if module == "simulation" else f"`{module}` uses `{name}`, which nothing may"
+        return (
+            None
+            if module in ("simulation", "testing")
+            else f"`{module}` uses `{name}`, which nothing may"
+        )
     if name not in RANK:
         if module == "simulation":
             return None

@@ -23,6 +23,8 @@ mod controller;
 mod election;
 mod error;
 mod facade;
+#[cfg(feature = "fake")]
+mod fake;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzzing;
@@ -38,6 +40,8 @@ mod sharing;
 #[cfg(test)]
 mod simulation;
 mod store;
+#[cfg(feature = "fake")]
+pub mod testing;
 
 pub use client::{PatchType, Propagation, RequestOptions, Verb};
 pub use controller::{

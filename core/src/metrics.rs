@@ -29,7 +29,13 @@ pub(crate) trait Probe: Send + Sync + 'static {
 /// Listens on `host:port`, or on every interface for `:port`.
 pub(crate) async fn listen(address: &str) -> Result<TcpListener> {
     let bound = match address.strip_prefix(':') {
-        Some(port) => TcpListener::bind(format!("0.0.0.0:{port}")).await,
+        // Linux gives an IPv6 socket the IPv4 connections too.
+        Some(port) => match TcpListener::bind(format!("[::]:{port}")).await {
+            Err(error) if error.kind() != std::io::ErrorKind::AddrInUse => {
+                TcpListener::bind(format!("0.0.0.0:{port}")).await
+            }
+            bound => bound,
+        },
         None => TcpListener::bind(address).await,
     };
     bound.map_err(|error| Error::invalid(format!("cannot listen on {address:?}: {error}")))
@@ -39,11 +45,7 @@ pub(crate) async fn listen(address: &str) -> Result<TcpListener> {
 pub(crate) async fn serve(listener: TcpListener, probe: Arc<dyn Probe>) -> Infallible {
     let mut connections = JoinSet::new();
     loop {
-        let Ok((stream, _)) = listener.accept().await else {
-            // Out of descriptors, most likely.
-            tokio::time::sleep(Duration::from_millis(100)).await;
-            continue;
-        };
+        let stream = crate::runtime::accept(&listener).await;
         while connections.try_join_next().is_some() {}
         let probe = probe.clone();
         let service = service_fn(move |request| {

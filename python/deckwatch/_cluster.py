@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Generator
 from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from . import _running
+from . import _native, _running
 from ._cluster_base import ClusterBase, Path
 from ._controller import Controller
 from ._filters import When
@@ -170,4 +170,4 @@ def connect(
         request_timeout: seconds that the server may stay silent when it owes an answer.
         watch_timeout: seconds that each watch request lasts.
     """
-    return Cluster(kubeconfig, context, options)
+    return Cluster(_native.Cluster({"kubeconfig": kubeconfig, "context": context, **options}))

@@ -1,7 +1,6 @@
 """What a cluster offers with and without an event loop."""
 
 import os
-from collections.abc import Mapping
 from typing import TypeAlias
 
 from . import _native
@@ -13,10 +12,8 @@ Path: TypeAlias = str | os.PathLike[str]
 
 
 class ClusterBase(Closing):
-    def __init__(
-        self, kubeconfig: Path | None, context: str | None, options: Mapping[str, object]
-    ) -> None:
-        self._native = _native.Cluster({"kubeconfig": kubeconfig, "context": context, **options})
+    def __init__(self, native: _native.Cluster) -> None:
+        self._native = native
         start_relay()
 
     @property

@@ -115,3 +115,10 @@ class RunOptions(TypedDict, total=False):
     election: ElectionOptions | None
     serve: str | None
     drain_timeout: float
+
+
+class FaultOptions(TypedDict, total=False):
+    status: int
+    times: int
+    name: str | None
+    subresource: str | None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from . import _native
@@ -25,7 +25,10 @@ if TYPE_CHECKING:
 
 def changed(body: dict[str, Any], returned: object) -> object:
     """A change may edit the body or return another. What else it returns means nothing."""
-    return returned if isinstance(returned, Mapping) and "metadata" in returned else body
+    match returned:
+        case {"metadata": {"name": name}} if name == body.get("metadata", {}).get("name"):
+            return returned
+    return body
 
 
 class Resource:

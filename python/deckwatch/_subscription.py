@@ -78,6 +78,7 @@ class Subscription(SubscriptionBase[T]):
                 return Event(*fields)
             if fields is None:
                 await wait(self._native.ready(left()))
+                self._pace.restart()
 
     def __aiter__(self) -> "Subscription[T]":
         return self

@@ -22,7 +22,7 @@ use crate::selector::Query;
 use crate::watch::{Watch, health_fields};
 
 #[pyclass(frozen, module = "deckwatch._native")]
-pub(crate) struct Cluster(Guarded<deckwatch::Cluster>);
+pub(crate) struct Cluster(pub Guarded<deckwatch::Cluster>);
 
 #[pymethods]
 impl Cluster {

@@ -18,6 +18,7 @@ mod queue;
 mod resource;
 mod selector;
 mod sources;
+mod testing;
 mod watch;
 
 #[pyo3::pymodule]
@@ -39,6 +40,7 @@ mod _native {
         resource::{Modification, Resource},
         selector::{Query, Selector},
         sources::{Feed, poll},
+        testing::FakeCluster,
         watch::{Subscription, Watch},
     };
 

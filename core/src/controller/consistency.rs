@@ -53,14 +53,15 @@ pub(super) struct Written {
 pub(crate) struct Ledger(Mutex<HashMap<Arc<str>, Vec<Written>>>);
 
 impl Ledger {
-    /// A known fate replaces an unknown one. Earlier known ones stay: an object that entered a
-    /// selector and left it must be seen to do both.
-    pub(super) fn record(&self, key: &Arc<str>, written: Written) {
+    /// Adds a write, in place of the one unanswered write to the key that it `answers`. Earlier
+    /// answers stay: an object that entered a selector and left it must be seen to do both.
+    pub(super) fn record(&self, key: &Arc<str>, written: Written, answers: Option<&str>) {
         let mut ledger = self.0.lock();
         let writes = ledger.entry(key.clone()).or_default();
-        let mut same =
-            writes.iter().rposition(|it| (&it.kind, &it.key) == (&written.kind, &written.key));
-        same.take_if(|at| matches!(writes[*at].fate, Fate::Unknown)).map(|at| writes.remove(at));
+        let is_answered = |it: &Written| {
+            matches!(it.fate, Fate::Unknown) && it.kind == written.kind && Some(&*it.key) == answers
+        };
+        writes.iter().rposition(is_answered).map(|at| writes.remove(at));
         writes.push(written);
     }
 

@@ -195,28 +195,29 @@ impl Context {
     async fn write(&self, request: Request) -> Result<Option<Object>> {
         let Scope { engine, key: primary, .. } = &*self.0;
         let lasts = request.verb != Verb::Get && request.options.dry_run != Some(true);
-        let record = |key: Option<String>, fate| {
-            let written =
-                key.filter(|_| lasts).map(|key| Written { kind: request.kind.clone(), key, fate });
-            written.into_iter().for_each(|written| engine.ledger.record(primary, written));
-        };
+        let sent_as = request.key().unwrap_or_else(|| UNNAMED.into());
+        let written =
+            |key: &str, fate| Written { kind: request.kind.clone(), key: key.into(), fate };
         // First, in case this is cancelled on its way. A refusal, too, suggests a stale cache.
-        record(request.key(), Fate::Unknown);
+        if lasts {
+            engine.ledger.record(primary, written(&sent_as, Fate::Unknown), None);
+        }
         let text = match request.reply(&engine.client).await {
             Err(error) if request.verb == Verb::Delete && error.kind() == ErrorKind::NotFound => {
                 return Ok(None);
-            }
-            Err(error) if request.name.is_none() && error.retryable() => {
-                record(Some(UNNAMED.into()), Fate::Unknown);
-                return Err(error);
             }
             reply => reply?,
         };
         let reply = Request::object_in(text.clone())?;
         // A deletion may be answered with the object as it was before.
-        if request.is_on_the_object() && !(request.verb == Verb::Delete && reply.is_some()) {
-            let key = reply.as_ref().map(|object| object.key().to_owned()).or(request.key());
-            record(key, Fate::of(reply.as_ref(), &text));
+        if lasts && request.is_on_the_object() && !(request.verb == Verb::Delete && reply.is_some())
+        {
+            let key = reply.as_ref().map_or(&*sent_as, Object::key);
+            engine.ledger.record(
+                primary,
+                written(key, Fate::of(reply.as_ref(), &text)),
+                Some(&sent_as),
+            );
         }
         Ok(reply)
     }

@@ -79,13 +79,17 @@ impl Shift {
         elected: bool,
         running: &mut JoinSet<()>,
     ) -> Result<Infallible> {
+        let runtime = &self.engine.queue.runtime;
+        let starting = runtime.activity.track(format!("{:?} is starting", self.engine.name));
         if elected {
             join_all(self.watches.iter().map(|watch| self.catch_up(watch))).await;
         }
-        let taps: Vec<_> = self.watches.iter().map(|watch| Tap::open(&watch.view, EXACT)).collect();
+        let taps: Vec<_> =
+            self.watches.iter().map(|watch| Tap::open(&watch.view, EXACT, runtime)).collect();
         let dispatch = async {
             // So that the snapshots of all watches cause one reconcile per key.
-            join_all(taps.iter().map(Tap::idle)).await;
+            join_all(taps.iter().map(|tap| tap.idle())).await;
+            drop(starting);
             self.dispatch(running).await
         };
         let follow = try_join_all(

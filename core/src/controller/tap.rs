@@ -8,7 +8,7 @@ use tokio::sync::Notify;
 
 use crate::Result;
 use crate::client::Kind;
-use crate::runtime::until;
+use crate::runtime::{Busy, Runtime, until};
 use crate::sharing::Locator;
 use crate::store::{Event, Mailbox, MailboxOptions, View};
 
@@ -47,10 +47,15 @@ pub(crate) struct Tap {
 }
 
 impl Tap {
-    pub(crate) fn open(view: &Arc<View>, options: MailboxOptions) -> Self {
+    pub(crate) fn open(view: &Arc<View>, options: MailboxOptions, runtime: &Runtime) -> Arc<Self> {
         let mailbox = Arc::new(Mailbox::new(options));
         view.attach(mailbox.clone());
-        Self { view: view.clone(), mailbox, busy: false.into(), went_idle: Notify::new() }
+        runtime.activity.track(Self {
+            view: view.clone(),
+            mailbox,
+            busy: false.into(),
+            went_idle: Notify::new(),
+        })
     }
 
     /// Some events. Asking again says that the last ones have been dealt with.
@@ -73,6 +78,16 @@ impl Tap {
 
     pub(crate) async fn idle(&self) {
         until(&self.went_idle, || self.is_idle().then_some(())).await;
+    }
+}
+
+impl Busy for Tap {
+    fn pending(&self) -> Vec<String> {
+        let is_busy = !self.is_idle() && !self.view.is_closed();
+        is_busy
+            .then(|| format!("events of {} are being queued", self.view.description()))
+            .into_iter()
+            .collect()
     }
 }
 

@@ -65,11 +65,12 @@ impl Candidate {
 
     pub(crate) fn stand(self: &Arc<Self>, runtime: &Runtime) -> Term {
         let fence = Fence::default();
-        let campaign = runtime.spawn(self.clone().campaign(fence.clone()));
+        let undecided = runtime.activity.track(format!("{self} is being contested"));
+        let campaign = runtime.spawn(self.clone().campaign(fence.clone(), Some(undecided)));
         Term { fence, candidate: self.clone(), _campaign: campaign }
     }
 
-    async fn campaign(self: Arc<Self>, fence: Fence) {
+    async fn campaign(self: Arc<Self>, fence: Fence, mut undecided: Option<Arc<String>>) {
         let mut elector =
             Elector::new(self.identity.clone(), self.timing, fastrand::u64(..), Instant::now());
         let (mut attempt, mut answer) = (0, Fuse::terminated());
@@ -86,7 +87,9 @@ impl Candidate {
                 }
                 Standing::Lost => break,
             }
-            if let Some((id, ask)) = elector.poll_request() {
+            let request = elector.poll_request();
+            undecided.take_if(|_| attempt > 0 && request.is_none() && answer.is_terminated());
+            if let Some((id, ask)) = request {
                 if !answer.is_terminated() {
                     let silence =
                         "no answer in time from the server, or from the program's event loop";

@@ -27,9 +27,9 @@ use crate::{Error, Result};
 /// dropped. Inside a Tokio runtime it runs there; elsewhere it starts threads of its own. Either
 /// way its futures can be awaited on any executor.
 #[derive(Clone)]
-pub struct Cluster(Arc<Shared>);
+pub struct Cluster(pub(super) Arc<Shared>);
 
-struct Shared {
+pub(super) struct Shared {
     registry: Arc<Registry>,
     /// `None` once it is closed.
     watches: Mutex<Option<Vec<WeakWatch>>>,
@@ -40,13 +40,13 @@ struct Shared {
 impl Cluster {
     /// Reads the kubeconfig or the pod's service account. No request is made until one is needed.
     pub fn connect(options: ConnectOptions) -> Result<Self> {
+        Self::connect_on(Runtime::current()?, options)
+    }
+
+    pub(crate) fn connect_on(runtime: Runtime, options: ConnectOptions) -> Result<Self> {
         let settings = options.list_settings()?;
-        let registry = Arc::new(Registry::new(
-            options.client()?,
-            Runtime::current()?,
-            settings,
-            options.sharing,
-        ));
+        let registry =
+            Arc::new(Registry::new(options.client()?, runtime, settings, options.sharing));
         let (watches, (queues, closing)) = (Mutex::new(Some(Vec::new())), Default::default());
         Ok(Self(Arc::new(Shared { registry, watches, queues, closing })))
     }

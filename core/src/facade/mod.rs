@@ -8,6 +8,8 @@ mod leadership;
 mod logs;
 mod options;
 mod probe;
+#[cfg(feature = "fake")]
+mod progress;
 mod queue;
 mod resource;
 mod run;
@@ -26,6 +28,8 @@ pub use options::{
     Options, QueueOptions, RunOptions, Selection, SourceOptions, SubscribeOptions, WatchOptions,
     duration,
 };
+#[cfg(feature = "fake")]
+pub(crate) use progress::WeakCluster;
 pub use queue::{Queue, Work};
 pub use resource::{Modification, Resource};
 pub use run::Run;

@@ -44,7 +44,7 @@ impl Queue {
         self.queue.check_open()?;
         let (options, watch, queue) = (options.subscription(), watch.clone(), self.queue.clone());
         let period = options.resync_period()?;
-        let tap = Tap::open(watch.view(), options.mailbox());
+        let tap = Tap::open(watch.view(), options.mailbox(), &queue.runtime);
         let resync = period.map(|it| {
             resync(watch.runtime().clone(), watch.view().clone(), tap.mailbox.clone(), it)
         });

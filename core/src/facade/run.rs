@@ -20,6 +20,8 @@ pub struct Run {
     candidate: Option<Arc<Candidate>>,
     serve: Option<String>,
     drain: Duration,
+    /// Held until it campaigns or works, so that a fake waits for that.
+    starting: Option<Arc<String>>,
 }
 
 impl Run {
@@ -33,8 +35,16 @@ impl Run {
         let candidate =
             options.candidate(&cluster.registry()?.client, alive.map(Function::into_ping))?;
         let (serve, drain) = (options.serve.clone(), options.drain_timeout);
-        let mut run =
-            Self { cluster: cluster.clone(), controllers: Vec::new(), candidate, serve, drain };
+        let starting =
+            Some(cluster.runtime().activity.track("a run waits for its watches".to_owned()));
+        let mut run = Self {
+            cluster: cluster.clone(),
+            controllers: Vec::new(),
+            candidate,
+            serve,
+            drain,
+            starting,
+        };
         for controller in controllers {
             let setup = controller.engine.setup.lock();
             let cause = if setup.reconcile.is_none() && setup.finalizers.is_empty() {
@@ -69,22 +79,29 @@ impl Run {
         runtime.run(self.run(stop)).await
     }
 
-    async fn run(self, stop: CancellationToken) -> Result<()> {
-        let Some(address) = &self.serve else { return self.sync_and_work(stop).await };
+    async fn run(mut self, stop: CancellationToken) -> Result<()> {
+        let starting = self.starting.take();
+        let Some(address) = &self.serve else { return self.sync_and_work(stop, starting).await };
         let listener = metrics::listen(address).await?;
         // Not a task of its own, so that the port is free by the time this returns.
         tokio::select! {
-            outcome = self.sync_and_work(stop) => outcome,
+            outcome = self.sync_and_work(stop, starting) => outcome,
             never = metrics::serve(listener, Arc::new(self.cluster.clone())) => match never {},
         }
     }
 
-    async fn sync_and_work(&self, stop: CancellationToken) -> Result<()> {
+    async fn sync_and_work(
+        &self,
+        stop: CancellationToken,
+        starting: Option<Arc<String>>,
+    ) -> Result<()> {
         // A replica that cannot sync must not take the Lease from one that can.
         let inputs: Vec<_> =
             self.controllers.iter().flat_map(|it| it.engine.setup.lock().inputs.clone()).collect();
         let synced = try_join_all(inputs.iter().map(|input| input.watch.synced()));
-        let outcome = match (stop.run_until_cancelled(synced).await, &self.candidate) {
+        let synced = stop.run_until_cancelled(synced).await;
+        drop(starting);
+        let outcome = match (synced, &self.candidate) {
             (None, _) => Ok(()),
             (Some(Err(error)), _) => Err(error),
             (_, None) => self.work(&Fence::unlimited(), &stop).await.0,

@@ -12,7 +12,7 @@ use futures::{FutureExt, Stream};
 use parking_lot::Mutex;
 
 use super::{SubscribeOptions, Watch};
-use crate::runtime::{Runtime, Task, until};
+use crate::runtime::{Attention, Busy, Runtime, Task, until};
 use crate::store::{Event, Mailbox, Sink, View};
 use crate::{Error, ErrorKind, Result};
 
@@ -33,6 +33,7 @@ struct Shared {
     /// `None` once it is closed.
     tasks: Mutex<Option<Vec<Task>>>,
     patient: AtomicBool,
+    attention: Attention,
     watch: Watch,
 }
 
@@ -52,7 +53,13 @@ impl Subscription {
         let tasks = resync.map(|resync| watch.runtime().spawn(resync)).into_iter().collect();
         watch.view().attach(mailbox.clone());
         let (tasks, patient) = (Mutex::new(Some(tasks)), AtomicBool::new(false));
-        let shared = Arc::new(Shared { mailbox, tasks, patient, watch });
+        let shared = watch.runtime().activity.clone().track(Shared {
+            attention: Attention::default(),
+            mailbox,
+            tasks,
+            patient,
+            watch,
+        });
         Ok(Self { shared, stream: Mutex::new(StreamState::Taking) })
     }
 
@@ -63,10 +70,15 @@ impl Subscription {
     ) -> impl Future<Output = Result<()>> + Send + use<> {
         let shared = self.shared.clone();
         async move {
-            shared.watch.runtime().within(timeout, shared.ready()).await.ok_or_else(|| {
-                let what = shared.watch.view().description();
-                Error::timeout(format!("no event came in time from the watch of {what}"))
-            })
+            shared
+                .watch
+                .runtime()
+                .within(timeout, shared.attention.during(shared.ready()))
+                .await
+                .ok_or_else(|| {
+                    let what = shared.watch.view().description();
+                    Error::timeout(format!("no event came in time from the watch of {what}"))
+                })
         }
     }
 
@@ -75,6 +87,7 @@ impl Subscription {
     /// It fails with [`ErrorKind::Closed`] at the end, with [`ErrorKind::Lagged`] if asked to, and
     /// on a bad selector or an unknown kind.
     pub fn take_one(&self) -> Result<Option<Event>> {
+        self.shared.attention.note();
         match self.shared.mailbox.take() {
             Ok(Some(event)) => Ok(Some(event)),
             other => self.shared.mistake().map_or(other, Err),
@@ -128,6 +141,13 @@ impl Shared {
             return None;
         }
         self.watch.view().mistake().filter(|error| error.kind() != ErrorKind::Closed)
+    }
+}
+
+impl Busy for Shared {
+    fn pending(&self) -> Vec<String> {
+        let is_busy = self.mailbox.is_ready() && self.attention.is_paid();
+        is_busy.then(|| format!("events of {} are being read", self.watch)).into_iter().collect()
     }
 }
 

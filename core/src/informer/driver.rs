@@ -5,6 +5,8 @@ use std::time::{Duration, Instant, SystemTime};
 
 use futures::{FutureExt, StreamExt};
 
+use tokio::sync::Notify;
+
 use super::reflector::{Attempt, Reflector, Request};
 use super::{Backoff, Change, Reporter, Source, Update, Updates};
 use crate::store::{Health, HealthState};
@@ -18,6 +20,7 @@ const BATCH_BYTES: usize = 128 << 10;
 pub(crate) async fn drive(
     source: &dyn Source,
     timeout: Duration,
+    hurry: &Notify,
     mut deliver: impl FnMut(Vec<Change>, Health) + Send,
 ) {
     let mut reporter = Reporter::new(source.describe());
@@ -28,7 +31,8 @@ pub(crate) async fn drive(
     };
     let mut backoff = Backoff::new(fastrand::u64(..));
     // A panic must not leave a cache that looks live and never changes.
-    while let Err(panic) = AssertUnwindSafe(run(source, timeout, &mut deliver)).catch_unwind().await
+    while let Err(panic) =
+        AssertUnwindSafe(run(source, timeout, hurry, &mut deliver)).catch_unwind().await
     {
         let error = Error::from_panic(&*panic).context(format!("watching {}", source.describe()));
         deliver(vec![Change::Abandon], Health::new(HealthState::Retrying, Some(error)));
@@ -39,6 +43,7 @@ pub(crate) async fn drive(
 async fn run(
     source: &dyn Source,
     timeout: Duration,
+    hurry: &Notify,
     deliver: &mut impl FnMut(Vec<Change>, Health),
 ) {
     let mut reflector =
@@ -59,13 +64,14 @@ async fn run(
         if let Some(deadline) = deadline.filter(|deadline| *deadline != timer.deadline()) {
             timer.as_mut().reset(deadline);
         }
-        let mut heard = false;
+        let (mut heard, answer_is_over) = (false, answer.is_none());
         tokio::select! {
             biased;
             Some((attempt, updates, first)) = next_reply(&mut answer) => {
                 heard = take_batch(&mut reflector, attempt, updates, first);
             }
             () = &mut timer, if deadline.is_some() => reflector.handle_timeout(Instant::now()),
+            () = hurry.notified(), if answer_is_over => reflector.handle_hurry(Instant::now()),
         }
         if heard {
             last_contact = Some(SystemTime::now());

@@ -186,6 +186,13 @@ impl Reflector {
         }
     }
 
+    /// Cuts a backoff short.
+    pub(crate) fn handle_hurry(&mut self, now: Instant) {
+        if matches!(self.phase, Phase::Resting { .. }) {
+            self.deadline = Some(now);
+        }
+    }
+
     fn progress(&mut self, update: Update, now: Instant) {
         let opened = |lasts: Option<Duration>| OpenWatch {
             since: now,

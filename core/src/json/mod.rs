@@ -5,6 +5,7 @@
 
 mod cursor;
 mod edit;
+mod encoding;
 mod path;
 mod prune;
 mod scanner;
@@ -14,6 +15,7 @@ pub(crate) use cursor::{
     text_of, validate,
 };
 pub(crate) use edit::with_member;
+pub(crate) use encoding::decode_text;
 pub(crate) use path::FieldPath;
 pub(crate) use prune::prune;
 pub(crate) use scanner::Scanner;

@@ -11,14 +11,18 @@ use tokio::sync::Notify;
 use super::state::{Job, WorkQueue};
 use super::{Fed, Outcome, Priority, QueueSettings};
 use crate::instruments::Instruments;
-use crate::runtime::Runtime;
+use crate::runtime::{Attention, Busy, Runtime};
 use crate::{Error, Result};
+
+/// A retry that is this near counts as work under way.
+const PROMPT_RETRY: Duration = Duration::from_millis(100);
 
 pub(crate) struct SharedQueue {
     pub name: String,
     pub runtime: Runtime,
     state: Mutex<WorkQueue>,
     changed: Notify,
+    attention: Attention,
     adds: IntCounter,
     retries: IntCounter,
     waiting: Histogram,
@@ -41,7 +45,8 @@ impl SharedQueue {
         instruments: &Instruments,
     ) -> Arc<Self> {
         let labels = &[name, name];
-        Arc::new(Self {
+        runtime.activity.clone().track(Self {
+            attention: Attention::default(),
             name: name.to_owned(),
             runtime,
             state: Mutex::new(WorkQueue::new(settings)),
@@ -91,6 +96,10 @@ impl SharedQueue {
 
     /// Waits until [`Self::take`] has a key or an error to give. It consumes nothing.
     pub(crate) async fn ready(&self) {
+        self.attention.during(self.becomes_ready()).await;
+    }
+
+    async fn becomes_ready(&self) {
         loop {
             let changed = std::pin::pin!(self.changed.notified());
             match self
@@ -150,6 +159,18 @@ impl SharedQueue {
     }
 }
 
+impl Busy for SharedQueue {
+    fn pending(&self) -> Vec<String> {
+        let is_read = self.attention.is_paid();
+        self.with(|queue, now| {
+            queue.is_ready(now);
+            let waiting = queue.due_by(now + PROMPT_RETRY).filter(|_| is_read);
+            let keys = queue.running().map(|(key, _)| key).chain(waiting);
+            keys.take(10).map(|key| format!("{:?} is busy with {key}", self.name)).collect()
+        })
+    }
+}
+
 impl Drop for Turn {
     fn drop(&mut self) {
         let Self { queue, began, job, outcome } = self;
@@ -157,6 +178,7 @@ impl Drop for Turn {
             queue.working.observe(began.elapsed().as_secs_f64());
             queue.retries.inc_by(u64::from(*outcome != Outcome::Done));
         }
+        queue.attention.note();
         queue.update(|state, now| state.finish(&job.key, *outcome, now));
     }
 }

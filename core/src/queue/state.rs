@@ -221,6 +221,13 @@ impl WorkQueue {
         self.line.len()
     }
 
+    /// The keys in line, and those that have failed and will be tried again by `time`.
+    pub(crate) fn due_by(&self, time: Instant) -> impl Iterator<Item = &str> {
+        let soon =
+            self.timers.iter().take_while(move |(at, ..)| *at <= time).map(|(_, key, _)| key);
+        self.line.values().chain(soon.filter(|key| self.keys[*key].failures > 0)).map(|key| &**key)
+    }
+
     /// The keys that are with a worker, and since when.
     pub(crate) fn running(&self) -> impl Iterator<Item = (&str, Instant)> {
         self.keys.iter().filter_map(|(key, entry)| Some((&**key, entry.running.as_ref()?.0)))

@@ -1,5 +1,7 @@
 //! The threads that do the work.
 
+mod activity;
+mod clock;
 mod fence;
 
 use std::pin::Pin;
@@ -9,10 +11,13 @@ use std::time::{Duration, Instant};
 
 use once_cell::sync::Lazy;
 use parking_lot::Mutex;
+use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::{Builder, Handle};
 use tokio::sync::Notify;
 use tokio::task::JoinHandle;
 
+pub(crate) use self::activity::{Activity, Attention, Busy};
+use self::clock::Clock;
 pub(crate) use self::fence::Fence;
 use crate::{Error, ErrorKind, Result};
 
@@ -28,6 +33,8 @@ static SHARED: Lazy<Mutex<(u32, Weak<Threads>)>> = Lazy::new(Mutex::default);
 #[derive(Clone)]
 pub(crate) struct Runtime {
     handle: Handle,
+    pub clock: Arc<Clock>,
+    pub activity: Arc<Activity>,
     _threads: Option<Arc<Threads>>,
 }
 
@@ -44,8 +51,9 @@ impl Drop for Threads {
 
 impl Runtime {
     pub(crate) fn current() -> Result<Self> {
+        let (clock, activity) = Default::default();
         if let Ok(handle) = Handle::try_current() {
-            return Ok(Self { handle, _threads: None });
+            return Ok(Self { handle, clock, activity, _threads: None });
         }
         let mut shared = SHARED.lock();
         let running = (shared.0 == std::process::id()).then(|| shared.1.upgrade()).flatten();
@@ -55,7 +63,7 @@ impl Runtime {
         };
         *shared = (std::process::id(), Arc::downgrade(&threads));
         let handle = threads.0.as_ref().expect("the threads run until dropped").handle().clone();
-        Ok(Self { handle, _threads: Some(threads) })
+        Ok(Self { handle, clock, activity, _threads: Some(threads) })
     }
 
     pub(crate) fn spawn<T: Send + 'static>(
@@ -75,12 +83,24 @@ impl Runtime {
 
     /// The time by which work is paced: delays, backoff and resyncs.
     pub(crate) fn now(&self) -> Instant {
-        Instant::now()
+        self.clock.now()
     }
 
     pub(crate) async fn sleep_until(&self, end: Instant) {
-        self.within(Some(end.saturating_duration_since(self.now())), std::future::pending::<()>())
-            .await;
+        let _alarm = self.clock.set_alarm(end);
+        loop {
+            let moved = self.clock.moved.notified();
+            let Some(left) = end.checked_duration_since(self.now()) else { return };
+            self.within(Some(left), moved).await;
+        }
+    }
+
+    #[cfg(feature = "fake")]
+    pub(crate) fn listen_on_loopback(&self) -> std::io::Result<TcpListener> {
+        let listener = std::net::TcpListener::bind((std::net::Ipv4Addr::LOCALHOST, 0))?;
+        listener.set_nonblocking(true)?;
+        let _context = self.handle.enter();
+        TcpListener::from_std(listener)
     }
 
     /// Runs `future` to its end, with nobody waiting.
@@ -139,5 +159,15 @@ pub(crate) async fn until<T>(changed: &Notify, mut check: impl FnMut() -> Option
             return value;
         }
         signal.await;
+    }
+}
+
+/// The next connection. A failure, most likely for want of descriptors, is waited out.
+pub(crate) async fn accept(listener: &TcpListener) -> TcpStream {
+    loop {
+        match listener.accept().await.and_then(|(it, _)| it.set_nodelay(true).map(|()| it)) {
+            Ok(stream) => return stream,
+            Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
+        }
     }
 }

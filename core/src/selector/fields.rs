@@ -51,6 +51,16 @@ impl FieldSelector {
         self.terms.is_subset(&other.terms)
     }
 
+    /// The fields that it names.
+    pub fn fields(&self) -> impl Iterator<Item = &str> {
+        self.terms.iter().map(|term| term.field.as_str())
+    }
+
+    /// Whether it matches the values that `value_of` looks up.
+    pub fn matches_fields(&self, value_of: impl Fn(&str) -> String) -> bool {
+        self.terms.iter().all(|term| (value_of(&term.field) == term.value) == term.equal)
+    }
+
     /// This selector, for the object of one name.
     pub(crate) fn and_name(mut self, name: &str) -> Self {
         self.terms.insert(Term { field: NAME.into(), equal: true, value: name.into() });

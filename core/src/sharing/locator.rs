@@ -1,6 +1,7 @@
 //! Finds the kind behind a handle's name, and finds it again if the server's kinds change.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
@@ -77,7 +78,7 @@ impl Locator {
                 drop(membership.take());
                 membership = self.join(kind);
             }
-            tokio::time::sleep(backoff.brief()).await;
+            self.pause(backoff.brief()).await;
         }
     }
 
@@ -118,8 +119,12 @@ impl Locator {
                 self.view.report(0, health, &Contact::default());
             }
             reporter.observe(&self.view.health());
-            tokio::time::sleep(wait).await;
+            self.pause(wait).await;
         }
+    }
+
+    async fn pause(&self, time: Duration) {
+        _ = tokio::time::timeout(time, self.registry.runtime.clock.hurry.notified()).await;
     }
 
     fn join(&self, kind: Arc<Kind>) -> Option<Membership> {

@@ -51,6 +51,17 @@ impl Registry {
         runner.clone()
     }
 
+    /// The kinds that have a live watch which has not heard of `version` yet.
+    #[cfg(feature = "fake")]
+    pub(crate) fn behind(&self, version: &str) -> Vec<String> {
+        let runners = self.runners.lock().clone();
+        runners
+            .iter()
+            .filter(|(_, it)| !it.has_reached(version))
+            .map(|it| it.0.to_string())
+            .collect()
+    }
+
     /// Every upstream watch, by kind and then by age.
     pub(crate) fn explain(&self) -> Vec<UpstreamWatch> {
         let runners = self.runners.lock().clone();

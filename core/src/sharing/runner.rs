@@ -58,6 +58,11 @@ impl Runner {
         Self { runtime, timeout, source_for, state: Mutex::new(state) }
     }
 
+    #[cfg(feature = "fake")]
+    pub(super) fn has_reached(&self, version: &str) -> bool {
+        self.state.lock().hub.has_reached(version)
+    }
+
     pub(super) fn explain(&self, kind: &str) -> Vec<UpstreamWatch> {
         self.state.lock().hub.explain(kind)
     }
@@ -92,14 +97,14 @@ impl Runner {
 
     fn start_driver(self: &Arc<Self>, id: UpstreamId, demand: &Demand) -> Task {
         let (runner, timeout) = (Arc::downgrade(self), self.timeout);
-        let source = (self.source_for)(demand);
+        let (source, clock) = ((self.source_for)(demand), self.runtime.clock.clone());
         self.runtime.spawn(async move {
             let deliver = |changes, health| {
                 Self::update_weak(&runner, |hub| {
                     hub.handle_changes(id, changes, health, Instant::now())
                 });
             };
-            informer::drive(&*source, timeout, deliver).await;
+            informer::drive(&*source, timeout, &clock.hurry, deliver).await;
         })
     }
 

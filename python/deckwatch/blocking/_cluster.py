@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
+from .. import _native
 from .._cluster_base import ClusterBase, Path
 from .._model import Decode, OnInvalid, model_for
 from .._native import Object
@@ -65,4 +66,4 @@ def connect(
     kubeconfig: Path | None = None, context: str | None = None, **options: Unpack[ConnectOptions]
 ) -> Cluster:
     """Read a kubeconfig, with the options of `deckwatch.connect`."""
-    return Cluster(kubeconfig, context, options)
+    return Cluster(_native.Cluster({"kubeconfig": kubeconfig, "context": context, **options}))

@@ -78,6 +78,14 @@ impl Hub {
         self.upstreams.iter().map(|(id, upstream)| (*id, &upstream.demand))
     }
 
+    /// Whether every live upstream watch has heard of `version`.
+    #[cfg(feature = "fake")]
+    pub(crate) fn has_reached(&self, version: &str) -> bool {
+        self.upstreams
+            .values()
+            .all(|it| !it.is_live() || !crate::object::is_older(&it.version, version))
+    }
+
     /// How many objects are held.
     pub(crate) fn size(&self) -> usize {
         self.upstreams.values().map(|upstream| upstream.table.len()).sum()

@@ -4,11 +4,12 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
 
-use crate::{Error, Result};
+use crate::{Error, Result, json};
 
 /// Decodes the first document in `bytes`. A null counts as absent; the last repeated key wins.
 pub(crate) fn decode<T: DeserializeOwned + Default>(bytes: &[u8]) -> Result<T> {
-    let text = text(bytes).ok_or_else(|| Error::config("it is neither UTF-8 nor UTF-16 text"))?;
+    let text = json::decode_text(bytes)
+        .ok_or_else(|| Error::config("it is neither UTF-8 nor UTF-16 text"))?;
     let mut tree = serde_json::from_str(&text).or_else(|_| yaml(&text))?;
     match tree {
         Value::Null => return Ok(T::default()),
@@ -25,20 +26,6 @@ pub(crate) fn decode<T: DeserializeOwned + Default>(bytes: &[u8]) -> Result<T> {
         };
         Error::config(format!("{} must be {expected}", error.path()))
     })
-}
-
-fn text(bytes: &[u8]) -> Option<String> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
-        (pairs, []) => {
-            char::decode_utf16(pairs.iter().copied().map(unit)).map(|c| c.ok()).collect()
-        }
-        _ => None,
-    };
-    match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
-    }
 }
 
 fn yaml(text: &str) -> Result<Value> {

@@ -1,0 +1,224 @@
+//! `managedFields`: which manager owns which field, and server-side apply on top of that.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::topology::{Path, Place};
+use crate::fake::kinds::{Kind, items, text};
+use crate::fake::status::{Answer, Refusal};
+use crate::fake::store::timestamp;
+
+const UNOWNED: [&str; 7] = [
+    "f:name",
+    "f:namespace",
+    "f:uid",
+    "f:resourceVersion",
+    "f:generation",
+    "f:creationTimestamp",
+    "f:managedFields",
+];
+
+#[derive(Clone, PartialEq)]
+pub(in crate::fake) struct Manager {
+    pub name: String,
+    pub applies: bool,
+    pub on_status: bool,
+}
+
+struct Entry {
+    manager: Manager,
+    api_version: String,
+    time: String,
+    fields: BTreeSet<Path>,
+}
+
+/// The owners of one object's fields, during one write by one manager.
+pub(in crate::fake) struct Ownership<'a> {
+    kind: &'a Kind,
+    manager: &'a Manager,
+    entries: Vec<Entry>,
+}
+
+impl<'a> Ownership<'a> {
+    pub(in crate::fake) fn of(object: &Value, kind: &'a Kind, manager: &'a Manager) -> Self {
+        let entry = |entry: &Value| {
+            let (applies, on_status) =
+                (entry["operation"] == "Apply", entry["subresource"] == "status");
+            let manager = Manager { name: text(&entry["manager"]).into(), applies, on_status };
+            let mut fields = BTreeSet::new();
+            read_set(&entry["fieldsV1"], &mut Path::new(), &mut fields);
+            Entry {
+                manager,
+                api_version: text(&entry["apiVersion"]).into(),
+                time: text(&entry["time"]).into(),
+                fields,
+            }
+        };
+        Self {
+            kind,
+            manager,
+            entries: items(&object["metadata"]["managedFields"]).iter().map(entry).collect(),
+        }
+    }
+
+    /// Gives the manager every field that differs between `old` and `new`.
+    pub(in crate::fake) fn update(mut self, old: &Value, new: &mut Value) {
+        let (changed, removed) = self.differences(old, new);
+        for entry in &mut self.entries {
+            entry.fields.retain(|path| !changed.contains(path) && !removed.contains(path));
+        }
+        if !changed.is_empty() {
+            self.own_entry(true).fields.extend(changed);
+        }
+        self.write(new);
+    }
+
+    /// `live` with `applied` laid over it, less what the manager applied before and now leaves out.
+    pub(in crate::fake) fn apply(
+        mut self,
+        live: &Value,
+        applied: &Value,
+        force: bool,
+    ) -> Answer<Value> {
+        let (root, mut new) = (Place::root(self.kind), live.clone());
+        root.merge(&mut new, applied);
+        let claims =
+            root.fields(applied).into_iter().filter(|(path, it)| it.claimed && self.counts(path));
+        let claims = claims.map(|(path, _)| path).collect();
+        let before = std::mem::replace(&mut self.own_entry(false).fields, claims);
+        let owned = |path: &[String]| {
+            self.entries.iter().flat_map(|it| &it.fields).any(|it| it.starts_with(path))
+        };
+        for path in before.iter().filter(|path| !owned(path)) {
+            root.remove(&mut new, path, &|below| {
+                owned(&path[..path.len() - below])
+                    || path[0] == "f:metadata" && below + 1 == path.len()
+            });
+        }
+
+        let (changed, removed) = self.differences(live, &new);
+        let others = || self.entries.iter().filter(|entry| entry.manager != *self.manager);
+        let conflicts: Vec<_> = others()
+            .flat_map(|it| it.fields.intersection(&changed).map(move |path| (it, path)))
+            .collect();
+        if !force && !conflicts.is_empty() {
+            return Err(conflict(&conflicts));
+        }
+        for entry in self.entries.iter_mut().filter(|entry| entry.manager != *self.manager) {
+            entry.fields.retain(|path| !changed.contains(path) && !removed.contains(path));
+        }
+        self.own_entry(!changed.is_empty() || !removed.is_empty());
+        self.write(&mut new);
+        Ok(new)
+    }
+
+    /// Whether this write can own the field: a status belongs to the subresource alone.
+    fn counts(&self, path: &[String]) -> bool {
+        match path.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["f:apiVersion" | "f:kind" | "f:metadata"] => false,
+            ["f:metadata", field, ..] if UNOWNED.contains(&field) => false,
+            [top, ..] => !self.kind.has_status || (top == "f:status") == self.manager.on_status,
+            [] => false,
+        }
+    }
+
+    /// The fields that are new or have another value, and those that are gone.
+    fn differences(&self, old: &Value, new: &Value) -> (BTreeSet<Path>, BTreeSet<Path>) {
+        let (old, new) = (Place::root(self.kind).fields(old), Place::root(self.kind).fields(new));
+        let changed =
+            new.iter().filter(|(path, it)| old.get(*path).is_none_or(|old| old.whole != it.whole));
+        let removed = old.keys().filter(|path| !new.contains_key(*path));
+        let counted = |path: &&Path| self.counts(path);
+        (
+            changed.map(|it| it.0).filter(counted).cloned().collect(),
+            removed.filter(counted).cloned().collect(),
+        )
+    }
+
+    fn own_entry(&mut self, touched: bool) -> &mut Entry {
+        let api_version = self.kind.api_version();
+        let is_ours = |it: &Entry| {
+            it.manager == *self.manager && (it.manager.applies || it.api_version == api_version)
+        };
+        let at = self.entries.iter().position(is_ours).unwrap_or_else(|| {
+            let (time, fields) = Default::default();
+            self.entries.push(Entry {
+                manager: self.manager.clone(),
+                api_version: api_version.clone(),
+                time,
+                fields,
+            });
+            self.entries.len() - 1
+        });
+        if touched {
+            self.entries[at].time = timestamp();
+        }
+        &mut self.entries[at]
+    }
+
+    fn write(mut self, object: &mut Value) {
+        self.entries.retain(|entry| !entry.fields.is_empty());
+        self.entries
+            .sort_by_key(|it| (!it.manager.applies, it.time.clone(), it.manager.name.clone()));
+        let entry = |Entry { manager, api_version, time, fields }: &Entry| {
+            json!({
+                "manager": manager.name, "operation": if manager.applies { "Apply" } else { "Update" },
+                "apiVersion": api_version, "time": Some(time).filter(|time| !time.is_empty()),
+                "fieldsType": "FieldsV1", "fieldsV1": written_set(fields),
+                "subresource": manager.on_status.then_some("status"),
+            })
+        };
+        object["metadata"]["managedFields"] = self.entries.iter().map(entry).collect();
+    }
+}
+
+fn read_set(tree: &Value, path: &mut Path, set: &mut BTreeSet<Path>) {
+    for (step, inner) in tree.as_object().into_iter().flatten().filter(|(step, _)| *step != ".") {
+        path.push(step.clone());
+        if inner == &json!({}) || inner.get(".").is_some() {
+            set.insert(path.clone());
+        }
+        read_set(inner, path, set);
+        path.pop();
+    }
+}
+
+/// A field that is owned along with some of those inside it has the member `.`.
+fn written_set(set: &BTreeSet<Path>) -> Value {
+    let mut tree = json!({});
+    for path in set.iter().rev() {
+        let node = path.iter().fold(&mut tree, |node, step| &mut node[step]);
+        *(if node.is_null() { node } else { &mut node["."] }) = json!({});
+    }
+    tree
+}
+
+fn conflict(conflicts: &[(&Entry, &Path)]) -> Refusal {
+    let step = |step: &String| {
+        step.strip_prefix("f:").map_or(
+            format!("[{}]", step.get(2..).unwrap_or_default().replace(['{', '}'], "")),
+            |key| format!(".{key}"),
+        )
+    };
+    let describe = |(entry, path): &(&Entry, &Path)| {
+        let using = if entry.manager.applies {
+            String::new()
+        } else {
+            format!(" using {}", entry.api_version)
+        };
+        (
+            format!("conflict with {:?}{using}", entry.manager.name),
+            path.iter().map(step).collect::<String>(),
+        )
+    };
+    let all: Vec<_> = conflicts.iter().map(describe).collect();
+    let listed: Vec<_> = all.iter().map(|(with, field)| format!("{with}: {field}")).collect();
+    let plural = if all.len() > 1 { "s" } else { "" };
+    let causes = all.iter().map(|(with, field)| json!({ "reason": "FieldManagerConflict", "message": with, "field": field }));
+    Refusal::new(
+        409,
+        format!("Apply failed with {} conflict{plural}: {}", all.len(), listed.join("; ")),
+    )
+    .because(causes.collect())
+}

@@ -1,0 +1,216 @@
+//! Which lists and maps of a kind are made of separate fields, and what those are called.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value};
+
+use crate::fake::kinds::{Kind, items, text};
+use crate::fake::schema;
+
+/// The steps to a field, as `managedFields` writes them: `f:name`, `k:{"key":…}` or `v:…`.
+pub(super) type Path = Vec<String>;
+
+/// The built-in kinds have no schema here, so their lists are known by name.
+const KEYED: [(&str, &[&str]); 14] = [
+    ("containers", &["name"]),
+    ("initContainers", &["name"]),
+    ("ephemeralContainers", &["name"]),
+    ("env", &["name"]),
+    ("volumes", &["name"]),
+    ("imagePullSecrets", &["name"]),
+    ("secrets", &["name"]),
+    ("volumeMounts", &["mountPath"]),
+    ("volumeDevices", &["devicePath"]),
+    ("hostAliases", &["ip"]),
+    ("topologySpreadConstraints", &["topologyKey", "whenUnsatisfiable"]),
+    ("conditions", &["type"]),
+    ("ownerReferences", &["uid"]),
+    ("ports", &["containerPort", "port", "protocol"]),
+];
+const ATOMIC: [&str; 8] = [
+    "selector",
+    "nodeSelector",
+    "labelSelector",
+    "roleRef",
+    "ownerReferences",
+    "fieldRef",
+    "secretKeyRef",
+    "configMapKeyRef",
+];
+
+/// One place in a kind's bodies.
+#[derive(Clone, Copy)]
+pub(super) enum Place<'a> {
+    /// Under the field of this name, in a built-in kind or in any metadata.
+    BuiltIn(&'a str),
+    Root(&'a Value),
+    Custom(&'a Value),
+}
+
+pub(super) struct Field<'a> {
+    /// `None` if it is made of other fields.
+    pub whole: Option<&'a Value>,
+    /// Whether applying it claims it, and not only what is inside it.
+    pub claimed: bool,
+}
+
+impl<'a> Place<'a> {
+    pub(super) fn root(kind: &'a Kind) -> Self {
+        kind.schema.as_ref().map_or(Self::BuiltIn(""), Self::Root)
+    }
+
+    pub(super) fn member(self, key: &'a str) -> Self {
+        match self {
+            Self::BuiltIn(_) => Self::BuiltIn(key),
+            Self::Root(_) if key == "metadata" => Self::BuiltIn(key),
+            Self::Root(it) | Self::Custom(it) => {
+                Self::Custom(schema::of_member(it, key).unwrap_or(&Value::Null))
+            }
+        }
+    }
+
+    pub(super) fn item(self) -> Self {
+        if let Self::Custom(schema) = self { Self::Custom(&schema["items"]) } else { self }
+    }
+
+    fn declares(self, key: &str) -> bool {
+        match self {
+            Self::BuiltIn(_) => true,
+            Self::Root(schema) | Self::Custom(schema) => schema["properties"].get(key).is_some(),
+        }
+    }
+
+    /// The fields that tell a list's items apart: none for a set, and `None` if it is one value.
+    pub(super) fn keys(self) -> Option<Vec<&'a str>> {
+        match self {
+            Self::BuiltIn("finalizers") => Some(Vec::new()),
+            Self::BuiltIn(name) => KEYED.iter().find(|it| it.0 == name).map(|it| it.1.to_vec()),
+            Self::Root(schema) | Self::Custom(schema) => {
+                match text(&schema["x-kubernetes-list-type"]) {
+                    "set" | "map" => Some(
+                        items(&schema["x-kubernetes-list-map-keys"]).iter().map(text).collect(),
+                    ),
+                    _ => None,
+                }
+            }
+        }
+    }
+
+    /// The step to one item of a list that has keys.
+    pub(super) fn step_to(self, item: &Value) -> String {
+        let keys = self.keys().unwrap_or_default();
+        let default = |key: &str| match self.item() {
+            Self::Custom(schema) => schema["properties"][key].get("default").cloned(),
+            _ => (key == "protocol").then(|| "TCP".into()),
+        };
+        let key = |key: &&str| {
+            Some(((*key).to_owned(), item.get(key).cloned().or_else(|| default(key))?))
+        };
+        if keys.is_empty() {
+            format!("v:{item}")
+        } else {
+            format!("k:{}", Value::from(keys.iter().filter_map(key).collect::<Map<_, _>>()))
+        }
+    }
+
+    fn is_divisible(self, value: &Value) -> bool {
+        match (value, self) {
+            (Value::Array(_), _) => self.keys().is_some(),
+            (Value::Object(_), Self::BuiltIn(name)) => !ATOMIC.contains(&name),
+            (Value::Object(_), Self::Root(it) | Self::Custom(it)) => {
+                it["x-kubernetes-map-type"] != "atomic"
+            }
+            _ => false,
+        }
+    }
+
+    /// Every field of `value`, at any depth.
+    pub(super) fn fields(self, value: &'a Value) -> BTreeMap<Path, Field<'a>> {
+        let mut found = BTreeMap::new();
+        self.collect(value, &mut Path::new(), &mut found);
+        found
+    }
+
+    fn collect(self, value: &'a Value, path: &mut Path, found: &mut BTreeMap<Path, Field<'a>>) {
+        let members = value.as_object().into_iter().flatten();
+        let members = members
+            .map(|(key, it)| (format!("f:{key}"), self.member(key), it, !self.declares(key)));
+        let items = items(value).iter().map(|item| (self.step_to(item), self.item(), item, true));
+        for (step, place, value, claimed) in members.chain(items) {
+            path.push(step);
+            let whole = (!place.is_divisible(value)).then_some(value);
+            let is_empty = value.as_object().is_some_and(Map::is_empty);
+            found.insert(
+                path.clone(),
+                Field { whole, claimed: claimed || is_empty || whole.is_some() },
+            );
+            if whole.is_none() {
+                place.collect(value, path, found);
+            }
+            path.pop();
+        }
+    }
+
+    /// Lays `applied` over `live`.
+    pub(super) fn merge(self, live: &mut Value, applied: &'a Value) {
+        match (live, applied) {
+            (Value::Object(ours), Value::Object(theirs)) if self.is_divisible(applied) => {
+                for (key, value) in theirs {
+                    self.member(key).merge(ours.entry(key).or_insert(Value::Null), value);
+                }
+            }
+            (Value::Array(ours), Value::Array(theirs)) if self.is_divisible(applied) => {
+                // The applied items take the places that they had, in their new order.
+                let steps: Vec<_> = theirs.iter().map(|item| self.step_to(item)).collect();
+                let old: Vec<_> = ours.drain(..).map(|item| (self.step_to(&item), item)).collect();
+                let merged = steps.iter().zip(theirs).map(|(step, item)| {
+                    let known =
+                        old.iter().find(|(known, _)| known == step).map(|(_, item)| item.clone());
+                    let (is_new, mut live) = (known.is_none(), known.unwrap_or_default());
+                    self.item().merge(&mut live, item);
+                    (is_new, live)
+                });
+                let mut merged = merged.collect::<Vec<_>>().into_iter();
+                for (step, item) in &old {
+                    if !steps.contains(step) {
+                        ours.push(item.clone());
+                        continue;
+                    }
+                    for (is_new, item) in merged.by_ref() {
+                        ours.push(item);
+                        if !is_new {
+                            break;
+                        }
+                    }
+                }
+                ours.extend(merged.map(|(_, item)| item));
+            }
+            (live, _) => *live = applied.clone(),
+        }
+    }
+
+    /// Removes a field, and any container that this empties unless it is `wanted` at that depth.
+    pub(super) fn remove(
+        self,
+        value: &mut Value,
+        path: &'a [String],
+        wanted: &impl Fn(usize) -> bool,
+    ) {
+        let Some((step, rest)) = path.split_first() else { return };
+        let goes = |place: Self, inner: &mut Value| {
+            place.remove(inner, rest, wanted);
+            let is_empty = inner.as_object().is_some_and(Map::is_empty)
+                || inner.as_array().is_some_and(Vec::is_empty);
+            rest.is_empty() || is_empty && !wanted(rest.len())
+        };
+        match (value, step.strip_prefix("f:")) {
+            (Value::Object(members), Some(key)) => {
+                members.retain(|name, it| name != key || !goes(self.member(key), it))
+            }
+            (Value::Array(items), None) => {
+                items.retain_mut(|it| self.step_to(it) != *step || !goes(self.item(), it))
+            }
+            _ => {}
+        }
+    }
+}

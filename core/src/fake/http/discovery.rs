@@ -1,0 +1,95 @@
+//! The documents that tell clients what is served.
+
+use serde_json::{Map, Value, json};
+
+use crate::fake::kinds::{Kind, Kinds};
+use crate::fake::status::{Answer, Refusal};
+
+pub(super) fn document(kinds: &Kinds, path: &[&str]) -> Answer<Value> {
+    let found = match path {
+        ["version"] => {
+            Some(json!({ "major": "1", "minor": "34", "gitVersion": "v1.34.0+deckwatch-fake" }))
+        }
+        ["healthz" | "readyz" | "livez"] => Some("ok".into()),
+        ["api"] => Some(json!({ "kind": "APIVersions", "versions": ["v1"] })),
+        ["apis"] => {
+            let groups = distinct(kinds.iter().map(|kind| kind.group.clone()));
+            let groups: Vec<_> = groups.iter().filter_map(|name| group(kinds, name)).collect();
+            Some(json!({ "kind": "APIGroupList", "apiVersion": "v1", "groups": groups }))
+        }
+        ["apis", name] => group(kinds, name),
+        ["api" | "apis", version @ ..] => resources(kinds, &version.join("/")),
+        ["openapi", "v3"] => {
+            let entry = |root: String| {
+                (root.clone(), json!({ "serverRelativeURL": format!("/openapi/v3/{root}") }))
+            };
+            Some(
+                json!({ "paths": kinds.iter().map(|kind| root(kind)).map(entry).collect::<Map<_, _>>() }),
+            )
+        }
+        ["openapi", "v3", wanted @ ..] => Some(operations(kinds, &wanted.join("/"))),
+        _ => {
+            return Err(Refusal::new(
+                404,
+                format!("the fake cluster does not implement /{}", path.join("/")),
+            ));
+        }
+    };
+    found.ok_or_else(Refusal::no_route)
+}
+
+fn distinct(all: impl Iterator<Item = String>) -> Vec<String> {
+    all.fold(Vec::new(), |mut seen, it| {
+        seen.extend((!seen.contains(&it)).then_some(it));
+        seen
+    })
+}
+
+fn root(kind: &Kind) -> String {
+    format!("{}/{}", if kind.group.is_empty() { "api" } else { "apis" }, kind.api_version())
+}
+
+fn group(kinds: &Kinds, name: &str) -> Option<Value> {
+    let versions = distinct(
+        kinds.iter().filter(|it| it.group == name && !name.is_empty()).map(|it| it.version.clone()),
+    );
+    let versions: Vec<_> = versions
+        .iter()
+        .map(|it| json!({ "groupVersion": format!("{name}/{it}"), "version": it }))
+        .collect();
+    Some(
+        json!({ "kind": "APIGroup", "apiVersion": "v1", "name": name, "preferredVersion": versions.first()?, "versions": versions }),
+    )
+}
+
+fn resources(kinds: &Kinds, api_version: &str) -> Option<Value> {
+    let mut resources = Vec::new();
+    for kind in kinds.iter().filter(|kind| kind.api_version() == api_version) {
+        resources.push(json!({
+            "name": kind.plural, "singularName": kind.singular, "shortNames": kind.short_names,
+            "kind": kind.name, "namespaced": kind.namespaced,
+            "verbs": ["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"],
+        }));
+        resources.extend(kind.has_status.then(|| {
+            json!({
+                "name": format!("{}/status", kind.plural), "singularName": "", "kind": kind.name,
+                "namespaced": kind.namespaced, "verbs": ["get", "patch", "update"],
+            })
+        }));
+    }
+    (!resources.is_empty()).then(|| json!({ "kind": "APIResourceList", "apiVersion": "v1", "groupVersion": api_version, "resources": resources }))
+}
+
+/// No schemas: only what makes kubectl leave validation to the server.
+fn operations(kinds: &Kinds, wanted: &str) -> Value {
+    let operation = |kind: &Kind| {
+        let patch = json!({
+            "x-kubernetes-group-version-kind": { "group": kind.group, "version": kind.version, "kind": kind.name },
+            "parameters": [{ "name": "fieldValidation", "in": "query" }],
+        });
+        (format!("/{wanted}/{}/{{name}}", kind.plural), json!({ "patch": patch }))
+    };
+    let paths: Map<_, _> =
+        kinds.iter().filter(|kind| root(kind) == wanted).map(|it| operation(it)).collect();
+    json!({ "openapi": "3.0.0", "info": { "title": "deckwatch", "version": "fake" }, "paths": paths, "components": { "schemas": {} } })
+}

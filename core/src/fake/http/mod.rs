@@ -1,0 +1,68 @@
+//! The fake's HTTP side.
+
+mod discovery;
+mod faults;
+mod reading;
+mod request;
+mod routes;
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use http::header::CONTENT_TYPE;
+use http::{HeaderValue, Response, StatusCode};
+use http_body_util::combinators::UnsyncBoxBody;
+use http_body_util::{BodyExt, Full, Limited};
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::TokioIo;
+use serde_json::Value;
+use tokio::net::TcpListener;
+use tokio::task::JoinSet;
+
+pub(super) use self::faults::Armed;
+pub use self::faults::Fault;
+pub use self::request::RecordedRequest;
+use super::Server;
+use super::status::Refusal;
+
+/// The real server's limit.
+const MAX_BODY: usize = 3 << 20;
+
+type Body = UnsyncBoxBody<Bytes, std::io::Error>;
+
+/// Answers until it is dropped.
+pub(crate) async fn serve(listener: TcpListener, server: Arc<Server>) {
+    let mut connections = JoinSet::new();
+    loop {
+        let stream = crate::runtime::accept(&listener).await;
+        while connections.try_join_next().is_some() {}
+        let server = server.clone();
+        let service = service_fn(move |request| answer(server.clone(), request));
+        connections.spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
+    }
+}
+
+async fn answer(
+    server: Arc<Server>,
+    request: http::Request<Incoming>,
+) -> Result<Response<Body>, Infallible> {
+    let (head, body) = request.into_parts();
+    let outcome = match Limited::new(body, MAX_BODY).collect().await {
+        Ok(body) => routes::answer(&server, &head, &body.to_bytes()),
+        Err(_) => Err(Refusal::new(413, format!("Request entity too large: limit is {MAX_BODY}"))),
+    };
+    let (code, body) =
+        outcome.unwrap_or_else(|refusal| (refusal.code, whole(&refusal.to_status())));
+    let mut response = Response::new(body);
+    *response.status_mut() =
+        StatusCode::from_u16(code).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    Ok(response)
+}
+
+fn whole(value: &Value) -> Body {
+    Full::from(format!("{value}\n")).map_err(|never| match never {}).boxed_unsync()
+}

@@ -1,0 +1,135 @@
+//! Sends each request to the part of the fake that answers it.
+
+use std::sync::Arc;
+
+use http::header::USER_AGENT;
+use http::request::Parts;
+use serde_json::Value;
+
+use super::reading::Reading;
+use super::request::Request;
+use super::{Body, discovery, faults, whole};
+use crate::fake::fields::Manager;
+use crate::fake::kinds::{items, text};
+use crate::fake::status::{Answer, Refusal};
+use crate::fake::store::{DeleteOptions, Store, Target, Write, WriteOptions};
+use crate::fake::{Server, State};
+
+const RECORDED: usize = 100_000;
+
+pub(super) fn answer(server: &Arc<Server>, head: &Parts, bytes: &[u8]) -> Answer<(u16, Body)> {
+    let segments: Vec<_> = head.uri.path().split('/').filter(|it| !it.is_empty()).collect();
+    let (api_version, rest) = match &segments[..] {
+        ["api", version, rest @ ..] if !rest.is_empty() => ((*version).to_owned(), rest),
+        ["apis", group, version, rest @ ..] if !rest.is_empty() => {
+            (format!("{group}/{version}"), rest)
+        }
+        path => {
+            return discovery::document(&server.state.lock().store.kinds, path)
+                .map(|it| (200, whole(&it)));
+        }
+    };
+    server.update(|state| {
+        let request = Request::parse(&state.store.kinds, (&api_version, rest), head, bytes)?;
+        let outcome = faults::spring(&mut state.faults, &request)
+            .and_then(|()| serve(server, state, &request));
+        state.store.collect_garbage();
+        if state.requests.len() >= RECORDED {
+            state.requests.pop_front();
+        }
+        state
+            .requests
+            .push_back(request.record(outcome.as_ref().map_or_else(|it| it.code, |it| it.0)));
+        outcome
+    })
+}
+
+fn serve(server: &Arc<Server>, state: &mut State, request: &Request<'_>) -> Answer<(u16, Body)> {
+    let Request { verb, target, .. } = request;
+    match request.subresource.as_deref() {
+        None => {}
+        Some("status") if target.kind.has_status && ["get", "update", "patch"].contains(verb) => {}
+        Some("status") => return Err(Refusal::not_found(&target.kind, &target.name)),
+        Some(other) => return Err(Refusal::unimplemented(format!("the {other} subresource"))),
+    }
+    let (reading, store) = (Reading::of(request)?, &mut state.store);
+    let (code, value) = match *verb {
+        "watch" => return Ok((200, reading.watch(server, state, request)?)),
+        "list" => return Ok((200, whole(&reading.list(store, request)?))),
+        "get" => (200, store.get(target)?),
+        "delete" => (200, store.delete(target, &delete_options(request)?)?),
+        "deletecollection" => {
+            let (list, options) = (reading.list(store, request)?, delete_options(request)?);
+            for name in items(&list["items"]).iter().map(|item| text(&item["metadata"]["name"])) {
+                store.delete(&Target { name: name.into(), ..target.clone() }, &options)?;
+            }
+            return Ok((200, whole(&list)));
+        }
+        _ => write(store, request)?,
+    };
+    Ok((code, whole(&if value["kind"] == "Status" { value } else { reading.present(&value) })))
+}
+
+fn write(store: &mut Store, request: &Request<'_>) -> Answer<(u16, Value)> {
+    let (body, force) = (request.body()?, request.flag("force"));
+    let write = match (request.verb, request.media_type()) {
+        ("create", _) => Write::Create,
+        ("update", _) => Write::Replace,
+        (_, "application/apply-patch+yaml") if request.parameter("fieldManager").is_none() => {
+            return Err(Refusal::new(
+                422,
+                "fieldManager: Required value: is required for apply patch",
+            ));
+        }
+        (_, "application/apply-patch+yaml") => Write::Apply { force },
+        _ if force => {
+            return Err(Refusal::new(
+                422,
+                "force: Forbidden: may not be specified for non-apply patch",
+            ));
+        }
+        (_, "application/json-patch+json") => Write::JsonPatch,
+        _ if !body.is_object() => return Err(Refusal::new(400, "the patch is not a JSON object")),
+        (_, "application/merge-patch+json") => Write::MergePatch,
+        (_, "application/strategic-merge-patch+json") if request.target.kind.schema.is_none() => {
+            Write::StrategicPatch
+        }
+        (_, other) => {
+            return Err(Refusal::new(
+                415,
+                format!("the body of the request was in an unknown format: {other}"),
+            ));
+        }
+    };
+    let agent = request.header(USER_AGENT).split('/').next().filter(|name| !name.is_empty());
+    let manager = Manager {
+        name: request.parameter("fieldManager").or(agent).unwrap_or("unknown").into(),
+        applies: matches!(write, Write::Apply { .. }),
+        on_status: request.subresource.is_some(),
+    };
+    let strict = request.parameter("fieldValidation") == Some("Strict");
+    let options = WriteOptions { manager, dry_run: is_dry_run(request)?, strict, as_saved: false };
+    let (stored, is_new) = store.write(request.target.clone(), write, body, &options)?;
+    Ok((if is_new { 201 } else { 200 }, stored))
+}
+
+fn is_dry_run(request: &Request<'_>) -> Answer<bool> {
+    match request.parameter("dryRun") {
+        None | Some("All") => Ok(request.flag("dryRun")),
+        Some(other) => Err(Refusal::new(422, format!("dryRun: Unsupported value: {other:?}"))),
+    }
+}
+
+/// From the body if there is one, else from the query.
+fn delete_options(request: &Request<'_>) -> Answer<DeleteOptions> {
+    match request.body()? {
+        Value::Null => Ok(DeleteOptions {
+            propagation_policy: request.parameter("propagationPolicy").map(String::from),
+            orphan_dependents: Some(request.flag("orphanDependents")),
+            dry_run: is_dry_run(request)?.then(|| vec!["All".into()]),
+            preconditions: Value::Null,
+        }),
+        body => serde_json::from_value(body)
+            .map_err(|_| Refusal::new(400, "the body is not DeleteOptions")),
+    }
+}

@@ -1,0 +1,103 @@
+//! An API server in memory, on loopback HTTP, for any client.
+//!
+//! What it does not implement, it refuses with a message that says so.
+
+mod fields;
+mod http;
+mod kinds;
+mod manifests;
+mod schema;
+mod status;
+mod store;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+
+pub(crate) use self::http::serve;
+pub use self::http::{Fault, RecordedRequest};
+pub use self::manifests::Manifests;
+use self::store::Store;
+use crate::{Error, Result};
+
+/// What all connections share.
+#[derive(Default)]
+pub(crate) struct Server {
+    state: Mutex<State>,
+    changed: Notify,
+}
+
+#[derive(Default)]
+struct State {
+    store: Store,
+    faults: Vec<http::Armed>,
+    requests: VecDeque<RecordedRequest>,
+    /// How many outages of watches are under way.
+    outages: usize,
+    /// Each rise ends the open watches.
+    cuts: u64,
+    /// Each rise makes the open watches send a bookmark.
+    bookmarks: u64,
+}
+
+impl Server {
+    pub(crate) fn new() -> Arc<Self> {
+        let server = Self::default();
+        server.state.lock().store.seed();
+        Arc::new(server)
+    }
+
+    fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let result = change(&mut self.state.lock());
+        self.changed.notify_waiters();
+        result
+    }
+
+    /// Stores all the objects, or none.
+    pub(crate) fn load(&self, manifests: Manifests) -> Result<()> {
+        self.update(|state| {
+            manifests.loaded_into(state.store.clone()).map(|store| state.store = store)
+        })
+    }
+
+    pub(crate) fn cut_watches(&self) {
+        self.update(|state| (state.outages, state.cuts) = (state.outages + 1, state.cuts + 1));
+    }
+
+    pub(crate) fn restore_watches(&self, expire_history: bool) {
+        self.update(|state| {
+            state.outages = state.outages.saturating_sub(1);
+            if expire_history {
+                state.store.expire_history();
+            }
+        });
+    }
+
+    pub(crate) fn fail(&self, verb: &str, kind: &str, fault: Fault) -> Result<()> {
+        let state = &mut *self.state.lock();
+        let missing =
+            || Error::invalid(format!("the fake has no kind {kind:?}; load its CRD first"));
+        let kind = state.store.kinds.named(kind).ok_or_else(missing)?;
+        state.faults.push(http::Armed::new(verb, kind.resource(), fault)?);
+        Ok(())
+    }
+
+    pub(crate) fn requests(&self, clear: bool) -> Vec<RecordedRequest> {
+        let requests = &mut self.state.lock().requests;
+        if clear { requests.drain(..).collect() } else { requests.iter().cloned().collect() }
+    }
+
+    pub(crate) fn has_kind(&self, name: &str) -> bool {
+        self.state.lock().store.kinds.named(name).is_some()
+    }
+
+    /// Has every watch tell the latest version, which it returns; `None` during an outage.
+    pub(crate) fn announce_version(&self) -> Option<String> {
+        self.update(|state| {
+            state.bookmarks += 1;
+            (state.outages == 0).then(|| state.store.revision.to_string())
+        })
+    }
+}

@@ -1,0 +1,112 @@
+//! Prunes, defaults and checks a custom resource by its CRD's schema.
+
+use serde_json::Value;
+
+use super::kinds::{items, text};
+
+/// A field's path, and what is wrong with it.
+pub(super) type Problem = (String, String);
+
+/// What a schema may say that the fake does not check.
+const UNCHECKED: [&str; 7] =
+    ["x-kubernetes-validations", "pattern", "oneOf", "allOf", "not", "multipleOf", "uniqueItems"];
+
+/// The schema of the member `key`, if the schema has one.
+pub(super) fn of_member<'a>(schema: &'a Value, key: &str) -> Option<&'a Value> {
+    schema["properties"].get(key).or(schema.get("additionalProperties"))
+}
+
+/// Fills in defaults and removes what the schema does not know, whose paths go in `unknown`.
+pub(super) fn normalize(value: &mut Value, schema: &Value, path: &str, unknown: &mut Vec<String>) {
+    for (at, item) in value.as_array_mut().into_iter().flatten().enumerate() {
+        if schema["items"].is_object() {
+            normalize(item, &schema["items"], &format!("{path}[{at}]"), unknown);
+        }
+    }
+    let Some(members) = value.as_object_mut() else { return };
+    let is_resource = path.is_empty() || schema["x-kubernetes-embedded-resource"] == true;
+    let is_fixed = |key: &str| is_resource && ["apiVersion", "kind", "metadata"].contains(&key);
+    members.retain(|key, value| match of_member(schema, key) {
+        _ if is_fixed(key) => true,
+        Some(inner) => !value.is_null() || inner["nullable"] == true,
+        None if schema["x-kubernetes-preserve-unknown-fields"] == true => true,
+        None => {
+            unknown.push(join(path, key));
+            false
+        }
+    });
+    for (key, inner) in schema["properties"].as_object().into_iter().flatten() {
+        if let Some(default) = inner.get("default") {
+            members.entry(key).or_insert_with(|| default.clone());
+        }
+    }
+    for (key, value) in members.iter_mut().filter(|(key, _)| !is_fixed(key)) {
+        if let Some(inner) = of_member(schema, key).filter(|inner| inner.is_object()) {
+            normalize(value, inner, &join(path, key), unknown);
+        }
+    }
+}
+
+pub(super) fn check(value: &Value, schema: &Value, path: &str) -> Result<(), Problem> {
+    if value.is_null() && schema["nullable"] == true {
+        return Ok(());
+    }
+    let fail = |problem: String| Err((path.to_owned(), problem));
+    let fits = match text(&schema["type"]) {
+        "object" => value.is_object(),
+        "array" => value.is_array(),
+        "string" => value.is_string(),
+        "boolean" => value.is_boolean(),
+        "number" => value.is_number(),
+        "integer" => value.as_f64().is_some_and(|number| number.fract() == 0.0),
+        _ => schema["x-kubernetes-int-or-string"] != true || value.is_string() || value.is_i64(),
+    };
+    if !fits {
+        return fail(format!(
+            "Invalid value: must be of type {}",
+            schema["type"].as_str().unwrap_or("integer or string")
+        ));
+    }
+    if schema["enum"].as_array().is_some_and(|allowed| !allowed.contains(value)) {
+        return fail(format!("Unsupported value: supported values: {}", schema["enum"]));
+    }
+    let (size, [least, most]) = match value {
+        Value::String(text) => (Some(text.chars().count() as f64), ["minLength", "maxLength"]),
+        Value::Array(items) => (Some(items.len() as f64), ["minItems", "maxItems"]),
+        Value::Object(members) => (Some(members.len() as f64), ["minProperties", "maxProperties"]),
+        other => (other.as_f64(), ["minimum", "maximum"]),
+    };
+    for (name, exclusive, sign) in
+        [(least, "exclusiveMinimum", 1.0), (most, "exclusiveMaximum", -1.0)]
+    {
+        let room = size.zip(schema[name].as_f64()).map(|(size, bound)| (size - bound) * sign);
+        if room.is_some_and(|room| room < 0.0 || room == 0.0 && schema[exclusive] == true) {
+            return fail(format!("Invalid value: its {name} is {}", schema[name]));
+        }
+    }
+    if let Some(key) =
+        items(&schema["required"]).iter().map(text).find(|key| value.get(key).is_none())
+    {
+        return Err((join(path, key), "Required value".into()));
+    }
+    for (key, member) in value.as_object().into_iter().flatten() {
+        of_member(schema, key).map_or(Ok(()), |inner| check(member, inner, &join(path, key)))?;
+    }
+    let mut each = items(value).iter().enumerate();
+    each.try_for_each(|(at, item)| check(item, &schema["items"], &format!("{path}[{at}]")))
+}
+
+/// One keyword of a schema that [`check`] ignores, if it has any.
+pub(super) fn unchecked(schema: &Value) -> Option<&'static str> {
+    let members = schema["properties"].as_object().into_iter().flat_map(|it| it.values());
+    let mut inner = members
+        .chain(["items", "additionalProperties"].into_iter().filter_map(|it| schema.get(it)));
+    UNCHECKED
+        .into_iter()
+        .find(|word| schema.get(word).is_some())
+        .or_else(|| inner.find_map(unchecked))
+}
+
+fn join(path: &str, key: &str) -> String {
+    if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") }
+}

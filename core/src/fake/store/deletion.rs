@@ -1,0 +1,194 @@
+//! Deleting, and what a cluster's controllers then do: collect garbage and empty namespaces.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::admission::tidy;
+use super::{Key, Store, Target, as_version, finalizers, is_terminating, owners, timestamp, uid};
+use crate::fake::kinds::{DEFINITIONS, text};
+use crate::fake::status::{self, Answer, Refusal};
+
+const ORPHAN: &str = "orphan";
+const FOREGROUND: &str = "foregroundDeletion";
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(in crate::fake) struct DeleteOptions {
+    pub preconditions: Value,
+    pub propagation_policy: Option<String>,
+    pub orphan_dependents: Option<bool>,
+    pub dry_run: Option<Vec<String>>,
+}
+
+impl Store {
+    pub(in crate::fake) fn delete(
+        &mut self,
+        target: &Target,
+        options: &DeleteOptions,
+    ) -> Answer<Value> {
+        let Target { kind, name, .. } = target;
+        let finalizer = match options.propagation_policy.as_deref() {
+            None => (options.orphan_dependents == Some(true)).then_some(ORPHAN),
+            Some("Background") => None,
+            Some("Orphan") => Some(ORPHAN),
+            Some("Foreground") => Some(FOREGROUND),
+            Some(other) => {
+                return Err(Refusal::new(
+                    422,
+                    format!("propagationPolicy: Unsupported value: {other:?}"),
+                ));
+            }
+        };
+        if kind.resource() == "namespaces"
+            && ["default", "kube-public", "kube-system"].contains(&&**name)
+        {
+            return Err(Refusal::new(403, "this namespace may not be deleted"));
+        }
+        let object = self.get(target)?;
+        for field in ["uid", "resourceVersion"] {
+            if options.preconditions[field]
+                .as_str()
+                .is_some_and(|it| object["metadata"][field] != it)
+            {
+                return Err(Refusal::conflict(
+                    kind,
+                    name,
+                    format!("Precondition failed: the {field} is not that of the object"),
+                ));
+            }
+        }
+        let mut copy;
+        let store = if options.dry_run.iter().flatten().next().is_some() {
+            copy = self.clone();
+            &mut copy
+        } else {
+            self
+        };
+        Ok(match store.begin_deletion(&target.key(), finalizer) {
+            Some(marked) => as_version(&marked, kind),
+            None if ["pods", "services", "serviceaccounts"].contains(&&*kind.resource()) => object,
+            None => status::deleted(kind, name, uid(&object)),
+        })
+    }
+
+    /// Removes the object, or else marks it and returns it.
+    fn begin_deletion(&mut self, key: &Key, finalizer: Option<&str>) -> Option<Arc<Value>> {
+        let old = self.objects.get(key)?.clone();
+        let mut new = (*old).clone();
+        if let Some(name) = finalizer.filter(|name| !finalizers(&old).contains(&json!(name))) {
+            new["metadata"]["finalizers"] =
+                finalizers(&old).iter().cloned().chain([name.into()]).collect();
+        }
+        if finalizers(&new).is_empty() && !["namespaces", DEFINITIONS].contains(&&*key.0) {
+            return self.commit(key.clone(), None);
+        }
+        if !is_terminating(&old) {
+            let metadata = &mut new["metadata"];
+            (metadata["deletionTimestamp"], metadata["deletionGracePeriodSeconds"]) =
+                (timestamp().into(), 0.into());
+            if let Some(generation) = metadata["generation"].as_i64() {
+                metadata["generation"] = (generation + 1).into();
+            }
+            if key.0 == "namespaces" {
+                new["status"]["phase"] = "Terminating".into();
+            }
+        }
+        if new == *old { Some(old) } else { self.commit(key.clone(), Some(new)) }
+    }
+
+    /// Whether nothing holds a terminating object back.
+    pub(super) fn can_go(&self, key: &Key, object: &Value) -> bool {
+        finalizers(object).is_empty() && self.contents(key).is_empty()
+    }
+
+    /// What a namespace or a CRD holds.
+    fn contents(&self, (resource, name): &Key) -> Vec<Key> {
+        let inside = |key: &&Key| key.1.split_once('/').is_some_and(|it| it.0 == name);
+        match resource.as_str() {
+            "namespaces" => self.objects.keys().filter(inside).cloned().collect(),
+            DEFINITIONS => self.all_of(name).map(|(key, _)| key.clone()).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// A reference to a kind that is unknown is never taken for dangling.
+    fn is_dangling(&self, owner: &Value) -> bool {
+        !self.uids.contains(text(&owner["uid"])) && self.kinds.of(owner).is_some()
+    }
+
+    pub(super) fn lacks_an_owner(&self, object: &Value) -> bool {
+        owners(object).iter().any(|owner| self.is_dangling(owner))
+    }
+
+    /// Does at once what the garbage collector and the namespace controller would soon do.
+    pub(in crate::fake) fn collect_garbage(&mut self) {
+        while std::mem::take(&mut self.untidy) {
+            let due =
+                self.objects.iter().filter(|(_, it)| is_terminating(it) || self.lacks_an_owner(it));
+            for key in due.map(|(key, _)| key.clone()).collect::<Vec<_>>() {
+                let Some(object) = self.objects.get(&key).cloned() else { continue };
+                if is_terminating(&object) {
+                    self.advance_deletion(&key, &object);
+                } else if self.lacks_an_owner(&object) {
+                    self.disown(&key, None, true);
+                }
+            }
+        }
+    }
+
+    fn advance_deletion(&mut self, key: &Key, object: &Value) {
+        let dependents = |store: &Self, blocking: bool| -> Vec<Key> {
+            let depends = |it: &Value| {
+                it["uid"] == uid(object) && (!blocking || it["blockOwnerDeletion"] == true)
+            };
+            store
+                .objects
+                .iter()
+                .filter(|(_, it)| owners(it).iter().any(depends))
+                .map(|it| it.0.clone())
+                .collect()
+        };
+        self.contents(key).iter().for_each(|inner| _ = self.begin_deletion(inner, None));
+        let mut left = finalizers(object).to_vec();
+        for policy in
+            [ORPHAN, FOREGROUND].into_iter().filter(|it| finalizers(object).contains(&json!(it)))
+        {
+            dependents(self, false)
+                .iter()
+                .for_each(|it| self.disown(it, Some(uid(object)), policy == FOREGROUND));
+            if dependents(self, true).is_empty() {
+                left.retain(|name| name != policy);
+            }
+        }
+        let Some(current) = self.objects.get(key).cloned() else { return };
+        let mut new = (*current).clone();
+        new["metadata"]["finalizers"] = left.into();
+        tidy(&mut new["metadata"]);
+        if self.can_go(key, &new) {
+            self.commit(key.clone(), None);
+        } else if new != *current {
+            self.commit(key.clone(), Some(new));
+        }
+    }
+
+    /// Drops references to absent owners and to `leaving`. With none left, it may be deleted instead.
+    fn disown(&mut self, key: &Key, leaving: Option<&str>, deletes: bool) {
+        let Some(object) = self.objects.get(key).cloned() else { return };
+        let stays = |owner: &&Value| owner["uid"].as_str() != leaving && !self.is_dangling(owner);
+        let left: Vec<_> = owners(&object).iter().filter(stays).cloned().collect();
+        if left.is_empty() && deletes {
+            let is_owner = || {
+                self.objects.values().flat_map(|it| owners(it)).any(|it| it["uid"] == uid(&object))
+            };
+            let cascades = leaving.is_some() && !is_terminating(&object) && is_owner();
+            self.begin_deletion(key, cascades.then_some(FOREGROUND));
+            return;
+        }
+        let mut new = (*object).clone();
+        new["metadata"]["ownerReferences"] = left.into();
+        tidy(&mut new["metadata"]);
+        self.commit(key.clone(), Some(new));
+    }
+}

@@ -1,0 +1,75 @@
+//! Knows what is still at work, so that a test can wait until nothing is.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+/// A consumer that has not come back for this long is taken to have stopped reading.
+const ATTENTION_SPAN: Duration = Duration::from_millis(100);
+
+pub(crate) trait Busy: Send + Sync {
+    /// What it has yet to do, in words.
+    #[cfg_attr(not(feature = "fake"), expect(dead_code))]
+    fn pending(&self) -> Vec<String>;
+}
+
+/// Busy for as long as it is held.
+impl Busy for String {
+    fn pending(&self) -> Vec<String> {
+        vec![self.clone()]
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Activity(Mutex<Vec<Weak<dyn Busy>>>);
+
+impl Activity {
+    /// Asks `busy` for as long as it lives.
+    pub(crate) fn track<B: Busy + 'static>(&self, busy: B) -> Arc<B> {
+        let (busy, mut all) = (Arc::new(busy), self.0.lock());
+        if all.len() == all.capacity() {
+            all.retain(|it| it.strong_count() > 0);
+        }
+        all.push(Arc::downgrade(&busy) as Weak<dyn Busy>);
+        busy
+    }
+
+    #[cfg(feature = "fake")]
+    pub(crate) fn pending(&self) -> Vec<String> {
+        let all: Vec<_> = self.0.lock().iter().filter_map(Weak::upgrade).collect();
+        all.iter().flat_map(|busy| busy.pending()).collect()
+    }
+}
+
+/// Whether anybody is reading a queue or a subscription. What nobody reads is not waited for.
+#[derive(Default)]
+pub(crate) struct Attention {
+    waiting: AtomicUsize,
+    last: Mutex<Option<Instant>>,
+}
+
+impl Attention {
+    pub(crate) fn note(&self) {
+        *self.last.lock() = Some(Instant::now());
+    }
+
+    pub(crate) async fn during(&self, wait: impl Future<Output = ()>) {
+        struct Waiter<'a>(&'a Attention);
+        impl Drop for Waiter<'_> {
+            fn drop(&mut self) {
+                self.0.note();
+                self.0.waiting.fetch_sub(1, Ordering::SeqCst);
+            }
+        }
+        self.waiting.fetch_add(1, Ordering::SeqCst);
+        let _waiter = Waiter(self);
+        wait.await;
+    }
+
+    pub(crate) fn is_paid(&self) -> bool {
+        self.waiting.load(Ordering::SeqCst) > 0
+            || self.last.lock().is_some_and(|at| at.elapsed() < ATTENTION_SPAN)
+    }
+}

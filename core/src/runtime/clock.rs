@@ -1,0 +1,56 @@
+//! The time by which work is paced, which a test can move forward.
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+
+/// Real time, plus whatever has been skipped. Leases and network deadlines do not use it.
+#[derive(Default)]
+pub(crate) struct Clock {
+    state: Mutex<State>,
+    pub(super) moved: Notify,
+    /// Tells whatever is backing off from the server to try again now.
+    pub hurry: Notify,
+}
+
+#[derive(Default)]
+struct State {
+    skipped: Duration,
+    alarms: BTreeSet<(Instant, u64)>,
+    set: u64,
+}
+
+/// A moment that somebody waits for, until this is dropped.
+pub(super) struct Alarm<'a>(&'a Clock, (Instant, u64));
+
+impl Clock {
+    pub(crate) fn now(&self) -> Instant {
+        Instant::now() + self.state.lock().skipped
+    }
+
+    pub(super) fn set_alarm(&self, at: Instant) -> Alarm<'_> {
+        let state = &mut *self.state.lock();
+        state.set += 1;
+        state.alarms.insert((at, state.set));
+        Alarm(self, (at, state.set))
+    }
+
+    #[cfg(feature = "fake")]
+    pub(crate) fn next_alarm(&self) -> Option<Instant> {
+        self.state.lock().alarms.first().map(|(at, _)| *at)
+    }
+
+    #[cfg(feature = "fake")]
+    pub(crate) fn skip(&self, time: Duration) {
+        self.state.lock().skipped += time;
+        self.moved.notify_waiters();
+    }
+}
+
+impl Drop for Alarm<'_> {
+    fn drop(&mut self) {
+        self.0.state.lock().alarms.remove(&self.1);
+    }
+}

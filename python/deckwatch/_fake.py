@@ -1,0 +1,120 @@
+"""The fake cluster."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import os
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from . import _native
+from ._calls import in_thread
+from ._closing import Closing
+from ._cluster import Cluster
+from ._cluster_base import Path
+from ._logs import start_relay
+from ._options import ConnectOptions, FaultOptions
+from ._waiting import wait
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+@dataclass(frozen=True)
+class Request:
+    """A request for a resource, as the fake answered it."""
+
+    verb: str
+    """As RBAC names it: "get", "list", "watch", "create", "update", "patch" or "delete"."""
+    kind: str
+    """As RBAC names it: "deployments.apps"."""
+    namespace: str | None
+    name: str | None
+    subresource: str | None
+    status: int
+
+
+class FakeCluster(Closing):
+    """An API server on loopback that any client can talk to. It is ready once it is made."""
+
+    def __init__(self) -> None:
+        self._native = _native.FakeCluster()
+        start_relay()
+
+    @property
+    def kubeconfig(self) -> str:
+        """The path of a kubeconfig for it, which kubectl can use."""
+        return os.fspath(self._native.kubeconfig())
+
+    @property
+    def url(self) -> str:
+        """Where it listens."""
+        return self._native.url()
+
+    @property
+    def requests(self) -> list[Request]:
+        """The requests for resources so far, oldest first."""
+        return [Request(*fields) for fields in self._native.requests(False)]
+
+    def take_requests(self) -> list[Request]:
+        """As `requests`, and forget them."""
+        return [Request(*fields) for fields in self._native.requests(True)]
+
+    def connect(self, **options: Unpack[ConnectOptions]) -> Cluster:
+        """A cluster that `advance` and `settle` have a hold on."""
+        return Cluster(self._native.connect(options))
+
+    async def load(self, *sources: Path | Mapping[str, Any]) -> None:
+        """Store the objects in YAML or JSON files, in folders of them, or given as bodies.
+
+        Each keeps its status, and replaces any of that name. If one is bad, none is stored.
+        """
+        await in_thread(self._native.load, list(sources))
+
+    @contextlib.asynccontextmanager
+    async def disconnected(self, expire_history: bool = False) -> AsyncIterator[None]:
+        """Cut all watches for a block, in which other requests still work.
+
+        With `expire_history` they cannot resume afterwards, and must list again.
+        """
+        self._native.disconnect()
+        try:
+            yield
+        finally:
+            self._native.reconnect(expire_history)
+
+    def fail(self, verb: str, kind: str, **options: Unpack[FaultOptions]) -> None:
+        """Make requests with this verb, on this kind, fail before they have any effect.
+
+        Args:
+            status: the HTTP status that they get, 500 by default.
+            times: how many fail, 1 by default.
+            name: only those for this object.
+            subresource: only those for this subresource.
+        """
+        self._native.fail(verb, kind, options)
+
+    async def settle(self, timeout: float | None = None) -> None:
+        """Wait until watches are current, events delivered and queues idle.
+
+        After `timeout` seconds, 10 by default, it raises `TimeoutError` with the busy keys.
+        """
+        await _let_new_tasks_start()
+        await wait(self._native.settle(timeout))
+
+    async def advance(self, seconds: float) -> None:
+        """Skip time for requeues, backoff and resyncs. It settles at each one that falls due."""
+        await _let_new_tasks_start()
+        await wait(self._native.advance(seconds))
+
+    def close(self) -> None:
+        """Close its clusters, and stop."""
+        self._native.close()
+
+
+async def _let_new_tasks_start() -> None:
+    """The core cannot know of a run or a worker whose task has only just been made."""
+    for _ in range(5):
+        await asyncio.sleep(0)
