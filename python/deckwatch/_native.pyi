@@ -291,6 +291,9 @@ class Subscription:
     def take(self, fit: Callable[[Object], tuple[object] | None] | None) -> tuple[Any, ...] | None:
         """The fields of the next `Event`; empty if `fit` hid it; None if none is waiting."""
 
+    def feed_callback(self) -> None:
+        """Have a fake's `settle` wait until the reader comes back after each event."""
+
     def be_patient(self) -> None:
         """From now on an unknown kind is waited out."""
 

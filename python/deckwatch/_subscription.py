@@ -142,6 +142,7 @@ def listen(subscription: Subscription[T], callback: Callable[[Event[T]], object]
                     logger.exception("the on_event callback failed on %s %s", event.type, event.key)
 
     require_loop("on_event")
+    subscription._native.feed_callback()
     run_in_background(run(), "deckwatch on_event")
     return Listener(subscription)
 

@@ -99,6 +99,10 @@ impl Subscription {
         }
     }
 
+    fn feed_callback(&self) -> Outcome<()> {
+        self.0.read(deckwatch::Subscription::feed_callback)
+    }
+
     fn be_patient(&self) -> Outcome<()> {
         self.0.read(deckwatch::Subscription::be_patient)
     }

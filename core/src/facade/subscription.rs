@@ -33,6 +33,9 @@ struct Shared {
     /// `None` once it is closed.
     tasks: Mutex<Option<Vec<Task>>>,
     patient: AtomicBool,
+    feeds_callback: AtomicBool,
+    /// The reader has taken events, and has yet to come back for more.
+    in_hand: AtomicBool,
     attention: Attention,
     watch: Watch,
 }
@@ -55,6 +58,8 @@ impl Subscription {
         let (tasks, patient) = (Mutex::new(Some(tasks)), AtomicBool::new(false));
         let shared = watch.runtime().activity.clone().track(Shared {
             attention: Attention::default(),
+            feeds_callback: AtomicBool::new(false),
+            in_hand: AtomicBool::new(false),
             mailbox,
             tasks,
             patient,
@@ -70,6 +75,8 @@ impl Subscription {
     ) -> impl Future<Output = Result<()>> + Send + use<> {
         let shared = self.shared.clone();
         async move {
+            shared.attention.note();
+            shared.in_hand.store(false, Ordering::SeqCst);
             shared
                 .watch
                 .runtime()
@@ -88,7 +95,11 @@ impl Subscription {
     /// on a bad selector or an unknown kind.
     pub fn take_one(&self) -> Result<Option<Event>> {
         self.shared.attention.note();
-        match self.shared.mailbox.take() {
+        // Set first, so that an event is never out of the mailbox and not yet in hand.
+        self.shared.in_hand.store(true, Ordering::SeqCst);
+        let taken = self.shared.mailbox.take();
+        self.shared.in_hand.store(matches!(taken, Ok(Some(_))), Ordering::SeqCst);
+        match taken {
             Ok(Some(event)) => Ok(Some(event)),
             other => self.shared.mistake().map_or(other, Err),
         }
@@ -97,6 +108,11 @@ impl Subscription {
     /// From now on an unknown kind is waited out like any other fault, and is no error.
     pub fn be_patient(&self) {
         self.shared.patient.store(true, Ordering::Relaxed);
+    }
+
+    /// Promises that the reader comes back after each event, so a fake's `settle` may wait for it.
+    pub fn feed_callback(&self) {
+        self.shared.feeds_callback.store(true, Ordering::SeqCst);
     }
 
     /// The events that are waiting, until either limit is reached. It never waits for more.
@@ -112,6 +128,7 @@ impl Subscription {
                 _ => break,
             }
         }
+        self.shared.in_hand.store(!events.is_empty(), Ordering::SeqCst);
         Ok(events)
     }
 
@@ -146,7 +163,12 @@ impl Shared {
 
 impl Busy for Shared {
     fn pending(&self) -> Vec<String> {
-        let is_busy = self.mailbox.is_ready() && self.attention.is_paid();
+        let is_busy = if self.feeds_callback.load(Ordering::SeqCst) {
+            self.tasks.lock().is_some()
+                && (self.mailbox.is_ready() || self.in_hand.load(Ordering::SeqCst))
+        } else {
+            self.mailbox.is_ready() && self.attention.is_paid()
+        };
         is_busy.then(|| format!("events of {} are being read", self.watch)).into_iter().collect()
     }
 }
