@@ -148,8 +148,39 @@ fn yaml_documents(text: &str) -> Result<Vec<(usize, Value)>, Flaw> {
     };
     let documents: Vec<Spanned<Value>> = serde_saphyr::from_multiple_with_options(text, options)
         .map_err(|error| {
-            let cause = "it is not valid YAML, or passes the limits on aliases, nesting or size";
-            (error.location().map(|at| at.line() as usize), cause.to_owned())
+            let line = error.location().map(|at| at.line() as usize);
+            let cause = line.and_then(|line| likely_slip(text, line));
+            let cause = cause.unwrap_or(", or passes the limits on aliases, nesting or size");
+            (line, format!("it is not valid YAML{cause}"))
         })?;
+    if let Some(line) = second_kind(text) {
+        return Err((
+            Some(line),
+            "a second `kind` in one document; put `---` between objects".into(),
+        ));
+    }
     Ok(documents.into_iter().map(|it| (it.referenced.line() as usize, it.value)).collect())
+}
+
+/// What editors and pasting leave on or just above a line that cannot be parsed.
+fn likely_slip(text: &str, line: usize) -> Option<&'static str> {
+    text.lines().take(line).skip(line.saturating_sub(2)).find_map(|line| match line {
+        _ if line.starts_with("```") => Some(": remove the Markdown fence"),
+        _ if line.trim_start_matches(' ').starts_with('\t') => {
+            Some(": indent with spaces, not tabs")
+        }
+        _ if line.contains('\u{a0}') => Some(": replace the no-break space with a plain one"),
+        _ if line.contains("{{") => Some(": render the template first"),
+        _ => None,
+    })
+}
+
+/// A repeated key wins, as in kubectl, so two objects that run together would load as the last.
+fn second_kind(text: &str) -> Option<usize> {
+    let mut has_kind = false;
+    let found = text.lines().position(|line| {
+        has_kind &= !line.starts_with("---") && !line.starts_with("...");
+        line.starts_with("kind:") && std::mem::replace(&mut has_kind, true)
+    });
+    found.map(|at| at + 1)
 }
