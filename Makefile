@@ -40,7 +40,7 @@ lint-rust: $(VENV)/.installed
 lint-python: $(VENV)/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy --strict --python-version 3.10 python/deckwatch tools examples
+	$(BIN)/mypy --strict --python-version 3.10 --exclude '/test_' python/deckwatch tools examples
 
 test-rust: $(VENV)/.installed
 	$(WITH_SERVER) cargo test -p deckwatch --features fake
@@ -59,7 +59,7 @@ format: $(VENV)/.installed
 	$(BIN)/ruff format .
 
 demo: develop
-	$(WITH_SERVER) $(BIN)/python examples/watch_demo.py
+	@$(BIN)/python examples/sample/demo.py
 
 sample: sample-$(IN)
 

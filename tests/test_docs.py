@@ -6,7 +6,7 @@ A block after `<!-- runs until stopped -->` must print a line, and then end on C
 """
 
 import json
-import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -80,9 +80,11 @@ def test_a_code_block_runs(block, kubeconfig, request, tmp_path):
             assert "Traceback" not in program.stderr
 
 
-def test_the_demo_shows_each_kind_of_change(monkeypatch, new_namespace, server, tmp_path):
-    monkeypatch.setenv("PATH", str(server.binaries), prepend=os.pathsep)
-    kubeconfig = server.write_kubeconfig(tmp_path / "kubeconfig", namespace=new_namespace())
-    with launch([sys.executable, ROOT / "examples" / "watch_demo.py"], kubeconfig) as program:
+def test_the_demo_repairs_a_deployment_without_a_server(tmp_path):
+    with launch([sys.executable, SAMPLE / "demo.py"], tmp_path / "no-kubeconfig") as program:
         program.finish()
-        assert all(word in program.stdout for word in ("added", "modified", "deleted"))
+        made, lost, repaired, collected = re.findall(r"^   (.+)", program.stdout, re.MULTILINE)
+        assert program.stderr == ""
+    assert lost == collected == "no Deployment"
+    assert all("default/example-web: 2 replicas" in line for line in (made, repaired))
+    assert made != repaired

@@ -1,0 +1,95 @@
+"""The sample controller's tests. They need pytest-asyncio in its "auto" mode, and no cluster."""
+
+import asyncio
+import contextlib
+from pathlib import Path
+
+import pytest
+from controller import operate
+
+HERE = Path(__file__).parent
+
+
+@pytest.fixture
+async def fake(fake_cluster):
+    """A cluster in which the controller runs, and has dealt with the Foo of foo.yaml."""
+    await fake_cluster.load(HERE / "crd.yaml", HERE / "foo.yaml")
+    running = asyncio.create_task(operate(fake_cluster.connect()))
+    await fake_cluster.settle()
+    yield fake_cluster
+    running.cancel()
+    with contextlib.suppress(asyncio.CancelledError):
+        await running
+
+
+@pytest.fixture
+def foos(fake):
+    return fake.connect().resource("foos.example.com")
+
+
+@pytest.fixture
+def deployments(fake):
+    return fake.connect().resource("deployments.apps")
+
+
+def applies(fake):
+    """The status of each write to a Deployment since the last call."""
+    wanted = ("patch", "deployments.apps")
+    return [it.status for it in fake.take_requests() if (it.verb, it.kind) == wanted]
+
+
+async def test_a_foo_gets_a_deployment_that_it_owns(foos, deployments):
+    foo, deployment = await foos.get("example"), await deployments.get("example-web")
+    assert deployment["spec"]["replicas"] == 2
+    assert [owner["uid"] for owner in deployment["metadata"]["ownerReferences"]] == [foo.uid]
+
+
+async def test_scaling_a_foo_scales_its_deployment(fake, foos, deployments):
+    await foos.patch("example", {"spec": {"replicas": 5}})
+    await fake.settle()
+    assert (await deployments.get("example-web"))["spec"]["replicas"] == 5
+
+
+async def test_a_foo_mirrors_the_available_replicas(fake, foos, deployments):
+    status = {"replicas": 2, "readyReplicas": 1, "availableReplicas": 1}
+    await deployments.patch("example-web", {"status": status}, subresource="status")
+    await fake.settle()
+    assert (await foos.get("example"))["status"] == {"availableReplicas": 1}
+
+
+async def test_a_change_by_hand_is_undone(fake, deployments):
+    await deployments.patch("example-web", {"spec": {"replicas": 9}})
+    await fake.settle()
+    assert (await deployments.get("example-web"))["spec"]["replicas"] == 2
+
+
+async def test_a_deployment_that_is_deleted_during_an_outage_comes_back(fake, deployments):
+    async with fake.disconnected(expire_history=True):
+        await deployments.delete("example-web")
+        await fake.settle()
+        assert await deployments.list() == []
+    await fake.settle()
+    assert [it.name for it in await deployments.list()] == ["example-web"]
+
+
+async def test_a_refused_write_is_tried_again(fake, foos, deployments):
+    applies(fake)
+    fake.fail("patch", "deployments.apps", status=409, times=2)
+    await foos.patch("example", {"spec": {"replicas": 3}})
+    await fake.settle()
+    assert applies(fake)[:3] == [409, 409, 200]
+    assert (await deployments.get("example-web"))["spec"]["replicas"] == 3
+
+
+async def test_a_foo_is_reconciled_again_after_five_minutes(fake):
+    applies(fake)
+    await fake.advance(290)
+    assert applies(fake) == []
+    await fake.advance(10)
+    assert applies(fake) == [200]
+
+
+async def test_deleting_a_foo_deletes_its_deployment(fake, foos, deployments):
+    await foos.delete("example")
+    await fake.settle()
+    assert await deployments.list() == []
