@@ -45,9 +45,11 @@ def main() -> int:
 def run_scenario(name: str, clients: list[manifest.Client], options: argparse.Namespace) -> bool:
     """Prints a scenario's report, and says whether every client gave figures."""
     scenario = importlib.import_module(f"{scenarios.__name__}.{name}")
-    pods = options.pods or getattr(scenario, "PODS", DEFAULT_PODS)
+    default = getattr(scenario, "PODS", DEFAULT_PODS)
+    pods = default and (options.pods or default)
     results, failures = rounds.run(scenario.measure, clients, pods, options.repeats)
-    print(f"## {name}: {pods:,} pods, medians of {options.repeats}\n")
+    size = f"{pods:,} pods, " if pods else ""
+    print(f"## {name}: {size}medians of {options.repeats}\n")
     print(markdown.hardware(), end="\n\n")
     print(scenario.report(results))
     for client, cause in failures.items():

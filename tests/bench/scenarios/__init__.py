@@ -5,5 +5,6 @@ A scenario has two functions:
 - `measure(client, pods)` makes one run of one client, and returns a `Sample`.
 - `report(results)` returns Markdown for the medians, given as `Result`s by client name.
 
-It may set `PODS`, its default size. A client takes part if its manifest names the scenario.
+It may set `PODS`, its default size, or 0 if it has no size. A client takes part if its manifest
+names the scenario.
 """
