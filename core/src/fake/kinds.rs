@@ -76,6 +76,11 @@ impl Kind {
         }
     }
 
+    /// Whether it is one of these built-in kinds, and no custom one of the same name.
+    pub(super) fn is_one_of(&self, names: &[&str]) -> bool {
+        self.schema.is_none() && names.contains(&self.name.as_str())
+    }
+
     fn built_in(line: &str) -> Self {
         let words: Vec<_> = line.split(' ').collect();
         let (group, version) = words[0].split_once('/').unwrap_or(("", words[0]));

@@ -8,8 +8,7 @@ use super::kinds::{items, text};
 pub(super) type Problem = (String, String);
 
 /// What a schema may say that the fake does not check.
-const UNCHECKED: [&str; 7] =
-    ["x-kubernetes-validations", "pattern", "oneOf", "allOf", "not", "multipleOf", "uniqueItems"];
+const UNCHECKED: [&str; 2] = ["x-kubernetes-validations", "pattern"];
 
 /// The schema of the member `key`, if the schema has one.
 pub(super) fn of_member<'a>(schema: &'a Value, key: &str) -> Option<&'a Value> {
@@ -84,6 +83,16 @@ pub(super) fn check(value: &Value, schema: &Value, path: &str) -> Result<(), Pro
             return fail(format!("Invalid value: its {name} is {}", schema[name]));
         }
     }
+    let quotient = value.as_f64().zip(schema["multipleOf"].as_f64()).map(|(it, step)| it / step);
+    if quotient.is_some_and(|it| (it - it.round()).abs() > 1e-9) {
+        return fail(format!("Invalid value: should be a multiple of {}", schema["multipleOf"]));
+    }
+    if let Some(keyword) = unmet_combination(value, schema) {
+        return fail(format!("Invalid value: it does not satisfy {keyword}"));
+    }
+    if let Some(at) = repeated_item(items(value), schema) {
+        return Err((format!("{path}[{at}]"), format!("Duplicate value: {}", value[at])));
+    }
     if let Some(key) =
         items(&schema["required"]).iter().map(text).find(|key| value.get(key).is_none())
     {
@@ -96,11 +105,40 @@ pub(super) fn check(value: &Value, schema: &Value, path: &str) -> Result<(), Pro
     each.try_for_each(|(at, item)| check(item, &schema["items"], &format!("{path}[{at}]")))
 }
 
+fn unmet_combination(value: &Value, schema: &Value) -> Option<&'static str> {
+    let fits = |inner: &&Value| check(value, inner, "").is_ok();
+    ["allOf", "anyOf", "oneOf", "not"].into_iter().find(|keyword| {
+        let Some(inner) = schema.get(keyword) else { return false };
+        let branches = inner.as_array().map_or(std::slice::from_ref(inner), Vec::as_slice);
+        // Without its unchecked keywords, a branch fits values that it should not.
+        let is_exact = branches.iter().all(|it| unchecked(it).is_none() && it["format"].is_null());
+        let fitting = branches.iter().filter(fits).count();
+        match *keyword {
+            "allOf" => fitting < branches.len(),
+            "not" => fitting > 0 && is_exact,
+            "oneOf" if is_exact => fitting != 1,
+            _ => fitting == 0,
+        }
+    })
+}
+
+/// The place of an item whose key, in a set or a keyed list, an earlier one has.
+fn repeated_item(list: &[Value], schema: &Value) -> Option<usize> {
+    let keys = items(&schema["x-kubernetes-list-map-keys"]);
+    let same = |a: &Value, b: &Value| match text(&schema["x-kubernetes-list-type"]) {
+        "map" => keys.iter().map(text).all(|key| a[key] == b[key]),
+        _ => a == b,
+    };
+    ["set", "map"].contains(&text(&schema["x-kubernetes-list-type"])).then_some(())?;
+    (0..list.len()).find(|at| list[..*at].iter().any(|earlier| same(earlier, &list[*at])))
+}
+
 /// One keyword of a schema that [`check`] ignores, if it has any.
 pub(super) fn unchecked(schema: &Value) -> Option<&'static str> {
     let members = schema["properties"].as_object().into_iter().flat_map(|it| it.values());
     let mut inner = members
-        .chain(["items", "additionalProperties"].into_iter().filter_map(|it| schema.get(it)));
+        .chain(["items", "additionalProperties", "not"].into_iter().filter_map(|it| schema.get(it)))
+        .chain(["allOf", "anyOf", "oneOf"].into_iter().flat_map(|it| items(&schema[it])));
     UNCHECKED
         .into_iter()
         .find(|word| schema.get(word).is_some())

@@ -46,6 +46,10 @@ impl Refusal {
         Self::new(404, "the server could not find the requested resource")
     }
 
+    pub(super) fn no_method() -> Self {
+        Self::new(405, "the server does not allow this method on the requested resource")
+    }
+
     pub(super) fn not_found(kind: &Kind, name: &str) -> Self {
         Self::new(404, format!("{} {name:?} not found", kind.resource())).about(
             kind,
@@ -69,7 +73,15 @@ impl Refusal {
         let dot = if kind.group.is_empty() { "" } else { "." };
         let message =
             format!("{}{dot}{} {name:?} is invalid: {field}: {problem}", kind.name, kind.group);
-        let causes = json!([{ "reason": "FieldValueInvalid", "field": field, "message": problem }]);
+        let reason = match problem.split(' ').next() {
+            Some("Required") => "FieldValueRequired",
+            Some("Unsupported") => "FieldValueNotSupported",
+            Some("Duplicate") => "FieldValueDuplicate",
+            Some("Forbidden:") => "FieldValueForbidden",
+            Some("Too") => "FieldValueTooLong",
+            _ => "FieldValueInvalid",
+        };
+        let causes = json!([{ "reason": reason, "field": field, "message": problem }]);
         Self::new(422, message).about(kind, &kind.name, name).because(causes)
     }
 

@@ -55,15 +55,20 @@ impl<'a> Ownership<'a> {
                 fields,
             }
         };
-        Self {
-            kind,
-            manager,
-            entries: items(&object["metadata"]["managedFields"]).iter().map(entry).collect(),
-        }
+        let entries = items(&object["metadata"]["managedFields"]).iter().map(entry);
+        Self { kind, manager, entries: entries.filter(|it| !it.fields.is_empty()).collect() }
     }
 
     /// Gives the manager every field that differs between `old` and `new`.
     pub(in crate::fake) fn update(mut self, old: &Value, new: &mut Value) {
+        // An object that has no owners gets none until it is applied to.
+        if !self.entries.is_empty() || old["metadata"]["uid"].is_null() {
+            self.take_changes(old, new);
+        }
+        self.write(new);
+    }
+
+    fn take_changes(&mut self, old: &Value, new: &Value) {
         let (changed, removed) = self.differences(old, new);
         for entry in &mut self.entries {
             entry.fields.retain(|path| !changed.contains(path) && !removed.contains(path));
@@ -71,7 +76,6 @@ impl<'a> Ownership<'a> {
         if !changed.is_empty() {
             self.own_entry(true).fields.extend(changed);
         }
-        self.write(new);
     }
 
     /// `live` with `applied` laid over it, less what the manager applied before and now leaves out.
@@ -82,6 +86,18 @@ impl<'a> Ownership<'a> {
         force: bool,
     ) -> Answer<Value> {
         let (root, mut new) = (Place::root(self.kind), live.clone());
+        if let Some(step) = root.repeated_item(applied) {
+            let message =
+                format!("failed to create typed patch object: duplicate entries for key {step}");
+            return Err(Refusal::new(500, message));
+        }
+        if self.entries.is_empty() {
+            let manager =
+                Manager { name: "before-first-apply".into(), applies: false, ..*self.manager };
+            let mut earlier = Ownership { kind: self.kind, manager: &manager, entries: Vec::new() };
+            earlier.take_changes(&json!({}), live);
+            self.entries = earlier.entries;
+        }
         root.merge(&mut new, applied);
         let claims =
             root.fields(applied).into_iter().filter(|(path, it)| it.claimed && self.counts(path));
@@ -90,7 +106,11 @@ impl<'a> Ownership<'a> {
         let owned = |path: &[String]| {
             self.entries.iter().flat_map(|it| &it.fields).any(|it| it.starts_with(path))
         };
-        for path in before.iter().filter(|path| !owned(path)) {
+        // A field around them that nobody has a share in goes too, with all that it holds.
+        let around = before.iter().flat_map(|path| (1..path.len()).map(|end| &path[..end]));
+        let around =
+            around.filter(|path| *path != ["f:metadata"] && path[path.len() - 1].starts_with("f:"));
+        for path in before.iter().map(Vec::as_slice).chain(around).filter(|path| !owned(path)) {
             root.remove(&mut new, path, &|below| {
                 owned(&path[..path.len() - below])
                     || path[0] == "f:metadata" && below + 1 == path.len()
@@ -113,11 +133,12 @@ impl<'a> Ownership<'a> {
         Ok(new)
     }
 
-    /// Whether this write can own the field: a status belongs to the subresource alone.
+    /// Whether this write can own the field: the subresource has the status, and not the spec.
     fn counts(&self, path: &[String]) -> bool {
         match path.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             ["f:apiVersion" | "f:kind" | "f:metadata"] => false,
             ["f:metadata", field, ..] if UNOWNED.contains(&field) => false,
+            ["f:metadata", ..] => true,
             [top, ..] => !self.kind.has_status || (top == "f:status") == self.manager.on_status,
             [] => false,
         }

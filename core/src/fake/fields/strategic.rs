@@ -28,6 +28,11 @@ fn merge<'a>(place: Place<'a>, live: &mut Value, patch: &'a Value) -> Answer<()>
             }
         }
         (Value::Array(items), Some(keys)) => *live = merged_list(place, &keys, live, items)?.into(),
+        (Value::Array(items), None) if items.iter().any(|item| item.get("$patch").is_some()) => {
+            return Err(Refusal::unimplemented(
+                "the strategic merge directive $patch in this list",
+            ));
+        }
         _ => *live = patch.clone(),
     }
     Ok(())

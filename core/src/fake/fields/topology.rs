@@ -1,6 +1,6 @@
 //! Which lists and maps of a kind are made of separate fields, and what those are called.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value};
 
@@ -61,6 +61,8 @@ impl<'a> Place<'a> {
 
     pub(super) fn member(self, key: &'a str) -> Self {
         match self {
+            // Those of an EndpointSlice, which unlike other ports are one value.
+            Self::BuiltIn("") if key == "ports" => Self::Custom(&Value::Null),
             Self::BuiltIn(_) => Self::BuiltIn(key),
             Self::Root(_) if key == "metadata" => Self::BuiltIn(key),
             Self::Root(it) | Self::Custom(it) => {
@@ -151,6 +153,19 @@ impl<'a> Place<'a> {
         }
     }
 
+    /// The step to an item that a list in `value` holds twice.
+    pub(super) fn repeated_item(self, value: &'a Value) -> Option<String> {
+        self.is_divisible(value).then_some(())?;
+        let mut seen = BTreeSet::new();
+        let mut members = value.as_object().into_iter().flatten();
+        items(value)
+            .iter()
+            .map(|item| self.step_to(item))
+            .find(|step| !seen.insert(step.clone()))
+            .or_else(|| items(value).iter().find_map(|item| self.item().repeated_item(item)))
+            .or_else(|| members.find_map(|(key, it)| self.member(key).repeated_item(it)))
+    }
+
     /// Lays `applied` over `live`.
     pub(super) fn merge(self, live: &mut Value, applied: &'a Value) {
         match (live, applied) {
@@ -160,30 +175,26 @@ impl<'a> Place<'a> {
                 }
             }
             (Value::Array(ours), Value::Array(theirs)) if self.is_divisible(applied) => {
-                // The applied items take the places that they had, in their new order.
+                // The applied items keep their order, and the others stay among them.
                 let steps: Vec<_> = theirs.iter().map(|item| self.step_to(item)).collect();
                 let old: Vec<_> = ours.drain(..).map(|item| (self.step_to(&item), item)).collect();
-                let merged = steps.iter().zip(theirs).map(|(step, item)| {
-                    let known =
-                        old.iter().find(|(known, _)| known == step).map(|(_, item)| item.clone());
-                    let (is_new, mut live) = (known.is_none(), known.unwrap_or_default());
-                    self.item().merge(&mut live, item);
-                    (is_new, live)
-                });
-                let mut merged = merged.collect::<Vec<_>>().into_iter();
+                let known = |step: &String| old.iter().find(|it| it.0 == *step).map(|it| &it.1);
+                let merged = |at: usize| {
+                    let mut live = known(&steps[at]).cloned().unwrap_or_default();
+                    self.item().merge(&mut live, &theirs[at]);
+                    live
+                };
+                let mut done = 0;
                 for (step, item) in &old {
+                    let next_shared = (done..steps.len()).find(|at| known(&steps[*at]).is_some());
                     if !steps.contains(step) {
                         ours.push(item.clone());
-                        continue;
-                    }
-                    for (is_new, item) in merged.by_ref() {
-                        ours.push(item);
-                        if !is_new {
-                            break;
-                        }
+                    } else if let Some(at) = next_shared.filter(|at| steps[*at] == *step) {
+                        ours.extend((done..=at).map(merged));
+                        done = at + 1;
                     }
                 }
-                ours.extend(merged.map(|(_, item)| item));
+                ours.extend((done..steps.len()).map(merged));
             }
             (live, _) => *live = applied.clone(),
         }

@@ -68,8 +68,19 @@ impl Reading {
     }
 
     pub(super) fn list(&self, store: &Store, request: &Request<'_>) -> Answer<Value> {
+        check_options(request)?;
         let asked = request.number("resourceVersion")?.unwrap_or_default();
+        let is_exact = match request.parameter("resourceVersionMatch") {
+            None => asked > 0 && request.number("limit")? > Some(0),
+            Some(rule) => rule == "Exact",
+        };
         let (revision, after) = match request.parameter("continue") {
+            Some(_) if asked > 0 => {
+                return Err(Refusal::new(
+                    400,
+                    "specifying resource version is not allowed when using continue",
+                ));
+            }
             Some(token) => {
                 read_token(token).ok_or_else(|| Refusal::new(400, "invalid continue token"))?
             }
@@ -82,9 +93,7 @@ impl Reading {
                     ),
                 ));
             }
-            None if request.parameter("resourceVersionMatch") == Some("Exact") => {
-                (asked, String::new())
-            }
+            None if is_exact => (asked, String::new()),
             None => (store.revision, String::new()),
         };
         let all = store.list(&self.kind.resource(), revision)?;
@@ -127,12 +136,7 @@ impl Reading {
             request.number("resourceVersion")?.unwrap_or_default(),
             request.flag("sendInitialEvents"),
         );
-        if streams && request.parameter("resourceVersionMatch") != Some("NotOlderThan") {
-            return Err(Refusal::new(
-                422,
-                "sendInitialEvents requires setting resourceVersionMatch to NotOlderThan",
-            ));
-        }
+        check_options(request)?;
         let lasts = request.number("timeoutSeconds")?.filter(|it| (1..LONGEST_WATCH).contains(it));
         let mut watch = Watch {
             server: server.clone(),
@@ -156,6 +160,28 @@ impl Reading {
         }
         Ok(StreamBody::new(stream::try_unfold(watch, Watch::next)).boxed_unsync())
     }
+}
+
+/// Refuses options that contradict each other.
+fn check_options(request: &Request<'_>) -> Answer<()> {
+    let [version, rule, initial, token] =
+        ["resourceVersion", "resourceVersionMatch", "sendInitialEvents", "continue"]
+            .map(|name| request.parameter(name));
+    let problem = match (request.verb, rule, initial) {
+        (_, None, None) => return Ok(()),
+        (_, Some(_), _) if token.is_some() => "resourceVersionMatch is forbidden with continue",
+        ("watch", Some("NotOlderThan"), Some(_)) => return Ok(()),
+        ("watch", _, Some(_)) => {
+            "sendInitialEvents requires setting resourceVersionMatch to NotOlderThan"
+        }
+        ("watch", ..) => "resourceVersionMatch is forbidden for watch without sendInitialEvents",
+        (.., Some(_)) => "sendInitialEvents is forbidden for list",
+        _ if version.is_none() => "resourceVersionMatch is forbidden without resourceVersion",
+        (_, Some("Exact"), _) if version == Some("0") => "Exact is forbidden for resourceVersion 0",
+        (_, Some("Exact" | "NotOlderThan"), _) => return Ok(()),
+        _ => "resourceVersionMatch must be Exact or NotOlderThan",
+    };
+    Err(Refusal::new(422, problem))
 }
 
 fn read_token(token: &str) -> Option<(u64, String)> {

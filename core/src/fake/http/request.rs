@@ -83,13 +83,8 @@ impl<'a> Request<'a> {
             ("PUT", false) => "update",
             ("PATCH", false) => "patch",
             ("DELETE", false) => "delete",
-            ("DELETE", true) if is_scoped => "deletecollection",
-            _ => {
-                return Err(Refusal::new(
-                    405,
-                    "the server does not allow this method on the requested resource",
-                ));
-            }
+            ("DELETE", true) if is_scoped && !kind.is_one_of(&["Namespace"]) => "deletecollection",
+            _ => return Err(Refusal::no_method()),
         };
         Ok(request)
     }

@@ -18,12 +18,16 @@ use crate::fake::{Server, State};
 const RECORDED: usize = 100_000;
 
 pub(super) fn answer(server: &Arc<Server>, head: &Parts, bytes: &[u8]) -> Answer<(u16, Body)> {
+    if head.headers.contains_key("impersonate-user") {
+        return Err(Refusal::unimplemented("impersonation; every client has every right"));
+    }
     let segments: Vec<_> = head.uri.path().split('/').filter(|it| !it.is_empty()).collect();
     let (api_version, rest) = match &segments[..] {
         ["api", version, rest @ ..] if !rest.is_empty() => ((*version).to_owned(), rest),
         ["apis", group, version, rest @ ..] if !rest.is_empty() => {
             (format!("{group}/{version}"), rest)
         }
+        _ if head.method != "GET" => return Err(Refusal::no_method()),
         path => {
             return discovery::document(&server.state.lock().store.kinds, path)
                 .map(|it| (200, whole(&it)));
@@ -107,7 +111,16 @@ fn write(store: &mut Store, request: &Request<'_>) -> Answer<(u16, Value)> {
         applies: matches!(write, Write::Apply { .. }),
         on_status: request.subresource.is_some(),
     };
-    let strict = request.parameter("fieldValidation") == Some("Strict");
+    let strict = match request.parameter("fieldValidation") {
+        None | Some("Ignore" | "Warn") => false,
+        Some("Strict") => true,
+        Some(other) => {
+            return Err(Refusal::new(
+                422,
+                format!("fieldValidation: Unsupported value: {other:?}"),
+            ));
+        }
+    };
     let options = WriteOptions { manager, dry_run: is_dry_run(request)?, strict, as_saved: false };
     let (stored, is_new) = store.write(request.target.clone(), write, body, &options)?;
     Ok((if is_new { 201 } else { 200 }, stored))
@@ -125,7 +138,9 @@ fn delete_options(request: &Request<'_>) -> Answer<DeleteOptions> {
     match request.body()? {
         Value::Null => Ok(DeleteOptions {
             propagation_policy: request.parameter("propagationPolicy").map(String::from),
-            orphan_dependents: Some(request.flag("orphanDependents")),
+            orphan_dependents: request
+                .parameter("orphanDependents")
+                .map(|_| request.flag("orphanDependents")),
             dry_run: is_dry_run(request)?.then(|| vec!["All".into()]),
             preconditions: Value::Null,
         }),

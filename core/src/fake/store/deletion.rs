@@ -22,6 +22,35 @@ pub(in crate::fake) struct DeleteOptions {
     pub dry_run: Option<Vec<String>>,
 }
 
+/// What becomes of an object's dependents.
+#[derive(Clone, Copy, PartialEq)]
+enum Policy {
+    /// As its finalizers say.
+    Unstated,
+    Background,
+    Orphan,
+    Foreground,
+}
+
+impl DeleteOptions {
+    fn policy(&self) -> Answer<Policy> {
+        let invalid = |problem: String| Err(Refusal::new(422, problem));
+        if let Some(other) = self.dry_run.iter().flatten().find(|it| *it != "All") {
+            return invalid(format!("dryRun: Unsupported value: {other:?}"));
+        }
+        match (self.propagation_policy.as_deref(), self.orphan_dependents) {
+            (Some(_), Some(_)) => {
+                invalid("orphanDependents and propagationPolicy cannot both be set".into())
+            }
+            (None, None) => Ok(Policy::Unstated),
+            (Some("Background"), _) | (_, Some(false)) => Ok(Policy::Background),
+            (Some("Orphan"), _) | (_, Some(true)) => Ok(Policy::Orphan),
+            (Some("Foreground"), _) => Ok(Policy::Foreground),
+            (Some(other), _) => invalid(format!("propagationPolicy: Unsupported value: {other:?}")),
+        }
+    }
+}
+
 impl Store {
     pub(in crate::fake) fn delete(
         &mut self,
@@ -29,18 +58,7 @@ impl Store {
         options: &DeleteOptions,
     ) -> Answer<Value> {
         let Target { kind, name, .. } = target;
-        let finalizer = match options.propagation_policy.as_deref() {
-            None => (options.orphan_dependents == Some(true)).then_some(ORPHAN),
-            Some("Background") => None,
-            Some("Orphan") => Some(ORPHAN),
-            Some("Foreground") => Some(FOREGROUND),
-            Some(other) => {
-                return Err(Refusal::new(
-                    422,
-                    format!("propagationPolicy: Unsupported value: {other:?}"),
-                ));
-            }
-        };
+        let policy = options.policy()?;
         if kind.resource() == "namespaces"
             && ["default", "kube-public", "kube-system"].contains(&&**name)
         {
@@ -59,6 +77,9 @@ impl Store {
                 ));
             }
         }
+        let is_foreground = finalizers(&object).contains(&json!(FOREGROUND));
+        let orphans = policy == Policy::Unstated && kind.is_one_of(&["Job"]) && !is_foreground;
+        let policy = if orphans { Policy::Orphan } else { policy };
         let mut copy;
         let store = if options.dry_run.iter().flatten().next().is_some() {
             copy = self.clone();
@@ -66,7 +87,7 @@ impl Store {
         } else {
             self
         };
-        Ok(match store.begin_deletion(&target.key(), finalizer) {
+        Ok(match store.begin_deletion(&target.key(), policy) {
             Some(marked) => as_version(&marked, kind),
             None if ["pods", "services", "serviceaccounts"].contains(&&*kind.resource()) => object,
             None => status::deleted(kind, name, uid(&object)),
@@ -74,13 +95,19 @@ impl Store {
     }
 
     /// Removes the object, or else marks it and returns it.
-    fn begin_deletion(&mut self, key: &Key, finalizer: Option<&str>) -> Option<Arc<Value>> {
+    fn begin_deletion(&mut self, key: &Key, policy: Policy) -> Option<Arc<Value>> {
         let old = self.objects.get(key)?.clone();
         let mut new = (*old).clone();
-        if let Some(name) = finalizer.filter(|name| !finalizers(&old).contains(&json!(name))) {
-            new["metadata"]["finalizers"] =
-                finalizers(&old).iter().cloned().chain([name.into()]).collect();
+        let mut held = finalizers(&old).to_vec();
+        for (name, wanted) in [(ORPHAN, Policy::Orphan), (FOREGROUND, Policy::Foreground)] {
+            if policy == wanted && !held.contains(&json!(name)) {
+                held.push(name.into());
+            } else if policy != wanted && policy != Policy::Unstated {
+                held.retain(|it| it != name);
+            }
         }
+        new["metadata"]["finalizers"] = held.into();
+        tidy(&mut new["metadata"]);
         if finalizers(&new).is_empty() && !["namespaces", DEFINITIONS].contains(&&*key.0) {
             return self.commit(key.clone(), None);
         }
@@ -113,13 +140,19 @@ impl Store {
         }
     }
 
-    /// A reference to a kind that is unknown is never taken for dangling.
-    fn is_dangling(&self, owner: &Value) -> bool {
-        !self.uids.contains(text(&owner["uid"])) && self.kinds.of(owner).is_some()
+    /// A reference that cannot be looked up, such as one to an unknown kind, does not dangle.
+    fn is_dangling(&self, dependent: &Value, owner: &Value) -> bool {
+        let home = text(&dependent["metadata"]["namespace"]);
+        let kind = self.kinds.of(owner).filter(|kind| !kind.namespaced || !home.is_empty());
+        kind.is_some_and(|kind| {
+            let namespace = if kind.namespaced { home.into() } else { String::new() };
+            let key = Target { kind, namespace, name: text(&owner["name"]).into() }.key();
+            self.objects.get(&key).is_none_or(|it| owner["uid"] != uid(it))
+        })
     }
 
     pub(super) fn lacks_an_owner(&self, object: &Value) -> bool {
-        owners(object).iter().any(|owner| self.is_dangling(owner))
+        owners(object).iter().any(|owner| self.is_dangling(object, owner))
     }
 
     /// Does at once what the garbage collector and the namespace controller would soon do.
@@ -150,7 +183,9 @@ impl Store {
                 .map(|it| it.0.clone())
                 .collect()
         };
-        self.contents(key).iter().for_each(|inner| _ = self.begin_deletion(inner, None));
+        self.contents(key)
+            .iter()
+            .for_each(|inner| _ = self.begin_deletion(inner, Policy::Background));
         let mut left = finalizers(object).to_vec();
         for policy in
             [ORPHAN, FOREGROUND].into_iter().filter(|it| finalizers(object).contains(&json!(it)))
@@ -176,14 +211,15 @@ impl Store {
     /// Drops references to absent owners and to `leaving`. With none left, it may be deleted instead.
     fn disown(&mut self, key: &Key, leaving: Option<&str>, deletes: bool) {
         let Some(object) = self.objects.get(key).cloned() else { return };
-        let stays = |owner: &&Value| owner["uid"].as_str() != leaving && !self.is_dangling(owner);
+        let stays =
+            |owner: &&Value| owner["uid"].as_str() != leaving && !self.is_dangling(&object, owner);
         let left: Vec<_> = owners(&object).iter().filter(stays).cloned().collect();
         if left.is_empty() && deletes {
             let is_owner = || {
                 self.objects.values().flat_map(|it| owners(it)).any(|it| it["uid"] == uid(&object))
             };
             let cascades = leaving.is_some() && !is_terminating(&object) && is_owner();
-            self.begin_deletion(key, cascades.then_some(FOREGROUND));
+            self.begin_deletion(key, if cascades { Policy::Foreground } else { Policy::Unstated });
             return;
         }
         let mut new = (*object).clone();

@@ -2,6 +2,7 @@
 
 mod admission;
 mod deletion;
+mod validation;
 mod writes;
 
 use std::collections::{BTreeMap, VecDeque};

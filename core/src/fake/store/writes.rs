@@ -2,14 +2,28 @@
 
 use serde_json::{Value, json};
 
-use super::admission::{check_shape, first_status, normalize, tidy, validate};
+use super::admission::{check_shape, first_status, normalize, tidy};
+use super::validation::validate;
 use super::{Store, Target, as_version, finalizers, is_terminating, timestamp, uid};
 use crate::fake::fields::{Manager, Ownership, strategic_merge};
-use crate::fake::kinds::{DEFINITIONS, items, text};
+use crate::fake::kinds::{DEFINITIONS, Kind, items, text};
 use crate::fake::status::{Answer, Refusal};
 
 const STALE: &str =
     "the object has been modified; please apply your changes to the latest version and try again";
+
+/// The kinds that a replace creates if the object is absent.
+const MADE_BY_REPLACE: [&str; 9] = [
+    "Lease",
+    "Endpoints",
+    "Event",
+    "LimitRange",
+    "Service",
+    "Role",
+    "RoleBinding",
+    "ClusterRole",
+    "ClusterRoleBinding",
+];
 
 pub(in crate::fake) enum Write {
     Create,
@@ -23,7 +37,7 @@ pub(in crate::fake) enum Write {
 pub(in crate::fake) struct WriteOptions {
     pub manager: Manager,
     pub dry_run: bool,
-    /// Refuses a field that a CRD's schema does not know, instead of dropping it.
+    /// Refuses an unknown field, instead of dropping it.
     pub strict: bool,
     /// For a manifest, which may bring its own uid and status.
     pub as_saved: bool,
@@ -42,8 +56,17 @@ impl Store {
         let old = match (&write, self.get(&target)) {
             (Write::Create, _) => None,
             (Write::Apply { .. }, old) if !options.manager.on_status => old.ok(),
+            (Write::Replace, old)
+                if kind.is_one_of(&MADE_BY_REPLACE) && !options.manager.on_status =>
+            {
+                old.ok()
+            }
             (_, old) => Some(old?),
         };
+        if old.is_none() && !matches!(write, Write::Create) && !uid(&body).is_empty() {
+            let cause = format!("uid mismatch: no object with the uid {} exists", uid(&body));
+            return Err(Refusal::conflict(kind, &target.name, cause));
+        }
         let mut new = old.clone().unwrap_or(json!({}));
         match write {
             Write::Create | Write::Replace => new = body,
@@ -81,7 +104,17 @@ impl Store {
         }
         let is_patch = !matches!(write, Write::Create | Write::Replace | Write::Apply { .. });
         let target = identify(target, &mut new, &write).and_then(|target| {
-            normalize(&mut new, &target, options.strict || options.manager.applies).map(|()| target)
+            match normalize(&mut new, &target)?.first() {
+                Some(field) if options.manager.applies => Err(Refusal::new(
+                    500,
+                    format!("failed to create typed patch object: .{field}: field not declared in schema"),
+                )),
+                Some(field) if options.strict => Err(Refusal::new(
+                    if is_patch { 422 } else { 400 },
+                    format!("strict decoding error: unknown field {field:?}"),
+                )),
+                _ => Ok(target),
+            }
         });
         // What would be a bad request as a body is an invalid one as the result of a patch.
         let target = target.map_err(|it| {
@@ -95,7 +128,12 @@ impl Store {
             Some(old) => {
                 self.update(&target, old, new, matches!(write, Write::Replace), options)?
             }
-            None => self.create(&target, new, options)?,
+            None => {
+                if matches!(write, Write::Replace) {
+                    new["metadata"]["resourceVersion"].take();
+                }
+                self.create(&target, new, options)?
+            }
         };
         Ok((stored, old.is_none()))
     }
@@ -184,12 +222,11 @@ impl Store {
             namespace: String::new(),
             name: namespace.clone(),
         })?) {
-            return Err(Refusal::new(
-                403,
-                format!(
-                    "unable to create new content in namespace {namespace} because it is being terminated"
-                ),
-            ));
+            let message = format!(
+                "unable to create new content in namespace {namespace} because it is being terminated"
+            );
+            let cause = json!({ "reason": "NamespaceTerminating", "field": "metadata.namespace", "message": message });
+            return Err(Refusal::new(403, message).because(json!([cause])));
         }
         Ok(())
     }
@@ -215,9 +252,12 @@ impl Store {
                     ),
                 ));
             }
-            "" if replaces
-                && (kind.schema.is_some()
-                    || ["Lease", "CustomResourceDefinition"].contains(&&*kind.name)) =>
+            "" if kind.schema.is_some()
+                || kind.is_one_of(&[
+                    "Lease",
+                    "CustomResourceDefinition",
+                    "PodDisruptionBudget",
+                ]) =>
             {
                 let problem = (
                     "metadata.resourceVersion".into(),
@@ -229,15 +269,6 @@ impl Store {
                 return Err(Refusal::conflict(kind, name, STALE));
             }
             _ => {}
-        }
-        if options.manager.on_status {
-            let (status, owners) =
-                (new.get("status").cloned(), new["metadata"]["managedFields"].take());
-            new = old.clone();
-            set(&mut new, "status", status.or(kind.schema.is_none().then(|| json!({}))));
-            new["metadata"]["managedFields"] = owners;
-        } else if kind.has_status && !(options.as_saved && new["status"].is_object()) {
-            set(&mut new, "status", old.get("status").cloned());
         }
         for field in [
             "uid",
@@ -255,11 +286,24 @@ impl Store {
         }
         tidy(&mut new["metadata"]);
         if !options.manager.applies {
-            let claims =
-                if items(&new["metadata"]["managedFields"]).is_empty() { old } else { &new };
-            Ownership::of(claims, kind, &options.manager).update(old, &mut new);
+            let keeps_claims =
+                options.manager.on_status || items(&new["metadata"]["managedFields"]).is_empty();
+            Ownership::of(if keeps_claims { old } else { &new }, kind, &options.manager)
+                .update(old, &mut new);
         }
-        if kind.has_generation && desired(&new, target) != desired(old, target) {
+        // Like the real server, only after the owners are settled.
+        if options.manager.on_status {
+            new = with_status_of(new, old, kind);
+        } else if kind.has_status && !(options.as_saved && new["status"].is_object()) {
+            set(&mut new, "status", old.get("status").cloned());
+        }
+        if kind.resource() == DEFINITIONS {
+            new["status"]["acceptedNames"] = new["spec"]["names"].clone();
+        }
+        if kind.has_generation
+            && !options.manager.on_status
+            && desired(&new, target) != desired(old, target)
+        {
             new["metadata"]["generation"] =
                 (old["metadata"]["generation"].as_i64().unwrap_or_default() + 1).into();
         }
@@ -323,6 +367,24 @@ fn identify(mut target: Target, body: &mut Value, write: &Write) -> Answer<Targe
     }
     set(metadata, "namespace", kind.namespaced.then(|| target.namespace.as_str().into()));
     Ok(target)
+}
+
+/// What a write to the status subresource makes of `old`. A built-in kind takes most metadata too.
+fn with_status_of(mut written: Value, old: &Value, kind: &Kind) -> Value {
+    let mut new = old.clone();
+    let status = written.get("status").cloned();
+    set(&mut new, "status", status.or(kind.schema.is_none().then(|| json!({}))));
+    if kind.schema.is_some() {
+        new["metadata"]["managedFields"] = written["metadata"]["managedFields"].take();
+        return new;
+    }
+    new["metadata"] = written["metadata"].take();
+    for (name, field) in [("Deployment", "labels"), ("Pod", "ownerReferences")] {
+        if kind.name == name {
+            set(&mut new["metadata"], field, old["metadata"].get(field).cloned());
+        }
+    }
+    new
 }
 
 /// The part of an object whose change raises its generation.
