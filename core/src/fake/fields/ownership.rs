@@ -104,7 +104,10 @@ impl<'a> Ownership<'a> {
         let claims = claims.map(|(path, _)| path).collect();
         let before = std::mem::replace(&mut self.own_entry(false).fields, claims);
         let owned = |path: &[String]| {
-            self.entries.iter().flat_map(|it| &it.fields).any(|it| it.starts_with(path))
+            // A share in one of an item's fields does not keep the item.
+            let is_item = path.last().is_some_and(|step| !step.starts_with("f:"));
+            let mut fields = self.entries.iter().flat_map(|it| &it.fields);
+            fields.any(|it| if is_item { it == path } else { it.starts_with(path) })
         };
         // A field around them that nobody has a share in goes too, with all that it holds.
         let around = before.iter().flat_map(|path| (1..path.len()).map(|end| &path[..end]));

@@ -1,0 +1,65 @@
+"""What the fake does not implement, it refuses by name, and with no effect."""
+
+import logging
+
+import pytest
+
+from tests.fake.bodies import DEFINITIONS
+from tests.fake.rest import STRATEGIC, Collection, names
+from tests.support.manifests import crd, pod
+from tests.support.waiting import eventually_blocking
+
+PODS = "/api/v1/namespaces/default/pods"
+PROTOBUF = "application/vnd.kubernetes.protobuf"
+TABLE = "application/json;as=Table;g=meta.k8s.io;v=v1"
+
+
+@pytest.mark.parametrize(
+    ("what", "method", "path", "options"),
+    [
+        ("protobuf", "POST", PODS, {"body": b"k8s\0", "media": PROTOBUF}),
+        ("protobuf", "DELETE", f"{PODS}/a", {"headers": {"Accept": PROTOBUF}}),
+        ("table", "GET", PODS, {"headers": {"Accept": TABLE}}),
+        ("impersonation", "DELETE", f"{PODS}/a", {"headers": {"Impersonate-User": "ops"}}),
+        ("the log subresource", "GET", f"{PODS}/a/log", {}),
+        ("the eviction subresource", "POST", f"{PODS}/a/eviction", {"body": {}}),
+        ("the scale subresource", "GET", "/apis/apps/v1/namespaces/a/deployments/a/scale", {}),
+        ("/watch/ paths", "GET", "/api/v1/watch/pods", {}),
+        ("/openapi/v2", "GET", "/openapi/v2", {}),
+        ("$retainKeys", "PATCH", f"{PODS}/a", {"body": {"$retainKeys": []}, "media": STRATEGIC}),
+        (
+            "$patch",
+            "PATCH",
+            f"{PODS}/a",
+            {"body": {"spec": {"tolerations": [{"$patch": "replace"}]}}, "media": STRATEGIC},
+        ),
+    ],
+)
+def test_a_request_that_it_cannot_serve_is_refused_by_name(fake_api, what, method, path, options):
+    pods = Collection(fake_api, PODS)
+    assert pods.create(pod("a")).code == 201
+    before = pods.list()
+    reply = fake_api.send(method, path, **options)
+    assert 400 <= reply.code < 500
+    assert reply.body["message"].startswith("the fake cluster does not implement")
+    assert what in reply.body["message"]
+    assert pods.list() == before
+
+
+def test_a_definition_with_a_conversion_webhook_is_refused(fake_api):
+    definitions, definition = Collection(fake_api, DEFINITIONS), crd("example.com", "Bolt")
+    definition["spec"]["conversion"] = {"strategy": "Webhook"}
+    message = definitions.create(definition).body["message"]
+    assert message == "the fake cluster does not implement conversion webhooks"
+    assert "bolts.example.com" not in names(definitions.list())
+
+
+@pytest.mark.parametrize(
+    ("keyword", "value"), [("pattern", "^a"), ("x-kubernetes-validations", [{"rule": "true"}])]
+)
+def test_a_schema_rule_that_it_cannot_check_is_warned_of(fake_api, logs, keyword, value):
+    definition = crd("example.com", "Bolt")
+    schema = definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
+    schema["properties"] = {"size": {"type": "string", keyword: value}}
+    assert Collection(fake_api, DEFINITIONS).create(definition).code == 201
+    eventually_blocking(lambda: f"does not implement {keyword}" in logs(logging.WARNING))
