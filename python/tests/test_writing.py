@@ -40,7 +40,7 @@ async def test_an_object_is_created_read_listed_replaced_and_deleted(maps):
     await maps.create({"metadata": {"generateName": "b-"}})
     with pytest.raises(deckwatch.ConflictError, match="already exists"):
         await maps.create(configmap("a"))
-    assert [it.name for it in await maps.list(labels="app=web")] == ["a"]
+    assert [it.name for it in await maps.list(labels="app=web", namespace=first.namespace)] == ["a"]
     assert len(await maps.list(fields="metadata.name!=a", namespace=first.namespace)) == 1
     await maps.replace(first.to_dict() | {"data": {"size": "2"}})
     assert (await maps.get(first.key))["data"] == {"size": "2"}
