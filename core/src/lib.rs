@@ -62,9 +62,11 @@ pub use store::{Event, EventKind, Health, HealthState, OnLag};
 /// What a binding for another language needs beside the handles.
 pub mod host {
     pub use crate::calls::Order;
+    pub use crate::controller::address;
     pub use crate::facade::{
-        Calls, Function, LogQueue, LogRecord, Modification, Options, Question, Run, Selection,
-        duration, poll,
+        Bell, Callback, Calls, Document, Fitting, Function, LogQueue, LogRecord, Modification,
+        Objects, Operation, Options, Question, Run, Selection, duration, in_camel_case, poll,
+        selectors, time_limit,
     };
     pub use crate::object::Verdicts;
 }

@@ -24,10 +24,8 @@ def addressed(arguments: tuple[Any, ...]) -> tuple[str | None, str | None]:
             return None, None
         case (str(kind), str(name)):
             return kind, name
-        case (
-            {"apiVersion": str(version), "kind": str(kind), "metadata": {"name": str(name)} as of},
-        ):
-            return f"{version}/{kind}", "/".join(filter(None, [of.get("namespace"), name]))
+        case (body,):
+            return _native.address(body)
     raise InvalidError("name the target by its kind and name, or by a body that has them")
 
 

@@ -54,7 +54,7 @@ class Controller(Generic[T]):
         It may return `Requeue`. What it raises is logged, and the key is retried with backoff.
         A plain `def` runs in a thread.
         """
-        self._native.handle(None, self._register(_answerer(handler, self._model, must_fit=False)))
+        self._native.handle(None, self._register(_answerer(handler, self._model)))
         return handler
 
     def finalize(self, name: str) -> Callable[[H], H]:
@@ -65,9 +65,7 @@ class Controller(Generic[T]):
         """
 
         def register(handler: H) -> H:
-            self._native.handle(
-                name, self._register(_answerer(handler, self._model, must_fit=True))
-            )
+            self._native.handle(name, self._register(_answerer(handler, self._model)))
             return handler
 
         if not isinstance(name, str):
@@ -76,7 +74,7 @@ class Controller(Generic[T]):
 
     def owns(self, watch: WatchBase[U], *, when: When[U] | None = None) -> Controller[T]:
         """Reconcile the owner of any object of `watch` whose event passes `when`."""
-        self._native.watches(watch._native, None, None, self._filter(when, watch))
+        self._native.owns(watch._native, self._filter(when, watch))
         return self
 
     def watches(
@@ -94,8 +92,6 @@ class Controller(Generic[T]):
             map: or a function that returns their keys. A bare name is in the object's namespace.
             when: which events count.
         """
-        if (index is None) == (map is None):
-            raise InvalidError("watches needs either `index` or `map`")
         keys = None if map is None else self._register(for_each(mapper(map, watch._model)))
         self._native.watches(watch._native, index, keys, self._filter(when, watch))
         return self
@@ -115,9 +111,7 @@ class Controller(Generic[T]):
         return calls
 
 
-def _answerer(
-    handler: Callable[[Any, Any], Any], model: Model[Any] | None, must_fit: bool
-) -> Answerer:
+def _answerer(handler: Callable[[Any, Any], Any], model: Model[Any] | None) -> Answerer:
     try:
         inspect.signature(handler).bind(None, None)
     except TypeError:
@@ -129,13 +123,11 @@ def _answerer(
     async def answer(obj: Object, context: _native.Context) -> float | None:
         try:
             fitted = (obj,) if model is None else model.fit(obj)
-            if fitted is None and must_fit:
-                raise InvalidError("the object does not fit the model, so its finalizer stays")
             # The loop may have hung since the core asked.
             if context.is_cancelled():
                 raise NotLeaderError("the call was cancelled before it began")
             if fitted is None:
-                return None
+                return False
             if on_the_loop:
                 result = await handler(fitted[0], Context(context))
             else:

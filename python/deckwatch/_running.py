@@ -65,17 +65,17 @@ async def run(
         raise InvalidError("run takes controllers, each as an argument of its own")
     alive = _native.Calls()
     functions = [(alive, _alive), *(it for each in controllers for it in each._functions)]
-    running, stop = cluster.run([each._native for each in controllers], alive, options)
+    running = cluster.run([each._native for each in controllers], alive, options)
     with contextlib.ExitStack() as stack:
         stack.callback(running.cancel)
         if signals:
-            stack.enter_context(_stopping_on_signals(stop.stop))
+            stack.enter_context(_stopping_on_signals(running.stop))
         async with _serving(functions):
             try:
                 await wait(running, keep=True)
             except asyncio.CancelledError:
                 # A second cancellation cuts the drain short.
-                stop.stop()
+                running.stop()
                 await wait(running)
                 raise
 

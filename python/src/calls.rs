@@ -1,16 +1,15 @@
 //! The core's calls into Python functions.
 
-use deckwatch::host::{self, Function, Order, Question};
+use deckwatch::host::{Callback, Function, Order, Question};
 use deckwatch::{Error, ErrorKind};
 use futures::FutureExt;
-use parking_lot::Mutex;
 use pyo3::exceptions::PyBaseException;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use crate::context::Context;
 use crate::encode::encode;
-use crate::error::{Failure, Outcome, invalid};
+use crate::error::{Failure, Outcome};
 use crate::event::RawEvent;
 use crate::guard::Guarded;
 use crate::object::{Object, wrap_all};
@@ -18,13 +17,11 @@ use crate::operation::Operation;
 
 /// Both ends of one function, until the core's end is given to whatever will call it.
 #[pyclass(frozen, module = "deckwatch._native")]
-pub(crate) struct Calls(Guarded<(host::Calls, Mutex<Option<Function>>)>);
+pub(crate) struct Calls(Guarded<Callback>);
 
 impl Calls {
     pub(crate) fn function<T: From<Function>>(&self) -> Outcome<T> {
-        self.0.with(|(_, function)| {
-            function.lock().take().map(T::from).ok_or_else(|| invalid("it is in use"))
-        })
+        self.0.with(Callback::function)
     }
 }
 
@@ -45,12 +42,11 @@ fn arguments(py: Python<'_>, question: Question) -> PyResult<Bound<'_, PyTuple>>
 impl Calls {
     #[new]
     fn new() -> Self {
-        let (function, calls) = Function::new();
-        Self(Guarded::new((calls, Mutex::new(Some(function)))))
+        Self(Guarded::new(Callback::default()))
     }
 
     fn ready(&self) -> Outcome<Operation> {
-        self.0.read(|(calls, _)| Operation::new(calls.ready().map(Ok)))
+        self.0.read(|it| Operation::new(it.calls.ready().map(Ok)))
     }
 
     fn take<'py>(&self, py: Python<'py>) -> Outcome<Vec<(u64, Option<Bound<'py, PyTuple>>)>> {
@@ -58,29 +54,26 @@ impl Calls {
             Order::Start(id, question) => Ok((id, Some(arguments(py, question)?))),
             Order::Cancel(id) => Ok((id, None)),
         };
-        self.0.with(|(calls, _)| calls.take())?.into_iter().map(translate).collect()
+        self.0.with(|it| it.calls.take())?.into_iter().map(translate).collect()
     }
 
     fn answer(&self, id: u64, value: &Bound<'_, PyAny>) -> Outcome<()> {
-        let answer = if value.is_instance_of::<PyBaseException>() {
-            Err(Error::new(
-                ErrorKind::Unavailable,
-                format!("the function raised {}", PyErr::from_value(value.clone())),
-            ))
-        } else {
-            encode(value).map_err(|failure| match failure {
-                Failure::Core(error) => error,
-                Failure::Python(error) => Error::new(ErrorKind::Invalid, error.to_string()),
-            })
-        };
-        self.0.close(|(calls, _)| calls.answer(id, answer))
+        if value.is_instance_of::<PyBaseException>() {
+            let raised = PyErr::from_value(value.clone()).to_string();
+            return self.0.close(|it| it.fail(id, &raised));
+        }
+        let answer = encode(value).map_err(|failure| match failure {
+            Failure::Core(error) => error,
+            Failure::Python(error) => Error::new(ErrorKind::Invalid, error.to_string()),
+        });
+        self.0.close(|it| it.calls.answer(id, answer))
     }
 
     fn resume(&self) -> Outcome<()> {
-        self.0.read(|(calls, _)| calls.resume())
+        self.0.read(|it| it.calls.resume())
     }
 
     fn suspend(&self) -> Outcome<()> {
-        self.0.close(|(calls, _)| calls.suspend())
+        self.0.close(|it| it.calls.suspend())
     }
 }

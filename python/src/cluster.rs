@@ -4,14 +4,11 @@ use std::sync::Arc;
 
 use deckwatch::host::Run;
 use deckwatch::{ControllerOptions, UpstreamWatch};
-use futures::FutureExt;
-use futures::channel::oneshot;
-use parking_lot::Mutex;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use crate::calls::Calls;
-use crate::controller::{Controller, Leadership, Stop};
+use crate::controller::{Controller, Leadership};
 use crate::encode::parse_options;
 use crate::error::Outcome;
 use crate::guard::{Guarded, catching};
@@ -81,16 +78,12 @@ impl Cluster {
         controllers: Vec<PyRef<'_, Controller>>,
         alive: &Calls,
         options: &Bound<'_, PyAny>,
-    ) -> Outcome<(Operation, Stop)> {
+    ) -> Outcome<Operation> {
         let controllers: Vec<_> =
             controllers.iter().map(|it| it.0.read(Clone::clone)).collect::<Outcome<_>>()?;
         let (alive, options) = (alive.function()?, parse_options(options)?);
         let run = self.0.with(|cluster| Run::new(cluster, &controllers, options, Some(alive)))?;
-        let (stop, stopped) = oneshot::channel();
-        Ok((
-            Operation::new(run.until(stopped.map(drop))),
-            Stop(Guarded::new(Mutex::new(Some(stop)))),
-        ))
+        Ok(Operation::of_run(run))
     }
 
     fn leader(

@@ -8,6 +8,11 @@ use crate::guard::Guarded;
 use crate::object::Object;
 use crate::operation::Operation;
 
+#[pyfunction]
+pub(crate) fn address(body: &Bound<'_, PyAny>) -> Outcome<(String, String)> {
+    Ok(deckwatch::host::address(&encode(body)?)?)
+}
+
 #[pyclass(frozen, module = "deckwatch._native")]
 pub(crate) struct Context(Guarded<deckwatch::Context>);
 

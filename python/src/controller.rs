@@ -4,8 +4,6 @@ use std::sync::Arc;
 
 use deckwatch::Relation;
 use deckwatch::host::duration;
-use futures::channel::oneshot;
-use parking_lot::Mutex;
 use pyo3::prelude::*;
 
 use crate::calls::Calls;
@@ -16,6 +14,13 @@ use crate::watch::Watch;
 
 #[pyclass(frozen, module = "deckwatch._native")]
 pub(crate) struct Controller(pub Guarded<deckwatch::Controller>);
+
+impl Controller {
+    fn relate(&self, watch: &Watch, relation: Relation, when: Option<&Calls>) -> Outcome<()> {
+        let (watch, when) = (watch.0.read(Clone::clone)?, when.map(Calls::function).transpose()?);
+        self.0.with(|controller| controller.watches(&watch, relation, when).map(drop))
+    }
+}
 
 #[pymethods]
 impl Controller {
@@ -38,25 +43,15 @@ impl Controller {
         map: Option<&Calls>,
         when: Option<&Calls>,
     ) -> Outcome<()> {
-        let mapped = map.map(Calls::function).transpose()?.map(Relation::Mapped);
-        let relation = index.map(Relation::Index).or(mapped).unwrap_or(Relation::Owned);
-        let (watch, when) = (watch.0.read(Clone::clone)?, when.map(Calls::function).transpose()?);
-        self.0.with(|controller| controller.watches(&watch, relation, when).map(drop))
+        self.relate(watch, Relation::either(index, map.map(Calls::function).transpose()?)?, when)
+    }
+
+    fn owns(&self, watch: &Watch, when: Option<&Calls>) -> Outcome<()> {
+        self.relate(watch, Relation::Owned, when)
     }
 
     fn enqueue(&self, key: &str, after: f64) -> Outcome<()> {
         self.0.with(|controller| controller.enqueue(key, duration(after)?))
-    }
-}
-
-/// Asks a run to drain and end.
-#[pyclass(frozen, module = "deckwatch._native")]
-pub(crate) struct Stop(pub Guarded<Mutex<Option<oneshot::Sender<()>>>>);
-
-#[pymethods]
-impl Stop {
-    fn stop(&self) -> Outcome<()> {
-        self.0.close(|sender| *sender.lock() = None)
     }
 }
 

@@ -29,8 +29,8 @@ mod _native {
     use crate::{
         calls::Calls,
         cluster::Cluster,
-        context::Context,
-        controller::{Controller, Leadership, Stop},
+        context::{Context, address},
+        controller::{Controller, Leadership},
         event::RawEvent,
         guard::after_fork,
         logs::{logs_ready, take_logs},

@@ -5,24 +5,28 @@
 
 use std::io::Write;
 use std::net::TcpStream;
-use std::sync::Arc;
-use std::task::{Context, Poll, Wake, Waker};
-use std::time::Duration;
 
-use futures::future::BoxFuture;
-use futures::{FutureExt, TryFutureExt};
-use parking_lot::Mutex;
+use deckwatch::host;
+use futures::TryFutureExt;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-use crate::error::{Outcome, invalid};
+use crate::error::Outcome;
 use crate::guard::Guarded;
 
-type Answer = Box<dyn FnOnce(Python<'_>) -> PyResult<Py<PyAny>> + Send>;
+struct Answer(Box<Convert>);
+
+type Convert = dyn FnOnce(Python<'_>) -> PyResult<Py<PyAny>> + Send;
+
+impl From<()> for Answer {
+    fn from((): ()) -> Self {
+        Self(Box::new(|py| Ok(py.None())))
+    }
+}
 
 /// A call that has not finished yet.
 #[pyclass(frozen, module = "deckwatch._native")]
-pub(crate) struct Operation(Guarded<Mutex<Option<BoxFuture<'static, deckwatch::Result<Answer>>>>>);
+pub(crate) struct Operation(Guarded<host::Operation<Answer>>);
 
 impl Operation {
     pub(crate) fn new<T>(
@@ -31,8 +35,12 @@ impl Operation {
     where
         T: for<'py> IntoPyObject<'py> + Send + 'static,
     {
-        let answer = future.map_ok(|value| -> Answer { Box::new(|py| value.into_py_any(py)) });
-        Self(Guarded::new(Mutex::new(Some(answer.boxed()))))
+        let answer = future.map_ok(|value| Answer(Box::new(|py| value.into_py_any(py))));
+        Self(Guarded::new(host::Operation::new(answer)))
+    }
+
+    pub(crate) fn of_run(run: host::Run) -> Self {
+        Self(Guarded::new(host::Operation::of_run(run)))
     }
 }
 
@@ -50,41 +58,34 @@ impl<H: Clone> Guarded<H> {
 #[pymethods]
 impl Operation {
     fn poll(&self, py: Python<'_>, bell: &Bell, token: u64) -> Outcome<Option<(Py<PyAny>,)>> {
-        let waker = Waker::from(Arc::new(Ring { bell: bell.0.clone(), token }));
-        let answer = self.0.with(|slot| -> Outcome<_> {
-            let mut future = slot.lock().take().ok_or_else(|| invalid("the call is over"))?;
-            match future.poll_unpin(&mut Context::from_waker(&waker)) {
-                Poll::Ready(answer) => return Ok(Some(answer?)),
-                Poll::Pending => *slot.lock() = Some(future),
-            }
-            Ok(None)
-        })?;
-        Ok(answer.map(|answer| answer(py)).transpose()?.map(|value| (value,)))
+        let answer = self.0.with(|operation| operation.poll(&bell.0, token))?;
+        Ok(answer.map(|answer| answer.0(py)).transpose()?.map(|value| (value,)))
+    }
+
+    fn stop(&self) -> Outcome<()> {
+        self.0.close(host::Operation::stop)
     }
 
     fn cancel(&self) -> Outcome<()> {
-        self.0.close(|slot| *slot.lock() = None)
+        self.0.close(host::Operation::cancel)
     }
 }
 
 /// The writing end of a socket pair, and the tokens of the operations that were woken.
 #[pyclass(frozen, module = "deckwatch._native")]
-pub(crate) struct Bell(Arc<BellState>);
-
-struct BellState {
-    socket: TcpStream,
-    rung: Mutex<Vec<u64>>,
-}
+pub(crate) struct Bell(host::Bell);
 
 #[pymethods]
 impl Bell {
     #[new]
     fn new(descriptor: u32) -> Self {
-        Self(Arc::new(BellState { socket: adopt(descriptor), rung: Mutex::default() }))
+        let socket = adopt(descriptor);
+        // A full socket already has a byte to wake its reader, and a closed one has no reader.
+        Self(host::Bell::new(move || drop((&socket).write(&[0]))))
     }
 
     fn take(&self) -> Vec<u64> {
-        std::mem::take(&mut self.0.rung.lock())
+        self.0.take()
     }
 }
 
@@ -97,28 +98,4 @@ fn adopt(descriptor: u32) -> TcpStream {
         #[cfg(windows)]
         return std::os::windows::io::FromRawSocket::from_raw_socket(descriptor.into());
     }
-}
-
-struct Ring {
-    bell: Arc<BellState>,
-    token: u64,
-}
-
-impl Wake for Ring {
-    fn wake(self: Arc<Self>) {
-        let first = {
-            let mut rung = self.bell.rung.lock();
-            rung.push(self.token);
-            rung.len() == 1
-        };
-        if first {
-            // A full socket already has a byte to wake its reader, and a closed one has no reader.
-            let _ = (&self.bell.socket).write(&[0]);
-        }
-    }
-}
-
-/// A time-out in seconds. One that has already passed allows one look.
-pub(crate) fn time_limit(seconds: Option<f64>) -> deckwatch::Result<Option<Duration>> {
-    seconds.map(|seconds| deckwatch::host::duration(seconds.clamp(0.0, f64::MAX))).transpose()
 }

@@ -1,6 +1,6 @@
 //! The core's work queue.
 
-use deckwatch::host::duration;
+use deckwatch::host::{duration, time_limit};
 use parking_lot::Mutex;
 use pyo3::prelude::*;
 
@@ -9,7 +9,7 @@ use crate::encode::parse_options;
 use crate::error::Outcome;
 use crate::event::RawEvent;
 use crate::guard::Guarded;
-use crate::operation::{Operation, time_limit};
+use crate::operation::Operation;
 use crate::watch::Watch;
 
 #[pyclass(frozen, module = "deckwatch._native")]

@@ -1,12 +1,11 @@
 //! `deckwatch.Selector` and `deckwatch.Query`.
 
-use deckwatch::host::Selection;
-use foldhash::HashMap;
+use deckwatch::host::{Selection, selectors};
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyType};
 
 use crate::encode::encode;
-use crate::error::{Outcome, invalid};
+use crate::error::Outcome;
 
 fn selection(value: Option<&Bound<'_, PyAny>>) -> Outcome<Selection> {
     value.map_or(Ok(Selection::default()), |value| Ok(Selection::from_json(&encode(value)?)?))
@@ -32,9 +31,7 @@ impl Selector {
 
     /// Whether it matches these labels.
     fn matches(&self, labels: &Bound<'_, PyAny>) -> Outcome<bool> {
-        let labels: Option<HashMap<String, String>> = serde_json::from_str(&encode(labels)?)
-            .map_err(|_| invalid("labels must be a mapping of text to text"))?;
-        Ok(self.0.matches_labels(|key| labels.as_ref()?.get(key)))
+        Ok(selectors::matches(&self.0, &encode(labels)?)?)
     }
 
     /// Whether it matches all that `other` does.

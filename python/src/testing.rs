@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use deckwatch::host::duration;
+use deckwatch::host::{duration, time_limit};
 use deckwatch::testing::{self, Manifests, RecordedRequest};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -11,7 +11,7 @@ use crate::cluster::Cluster;
 use crate::encode::{encode, parse_options};
 use crate::error::Outcome;
 use crate::guard::{Guarded, catching};
-use crate::operation::{Operation, time_limit};
+use crate::operation::Operation;
 
 #[pyclass(frozen, module = "deckwatch._native")]
 pub(crate) struct FakeCluster(Guarded<testing::FakeCluster>);

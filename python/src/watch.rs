@@ -3,6 +3,7 @@
 use std::time::UNIX_EPOCH;
 
 use deckwatch::Health;
+use deckwatch::host::time_limit;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
@@ -11,7 +12,7 @@ use crate::error::{Outcome, exception};
 use crate::event;
 use crate::guard::Guarded;
 use crate::object::{Object, wrap_all};
-use crate::operation::{Operation, time_limit};
+use crate::operation::Operation;
 use crate::selector::label_selector;
 
 #[pyclass(frozen, module = "deckwatch._native")]

@@ -3,10 +3,10 @@
 use serde::Deserialize;
 
 use super::{Filter, Mapper, Watched, owners};
-use crate::Result;
 use crate::object::Object;
 use crate::queue::Priority;
 use crate::store::{Event, EventKind};
+use crate::{Error, Result};
 
 /// Which modifications of a primary object cause a reconcile.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -30,6 +30,17 @@ pub enum Relation {
     Index(String),
     /// By a function.
     Mapped(Mapper),
+}
+
+impl Relation {
+    /// By an index or by a function, of which exactly one must be given.
+    pub fn either(index: Option<String>, map: Option<Mapper>) -> Result<Self> {
+        match (index, map) {
+            (Some(index), None) => Ok(Self::Index(index)),
+            (None, Some(map)) => Ok(Self::Mapped(map)),
+            _ => Err(Error::invalid("watches needs either `index` or `map`")),
+        }
+    }
 }
 
 #[derive(Clone)]

@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-pub use self::context::Context;
+pub use self::context::{Context, address};
 pub use self::functions::{Filter, Handler, HandlerError, Mapper, Next};
 pub(crate) use self::inputs::Input;
 pub use self::inputs::{Relation, Trigger};

@@ -3,9 +3,8 @@
 mod cluster;
 mod controller;
 mod feed;
-mod function;
+mod host;
 mod leadership;
-mod logs;
 mod options;
 mod probe;
 #[cfg(feature = "fake")]
@@ -20,13 +19,12 @@ mod watch;
 pub use cluster::Cluster;
 pub use controller::Controller;
 pub use feed::Feed;
-pub use function::{Calls, Function, Question};
+pub use host::*;
 pub use leadership::Leadership;
-pub use logs::{LogQueue, LogRecord};
 pub use options::{
     ConnectOptions, ControllerOptions, ElectionOptions, FeedOptions, IfMissing, ListOptions,
     Options, QueueOptions, RunOptions, Selection, SourceOptions, SubscribeOptions, WatchOptions,
-    duration,
+    duration, in_camel_case,
 };
 #[cfg(feature = "fake")]
 pub(crate) use progress::WeakCluster;

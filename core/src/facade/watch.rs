@@ -152,6 +152,12 @@ impl Watch {
         self.view().close(Error::closed(&format!("the watch of {}", self.view().description())));
     }
 
+    /// Waits until it is closed, by whatever means. The wait does not keep it open.
+    pub fn closed(&self) -> impl Future<Output = ()> + Send + use<> {
+        let view = self.view().clone();
+        async move { until(&view.status_changed, || view.is_closed().then_some(())).await }
+    }
+
     fn is_namespaced(&self) -> bool {
         self.0.locator.as_ref().and_then(|locator| locator.kind()).is_some_and(|it| it.namespaced)
     }

@@ -1,6 +1,9 @@
 //! What subscribers hear.
 
+use std::str::FromStr;
+
 use crate::object::Object;
+use crate::{Error, Result};
 
 /// What an [`Event`] says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +37,29 @@ impl EventKind {
             Self::Reset => "reset",
             Self::ResetEnd => "reset_end",
         }
+    }
+
+    /// What it is to someone who sees the object only while it fits a model, if anything.
+    ///
+    /// An object that stops fitting is deleted, and one that starts to fit is added.
+    pub fn restricted(self, fitted: bool, fits: bool) -> Option<Self> {
+        match (self, fitted, fits) {
+            (Self::Deleted, false, _) | (_, false, false) => None,
+            (_, true, false) => Some(Self::Deleted),
+            (Self::Modified, false, true) => Some(Self::Added),
+            _ => Some(self),
+        }
+    }
+}
+
+impl FromStr for EventKind {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        use EventKind::*;
+        let all = [Added, Modified, Deleted, Resync, ResetStart, Reset, ResetEnd];
+        let found = all.into_iter().find(|it| it.as_str() == name);
+        found.ok_or_else(|| Error::invalid(format!("{name:?} is not a type of event")))
     }
 }
 
@@ -73,6 +99,11 @@ impl Event {
         self.previous.as_ref().filter(|_| self.kind == EventKind::Modified)
     }
 
+    /// What the subscriber last heard of the object, before a modification or a deletion.
+    pub fn previous(&self) -> Option<&Object> {
+        self.previous.as_ref()
+    }
+
     /// Whether it belongs to the snapshot that starts a subscription.
     pub fn is_initial(&self) -> bool {
         self.initial
@@ -90,17 +121,12 @@ impl Event {
     pub fn restricted(mut self, mut fit: impl FnMut(&Object) -> bool) -> Option<Self> {
         let Some(object) = &self.object else { return Some(self) };
         let fitted = self.previous.as_ref().is_some_and(&mut fit);
-        if self.kind == EventKind::Deleted && !fitted {
-            return None;
+        let fits = (fitted || self.kind != EventKind::Deleted) && fit(object);
+        self.kind = self.kind.restricted(fitted, fits)?;
+        if !fits {
+            self.object = self.previous.clone();
         }
-        match (fitted, fit(object)) {
-            (false, false) => return None,
-            (true, false) => (self.kind, self.object) = (EventKind::Deleted, self.previous.clone()),
-            (false, true) if self.kind == EventKind::Modified => {
-                (self.kind, self.previous) = (EventKind::Added, None);
-            }
-            _ => {}
-        }
+        self.previous.take_if(|_| !fitted);
         Some(self)
     }
 

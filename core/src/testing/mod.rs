@@ -1,5 +1,6 @@
 //! A cluster in memory, for testing operators. It needs the `fake` feature.
 
+mod documents;
 mod settling;
 
 use std::fmt;

@@ -1,6 +1,7 @@
 //! Options, their defaults, and the one document in which bindings pass them.
 
 mod builders;
+mod camel;
 mod connect;
 mod request;
 mod run;
@@ -17,6 +18,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
 use self::builders::{cache_setters, selector_setters, setters, text_setters};
+pub use self::camel::in_camel_case;
 pub use self::connect::ConnectOptions;
 pub use self::request::ListOptions;
 pub use self::run::{ElectionOptions, RunOptions};
@@ -36,21 +38,32 @@ pub trait Options: DeserializeOwned {
     /// Reads the document strictly: an unknown option or a wrong value is an error that names it.
     /// A `null` means the default.
     fn from_json(document: &str) -> Result<Self> {
-        let mut options: Map<String, Value> = serde_json::from_str(document)
-            .map_err(|error| Error::invalid(format!("bad options: {error}")))?;
-        let is_known = |name: &str| {
-            let alone = serde_json::from_value::<Self>(serde_json::json!({ name: null }));
-            !alone.is_err_and(|error| error.to_string().starts_with(UNKNOWN))
-        };
-        options.retain(|name, value| !value.is_null() || !is_known(name));
-        serde_path_to_error::deserialize(Value::Object(options)).map_err(|error| {
-            let cause = error.inner().to_string();
-            Error::invalid(match cause.strip_prefix(UNKNOWN) {
-                Some(rest) => format!("unknown option{rest}"),
-                None => format!("bad option `{}`: {cause}", error.path()),
-            })
-        })
+        read(parse(document)?)
     }
+
+    /// As [`Self::from_json`], with names in camel case and durations such as `timeoutMs`.
+    fn from_camel_case(document: &str) -> Result<Self> {
+        read(camel::translate(parse(document)?)?)
+    }
+}
+
+fn parse(document: &str) -> Result<Map<String, Value>> {
+    serde_json::from_str(document).map_err(|error| Error::invalid(format!("bad options: {error}")))
+}
+
+fn read<T: DeserializeOwned>(mut options: Map<String, Value>) -> Result<T> {
+    let is_known = |name: &str| {
+        let alone = serde_json::from_value::<T>(serde_json::json!({ name: null }));
+        !alone.is_err_and(|error| error.to_string().starts_with(UNKNOWN))
+    };
+    options.retain(|name, value| !value.is_null() || !is_known(name));
+    serde_path_to_error::deserialize(Value::Object(options)).map_err(|error| {
+        let cause = error.inner().to_string();
+        Error::invalid(match cause.strip_prefix(UNKNOWN) {
+            Some(rest) => format!("unknown option{rest}"),
+            None => format!("bad option `{}`: {cause}", error.path()),
+        })
+    })
 }
 
 /// A selector as a user gives it.

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::SystemTime;
 
+use once_cell::sync::Lazy;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tracing::field::Field;
@@ -41,6 +42,15 @@ impl LogQueue {
     pub fn install(current: fn() -> &'static Self) {
         // It fails only if this was done before.
         let _ = tracing::subscriber::set_global_default(Collector(current));
+    }
+
+    /// The process's one queue, installed on first use, for a host that never forks.
+    pub fn global() -> &'static Self {
+        static QUEUE: Lazy<LogQueue> = Lazy::new(|| {
+            LogQueue::install(LogQueue::global);
+            LogQueue::default()
+        });
+        &QUEUE
     }
 
     /// Waits until there is a record to take.

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use futures::FutureExt;
 use futures::future::{Either, select};
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 
-use super::duration;
 use crate::calls::{self, Caller};
 use crate::controller::{Context, Filter, Handler, Mapper, Next};
 use crate::election::Ping;
+use crate::facade::duration;
 use crate::object::Object;
 use crate::store::Event;
 use crate::{Error, Result};
@@ -20,8 +21,8 @@ use crate::{Error, Result};
 pub enum Question {
     /// A poll wants an array of rows; an election, any sign of life.
     Nothing,
-    /// Reconcile or finalize. The answer is `null`, or the seconds until a requeue. The host logs
-    /// what the function raises.
+    /// Reconcile or finalize. The answer is `null`, the seconds until a requeue, or `false` if the
+    /// object does not fit the host's model. The host logs what the function raises.
     Handle(Object, Context),
     /// The answer is a boolean for each event.
     Filter(Vec<Event>),
@@ -32,17 +33,40 @@ pub enum Question {
 /// The host's end of a [`Function`].
 pub type Calls = calls::Calls<Question, Result<String>>;
 
+/// Both ends of one function, until the core's end is given to whatever will call it.
+pub struct Callback {
+    /// The host's end.
+    pub calls: Calls,
+    function: Mutex<Option<Function>>,
+}
+
+impl Default for Callback {
+    fn default() -> Self {
+        let (caller, calls) = calls::channel();
+        Self { calls, function: Mutex::new(Some(Function(caller))) }
+    }
+}
+
+impl Callback {
+    /// The core's end, in a role. It can be had once.
+    pub fn function<T: From<Function>>(&self) -> Result<T> {
+        self.function.lock().take().map(T::from).ok_or_else(|| Error::invalid("it is in use"))
+    }
+
+    /// Ends a call whose function raised.
+    pub fn fail(&self, id: u64, raised: &str) {
+        self.calls.answer(id, Err(Error::unavailable(format!("the function raised {raised}"))));
+    }
+}
+
 /// The core's end of a host's function. Once it is dropped, the host's end reports `closed`.
 pub struct Function(Caller<Question, Result<String>>);
 
 impl Function {
-    /// Both ends.
-    pub fn new() -> (Self, Calls) {
-        let (caller, calls) = calls::channel();
-        (Self(caller), calls)
-    }
-
-    pub(super) fn ask(&self, question: Question) -> impl Future<Output = Result<String>> + use<> {
+    pub(in crate::facade) fn ask(
+        &self,
+        question: Question,
+    ) -> impl Future<Output = Result<String>> + use<> {
         let stopped = || Err(Error::closed("the event loop or thread that ran the function"));
         self.0.call(question).map(move |answer| answer.unwrap_or_else(stopped))
     }
@@ -55,7 +79,7 @@ impl Function {
             .map(|text| text.ok().and_then(|it| serde_json::from_str(&it).ok()).unwrap_or_default())
     }
 
-    pub(super) fn into_ping(self) -> Ping {
+    pub(in crate::facade) fn into_ping(self) -> Ping {
         Arc::new(move || {
             let answer = self.ask(Question::Nothing);
             async move {
@@ -72,6 +96,7 @@ impl From<Function> for Handler {
     fn from(function: Function) -> Self {
         Self(Arc::new(move |(object, context): (Object, Context)| {
             let cancellation = context.cancellation().clone();
+            let finalizing = object.is_terminating().then(|| context.clone());
             let call = function.0.call(Question::Handle(object, context));
             async move {
                 // The key stays taken until the host's function has really ended.
@@ -82,9 +107,15 @@ impl From<Function> for Handler {
                         call.await
                     }
                 };
-                match serde_json::from_str(&answer?.ok()?).ok()? {
-                    Some(seconds) => duration(seconds).ok().map(Next::Requeue),
-                    None => Some(Next::Done),
+                match (&*answer?.ok()?, finalizing) {
+                    ("false", Some(context)) => {
+                        tracing::error!(
+                            "{context}: the object does not fit the model, so its finalizer stays"
+                        );
+                        None
+                    }
+                    ("false" | "null", _) => Some(Next::Done),
+                    (seconds, _) => duration(seconds.parse().ok()?).ok().map(Next::Requeue),
                 }
             }
             .boxed()

@@ -1,0 +1,14 @@
+//! What every binding needs beside the handles, so that none has to write it again.
+
+mod documents;
+mod fitting;
+mod function;
+mod logs;
+mod operation;
+pub mod selectors;
+
+pub use self::documents::Document;
+pub use self::fitting::Fitting;
+pub use self::function::{Callback, Calls, Function, Question};
+pub use self::logs::{LogQueue, LogRecord};
+pub use self::operation::{Bell, Objects, Operation, time_limit};
