@@ -1,4 +1,4 @@
-# Needs Rust and Python 3.10 or later. Everything else is installed into .tools/.
+# Needs Rust, Python 3.10 and Node 20, or later. Everything else is installed into .tools/.
 #
 #   PROFILE             cargo profile for `develop`; lint and tests share `dev`, and its artifacts
 #   ARGS                passed to pytest by `test-python`, and to the benchmark by `bench`
@@ -19,17 +19,21 @@ OLDEST_KUBE := 1.24
 VENV := .tools/venv
 BENCH_VENV := .tools/bench-venv
 BIN := $(VENV)/bin
+NODE_TOOLS := node/node_modules/.package-lock.json
+NODE_BIN := node/node_modules/.bin
+JAVASCRIPT := "{node,examples,tests}/**/*.{ts,mts,cts,mjs,cjs}"
 WITH_SERVER := $(BIN)/python -m tools.apiserver run --
 
 # PyO3 is rebuilt whenever it sees another interpreter.
 export PYO3_PYTHON := $(CURDIR)/$(BIN)/python
 
-.PHONY: test lint lint-rust lint-python test-rust test-python develop format demo sample sample-python sample-rust bench soak fuzz
+.PHONY: test lint lint-rust lint-python lint-node test-rust test-python test-node develop develop-node
+.PHONY: format demo sample sample-python sample-rust sample-node bench soak fuzz
 .NOTPARALLEL:
 
-test: lint test-rust test-python
+test: lint test-rust test-node test-python
 
-lint: lint-python lint-rust
+lint: lint-python lint-node lint-rust
 
 lint-rust: $(VENV)/.installed
 	cargo fmt --all --check
@@ -42,10 +46,18 @@ lint-python: $(VENV)/.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict --python-version 3.10 --exclude '/test_' python/deckwatch tools examples
 
+lint-node: $(NODE_TOOLS)
+	$(NODE_BIN)/prettier --check $(JAVASCRIPT)
+	$(NODE_BIN)/eslint --config node/eslint.config.mjs --max-warnings 0 node examples tests
+	$(NODE_BIN)/tsc --project node --noEmit
+
+test-node: develop-node $(VENV)/.installed
+	$(WITH_SERVER) node --test node/tests/*.test.mjs
+
 test-rust: $(VENV)/.installed
 	$(WITH_SERVER) cargo test -p deckwatch --features fake
 
-test-python: develop
+test-python: develop develop-node
 	cargo build -p deckwatch --features fake --example sample
 	$(BIN)/pytest $(ARGS)
 
@@ -53,7 +65,11 @@ develop: $(VENV)/.installed
 	cd python && env -u CONDA_PREFIX VIRTUAL_ENV="$(CURDIR)/$(VENV)" \
 		../$(BIN)/maturin develop --profile $(PROFILE)
 
-format: $(VENV)/.installed
+develop-node: $(NODE_TOOLS)
+	DECKWATCH_PROFILE=$(PROFILE) node node/scripts/build.mjs
+
+format: $(VENV)/.installed $(NODE_TOOLS)
+	$(NODE_BIN)/prettier --write --log-level warn $(JAVASCRIPT)
 	cargo fmt --all
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
@@ -65,6 +81,9 @@ sample: sample-$(IN)
 
 sample-python: develop
 	exec $(BIN)/python examples/sample/controller.py
+
+sample-node: develop-node
+	exec node examples/sample/controller.mjs
 
 sample-rust:
 	exec cargo run -p deckwatch --example sample
@@ -87,7 +106,8 @@ fuzz:
 	done
 
 bench: export PYO3_PYTHON := $(CURDIR)/$(BENCH_VENV)/bin/python
-bench: $(BENCH_VENV)/.installed
+bench: $(BENCH_VENV)/.installed $(NODE_TOOLS)
+	node node/scripts/build.mjs
 	$(BENCH_VENV)/bin/pip install --quiet --force-reinstall --no-deps ./python
 	$(BENCH_VENV)/bin/python -m tests.bench $(ARGS)
 
@@ -97,3 +117,6 @@ $(VENV)/.installed $(BENCH_VENV)/.installed:
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet -r $^
 	touch $@
+
+$(NODE_TOOLS): node/package-lock.json
+	cd node && npm ci --ignore-scripts

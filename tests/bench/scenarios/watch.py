@@ -18,7 +18,12 @@ COLUMNS = {
 }
 TARGETS = {"sync": 0.25, "rss": 0.1, "event": 0.5, "stall": 0.1}
 # Each client, what it is compared with, and the ratios to reach.
-COMPARISONS = [(SUBJECT, BASELINE, TARGETS), ("handles", SUBJECT, {"rss": 1.3, "event": 1.5})]
+COMPARISONS = [
+    (SUBJECT, BASELINE, TARGETS),
+    ("handles", SUBJECT, {"rss": 1.3, "event": 1.5}),
+    ("node", "node-informer", {"sync": 0.33, "rss": 0.2, "event": 0.5, "stall": 0.02}),
+    ("node", "node-by-hand", dict.fromkeys(TARGETS, 1.0)),
+]
 
 
 def measure(client: Client, pods: int) -> Sample:

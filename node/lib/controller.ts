@@ -1,0 +1,135 @@
+import { Callback } from "./calls";
+import { Context } from "./context";
+import { NotLeaderError, requireFunction } from "./errors";
+import { filter, type FilterOptions, type Key, keyOf, type Keys, mapper } from "./filters";
+import type { KubernetesObject } from "./json";
+import { log } from "./logger";
+import type { Model } from "./model";
+import type * as addon from "./native";
+import { checked, type ControllerOptions, encode } from "./options";
+import { delayOf, type DelayOptions } from "./queue";
+import { Watch } from "./watch";
+
+/** Returned by a handler that wants another call, whether or not anything changes. */
+export class Requeue {
+  readonly afterMs: number;
+
+  constructor(options: DelayOptions = {}) {
+    this.afterMs = delayOf(options) * 1000;
+  }
+}
+
+/** It may return a `Requeue`. What it throws is logged, and the key is retried with backoff. */
+export type Handler<T> = (object: T, ctx: Context) => unknown;
+
+export interface RelationOptions<U> extends FilterOptions<U> {
+  /** An index of the primary watch, which holds the other object's name or key. */
+  index?: string;
+  /** Or a function that returns the primaries' keys. A bare name is in the object's namespace. */
+  map?: (object: U) => Keys;
+}
+
+/**
+ * Calls a handler for each object of a primary watch, when it or a related object changes.
+ *
+ * Nothing is called until all its watches have synced, nor for an absent object. One key is with one
+ * worker at a time, and a change meanwhile causes exactly one more call. Set it up first, and then
+ * pass it to `cluster.run`.
+ */
+export class Controller<T = KubernetesObject> {
+  /** @internal */
+  readonly native: addon.Controller;
+  /** @internal */
+  readonly callbacks: Callback[] = [];
+  private readonly model: Model<T>;
+
+  /** @internal */
+  constructor(
+    cluster: addon.Cluster,
+    primary: Watch<T>,
+    options: ControllerOptions & FilterOptions<T>,
+  ) {
+    const [{ when, ...rest }, watch] = [checked(options), Watch.nativeOf(primary)];
+    this.model = primary.model;
+    this.native = cluster.controller(watch, this.keep(filter(when, this.model)), encode(rest));
+  }
+
+  /** Its name in logs and metrics, and the field manager of its writes. */
+  get name(): string {
+    return this.native.name();
+  }
+
+  /** Sets what is called for each object that is not terminating. */
+  reconcile(handler: Handler<T>): this {
+    this.native.reconcile(this.handling(handler));
+    return this;
+  }
+
+  /**
+   * Stores the finalizer `name` on each object before its first reconcile. Once the object is
+   * terminating, `handler` is called until it succeeds, and then the finalizer is removed.
+   */
+  finalize(name: string, handler: Handler<T>): this {
+    this.native.finalize(name, this.handling(handler));
+    return this;
+  }
+
+  /** Reconciles the owner of any object of `watch` whose event passes `when`. */
+  owns<U>(watch: Watch<U>, options: FilterOptions<U> = {}): this {
+    const { when } = checked(options, "when");
+    this.native.owns(Watch.nativeOf(watch), this.keep(filter(when, watch.model)));
+    return this;
+  }
+
+  /** Reconciles the primary objects that an object of `watch` leads to, or led to. */
+  watches<U>(watch: Watch<U>, options: RelationOptions<U>): this {
+    const [{ index, map, when }, other] = [
+      checked(options, "index", "map", "when"),
+      Watch.nativeOf(watch),
+    ];
+    const [keys, passes] = [mapper(map, watch.model), filter(when, watch.model)];
+    this.native.watches(other, index, this.keep(keys), this.keep(passes));
+    return this;
+  }
+
+  /** Reconciles a key. It may be called at any time. */
+  enqueue(key: Key, options: DelayOptions = {}): void {
+    this.native.enqueue(keyOf(key), delayOf(options));
+  }
+
+  private keep(callback: Callback | undefined): addon.Calls | undefined {
+    if (callback) this.callbacks.push(callback);
+    return callback?.calls;
+  }
+
+  private handling(handler: Handler<T>): addon.Calls {
+    requireFunction("handler", handler);
+    const callback = new Callback(async (question) => {
+      const [[key, text], context] = [
+        question.objects[0] as addon.Row,
+        question.context as addon.Context,
+      ];
+      const fitted = this.model.fit(key, text);
+      // The process may have been frozen since the core asked.
+      if (context.isCancelled()) throw new NotLeaderError("the call was cancelled before it began");
+      if (fitted.length === 0) return false;
+      try {
+        const result = await handler(fitted[0], new Context(context, key, question.cancellation));
+        return result instanceof Requeue ? Math.min(result.afterMs / 1000, Number.MAX_VALUE) : null;
+      } catch (error) {
+        const stopped =
+          error instanceof NotLeaderError || (error as Error | undefined)?.name === "AbortError";
+        if (!(stopped && context.isCancelled())) {
+          log(
+            "error",
+            `${context.describe()} failed on attempt ${String(context.attempt())}`,
+            error,
+          );
+        }
+        throw error;
+      }
+    });
+    this.callbacks.push(callback);
+    return callback.calls;
+  }
+}

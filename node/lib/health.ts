@@ -1,0 +1,28 @@
+import { type DeckwatchError, type ErrorDocument, errorOf } from "./errors";
+
+export type HealthState = "syncing" | "live" | "retrying" | "waiting" | "closed";
+
+/** Whether a watch is current, and if not, why. */
+export interface Health {
+  readonly state: HealthState;
+  /** Why it is not live, if something went wrong. */
+  readonly error: DeckwatchError | undefined;
+  /** When the server last sent something other than an error. */
+  readonly lastContact: Date | undefined;
+}
+
+interface HealthDocument {
+  state: HealthState;
+  error: ErrorDocument | null;
+  lastContact: number | null;
+}
+
+/** @internal */
+export function healthOf(document: string): Health {
+  const { state, error, lastContact } = JSON.parse(document) as HealthDocument;
+  return {
+    state,
+    error: error ? errorOf(error) : undefined,
+    lastContact: lastContact === null ? undefined : new Date(lastContact),
+  };
+}

@@ -1,0 +1,40 @@
+/// <reference lib="es2022" preserve="true" />
+/// <reference lib="esnext.disposable" preserve="true" />
+
+// Kubernetes informers and controllers, on shared caches that stay correct through faults.
+
+export { type Cluster, connect, type Runnable, type UpstreamWatch } from "./cluster";
+export type { Context, EventOptions, OwnedOptions } from "./context";
+export { type Controller, type Handler, type RelationOptions, Requeue } from "./controller";
+export {
+  ClosedError,
+  ConfigError,
+  ConflictError,
+  DeckwatchError,
+  DeckwatchError as Error,
+  type ErrorKind,
+  ForbiddenError,
+  InternalError,
+  InvalidError,
+  LaggedError,
+  NotFoundError,
+  NotLeaderError,
+  TimeoutError,
+  UnauthorizedError,
+  UnavailableError,
+} from "./errors";
+export type { Event, ResetMark } from "./events";
+export type { FilterOptions, Key, Keys } from "./filters";
+export type { Groups } from "./groups";
+export type { Health, HealthState } from "./health";
+export { type KubernetesObject, type Plain, type Row, stringify } from "./json";
+export type { Leadership } from "./leadership";
+export { type Logger, setLogger } from "./logger";
+export type { DecodeOptions } from "./model";
+export type * from "./options";
+export type { DelayOptions, Queue, Work } from "./queue";
+export type { Resource } from "./resource";
+export { Query, type QueryOptions, Selector } from "./selector";
+export { type Feed, type Fetch, poll, type PollOptions, source } from "./sources";
+export type { Listener, Subscription } from "./subscription";
+export type { Watch } from "./watch";

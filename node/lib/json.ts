@@ -1,0 +1,86 @@
+import { randomUUID } from "node:crypto";
+
+import { InvalidError } from "./errors";
+
+/** `T` as it is in JSON: its dates are strings. */
+export type Plain<T> = 0 extends 1 & T
+  ? T
+  : T extends Date
+    ? string
+    : T extends object
+      ? { [K in keyof T]: Plain<T[K]> }
+      : T;
+
+/** What can be written as a `T`: its dates may be either. */
+export type Body<T> = T | Plain<T>;
+
+/* eslint-disable @typescript-eslint/no-explicit-any -- the fields of an unknown kind are untyped */
+/** An object of any kind. Name a type, as in `watch<V1Pod>`, to have its fields checked. */
+export interface KubernetesObject {
+  apiVersion: string;
+  kind: string;
+  metadata: {
+    name: string;
+    namespace?: string;
+    uid: string;
+    resourceVersion: string;
+    labels?: Record<string, string>;
+    annotations?: Record<string, string>;
+    [field: string]: any;
+  };
+  [field: string]: any;
+}
+
+/** A row of a source other than Kubernetes. */
+export type Row = Record<string, any>;
+/* eslint-enable @typescript-eslint/no-explicit-any */
+
+/**
+ * An object's text from the addon, which is `[mark, body]` if it holds integers beyond 2^53.
+ * @internal
+ */
+export function parse(text: string): unknown {
+  const value: unknown = JSON.parse(text);
+  if (!Array.isArray(value)) return value;
+  const [mark, body] = value as [string, Record<string, unknown>];
+  const holders = [body];
+  for (const holder of holders) {
+    for (const [key, member] of Object.entries(holder)) {
+      if (typeof member === "string" && member.startsWith(mark)) {
+        holder[key] = BigInt(member.slice(mark.length));
+      } else if (typeof member === "object" && member !== null) {
+        holders.push(member as Record<string, unknown>);
+      }
+    }
+  }
+  return body;
+}
+
+/**
+ * As `JSON.stringify`, and a `bigint` is written exactly.
+ *
+ * A `Map` is an object and a `Set` an array. What JSON would turn into `null`, such as `NaN`, is an
+ * error, because `null` in a patch removes a field.
+ */
+export function stringify(value: unknown, space?: string | number): string {
+  let mark: string | undefined;
+  const plain = (key: string, member: unknown): unknown => {
+    if (typeof member === "bigint") return `${(mark ??= randomUUID())}${member.toString()}`;
+    if (member instanceof Map) return Object.fromEntries(member);
+    if (member instanceof Set) return [...member];
+    if ((typeof member === "number" && !Number.isFinite(member)) || member instanceof Promise) {
+      const what = member instanceof Promise ? "a promise" : String(member);
+      throw new InvalidError(`${what}${key && ` under "${key}"`} cannot be written as JSON`);
+    }
+    return member;
+  };
+  let text;
+  try {
+    text = JSON.stringify(value, plain, space) as string | undefined;
+  } catch (error) {
+    if (!(error instanceof TypeError || error instanceof RangeError)) throw error;
+    throw new InvalidError("a value that holds itself, or is too deep, cannot be written as JSON");
+  }
+  if (text === undefined) throw new InvalidError(`${typeof value} cannot be written as JSON`);
+  return mark ? text.replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1") : text;
+}

@@ -1,0 +1,55 @@
+import { serveAll, signOfLife } from "./calls";
+import type * as addon from "./native";
+import { type Abortable, checked, type ElectionOptions, encode } from "./options";
+import { wait } from "./waiting";
+
+/** One term as leader. It keeps the process alive until it is lost or released. */
+export class Leadership implements AsyncDisposable {
+  private readonly ended = new AbortController();
+
+  private constructor(
+    private readonly native: addon.Leadership,
+    private readonly stopServing: () => void,
+  ) {}
+
+  /** @internal */
+  static async win(
+    cluster: addon.Cluster,
+    lease: string,
+    options: ElectionOptions & Abortable,
+  ): Promise<Leadership> {
+    const [{ signal, ...rest }, alive] = [checked(options), signOfLife()];
+    const native = cluster.leader(lease, alive.calls, encode(rest));
+    const leadership = new Leadership(native, serveAll([alive]));
+    try {
+      await wait(native.won(), signal);
+    } catch (error) {
+      await leadership.release();
+      throw error;
+    }
+    wait(native.lost()).catch((loss: unknown) => {
+      leadership.ended.abort(loss);
+    });
+    return leadership;
+  }
+
+  /** Aborted, with a `NotLeaderError`, when the term is over. The work must then stop. */
+  get signal(): AbortSignal {
+    return this.ended.signal;
+  }
+
+  /** Whether this replica leads at this instant. Check it after anything that blocks. */
+  get isLeading(): boolean {
+    return this.native.isLeading();
+  }
+
+  /** Ends the term, and lets the next leader start at once. */
+  async release(): Promise<void> {
+    await wait(this.native.release());
+    this.stopServing();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.release();
+  }
+}

@@ -1,0 +1,62 @@
+import { InvalidError } from "./errors";
+import { native } from "./native";
+import { wait } from "./waiting";
+
+/** Where deckwatch's lines go. `console` is one. A level that is left out is dropped. */
+export interface Logger {
+  debug?(message: string): unknown;
+  info?(message: string): unknown;
+  warn?(message: string): unknown;
+  /** `cause` is what one of your functions threw. */
+  error?(message: string, cause?: unknown): unknown;
+}
+
+type Level = keyof Logger;
+
+const toStderr = (message: string, ...cause: unknown[]) => {
+  console.error("deckwatch: %s", message, ...cause);
+};
+const DEFAULT: Logger = { warn: toStderr, error: toStderr };
+
+let logger = DEFAULT;
+let relaying = false;
+
+/** Sends all log lines to `next`. With none, warnings and errors go to stderr again. */
+export function setLogger(next: Logger = DEFAULT): void {
+  if (typeof next !== "object" || (next as unknown) === null) {
+    throw new InvalidError("a logger is an object with any of debug, info, warn and error");
+  }
+  flush();
+  logger = next;
+}
+
+/** @internal */
+export function log(level: Level, ...line: [message: string, cause?: unknown]): void {
+  const write = async () => {
+    await (logger as Record<Level, Logger["error"]>)[level]?.(...line);
+  };
+  write().catch((failure: unknown) => {
+    toStderr(`the logger failed on "${line[0]}"`, failure);
+  });
+}
+
+/**
+ * Passes the core's records on from now until the process exits.
+ * @internal
+ */
+export function startRelay(): void {
+  if (relaying) return;
+  relaying = true;
+  process.on("exit", flush);
+  void (async () => {
+    for (;;) {
+      await wait(native.logsReady(), undefined, true);
+      flush();
+    }
+  })();
+}
+
+function flush(): void {
+  const records = JSON.parse(native.takeLogs()) as { level: Level; message: string }[];
+  for (const { level, message } of records) log(level, message);
+}

@@ -1,0 +1,83 @@
+import { InvalidError, requireFunction } from "./errors";
+import { type KubernetesObject, parse } from "./json";
+import { log } from "./logger";
+import type * as addon from "./native";
+
+/** Reads the objects of a watch as a model of yours. */
+export interface DecodeOptions<T, Raw = KubernetesObject> {
+  /** Returns the model or throws, as a zod schema's `parse` does. It runs on every read. */
+  decode: (object: Raw) => T;
+  /** Hears once of each object that does not fit, and is therefore left out of the watch. */
+  onInvalid?: (object: Raw, error: InvalidError) => unknown;
+}
+
+/** @internal */
+export type AnyDecodeOptions<T> = Partial<DecodeOptions<T, never>>;
+
+/**
+ * Turns the text of a watch's objects into values. No two readers share one.
+ * @internal
+ */
+export class Model<T> {
+  constructor(
+    private readonly watch: addon.Watch,
+    readonly options: AnyDecodeOptions<T>,
+  ) {}
+
+  /** Separates the options of a model from those of the core. */
+  static split<T, O extends object>(
+    options: O & AnyDecodeOptions<T>,
+  ): [AnyDecodeOptions<T>, object] {
+    const { decode, onInvalid, ...rest } = options;
+    if (decode !== undefined) requireFunction("decode", decode);
+    if (onInvalid !== undefined) requireFunction("onInvalid", onInvalid);
+    if (decode?.constructor.name === "AsyncFunction") {
+      throw new InvalidError("bad option `decode`: it cannot be async, since reads do not wait");
+    }
+    return [{ decode, onInvalid }, rest];
+  }
+
+  /** The value in an array, which is empty if the object does not fit. */
+  fit(key: string, text: string): [T] | [] {
+    const { decode } = this.options;
+    if (!decode) return [parse(text) as T];
+    try {
+      return [decode(parse(text) as never)];
+    } catch (thrown) {
+      if (this.watch.reportMisfit(key, text)) void this.report(key, text, thrown);
+      return [];
+    }
+  }
+
+  fitting(rows: addon.Row[]): T[] {
+    return rows.flatMap(([key, text]) => this.fit(key, text));
+  }
+
+  private async report(key: string, text: string, thrown: unknown): Promise<void> {
+    const error = new InvalidError(`${key} does not fit the model: ${causeOf(thrown)}`);
+    if (!this.options.onInvalid) {
+      log("warn", `${error.message}; it is left out of the watch`);
+      return;
+    }
+    // Not enumerable, so that logging the error does not show what the original may quote.
+    Object.defineProperty(error, "original", { value: thrown });
+    try {
+      await this.options.onInvalid(parse(text) as never, error);
+    } catch (failure) {
+      log("error", `onInvalid for ${key} failed`, failure);
+    }
+  }
+}
+
+/** What went wrong, without the exception's own text, which may quote a Secret. */
+function causeOf(thrown: unknown): string {
+  const { issues } = (thrown ?? {}) as { issues?: ({ path?: unknown; code?: unknown } | null)[] };
+  if (!Array.isArray(issues)) {
+    return `decode threw ${thrown instanceof Error ? thrown.name : typeof thrown}`;
+  }
+  const place = (path: unknown) => (Array.isArray(path) ? path.map(String).join(".") : "");
+  return issues
+    .slice(0, 3)
+    .map((it) => `${place(it?.path)}: ${String(it?.code)}`)
+    .join("; ");
+}

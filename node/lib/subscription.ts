@@ -1,0 +1,112 @@
+import { Closing } from "./closing";
+import { ClosedError, DeckwatchError, InvalidError, LaggedError, NotFoundError } from "./errors";
+import { type Event, eventOf } from "./events";
+import { log } from "./logger";
+import type { Model } from "./model";
+import type * as addon from "./native";
+import { checked, encode, type SubscribeOptions, type WaitOptions } from "./options";
+import { Stream } from "./stream";
+import { receive, wait } from "./waiting";
+
+/**
+ * A watch's history from the moment of `subscribe()`, as an async iterator.
+ *
+ * There is no gap or repeat between the snapshot and the changes. It keeps the process alive until
+ * it, its watch or its cluster is closed. Leaving a `for await` loop closes it.
+ */
+export class Subscription<T, E = Event<T>> extends Stream<E> {
+  /** @internal */
+  readonly native: addon.Subscription;
+  private readonly convert;
+  private readonly signal;
+  private readonly closing = new AbortController();
+
+  /** @internal */
+  constructor(
+    watch: addon.Watch,
+    model: Model<T>,
+    options: SubscribeOptions,
+    private readonly background = false,
+  ) {
+    super();
+    const { signal, ...rest } = checked(options);
+    this.native = watch.subscribe(encode(rest));
+    this.convert = (fields: addon.EventFields) => eventOf(fields, model) as E | undefined;
+    this.signal = signal;
+    const close = this.close.bind(this);
+    const forget = () => signal?.removeEventListener("abort", close);
+    signal?.addEventListener("abort", close);
+    wait(watch.closed(), this.closing.signal, background).then(forget, forget);
+    if (signal?.aborted) this.close();
+  }
+
+  async take(options: WaitOptions = {}): Promise<E> {
+    try {
+      return await receive(this.native, this.convert, options, this.background);
+    } catch (error) {
+      // A loop that ends in an error is not told to return, and must not hold the process.
+      if (error instanceof LaggedError || isMistake(error)) this.closing.abort();
+      this.signal?.throwIfAborted();
+      throw error;
+    }
+  }
+
+  /** Closes it, as a `for await` loop does when it is left. */
+  return(): Promise<IteratorReturnResult<undefined>> {
+    this.close();
+    return Promise.resolve({ done: true, value: undefined });
+  }
+
+  /** Drops the unread events and ends the iteration. */
+  close(): void {
+    this.native.close();
+    this.closing.abort();
+  }
+}
+
+function isMistake(error: unknown): boolean {
+  return error instanceof InvalidError || error instanceof NotFoundError;
+}
+
+/** A callback that hears a watch's events until this or the watch is closed. */
+export class Listener extends Closing {
+  private readonly subscription: Closing;
+
+  private constructor(subscription: Closing) {
+    super();
+    this.subscription = subscription;
+  }
+
+  /** @internal */
+  static start<T>(subscription: Subscription<T>, callback: (event: Event<T>) => unknown): Listener {
+    subscription.native.feedCallback();
+    void listen(subscription, callback);
+    return new Listener(subscription);
+  }
+
+  /** Stops calling back. A call that is running finishes. */
+  close(): void {
+    void this.subscription.close();
+  }
+}
+
+async function listen<T>(events: Subscription<T>, callback: (event: Event<T>) => unknown) {
+  for (;;) {
+    let event;
+    try {
+      event = await events.take();
+    } catch (error) {
+      if (!(error instanceof DeckwatchError) || error instanceof ClosedError) break;
+      log("error", `an onEvent callback gets no events: ${error.message}`);
+      if (error instanceof LaggedError) break;
+      events.native.bePatient();
+      continue;
+    }
+    try {
+      await callback(event);
+    } catch (error) {
+      log("error", `the onEvent callback failed on ${event.type} ${event.key}`, error);
+    }
+  }
+  events.close();
+}
