@@ -174,7 +174,7 @@ function translateErrors(holder: Record<string, unknown>): void {
     }
     holder[name] = function (this: unknown, ...args: unknown[]): unknown {
       try {
-        return member.apply(this, args);
+        return member.apply(this, args) as unknown;
       } catch (error) {
         throw typed(error as Error);
       }

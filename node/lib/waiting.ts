@@ -49,7 +49,8 @@ export function wait(
         resolve(rows);
       } catch (error) {
         operation.cancel();
-        reject(error as Error);
+        // eslint-disable-next-line @typescript-eslint/prefer-promise-reject-errors -- a signal's reason
+        reject(error);
       }
       waiting.delete(token);
       signal?.removeEventListener("abort", poll);
