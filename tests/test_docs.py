@@ -1,10 +1,11 @@
-"""Each Python block in the README and docs is a program that works.
+"""Each code block in the READMEs and docs is a program that works.
 
 It finds pods web-0 and web-1 (app=web, tier=api, on node-1) in "shop", the context's namespace.
 It also finds the ConfigMap "settings" (app=web) there, and in the tutorial, the sample's Foo.
 A block after `<!-- runs until stopped -->` must print a line, and then end on Ctrl-C.
 """
 
+import functools
 import json
 import re
 import subprocess
@@ -13,13 +14,15 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import npm
 from tests.support.manifests import pod
-from tests.support.markdown import python_blocks
+from tests.support.markdown import code_blocks
 from tests.support.program import launch
 
 ROOT = Path(__file__).parents[1]
-PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/**/*.md"))]
-BLOCKS = [block for page in PAGES for block in python_blocks(page)]
+PAGES = [ROOT / "README.md", ROOT / "node/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+NOT_PROGRAMS = {"sh", "text"}
+BLOCKS = [it for page in PAGES for it in code_blocks(page) if it.language not in NOT_PROGRAMS]
 RUN_BLOCK = ROOT / "tests" / "support" / "run_block.py"
 SAMPLE = ROOT / "examples" / "sample"
 LEFT_BY_BLOCKS = {
@@ -29,6 +32,50 @@ LEFT_BY_BLOCKS = {
     "deployments": "apps/v1",
     "leases": "coordination.k8s.io/v1",
 }
+
+
+def name_of(block):
+    return f"{block.page.relative_to(ROOT)}:{block.line}"
+
+
+def write(block, folder, suffix):
+    script = folder / (re.sub(r"\W", "_", name_of(block)) + suffix)
+    # The padding makes an error's line numbers those of the page.
+    script.write_text("\n" * (block.line - 1) + block.code, encoding="utf-8")
+    return script
+
+
+def python_commands(blocks, folder):
+    return [[sys.executable, RUN_BLOCK, write(block, folder, ".py")] for block in blocks]
+
+
+def javascript_commands(blocks, folder):
+    npm.link(folder, "deckwatch", npm.PACKAGE)
+    return [[npm.NODE, write(block, folder, ".mjs")] for block in blocks]
+
+
+def typescript_commands(blocks, folder):
+    npm.link(folder, "deckwatch", npm.PACKAGE)
+    npm.add_typed_libraries(folder)
+    scripts = [write(block, folder, ".mts") for block in blocks]
+    assert npm.tsc(folder, "--skipLibCheck", "--sourceMap", *scripts) == ""
+    return [[npm.NODE, "--enable-source-maps", it.with_suffix(".mjs")] for it in scripts]
+
+
+# For each fence: what turns all its blocks into commands, and how a logged exception shows.
+LANGUAGES = {
+    "python": (python_commands, "Traceback"),
+    "js": (javascript_commands, "\n    at "),
+    "ts": (typescript_commands, "\n    at "),
+}
+
+
+@functools.cache
+def commands(language, scratch):
+    """Builds a language's blocks together, as starting a compiler is slow."""
+    blocks = [block for block in BLOCKS if block.language == language]
+    build, _ = LANGUAGES[language]
+    return dict(zip(blocks, build(blocks, npm.new_folder(scratch)), strict=True))
 
 
 @pytest.fixture
@@ -62,22 +109,19 @@ def sample_foo(admin, kubeconfig, namespace, server, tmp_path):
         admin.remove_crd("foos.example.com")
 
 
-@pytest.mark.parametrize(
-    "block", BLOCKS, ids=[f"{block.page.relative_to(ROOT)}:{block.line}" for block in BLOCKS]
-)
-def test_a_code_block_runs(block, kubeconfig, request, tmp_path):
+@pytest.mark.parametrize("block", BLOCKS, ids=lambda block: f"{block.language}-{name_of(block)}")
+def test_a_code_block_runs(block, kubeconfig, request, tmp_path_factory):
     if block.page.name == "tutorial.md":
         request.getfixturevalue("sample_foo")
-    script = tmp_path / block.page.name
-    # The padding makes a traceback's line numbers those of the page.
-    script.write_text("\n" * (block.line - 1) + block.code, encoding="utf-8")
-    with launch([sys.executable, RUN_BLOCK, script], kubeconfig) as program:
+    _, stack_trace = LANGUAGES[block.language]
+    command = commands(block.language, tmp_path_factory.getbasetemp())[block]
+    with launch(command, kubeconfig) as program:
         if block.runs_until_stopped:
             program.expect()
             program.interrupt()
         else:
             program.finish()
-            assert "Traceback" not in program.stderr
+            assert stack_trace not in program.stderr
 
 
 def test_the_demo_repairs_a_deployment_without_a_server(tmp_path):
