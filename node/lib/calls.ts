@@ -1,6 +1,7 @@
 // Runs the user's functions when the core asks for them.
 
 import { ClosedError } from "./errors";
+import { describe } from "./functions";
 import { stringify } from "./json";
 import { log } from "./logger";
 import { type Calls, type Context, type EventFields, native, type Row } from "./native";
@@ -58,15 +59,6 @@ export class Callback {
     } catch (error) {
       this.calls.fail(id, describe(error));
     }
-  }
-}
-
-/** What was thrown, in words. Anything can be thrown, even what has no text. */
-export function describe(thrown: unknown): string {
-  try {
-    return String(thrown);
-  } catch {
-    return `a value of type ${typeof thrown}`;
   }
 }
 

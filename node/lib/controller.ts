@@ -1,7 +1,8 @@
 import { Callback } from "./calls";
 import { Context } from "./context";
-import { NotLeaderError, requireFunction } from "./errors";
+import { NotLeaderError } from "./errors";
 import { filter, type FilterOptions, type Key, keyOf, type Keys, mapper } from "./filters";
+import { nameOfThrown, requireFunction } from "./functions";
 import type { KubernetesObject } from "./json";
 import { log } from "./logger";
 import type { Model } from "./model";
@@ -26,7 +27,7 @@ export interface RelationOptions<U> extends FilterOptions<U> {
   /** An index of the primary watch, which holds the other object's name or key. */
   index?: string;
   /** Or a function that returns the primaries' keys. A bare name is in the object's namespace. */
-  map?: (object: U) => Keys;
+  map?: (object: U) => Keys | Promise<Keys>;
 }
 
 /**
@@ -117,8 +118,7 @@ export class Controller<T = KubernetesObject> {
         const result = await handler(fitted[0], new Context(context, key, question.cancellation));
         return result instanceof Requeue ? Math.min(result.afterMs / 1000, Number.MAX_VALUE) : null;
       } catch (error) {
-        const stopped =
-          error instanceof NotLeaderError || (error as Error | undefined)?.name === "AbortError";
+        const stopped = [NotLeaderError.name, "AbortError"].includes(nameOfThrown(error));
         if (!(stopped && context.isCancelled())) {
           log(
             "error",

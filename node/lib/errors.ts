@@ -108,8 +108,3 @@ export function errorOf({ kind, message, retryable, ...given }: ErrorDocument): 
   const [status, reason] = [given.status ?? undefined, given.reason ?? undefined];
   return Object.assign(new CLASSES[kind](message), { retryable, status, reason });
 }
-
-/** @internal */
-export function requireFunction(name: string, value: unknown): void {
-  if (typeof value !== "function") throw new InvalidError(`\`${name}\` must be a function`);
-}

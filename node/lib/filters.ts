@@ -1,8 +1,9 @@
 // Applies the user's `when` and `map` functions to what the core sends.
 
 import { Callback } from "./calls";
-import { InvalidError, requireFunction } from "./errors";
+import { InvalidError } from "./errors";
 import { type Event, eventOf } from "./events";
+import { requireFunction } from "./functions";
 import { log } from "./logger";
 import type { Model } from "./model";
 import { giveWay, turnIsOver } from "./waiting";
@@ -43,7 +44,7 @@ export function filter<T>(when: FilterOptions<T>["when"], model: Model<T>): Call
 
 /** @internal */
 export function mapper<T>(
-  map: ((object: T) => Keys) | undefined,
+  map: ((object: T) => Keys | Promise<Keys>) | undefined,
   model: Model<T>,
 ): Callback | undefined {
   if (map === undefined) return undefined;

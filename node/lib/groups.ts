@@ -1,4 +1,5 @@
 import { Closing } from "./closing";
+import { immediate, nameOfThrown } from "./functions";
 import { log } from "./logger";
 import type { Model } from "./model";
 import type * as addon from "./native";
@@ -35,8 +36,12 @@ export class Groups<K, T> extends Closing implements Iterable<[K, T[]]> {
 
   /** The group's objects, sorted by key. */
   get(group: K): T[] | undefined {
-    const keys = this.current().get(group);
-    return keys && this.objects(keys);
+    const keys = [...(this.current().get(group) ?? [])].sort();
+    const rows = keys.flatMap((key) => [this.watch.get(key, null)].filter((row) => row !== null));
+    // The cache moves on meanwhile, and an object may have left the group.
+    const remaining = this.current().get(group);
+    const objects = this.model.fitting(rows.filter(([key]) => remaining?.has(key)));
+    return objects.length > 0 ? objects : undefined;
   }
 
   keys(): K[] {
@@ -48,7 +53,10 @@ export class Groups<K, T> extends Closing implements Iterable<[K, T[]]> {
   }
 
   entries(): [K, T[]][] {
-    return [...this.current()].map(([group, keys]) => [group, this.objects(keys)]);
+    return this.keys().flatMap((group): [K, T[]][] => {
+      const objects = this.get(group);
+      return objects ? [[group, objects]] : [];
+    });
   }
 
   [Symbol.iterator](): Iterator<[K, T[]]> {
@@ -60,11 +68,6 @@ export class Groups<K, T> extends Closing implements Iterable<[K, T[]]> {
     this.changes.close();
     this.members.clear();
     this.groupsOf.clear();
-  }
-
-  private objects(keys: Set<string>): T[] {
-    const rows = [...keys].sort().map((key) => this.watch.get(key, null));
-    return this.model.fitting(rows.filter((row) => row !== null));
   }
 
   private current(): Map<K, Set<string>> {
@@ -88,16 +91,14 @@ export class Groups<K, T> extends Closing implements Iterable<[K, T[]]> {
 
   private add(key: string, text: string): void {
     try {
-      const found = this.model.fit(key, text).flatMap((object) => this.classify(object));
+      const found = this.model.fit(key, text).flatMap((object) => immediate(this.classify(object)));
       const groups = found.filter((group): group is K => group !== null && group !== undefined);
       this.groupsOf.set(key, groups);
       for (const group of groups) {
         this.members.set(group, (this.members.get(group) ?? new Set<string>()).add(key));
       }
     } catch (error) {
-      // Its text may quote a Secret.
-      const what = error instanceof Error ? error.name : typeof error;
-      log("error", `the groupBy function threw ${what} on ${key}, which is left out`);
+      log("error", `the groupBy function gave ${nameOfThrown(error)} on ${key}, which is left out`);
     }
   }
 }

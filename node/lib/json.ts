@@ -64,14 +64,16 @@ export function parse(text: string): unknown {
  */
 export function stringify(value: unknown, space?: string | number): string {
   let mark: string | undefined;
-  const plain = (key: string, member: unknown): unknown => {
+  const plain = function (this: Record<string, unknown>, key: string, given: unknown): unknown {
+    // `toJSON` has run: it makes `null` of a bad date, and many programs give one to `BigInt`.
+    const original = this[key];
+    const member = typeof original === "bigint" ? original : given;
+    if (member === null && original instanceof Date) throw unwritable("an invalid date", key);
     if (typeof member === "bigint") return `${(mark ??= randomUUID())}${member.toString()}`;
     if (member instanceof Map) return Object.fromEntries(member);
     if (member instanceof Set) return [...member];
-    if ((typeof member === "number" && !Number.isFinite(member)) || member instanceof Promise) {
-      const what = member instanceof Promise ? "a promise" : String(member);
-      throw new InvalidError(`${what}${key && ` under "${key}"`} cannot be written as JSON`);
-    }
+    if (member instanceof Promise) throw unwritable("a promise", key);
+    if (typeof member === "number" && !Number.isFinite(member)) throw unwritable(`${member}`, key);
     return member;
   };
   let text;
@@ -79,8 +81,12 @@ export function stringify(value: unknown, space?: string | number): string {
     text = JSON.stringify(value, plain, space) as string | undefined;
   } catch (error) {
     if (!(error instanceof TypeError || error instanceof RangeError)) throw error;
-    throw new InvalidError("a value that holds itself, or is too deep, cannot be written as JSON");
+    throw unwritable("a value that holds itself, or is too deep,");
   }
-  if (text === undefined) throw new InvalidError(`${typeof value} cannot be written as JSON`);
+  if (text === undefined) throw unwritable(typeof value);
   return mark ? text.replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1") : text;
+}
+
+function unwritable(what: string, key = ""): InvalidError {
+  return new InvalidError(`${what}${key && ` under "${key}"`} cannot be written as JSON`);
 }

@@ -6,6 +6,7 @@ import { wait } from "./waiting";
 /** One term as leader. It keeps the process alive until it is lost or released. */
 export class Leadership implements AsyncDisposable {
   private readonly ended = new AbortController();
+  private over: Promise<unknown> | undefined;
 
   private constructor(
     private readonly native: addon.Leadership,
@@ -27,7 +28,8 @@ export class Leadership implements AsyncDisposable {
       await leadership.release();
       throw error;
     }
-    wait(native.lost()).catch((loss: unknown) => {
+    leadership.over = wait(native.lost()).catch((loss: unknown) => {
+      leadership.stopServing();
       leadership.ended.abort(loss);
     });
     return leadership;
@@ -47,6 +49,7 @@ export class Leadership implements AsyncDisposable {
   async release(): Promise<void> {
     await wait(this.native.release());
     this.stopServing();
+    await this.over;
   }
 
   [Symbol.asyncDispose](): Promise<void> {

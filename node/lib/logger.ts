@@ -1,4 +1,5 @@
 import { InvalidError } from "./errors";
+import { describe } from "./functions";
 import { native } from "./native";
 import { wait } from "./waiting";
 
@@ -14,7 +15,12 @@ export interface Logger {
 type Level = keyof Logger;
 
 const toStderr = (message: string, ...cause: unknown[]) => {
-  console.error("deckwatch: %s", message, ...cause);
+  try {
+    console.error("deckwatch: %s", message, ...cause);
+  } catch {
+    // Showing a value runs its getters, which may throw.
+    console.error("deckwatch: %s", message, ...cause.map(describe));
+  }
 };
 const DEFAULT: Logger = { warn: toStderr, error: toStderr };
 

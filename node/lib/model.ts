@@ -1,4 +1,5 @@
-import { InvalidError, requireFunction } from "./errors";
+import { InvalidError } from "./errors";
+import { immediate, nameOfThrown, requireFunction, requirePlainFunction } from "./functions";
 import { type KubernetesObject, parse } from "./json";
 import { log } from "./logger";
 import type * as addon from "./native";
@@ -29,11 +30,8 @@ export class Model<T> {
     options: O & AnyDecodeOptions<T>,
   ): [AnyDecodeOptions<T>, object] {
     const { decode, onInvalid, ...rest } = options;
-    if (decode !== undefined) requireFunction("decode", decode);
+    if (decode !== undefined) requirePlainFunction("decode", decode);
     if (onInvalid !== undefined) requireFunction("onInvalid", onInvalid);
-    if (decode?.constructor.name === "AsyncFunction") {
-      throw new InvalidError("bad option `decode`: it cannot be async, since reads do not wait");
-    }
     return [{ decode, onInvalid }, rest];
   }
 
@@ -42,7 +40,7 @@ export class Model<T> {
     const { decode } = this.options;
     if (!decode) return [parse(text) as T];
     try {
-      return [decode(parse(text) as never)];
+      return [immediate(decode(parse(text) as never))];
     } catch (thrown) {
       if (this.watch.reportMisfit(key, text)) void this.report(key, text, thrown);
       return [];
@@ -71,13 +69,11 @@ export class Model<T> {
 
 /** What went wrong, without the exception's own text, which may quote a Secret. */
 function causeOf(thrown: unknown): string {
-  const { issues } = (thrown ?? {}) as { issues?: ({ path?: unknown; code?: unknown } | null)[] };
-  if (!Array.isArray(issues)) {
-    return `decode threw ${thrown instanceof Error ? thrown.name : typeof thrown}`;
+  try {
+    const { issues } = thrown as { issues: { path: unknown[]; code: unknown }[] };
+    const first = issues.slice(0, 3);
+    return first.map((it) => `${it.path.map(String).join(".")}: ${String(it.code)}`).join("; ");
+  } catch {
+    return `decode gave ${nameOfThrown(thrown)}`;
   }
-  const place = (path: unknown) => (Array.isArray(path) ? path.map(String).join(".") : "");
-  return issues
-    .slice(0, 3)
-    .map((it) => `${place(it?.path)}: ${String(it?.code)}`)
-    .join("; ");
 }

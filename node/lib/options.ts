@@ -181,12 +181,16 @@ export function encode(options: object): string {
 }
 
 /**
- * Refuses what is no object and, given `names`, any option but those.
+ * Refuses what is no object, a `signal` that is none and, given `names`, any option but those.
  * @internal
  */
 export function checked<O>(options: O, ...names: (keyof O)[]): O {
   if (typeof options !== "object" || options === null || Array.isArray(options)) {
     throw new InvalidError("options must be given as one object");
+  }
+  const { signal } = options as { signal?: Partial<AbortSignal> | null };
+  if (signal !== undefined && typeof signal?.throwIfAborted !== "function") {
+    throw new InvalidError("bad option `signal`: expected an AbortSignal");
   }
   const known = names.map(String);
   const unknown = Object.keys(options).find((name) => known.length > 0 && !known.includes(name));
@@ -194,7 +198,12 @@ export function checked<O>(options: O, ...names: (keyof O)[]): O {
   throw new InvalidError(`unknown option \`${unknown}\`, expected ${known.join(" or ")}`);
 }
 
-/** @internal */
+/**
+ * A `timeoutMs` as the core takes it.
+ * @internal
+ */
 export function seconds(milliseconds: number | undefined): number | undefined {
-  return milliseconds === undefined ? undefined : milliseconds / 1000;
+  if (milliseconds === undefined) return undefined;
+  if (typeof milliseconds === "number" && !Number.isNaN(milliseconds)) return milliseconds / 1000;
+  throw new InvalidError("bad option `timeoutMs`: expected a number");
 }

@@ -1,6 +1,7 @@
 import { InvalidError } from "./errors";
 import { type Event, eventOf } from "./events";
 import { filter, type FilterOptions } from "./filters";
+import { requireFunction } from "./functions";
 import type { KubernetesObject } from "./json";
 import { log } from "./logger";
 import type { Model } from "./model";
@@ -47,6 +48,7 @@ export class Work<T = KubernetesObject> implements Disposable {
   /** Calls `body`, and is done when that is. What it throws is logged, and the key is retried. */
   async run(body: (work: this) => unknown): Promise<void> {
     try {
+      requireFunction("body", body);
       await body(this);
       this.done();
     } catch (error) {
@@ -109,7 +111,7 @@ export class Queue<T = KubernetesObject> extends Stream<Work<T>> {
     void callback?.serve();
   }
 
-  take(options: WaitOptions = {}): Promise<Work<T>> {
+  take(options?: WaitOptions): Promise<Work<T>> {
     return receive(this.native, (taken) => new Work(taken, this.models), options);
   }
 

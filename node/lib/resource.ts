@@ -1,4 +1,4 @@
-import { requireFunction } from "./errors";
+import { requireFunction } from "./functions";
 import { type Body, type KubernetesObject, type Plain, stringify } from "./json";
 import type * as addon from "./native";
 import {

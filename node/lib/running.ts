@@ -1,5 +1,8 @@
 // Keeps controllers going on the event loop.
 
+import { isMainThread } from "node:worker_threads";
+
+import { onAbort } from "./aborts";
 import { serveAll, signOfLife } from "./calls";
 import { Controller } from "./controller";
 import { InvalidError } from "./errors";
@@ -16,6 +19,11 @@ export async function run(cluster: addon.Cluster, args: unknown[]): Promise<void
     throw new InvalidError("run takes controllers, and then one object of options");
   }
   const { signal, signals = false, ...rest } = checked(options as RunOptions);
+  if (typeof signals !== "boolean")
+    throw new InvalidError("bad option `signals`: expected a boolean");
+  if (signals && !isMainThread) {
+    throw new InvalidError("bad option `signals`: only the main thread can handle signals");
+  }
   const alive = signOfLife();
   const running = cluster.run(
     controllers.map((it) => it.native),
@@ -26,10 +34,10 @@ export async function run(cluster: addon.Cluster, args: unknown[]): Promise<void
   // A second signal finds no listener of ours, and so ends the process.
   const stop = () => {
     running.stop();
-    signal?.removeEventListener("abort", stop);
+    forget();
     for (const name of SIGNALS) process.off(name, stop);
   };
-  signal?.addEventListener("abort", stop);
+  const forget = onAbort(signal, stop);
   for (const name of signals ? SIGNALS : []) process.on(name, stop);
   if (signal?.aborted) stop();
 

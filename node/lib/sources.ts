@@ -1,8 +1,8 @@
 // Watches on sources other than Kubernetes.
 
-import { Callback, describe } from "./calls";
+import { Callback } from "./calls";
 import { Closing } from "./closing";
-import { requireFunction } from "./errors";
+import { describe, requireFunction } from "./functions";
 import { type Plain, type Row, stringify } from "./json";
 import { startRelay } from "./logger";
 import { type AnyDecodeOptions, type DecodeOptions, Model } from "./model";

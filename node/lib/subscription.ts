@@ -1,5 +1,6 @@
+import { onAbort } from "./aborts";
 import { Closing } from "./closing";
-import { ClosedError, DeckwatchError, InvalidError, LaggedError, NotFoundError } from "./errors";
+import { ClosedError, InvalidError, LaggedError, NotFoundError } from "./errors";
 import { type Event, eventOf } from "./events";
 import { log } from "./logger";
 import type { Model } from "./model";
@@ -19,11 +20,13 @@ export class Subscription<T, E = Event<T>> extends Stream<E> {
   readonly native: addon.Subscription;
   private readonly convert;
   private readonly signal;
-  private readonly closing = new AbortController();
+  /** While set, the process is held and `signal` is heard. */
+  private attachment: AbortController | undefined;
+  private closed = false;
 
   /** @internal */
   constructor(
-    watch: addon.Watch,
+    private readonly watch: addon.Watch,
     model: Model<T>,
     options: SubscribeOptions,
     private readonly background = false,
@@ -33,19 +36,21 @@ export class Subscription<T, E = Event<T>> extends Stream<E> {
     this.native = watch.subscribe(encode(rest));
     this.convert = (fields: addon.EventFields) => eventOf(fields, model) as E | undefined;
     this.signal = signal;
-    const close = this.close.bind(this);
-    const forget = () => signal?.removeEventListener("abort", close);
-    signal?.addEventListener("abort", close);
-    wait(watch.closed(), this.closing.signal, background).then(forget, forget);
-    if (signal?.aborted) this.close();
+    this.attach();
   }
 
-  async take(options: WaitOptions = {}): Promise<E> {
+  /** @internal */
+  get isClosed(): boolean {
+    return this.closed;
+  }
+
+  async take(options?: WaitOptions): Promise<E> {
+    if (this.attachment === undefined && !this.closed) this.attach();
     try {
       return await receive(this.native, this.convert, options, this.background);
     } catch (error) {
       // A loop that ends in an error is not told to return, and must not hold the process.
-      if (error instanceof LaggedError || isMistake(error)) this.closing.abort();
+      if (error instanceof LaggedError || isMistake(error)) this.detach();
       this.signal?.throwIfAborted();
       throw error;
     }
@@ -59,8 +64,21 @@ export class Subscription<T, E = Event<T>> extends Stream<E> {
 
   /** Drops the unread events and ends the iteration. */
   close(): void {
+    this.closed = true;
     this.native.close();
-    this.closing.abort();
+    this.detach();
+  }
+
+  private attach(): void {
+    this.attachment = new AbortController();
+    const forget = onAbort(this.signal, () => this.close());
+    wait(this.watch.closed(), this.attachment.signal, this.background).then(forget, forget);
+    if (this.signal?.aborted) this.close();
+  }
+
+  private detach(): void {
+    this.attachment?.abort();
+    this.attachment = undefined;
   }
 }
 
@@ -96,9 +114,10 @@ async function listen<T>(events: Subscription<T>, callback: (event: Event<T>) =>
     try {
       event = await events.take();
     } catch (error) {
-      if (!(error instanceof DeckwatchError) || error instanceof ClosedError) break;
-      log("error", `an onEvent callback gets no events: ${error.message}`);
-      if (error instanceof LaggedError) break;
+      // A signal's reason may be any error, even one of ours.
+      if (events.isClosed || error instanceof ClosedError) break;
+      log("error", `an onEvent callback gets no events: ${(error as Error).message}`);
+      if (!isMistake(error)) break;
       events.native.bePatient();
       continue;
     }

@@ -41,7 +41,7 @@ export interface FaultOptions {
 }
 
 /** A time in which all watches are cut. It ends when it is closed. */
-export class Outage extends Closing {
+class Outage extends Closing {
   /** @internal */
   constructor(private end: (() => void) | undefined) {
     super();
@@ -52,6 +52,8 @@ export class Outage extends Closing {
     this.end = undefined;
   }
 }
+
+export type { Outage };
 
 /** An API server on loopback that any client can talk to. It is ready once it is made. */
 export class FakeCluster extends Closing {

@@ -1,19 +1,23 @@
 // Waits for the core's futures, which are polled here and ring a bell when they can go on.
 
-import { setImmediate } from "node:timers";
+import timers from "node:timers";
 import { MessageChannel } from "node:worker_threads";
 
+import { onAbort } from "./aborts";
 import { type Mailbox, native, type Operation, type Row } from "./native";
 import { checked, seconds, type WaitOptions } from "./options";
 
 /** How long a busy consumer keeps the event loop before other work gets a turn. */
 const TURN_MS = 2;
 
+// Read once, since a test runner's fake clock replaces it.
+const { setImmediate } = timers;
+
 const waiting = new Map<number, () => void>();
 let lastToken = 0;
 
+// A ring starts no turn: Node delivers up to a thousand in a row without running its timers.
 const bell = new native.Bell(() => {
-  startTurn();
   for (const token of bell.take()) waiting.get(token)?.();
 });
 
@@ -36,8 +40,9 @@ export function wait(
   background = false,
 ): Promise<Row[]> {
   return new Promise((resolve, reject) => {
-    signal?.addEventListener("abort", poll);
-    const [token, release] = [++lastToken, background ? undefined : hold()];
+    const token = ++lastToken;
+    const forget = onAbort(signal, poll);
+    const release = background ? undefined : hold();
     waiting.set(token, poll);
     poll();
 
@@ -53,7 +58,7 @@ export function wait(
         reject(error);
       }
       waiting.delete(token);
-      signal?.removeEventListener("abort", poll);
+      forget();
       release?.();
     }
   });
@@ -61,10 +66,6 @@ export function wait(
 
 let turnEnds = 0;
 let nextTurn: Promise<void> | undefined;
-
-function startTurn(): void {
-  turnEnds = process.uptime() * 1000 + TURN_MS;
-}
 
 /** Whether a loop that may never have to wait should now `giveWay`. All loops share one turn. */
 export function turnIsOver(): boolean {
@@ -75,7 +76,7 @@ export function giveWay(): Promise<void> {
   return (nextTurn ??= new Promise((resolve) => {
     setImmediate(() => {
       nextTurn = undefined;
-      startTurn();
+      turnEnds = process.uptime() * 1000 + TURN_MS;
       resolve();
     });
   }));
@@ -88,17 +89,18 @@ export function giveWay(): Promise<void> {
 export async function receive<Raw, Item>(
   mailbox: Mailbox<Raw>,
   convert: (raw: Raw) => Item | undefined,
-  options: WaitOptions,
+  options: WaitOptions | undefined,
   background = false,
 ): Promise<Item> {
-  const { signal, timeoutMs } = checked(options, "signal", "timeoutMs");
-  const [began, timeout] = [process.uptime(), seconds(timeoutMs)];
+  const signal = options === undefined ? undefined : checked(options, "signal", "timeoutMs").signal;
+  const timeout = seconds(options?.timeoutMs);
+  const deadline = timeout === undefined ? undefined : process.uptime() + timeout;
   for (;;) {
     if (turnIsOver()) await giveWay();
     signal?.throwIfAborted();
     const raw = mailbox.take();
     if (raw === null) {
-      const left = timeout === undefined ? undefined : timeout - (process.uptime() - began);
+      const left = deadline === undefined ? undefined : deadline - process.uptime();
       await wait(mailbox.ready(left), signal, background);
       continue;
     }

@@ -1,6 +1,7 @@
 import { Closing } from "./closing";
-import { InvalidError, requireFunction } from "./errors";
+import { InvalidError } from "./errors";
 import type { Event, ResetMark } from "./events";
+import { requireFunction, requirePlainFunction } from "./functions";
 import { Groups } from "./groups";
 import { type Health, healthOf } from "./health";
 import { type KubernetesObject, stringify } from "./json";
@@ -99,7 +100,7 @@ export class Watch<T = KubernetesObject> extends Closing {
    * `undefined` or `null` leaves an object out, and an array puts it in several groups.
    */
   groupBy<K>(classify: (object: T) => K | K[] | null | undefined): Groups<K, T> {
-    requireFunction("classify", classify);
+    requirePlainFunction("classify", classify);
     return new Groups(this.native, this.model, classify);
   }
 
