@@ -58,7 +58,7 @@ test-rust: $(VENV)/.installed
 	$(WITH_SERVER) cargo test -p deckwatch --features fake
 
 test-python: develop develop-node
-	cargo build -p deckwatch --features fake --example sample
+	cargo build -p deckwatch --features fake --example sample --example scenario-driver
 	$(BIN)/pytest $(ARGS)
 
 develop: $(VENV)/.installed

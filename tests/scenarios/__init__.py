@@ -1,0 +1,1 @@
+"""Behaviour that is written once, and run in every language."""

@@ -1,0 +1,139 @@
+// Carries out scenario steps with the Node API: see ../README.md.
+
+import { createInterface } from "node:readline";
+
+import { DeckwatchError, Requeue, Selector, source, stringify, TimeoutError } from "deckwatch";
+import { FakeCluster } from "deckwatch/testing";
+
+let fake, cluster, outage, held, sources, turns, calls;
+
+const ms = (seconds) => seconds && seconds * 1000;
+const labelled = (label) => label && ((event) => label in (event.object.metadata.labels ?? {}));
+
+function sized(object) {
+  if (!/^\d+$/.test(object.data.size)) throw new TypeError("the size is no integer");
+  return object;
+}
+
+function told({ type, key = null, object = null, old = null, initial, missed }) {
+  return { type, key, object, old, initial, missed };
+}
+
+async function waiting(stream) {
+  try {
+    return await stream.take({ timeoutMs: 0 });
+  } catch (error) {
+    if (!(error instanceof TimeoutError)) throw error;
+  }
+}
+
+function handler(name, { id, failures = 0, apply, requeue }) {
+  return async (object, ctx) => {
+    calls.push({ controller: id, handler: name, key: ctx.key, attempt: ctx.attempt, object });
+    if (ctx.attempt <= failures) throw new Error("the scenario asks for a failure");
+    if (apply) await ctx.apply(JSON.parse(apply));
+    if (requeue) return new Requeue({ afterMs: ms(requeue) });
+  };
+}
+
+function closeAll() {
+  fake?.close();
+  for (const feed of Object.values(sources ?? {})) feed.close();
+}
+
+const steps = {
+  async start(options) {
+    closeAll();
+    fake = new FakeCluster();
+    cluster = await fake.connect(options);
+    [held, sources, turns, calls] = [{}, {}, {}, []];
+  },
+  load: ({ path }) => fake.load(path),
+  disconnect(step) {
+    outage = fake.disconnected({ expireHistory: step.expire_history });
+  },
+  reconnect: () => outage.close(),
+  fail: ({ verb, kind, ...options }) => fake.fail(verb, kind, options),
+  advance: ({ seconds }) => fake.advance(ms(seconds)),
+  settle: () => fake.settle(),
+  requests: () => fake.takeRequests(),
+  explain: () =>
+    cluster.explain().map(({ query, objects, handles }) => {
+      return { labels: String(query.labels), objects, handles: handles.length };
+    }),
+  union: ({ labels, value }) => String(new Selector(labels).union(value)),
+
+  watch({ id, kind, strict, if_missing: ifMissing, ...options }) {
+    held[id] = cluster.watch(kind, { ...options, ifMissing, decode: strict ? sized : undefined });
+  },
+  source({ id, key, strict, indexes }) {
+    sources[id] = source({ key });
+    held[id] = sources[id].watch({ indexes, decode: strict ? sized : undefined });
+  },
+  put: ({ id, body }) => sources[id].put(JSON.parse(body)),
+  reset: ({ id, body }) => sources[id].reset(JSON.parse(body)),
+  remove: ({ id, key }) => sources[id].remove(key),
+  synced: ({ id }) => held[id].synced(),
+  list: ({ id, ...options }) => held[id].list(options),
+  get: ({ id, name, namespace }) => held[id].get(name, { namespace }),
+  lookup: ({ id, index, value }) => held[id].lookup(index, value),
+  size: ({ id }) => held[id].size,
+  health: ({ id }) => held[id].health.state,
+  subscribe({ id, of, resync, buffer_bytes: bufferBytes, on_lag: onLag, ...options }) {
+    held[id] = held[of].subscribe({ ...options, resyncMs: ms(resync), bufferBytes, onLag });
+  },
+  async next({ id }) {
+    const event = await waiting(held[id]);
+    return event && told(event);
+  },
+
+  write({ verb, kind, namespace, name, body }) {
+    const given = [name, body && JSON.parse(body)].filter(Boolean);
+    return cluster.resource(kind, { namespace })[verb](...given);
+  },
+  rewrite: (step) => cluster.resource(step.kind).replace(steps.get(step)),
+
+  queue({ id, backoff }) {
+    held[id] = cluster.queue(id, { backoffMs: ms(backoff) });
+  },
+  add: ({ id, key, seconds }) => held[id].add(key, { afterMs: ms(seconds) }),
+  feed: ({ id, of, when }) => held[id].feed(held[of], { when: labelled(when) }),
+  async take({ id }) {
+    const work = await waiting(held[id]);
+    if (!work) return;
+    turns[work.key] = work;
+    return { key: work.key, attempt: work.attempt, events: work.events.map(told) };
+  },
+  finish: ({ key, outcome, seconds }) => turns[key][outcome]({ afterMs: ms(seconds) }),
+
+  controller(step) {
+    const { id, of, trigger, when, backoff, finalizer, owns, watches, index, map, lease } = step;
+    const options = { name: id, workers: 1, trigger, when: labelled(when), backoffMs: ms(backoff) };
+    const controller = cluster.controller(held[of], options).reconcile(handler("reconcile", step));
+    if (finalizer) controller.finalize(finalizer, handler("finalize", step));
+    if (owns) controller.owns(held[owns]);
+    if (watches) {
+      controller.watches(held[watches], { index, map: map && ((it) => it.metadata.labels?.[map]) });
+    }
+    const stopping = new AbortController();
+    held[id] = { stopping, run: cluster.run(controller, { lease, signal: stopping.signal }) };
+  },
+  calls: () => calls.splice(0),
+  stop({ id }) {
+    held[id].stopping.abort();
+    return held[id].run;
+  },
+  close: ({ id }) => held[id].close(),
+};
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const { op, ...step } = JSON.parse(line);
+  try {
+    console.log(stringify({ value: (await steps[op](step)) ?? null }));
+  } catch (error) {
+    if (!(error instanceof DeckwatchError)) throw error;
+    const { kind, status = null, reason = null, message } = error;
+    console.log(stringify({ error: { kind, status, reason, message } }));
+  }
+}
+closeAll();
