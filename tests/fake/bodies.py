@@ -10,6 +10,7 @@ DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 _TEXT, _INTEGER = {"type": "string"}, {"type": "integer"}
 _TEXTS = {"type": "array", "items": _TEXT}
 _TEXT_MAP = {"type": "object", "additionalProperties": _TEXT}
+_FORMATS = "date date-time duration byte uuid uuid4 ipv4 ipv6 cidr mac hexcolor ssn made-up"
 _SPEC = {
     "size": _INTEGER | {"minimum": 0},
     "mode": _TEXT | {"enum": ["slow", "fast"], "default": "slow"},
@@ -27,6 +28,12 @@ _SPEC = {
             "properties": {"name": _TEXT, "count": _INTEGER, "note": _TEXT},
         },
     },
+    "code": _TEXT | {"pattern": r"[a-z]\d$|^\<\w+\>$"},
+    "formats": {
+        "type": "object",
+        "properties": {name: _TEXT | {"format": name} for name in _FORMATS.split()},
+    },
+    "spares": _TEXTS | {"x-kubernetes-list-type": "set", "nullable": True},
     "step": _INTEGER | {"multipleOf": 5, "not": {"enum": [15]}},
     "source": {
         "type": "object",

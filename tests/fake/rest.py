@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from typing import Any
@@ -20,6 +20,7 @@ APPLY = "application/apply-patch+yaml"
 class Reply:
     code: int
     body: Any
+    warnings: Sequence[str] = ()
 
     @property
     def ok(self) -> Json:
@@ -65,7 +66,8 @@ class Api:
         headers = self._headers | {"Content-Type": media} | (headers or {})
         self._connection.request(method, f"{path}?{urlencode(query)}", payload, headers)
         response = self._connection.getresponse()
-        return Reply(response.status, json.loads(response.read()))
+        warnings = response.headers.get_all("Warning", [])
+        return Reply(response.status, json.loads(response.read()), warnings)
 
     @contextlib.contextmanager
     def watch(

@@ -241,6 +241,40 @@ class TestCreating:
     def test_what_breaks_the_schema_is_invalid(self, gadgets, spec):
         assert gadgets.create(gadget("a", **spec)).refusal == INVALID
 
+    def test_a_pattern_must_match_somewhere_in_the_text(self, gadgets):
+        expected = {"a1": 201, "--a1": 201, "<a>": 201, "a": 422, "a1\n": 422, "": 422}
+        made = {it: gadgets.create(gadget("a", code=it), dryRun="All").code for it in expected}
+        assert made == expected
+
+    @pytest.mark.parametrize(
+        ("name", "good", "bad"),
+        [
+            ("date", ["2024-02-29"], ["2023-02-29", "20240229", ""]),
+            (
+                "date-time",
+                ["2024-02-29T23:59:59Z", "2024-02-29t01:00:00.5+01:00"],
+                ["2024-02-29", "2024-02-29T24:00:00Z", "2024-02-29T01:00:00"],
+            ),
+            ("duration", ["0", "1h30m", "-1.5s", "3 days", "2w"], ["5", "soon", "1y", ""]),
+            ("byte", ["YQ==", "YWI=", "YWJj"], ["YQ", "a-b_", "YQ=a", ""]),
+            ("uuid", ["0123abcd-0000-0000-0000-0123456789AB", "a" * 32], ["a" * 31, "g" * 32]),
+            ("uuid4", ["00000000-0000-4000-8000-000000000000"], ["0" * 32]),
+            ("ipv4", ["192.0.2.1", "192.0.02.1"], ["192.0.2", "192.0.2.256", "::1"]),
+            ("ipv6", ["::1", "::ffff:192.0.2.1"], ["192.0.2.1", ":::", "fe80::1%lo"]),
+            ("cidr", ["192.0.2.1/24", "::/128"], ["192.0.2.0", "192.0.2.0/33", "::/129"]),
+            ("mac", ["00:00:5e:00:53:01", "0000.5e00.5301"], ["00:00:5e:00:53", "00:00-5e"]),
+            ("hexcolor", ["#fff", "00FF00"], ["#ffff"]),
+            ("ssn", ["000-00-0000"], ["000000000"]),
+            ("made-up", ["anything"], []),
+        ],
+    )
+    def test_a_value_must_fit_its_format(self, gadgets, name, good, bad):
+        def code(value):
+            return gadgets.create(gadget("a", formats={name: value}), dryRun="All").code
+
+        expected = dict.fromkeys(good, 201) | dict.fromkeys(bad, 422)
+        assert {value: code(value) for value in expected} == expected
+
     @pytest.mark.parametrize(
         "containers", [[], [{"name": "c"}], [{"image": "i"}], [{"name": "c", "image": "i"}] * 2]
     )
@@ -382,6 +416,24 @@ class TestApplying:
         assert configmaps.apply("one", configmap("a", {"k": "1"})).code == 201
         assert list(owners(configmaps.patch("a", {"data": {"k": "2"}}).ok)) == ["tester"]
         assert configmaps.apply("one", configmap("a", {"k": "1"})).refusal == CONFLICT
+
+    @pytest.mark.parametrize(
+        ("field", "full"), [("tags", ["x"]), ("parts", [{"name": "x"}]), ("settings", {"x": "1"})]
+    )
+    def test_it_cannot_empty_a_list_or_map_that_another_made(self, gadgets, field, full):
+        assert gadgets.create(gadget("a", **{field: type(full)()})).code == 201
+        before = gadgets.apply("one", gadget("a", **{field: full})).ok
+        assert gadgets.apply("one", gadget("a", size=1)).refusal == INVALID
+        assert gadgets.get("a").ok == before
+
+    def test_a_nullable_list_that_it_empties_becomes_null(self, gadgets):
+        assert gadgets.create(gadget("a", spares=[])).code == 201
+        assert gadgets.apply("one", gadget("a", spares=["x"])).code == 200
+        assert gadgets.apply("one", gadget("a", size=1)).ok["spec"]["spares"] is None
+
+    def test_a_null_is_invalid_unless_a_default_replaces_it(self, gadgets):
+        assert gadgets.apply("one", gadget("a", size=None)).refusal == INVALID
+        assert gadgets.apply("one", gadget("a", mode=None)).ok["spec"] == {"mode": "slow"}
 
     def test_keyed_lists_and_sets_are_shared_by_item(self, gadgets):
         for name in "xy":

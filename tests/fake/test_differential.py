@@ -1,7 +1,6 @@
 """The same random requests go to the fake and to the real server, which must answer alike.
 
-DECKWATCH_SEEDS=13-99 runs other seeds. A few in a hundred meet the difference over an emptied list
-that docs/fake-differences.md describes.
+DECKWATCH_SEEDS=13-99 runs other seeds.
 """
 
 import json

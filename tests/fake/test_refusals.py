@@ -4,7 +4,7 @@ import logging
 
 import pytest
 
-from tests.fake.bodies import DEFINITIONS
+from tests.fake.bodies import DEFINITIONS, gadget
 from tests.fake.rest import STRATEGIC, Collection, names
 from tests.support.manifests import crd, pod
 from tests.support.waiting import eventually_blocking
@@ -55,11 +55,23 @@ def test_a_definition_with_a_conversion_webhook_is_refused(fake_api):
 
 
 @pytest.mark.parametrize(
-    ("keyword", "value"), [("pattern", "^a"), ("x-kubernetes-validations", [{"rule": "true"}])]
+    ("keyword", "value"),
+    [("pattern", r"^\pL"), ("format", "isbn"), ("x-kubernetes-validations", [{"rule": "true"}])],
 )
 def test_a_schema_rule_that_it_cannot_check_is_warned_of(fake_api, logs, keyword, value):
     definition = crd("example.com", "Bolt")
     schema = definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
     schema["properties"] = {"size": {"type": "string", keyword: value}}
-    assert Collection(fake_api, DEFINITIONS).create(definition).code == 201
+    bolts = Collection(fake_api, "/apis/example.com/v1/namespaces/default/bolts")
+    bolt = {"apiVersion": "example.com/v1", "kind": "Bolt", "metadata": {"name": "a"}, "size": "1"}
+    for reply in Collection(fake_api, DEFINITIONS).create(definition), bolts.create(bolt):
+        [warning] = reply.warnings
+        assert reply.code == 201
+        assert warning.startswith(f'299 - "the fake cluster does not implement {keyword}')
     eventually_blocking(lambda: f"does not implement {keyword}" in logs(logging.WARNING))
+
+
+def test_a_schema_that_it_checks_in_full_brings_no_warning(fake_api):
+    gadgets = Collection(fake_api, "/apis/example.com/v1/namespaces/default/gadgets")
+    reply = gadgets.create(gadget("a", code="a1"))
+    assert (reply.code, reply.warnings) == (201, [])

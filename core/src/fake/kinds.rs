@@ -1,8 +1,11 @@
 //! The kinds that the fake serves: common built-in ones, and those of its CRDs.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::Value;
+
+use super::schema;
 
 pub(super) const DEFINITIONS: &str = "customresourcedefinitions.apiextensions.k8s.io";
 
@@ -56,6 +59,8 @@ pub(super) struct Kind {
     pub selectable: Vec<String>,
     /// Only a custom kind has one.
     pub schema: Option<Value>,
+    /// One for each rule of its schema that goes unchecked.
+    pub warnings: Vec<String>,
 }
 
 impl Kind {
@@ -96,6 +101,7 @@ impl Kind {
             has_generation: words[4].contains('g'),
             selectable: words[5..].iter().map(ToString::to_string).collect(),
             schema: None,
+            warnings: Vec::new(),
         }
     }
 
@@ -118,6 +124,7 @@ impl Kind {
                 .map(|it| text(&it["jsonPath"]).trim_start_matches('.').into())
                 .collect(),
             schema: Some(version["schema"]["openAPIV3Schema"].clone()),
+            warnings: warnings(definition, std::slice::from_ref(version)),
         };
         let mut kinds: Vec<_> = served.map(kind).collect();
         kinds.sort_by_key(|it| {
@@ -173,6 +180,16 @@ impl Kinds {
         self.0.retain(|kind| kind.schema.is_none() || kind.resource() != name);
         self.0.extend(definition.into_iter().flat_map(Kind::defined_by).map(Arc::new));
     }
+}
+
+/// Tells which rules in these versions of a CRD go unchecked.
+pub(super) fn warnings(definition: &Value, versions: &[Value]) -> Vec<String> {
+    let name = text(&definition["metadata"]["name"]);
+    let rules = versions.iter().flat_map(|it| schema::unchecked(&it["schema"]["openAPIV3Schema"]));
+    let warning = |rule| {
+        format!("the fake cluster does not implement {rule}, so it will not check all of {name}")
+    };
+    rules.collect::<BTreeSet<_>>().into_iter().map(warning).collect()
 }
 
 /// A string's text; nothing, for any other value.

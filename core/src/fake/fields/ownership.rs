@@ -99,6 +99,7 @@ impl<'a> Ownership<'a> {
             self.entries = earlier.entries;
         }
         root.merge(&mut new, applied);
+        let merged = new.clone();
         let claims =
             root.fields(applied).into_iter().filter(|(path, it)| it.claimed && self.counts(path));
         let claims = claims.map(|(path, _)| path).collect();
@@ -132,6 +133,7 @@ impl<'a> Ownership<'a> {
             entry.fields.retain(|path| !changed.contains(path) && !removed.contains(path));
         }
         self.own_entry(!changed.is_empty() || !removed.is_empty());
+        root.null_emptied(&mut new, &merged);
         self.write(&mut new);
         Ok(new)
     }

@@ -224,4 +224,28 @@ impl<'a> Place<'a> {
             _ => {}
         }
     }
+
+    /// The real server leaves null for a list or map that an apply empties, and few schemas allow it.
+    pub(super) fn null_emptied(self, value: &mut Value, before: &'a Value) {
+        match (&mut *value, before) {
+            _ if matches!(self, Self::BuiltIn(_)) => {}
+            (Value::Object(left), Value::Object(all)) if !left.is_empty() => {
+                for (key, before) in all {
+                    left.get_mut(key)
+                        .into_iter()
+                        .for_each(|it| self.member(key).null_emptied(it, before));
+                }
+            }
+            (Value::Array(left), Value::Array(all)) if !left.is_empty() => {
+                for item in left.iter_mut().filter(|_| self.keys().is_some()) {
+                    let step = self.step_to(item);
+                    if let Some(before) = all.iter().find(|it| self.step_to(it) == step) {
+                        self.item().null_emptied(item, before);
+                    }
+                }
+            }
+            (left, _) if left != before => *left = Value::Null,
+            _ => {}
+        }
+    }
 }

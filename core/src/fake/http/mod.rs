@@ -5,12 +5,13 @@ mod faults;
 mod reading;
 mod request;
 mod routes;
+mod watching;
 
 use std::convert::Infallible;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use http::header::CONTENT_TYPE;
+use http::header::{CONTENT_TYPE, WARNING};
 use http::{HeaderValue, Response, StatusCode};
 use http_body_util::combinators::UnsyncBoxBody;
 use http_body_util::{BodyExt, Full, Limited};
@@ -30,6 +31,9 @@ use super::status::Refusal;
 
 /// The real server's limit.
 const MAX_BODY: usize = 3 << 20;
+/// Clients refuse a reply whose headers are too many or too long.
+const MAX_WARNINGS: usize = 16;
+const MAX_WARNING_LENGTH: usize = 256;
 
 type Body = UnsyncBoxBody<Bytes, std::io::Error>;
 
@@ -50,8 +54,9 @@ async fn answer(
     request: http::Request<Incoming>,
 ) -> Result<Response<Body>, Infallible> {
     let (head, body) = request.into_parts();
+    let mut warnings = Vec::new();
     let outcome = match Limited::new(body, MAX_BODY).collect().await {
-        Ok(body) => routes::answer(&server, &head, &body.to_bytes()),
+        Ok(body) => routes::answer(&server, &head, &body.to_bytes(), &mut warnings),
         Err(_) => Err(Refusal::new(413, format!("Request entity too large: limit is {MAX_BODY}"))),
     };
     let (code, body) =
@@ -60,7 +65,17 @@ async fn answer(
     *response.status_mut() =
         StatusCode::from_u16(code).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    for warning in warnings.iter().take(MAX_WARNINGS).filter_map(|it| warning_header(it)) {
+        response.headers_mut().append(WARNING, warning);
+    }
     Ok(response)
+}
+
+/// Code 299 and a quoted string: the only form that kubectl shows.
+fn warning_header(message: &str) -> Option<HeaderValue> {
+    let plain = message.chars().take(MAX_WARNING_LENGTH);
+    let plain: String = plain.map(|it| if matches!(it, ' '..='~') { it } else { '?' }).collect();
+    HeaderValue::try_from(format!("299 - {}", Value::from(plain))).ok()
 }
 
 fn whole(value: &Value) -> Body {

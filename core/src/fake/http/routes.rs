@@ -10,14 +10,19 @@ use super::reading::Reading;
 use super::request::Request;
 use super::{Body, discovery, faults, whole};
 use crate::fake::fields::Manager;
-use crate::fake::kinds::{items, text};
+use crate::fake::kinds::{self, DEFINITIONS, items, text};
 use crate::fake::status::{Answer, Refusal};
 use crate::fake::store::{DeleteOptions, Store, Target, Write, WriteOptions};
 use crate::fake::{Server, State};
 
 const RECORDED: usize = 100_000;
 
-pub(super) fn answer(server: &Arc<Server>, head: &Parts, bytes: &[u8]) -> Answer<(u16, Body)> {
+pub(super) fn answer(
+    server: &Arc<Server>,
+    head: &Parts,
+    bytes: &[u8],
+    warnings: &mut Vec<String>,
+) -> Answer<(u16, Body)> {
     if head.headers.contains_key("impersonate-user") {
         return Err(Refusal::unimplemented("impersonation; every client has every right"));
     }
@@ -36,7 +41,7 @@ pub(super) fn answer(server: &Arc<Server>, head: &Parts, bytes: &[u8]) -> Answer
     server.update(|state| {
         let request = Request::parse(&state.store.kinds, (&api_version, rest), head, bytes)?;
         let outcome = faults::spring(&mut state.faults, &request)
-            .and_then(|()| serve(server, state, &request));
+            .and_then(|()| serve(server, state, &request, warnings));
         state.store.collect_garbage();
         if state.requests.len() >= RECORDED {
             state.requests.pop_front();
@@ -48,7 +53,12 @@ pub(super) fn answer(server: &Arc<Server>, head: &Parts, bytes: &[u8]) -> Answer
     })
 }
 
-fn serve(server: &Arc<Server>, state: &mut State, request: &Request<'_>) -> Answer<(u16, Body)> {
+fn serve(
+    server: &Arc<Server>,
+    state: &mut State,
+    request: &Request<'_>,
+    warnings: &mut Vec<String>,
+) -> Answer<(u16, Body)> {
     let Request { verb, target, .. } = request;
     match request.subresource.as_deref() {
         None => {}
@@ -69,7 +79,15 @@ fn serve(server: &Arc<Server>, state: &mut State, request: &Request<'_>) -> Answ
             }
             return Ok((200, whole(&list)));
         }
-        _ => write(store, request)?,
+        _ => {
+            let (code, stored) = write(store, request)?;
+            *warnings = if target.kind.resource() == DEFINITIONS {
+                kinds::warnings(&stored, items(&stored["spec"]["versions"]))
+            } else {
+                target.kind.warnings.clone()
+            };
+            (code, stored)
+        }
     };
     Ok((code, whole(&if value["kind"] == "Status" { value } else { reading.present(&value) })))
 }

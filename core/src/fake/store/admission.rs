@@ -68,6 +68,7 @@ pub(super) fn check_shape(body: &Value, kind: &Kind) -> Answer<()> {
 pub(super) fn normalize(
     body: &mut Value,
     Target { kind, name, .. }: &Target,
+    applied: bool,
 ) -> Answer<Vec<String>> {
     check_shape(body, kind)?;
     let mut unknown = Vec::new();
@@ -81,7 +82,7 @@ pub(super) fn normalize(
     };
     prune(&mut body["metadata"], "metadata.", &[&TEXTS, &OTHER_METADATA]);
     if let Some(schema) = &kind.schema {
-        schema::normalize(body, schema, "", &mut unknown);
+        schema::normalize(body, schema, "", applied, &mut unknown);
         tidy(&mut body["metadata"]);
         return Ok(unknown);
     }

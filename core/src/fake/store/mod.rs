@@ -1,7 +1,9 @@
 //! The objects, and their recent history.
 
 mod admission;
+mod built_in;
 mod deletion;
+mod saving;
 mod validation;
 mod writes;
 

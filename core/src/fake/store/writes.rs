@@ -1,16 +1,13 @@
-//! Creating, replacing, patching and applying.
+//! The object that a create, replace, patch or apply asks for.
 
 use serde_json::{Value, json};
 
-use super::admission::{check_shape, first_status, normalize, tidy};
-use super::validation::validate;
-use super::{Store, Target, as_version, finalizers, is_terminating, timestamp, uid};
+use super::admission::{check_shape, normalize};
+use super::saving::set;
+use super::{Store, Target, finalizers, uid};
 use crate::fake::fields::{Manager, Ownership, strategic_merge};
-use crate::fake::kinds::{DEFINITIONS, Kind, items, text};
+use crate::fake::kinds::text;
 use crate::fake::status::{Answer, Refusal};
-
-const STALE: &str =
-    "the object has been modified; please apply your changes to the latest version and try again";
 
 /// The kinds that a replace creates if the object is absent.
 const MADE_BY_REPLACE: [&str; 9] = [
@@ -104,7 +101,7 @@ impl Store {
         }
         let is_patch = !matches!(write, Write::Create | Write::Replace | Write::Apply { .. });
         let target = identify(target, &mut new, &write).and_then(|target| {
-            match normalize(&mut new, &target)?.first() {
+            match normalize(&mut new, &target, options.manager.applies)?.first() {
                 Some(field) if options.manager.applies => Err(Refusal::new(
                     500,
                     format!("failed to create typed patch object: .{field}: field not declared in schema"),
@@ -167,166 +164,6 @@ impl Store {
         )
         .map(drop)
     }
-
-    fn create(&mut self, target: &Target, mut new: Value, options: &WriteOptions) -> Answer<Value> {
-        let Target { kind, name, .. } = target;
-        self.check_room(target)?;
-        if !options.manager.applies {
-            Ownership::of(&new, kind, &options.manager).update(&json!({}), &mut new);
-        }
-        if kind.has_status && !(options.as_saved && new["status"].is_object()) {
-            let status = first_status(&new, kind);
-            set(&mut new, "status", status);
-        }
-        if !(options.as_saved && new["metadata"]["uid"].is_string()) {
-            let digits = format!("{:032x}", fastrand::u128(..));
-            new["metadata"]["uid"] =
-                [0..8, 8..12, 12..16, 16..20, 20..32].map(|part| &digits[part]).join("-").into();
-        }
-        let metadata = &mut new["metadata"];
-        metadata["creationTimestamp"] = timestamp().into();
-        metadata["generation"] = kind.has_generation.then_some(1).into();
-        ["deletionTimestamp", "deletionGracePeriodSeconds"]
-            .into_iter()
-            .for_each(|it| set(metadata, it, None));
-        tidy(metadata);
-        validate(&new, None, target)?;
-        if !text(&new["metadata"]["resourceVersion"]).is_empty() && !options.manager.applies {
-            return Err(Refusal::new(
-                500,
-                "resourceVersion should not be set on objects to be created",
-            ));
-        } else if self.objects.contains_key(&target.key()) {
-            return Err(Refusal::already_exists(kind, name));
-        }
-        Ok(self.store(target, new, options))
-    }
-
-    /// Nothing can be made in a namespace, or of a kind, that is absent or on its way out.
-    fn check_room(&self, Target { kind, namespace, .. }: &Target) -> Answer<()> {
-        if self
-            .objects
-            .get(&(DEFINITIONS.into(), kind.resource()))
-            .is_some_and(|it| is_terminating(it))
-        {
-            return Err(Refusal::new(
-                403,
-                "create not allowed while custom resource definition is terminating",
-            ));
-        }
-        let Some(kind) = self.kinds.named("namespaces").filter(|_| kind.namespaced) else {
-            return Ok(());
-        };
-        if is_terminating(&self.get(&Target {
-            kind,
-            namespace: String::new(),
-            name: namespace.clone(),
-        })?) {
-            let message = format!(
-                "unable to create new content in namespace {namespace} because it is being terminated"
-            );
-            let cause = json!({ "reason": "NamespaceTerminating", "field": "metadata.namespace", "message": message });
-            return Err(Refusal::new(403, message).because(json!([cause])));
-        }
-        Ok(())
-    }
-
-    fn update(
-        &mut self,
-        target: &Target,
-        old: &Value,
-        mut new: Value,
-        replaces: bool,
-        options: &WriteOptions,
-    ) -> Answer<Value> {
-        let Target { kind, name, .. } = target;
-        match text(&new["metadata"]["resourceVersion"]) {
-            _ if replaces && !["", uid(old)].contains(&uid(&new)) => {
-                return Err(Refusal::conflict(
-                    kind,
-                    name,
-                    format!(
-                        "Precondition failed: UID in precondition: {}, UID in object meta: {}",
-                        uid(&new),
-                        uid(old)
-                    ),
-                ));
-            }
-            "" if kind.schema.is_some()
-                || kind.is_one_of(&[
-                    "Lease",
-                    "CustomResourceDefinition",
-                    "PodDisruptionBudget",
-                ]) =>
-            {
-                let problem = (
-                    "metadata.resourceVersion".into(),
-                    "Invalid value: must be specified for an update".into(),
-                );
-                return Err(Refusal::invalid(kind, name, problem));
-            }
-            version if !version.is_empty() && old["metadata"]["resourceVersion"] != version => {
-                return Err(Refusal::conflict(kind, name, STALE));
-            }
-            _ => {}
-        }
-        for field in [
-            "uid",
-            "resourceVersion",
-            "creationTimestamp",
-            "generation",
-            "deletionTimestamp",
-            "deletionGracePeriodSeconds",
-        ] {
-            let is_checked = field == "uid" && !uid(&new).is_empty()
-                || field == "deletionTimestamp" && !is_terminating(old);
-            if !is_checked {
-                new["metadata"][field] = old["metadata"][field].clone();
-            }
-        }
-        tidy(&mut new["metadata"]);
-        if !options.manager.applies {
-            let keeps_claims =
-                options.manager.on_status || items(&new["metadata"]["managedFields"]).is_empty();
-            Ownership::of(if keeps_claims { old } else { &new }, kind, &options.manager)
-                .update(old, &mut new);
-        }
-        // Like the real server, only after the owners are settled.
-        if options.manager.on_status {
-            new = with_status_of(new, old, kind);
-        } else if kind.has_status && !(options.as_saved && new["status"].is_object()) {
-            set(&mut new, "status", old.get("status").cloned());
-        }
-        if kind.resource() == DEFINITIONS {
-            new["status"]["acceptedNames"] = new["spec"]["names"].clone();
-        }
-        if kind.has_generation
-            && !options.manager.on_status
-            && desired(&new, target) != desired(old, target)
-        {
-            new["metadata"]["generation"] =
-                (old["metadata"]["generation"].as_i64().unwrap_or_default() + 1).into();
-        }
-        tidy(&mut new["metadata"]);
-        validate(&new, Some(old), target)?;
-        if new == *old || options.dry_run {
-            return Ok(new);
-        }
-        if is_terminating(&new) && self.can_go(&target.key(), &new) {
-            self.commit(target.key(), None);
-            return Ok(new);
-        }
-        Ok(self.store(target, new, options))
-    }
-
-    fn store(&mut self, target: &Target, new: Value, options: &WriteOptions) -> Value {
-        if options.dry_run {
-            return new;
-        }
-        self.commit(target.key(), Some(new))
-            .map(|it| as_version(&it, &target.kind))
-            .unwrap_or_default()
-    }
 }
 
 /// Makes the body and the URL agree on what is written, or refuses.
@@ -367,41 +204,4 @@ fn identify(mut target: Target, body: &mut Value, write: &Write) -> Answer<Targe
     }
     set(metadata, "namespace", kind.namespaced.then(|| target.namespace.as_str().into()));
     Ok(target)
-}
-
-/// What a write to the status subresource makes of `old`. A built-in kind takes most metadata too.
-fn with_status_of(mut written: Value, old: &Value, kind: &Kind) -> Value {
-    let mut new = old.clone();
-    let status = written.get("status").cloned();
-    set(&mut new, "status", status.or(kind.schema.is_none().then(|| json!({}))));
-    if kind.schema.is_some() {
-        new["metadata"]["managedFields"] = written["metadata"]["managedFields"].take();
-        return new;
-    }
-    new["metadata"] = written["metadata"].take();
-    for (name, field) in [("Deployment", "labels"), ("Pod", "ownerReferences")] {
-        if kind.name == name {
-            set(&mut new["metadata"], field, old["metadata"].get(field).cloned());
-        }
-    }
-    new
-}
-
-/// The part of an object whose change raises its generation.
-fn desired(object: &Value, Target { kind, .. }: &Target) -> Value {
-    let mut rest = object.clone();
-    let annotations =
-        (kind.resource() == "deployments.apps").then(|| object["metadata"]["annotations"].clone());
-    set(&mut rest, "metadata", annotations);
-    if kind.has_status {
-        set(&mut rest, "status", None);
-    }
-    rest
-}
-
-fn set(object: &mut Value, field: &str, value: Option<Value>) {
-    match value {
-        Some(value) => object[field] = value,
-        None => _ = object.as_object_mut().map(|members| members.remove(field)),
-    }
 }

@@ -1,52 +1,13 @@
-//! Prunes, defaults and checks a custom resource by its CRD's schema.
+//! Whether a value fits a schema.
+
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::kinds::{items, text};
+use super::{Problem, formats, join, of_member, patterns};
+use crate::fake::kinds::{items, text};
 
-/// A field's path, and what is wrong with it.
-pub(super) type Problem = (String, String);
-
-/// What a schema may say that the fake does not check.
-const UNCHECKED: [&str; 2] = ["x-kubernetes-validations", "pattern"];
-
-/// The schema of the member `key`, if the schema has one.
-pub(super) fn of_member<'a>(schema: &'a Value, key: &str) -> Option<&'a Value> {
-    schema["properties"].get(key).or(schema.get("additionalProperties"))
-}
-
-/// Fills in defaults and removes what the schema does not know, whose paths go in `unknown`.
-pub(super) fn normalize(value: &mut Value, schema: &Value, path: &str, unknown: &mut Vec<String>) {
-    for (at, item) in value.as_array_mut().into_iter().flatten().enumerate() {
-        if schema["items"].is_object() {
-            normalize(item, &schema["items"], &format!("{path}[{at}]"), unknown);
-        }
-    }
-    let Some(members) = value.as_object_mut() else { return };
-    let is_resource = path.is_empty() || schema["x-kubernetes-embedded-resource"] == true;
-    let is_fixed = |key: &str| is_resource && ["apiVersion", "kind", "metadata"].contains(&key);
-    members.retain(|key, value| match of_member(schema, key) {
-        _ if is_fixed(key) => true,
-        Some(inner) => !value.is_null() || inner["nullable"] == true,
-        None if schema["x-kubernetes-preserve-unknown-fields"] == true => true,
-        None => {
-            unknown.push(join(path, key));
-            false
-        }
-    });
-    for (key, inner) in schema["properties"].as_object().into_iter().flatten() {
-        if let Some(default) = inner.get("default") {
-            members.entry(key).or_insert_with(|| default.clone());
-        }
-    }
-    for (key, value) in members.iter_mut().filter(|(key, _)| !is_fixed(key)) {
-        if let Some(inner) = of_member(schema, key).filter(|inner| inner.is_object()) {
-            normalize(value, inner, &join(path, key), unknown);
-        }
-    }
-}
-
-pub(super) fn check(value: &Value, schema: &Value, path: &str) -> Result<(), Problem> {
+pub(in crate::fake) fn check(value: &Value, schema: &Value, path: &str) -> Result<(), Problem> {
     if value.is_null() && schema["nullable"] == true {
         return Ok(());
     }
@@ -68,6 +29,16 @@ pub(super) fn check(value: &Value, schema: &Value, path: &str) -> Result<(), Pro
     }
     if schema["enum"].as_array().is_some_and(|allowed| !allowed.contains(value)) {
         return fail(format!("Unsupported value: supported values: {}", schema["enum"]));
+    }
+    let pattern = schema["pattern"].as_str().and_then(patterns::compiled);
+    if pattern.zip(value.as_str()).is_some_and(|(pattern, it)| !pattern.is_match(it)) {
+        return fail(format!(
+            "Invalid value: {value}: should match '{}'",
+            text(&schema["pattern"])
+        ));
+    }
+    if let Some(format) = schema["format"].as_str().filter(|it| !formats::allows(it, value)) {
+        return fail(format!("Invalid value: {value}: must be of type {format}"));
     }
     let (size, [least, most]) = match value {
         Value::String(text) => (Some(text.chars().count() as f64), ["minLength", "maxLength"]),
@@ -111,7 +82,7 @@ fn unmet_combination(value: &Value, schema: &Value) -> Option<&'static str> {
         let Some(inner) = schema.get(keyword) else { return false };
         let branches = inner.as_array().map_or(std::slice::from_ref(inner), Vec::as_slice);
         // Without its unchecked keywords, a branch fits values that it should not.
-        let is_exact = branches.iter().all(|it| unchecked(it).is_none() && it["format"].is_null());
+        let is_exact = branches.iter().all(|it| unchecked(it).is_empty());
         let fitting = branches.iter().filter(fits).count();
         match *keyword {
             "allOf" => fitting < branches.len(),
@@ -133,18 +104,19 @@ fn repeated_item(list: &[Value], schema: &Value) -> Option<usize> {
     (0..list.len()).find(|at| list[..*at].iter().any(|earlier| same(earlier, &list[*at])))
 }
 
-/// One keyword of a schema that [`check`] ignores, if it has any.
-pub(super) fn unchecked(schema: &Value) -> Option<&'static str> {
+/// What a schema demands, at any depth, and [`check`] ignores.
+pub(in crate::fake) fn unchecked(schema: &Value) -> BTreeSet<String> {
     let members = schema["properties"].as_object().into_iter().flat_map(|it| it.values());
-    let mut inner = members
+    let inner = members
         .chain(["items", "additionalProperties", "not"].into_iter().filter_map(|it| schema.get(it)))
         .chain(["allOf", "anyOf", "oneOf"].into_iter().flat_map(|it| items(&schema[it])));
-    UNCHECKED
-        .into_iter()
-        .find(|word| schema.get(word).is_some())
-        .or_else(|| inner.find_map(unchecked))
-}
-
-fn join(path: &str, key: &str) -> String {
-    if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") }
+    let has_rules = !items(&schema["x-kubernetes-validations"]).is_empty();
+    let pattern = schema["pattern"].as_str().filter(|it| patterns::compiled(it).is_none());
+    let format = schema["format"].as_str().filter(|it| formats::is_unchecked(it));
+    let own = [
+        has_rules.then(|| "x-kubernetes-validations".to_owned()),
+        pattern.map(|it| format!("pattern {it}")),
+        format.map(|it| format!("format {it}")),
+    ];
+    own.into_iter().flatten().chain(inner.flat_map(unchecked)).collect()
 }

@@ -1,0 +1,144 @@
+//! Watches.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures::stream;
+use http_body_util::{BodyExt, StreamBody};
+use hyper::body::Frame;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::Body;
+use super::reading::{Reading, check_options};
+use super::request::Request;
+use crate::fake::status::{Answer, Refusal};
+use crate::fake::store::Change;
+use crate::fake::{Server, State};
+
+const BOOKMARK_EVERY: Duration = Duration::from_secs(60);
+const LONGEST_WATCH: u64 = 3600;
+
+impl Reading {
+    pub(super) fn watch(
+        self,
+        server: &Arc<Server>,
+        state: &State,
+        request: &Request<'_>,
+    ) -> Answer<Body> {
+        if state.outages > 0 {
+            return Err(Refusal::new(503, "the fake cluster is disconnected"));
+        }
+        let (from, streams) = (
+            request.number("resourceVersion")?.unwrap_or_default(),
+            request.flag("sendInitialEvents"),
+        );
+        check_options(request)?;
+        let lasts = request.number("timeoutSeconds")?.filter(|it| (1..LONGEST_WATCH).contains(it));
+        let mut watch = Watch {
+            server: server.clone(),
+            sent: if streams || from == 0 { state.store.revision } else { from },
+            cuts: state.cuts,
+            bookmarks: request.flag("allowWatchBookmarks").then_some(state.bookmarks),
+            ends: Instant::now() + Duration::from_secs(lasts.unwrap_or(LONGEST_WATCH)),
+            over: false,
+            lines: String::new(),
+            reading: self,
+        };
+        if streams || from == 0 && request.parameter("sendInitialEvents").is_none() {
+            for object in state.store.list(&watch.reading.kind.resource(), watch.sent)?.values() {
+                if watch.reading.selects(object) {
+                    watch.emit("ADDED", object);
+                }
+            }
+        }
+        if streams {
+            watch.bookmark(Some(json!({ "k8s.io/initial-events-end": "true" })));
+        }
+        Ok(StreamBody::new(stream::try_unfold(watch, Watch::next)).boxed_unsync())
+    }
+}
+
+struct Watch {
+    server: Arc<Server>,
+    reading: Reading,
+    /// The last revision that it has looked at.
+    sent: u64,
+    cuts: u64,
+    /// The last call for a bookmark that it answered, if it may send any.
+    bookmarks: Option<u64>,
+    ends: Instant,
+    over: bool,
+    lines: String,
+}
+
+impl Watch {
+    async fn next(mut self) -> io::Result<Option<(Frame<Bytes>, Self)>> {
+        let server = self.server.clone();
+        let wakes = self.ends.min(Instant::now() + BOOKMARK_EVERY);
+        while self.lines.is_empty() && !self.over {
+            let changed = server.changed.notified();
+            self.follow(&server.state.lock(), Instant::now() >= wakes)?;
+            if self.lines.is_empty() && !self.over {
+                let until = if Instant::now() < wakes { wakes } else { self.ends };
+                _ = tokio::time::timeout_at(until, changed).await;
+            }
+        }
+        let lines = std::mem::take(&mut self.lines);
+        Ok((!lines.is_empty()).then(|| (Frame::data(lines.into()), self)))
+    }
+
+    fn follow(&mut self, state: &State, is_quiet: bool) -> io::Result<()> {
+        if state.cuts != self.cuts {
+            return Err(io::ErrorKind::ConnectionReset.into());
+        }
+        let resource = self.reading.kind.resource();
+        match state.store.changes_after(self.sent) {
+            Ok(changes) => changes.filter(|it| it.key.0 == resource).for_each(|it| self.tell(it)),
+            Err(refusal) => {
+                self.lines +=
+                    &format!("{}\n", json!({ "type": "ERROR", "object": refusal.to_status() }));
+                self.over = true;
+                return Ok(());
+            }
+        }
+        if self.sent <= state.store.revision {
+            self.sent = state.store.revision;
+            if is_quiet || self.bookmarks != Some(state.bookmarks) {
+                self.bookmarks = self.bookmarks.map(|_| state.bookmarks);
+                self.bookmark(None);
+            }
+        }
+        let is_served = state.store.kinds.iter().any(|kind| Arc::ptr_eq(kind, &self.reading.kind));
+        self.over = Instant::now() >= self.ends || !is_served;
+        Ok(())
+    }
+
+    fn tell(&mut self, Change { revision, before, after, .. }: &Change) {
+        match [before, after].map(|state| state.as_deref().filter(|it| self.reading.selects(it))) {
+            [None, Some(after)] => self.emit("ADDED", after),
+            [Some(_), Some(after)] => self.emit("MODIFIED", after),
+            [Some(before), None] => {
+                let mut last = before.clone();
+                last["metadata"]["resourceVersion"] = revision.to_string().into();
+                self.emit("DELETED", &last);
+            }
+            [None, None] => {}
+        }
+    }
+
+    fn bookmark(&mut self, annotations: Option<Value>) {
+        let mut object = json!({ "kind": self.reading.kind.name, "metadata": { "resourceVersion": self.sent.to_string() } });
+        annotations.into_iter().for_each(|it| object["metadata"]["annotations"] = it);
+        if self.bookmarks.is_some() {
+            self.emit("BOOKMARK", &object);
+        }
+    }
+
+    fn emit(&mut self, kind: &str, object: &Value) {
+        self.lines +=
+            &format!("{{\"type\":\"{kind}\",\"object\":{}}}\n", self.reading.present(object));
+    }
+}

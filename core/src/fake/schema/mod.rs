@@ -1,0 +1,23 @@
+//! Prunes, defaults and checks a custom resource by its CRD's schema.
+
+mod checking;
+mod formats;
+mod patterns;
+mod pruning;
+
+use serde_json::Value;
+
+pub(super) use self::checking::{check, unchecked};
+pub(super) use self::pruning::normalize;
+
+/// A field's path, and what is wrong with it.
+pub(super) type Problem = (String, String);
+
+/// The schema of the member `key`, if the schema has one.
+pub(super) fn of_member<'a>(schema: &'a Value, key: &str) -> Option<&'a Value> {
+    schema["properties"].get(key).or(schema.get("additionalProperties"))
+}
+
+fn join(path: &str, key: &str) -> String {
+    if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") }
+}
