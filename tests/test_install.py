@@ -1,17 +1,20 @@
-"""What a new user does first: install the package, and run the README's example."""
+"""What a new user does first: install a package, run the README's example, and check types."""
 
 import os
+import shutil
 import subprocess
 import venv
 from pathlib import Path
 
 import pytest
 
+from tests.support import npm
 from tests.support.manifests import pod
 from tests.support.markdown import python_blocks
 from tests.support.program import launch
 
 ROOT = Path(__file__).parents[1]
+TYPESCRIPT = ROOT / "tests" / "typescript"
 
 
 @pytest.mark.timeout(900)
@@ -43,3 +46,36 @@ def test_a_fresh_install_runs_the_readme_example(tmp_path, new_kubeconfig, admin
             program.interrupt()
     finally:
         pods.delete("first-run")
+
+
+@pytest.fixture
+def project(tmp_path_factory):
+    return npm.project_with_tarball(tmp_path_factory.getbasetemp())
+
+
+def as_both_module_kinds(name, project):
+    copies = [f"{name}.mts", f"{name}.cts"]
+    for copy in copies:
+        shutil.copy(TYPESCRIPT / f"{name}.mts", project / copy)
+    return copies
+
+
+def test_the_tarball_holds_the_build_and_no_sources(project):
+    package = project / "node_modules" / "deckwatch"
+    assert {each.name for each in package.iterdir()} == {"README.md", "dist", "package.json"}
+    assert (package / "dist" / "LICENSE").is_file()
+
+
+def test_the_tarballs_types_fit_a_strict_program(project):
+    npm.add_typed_libraries(project)
+    # The next test checks our declarations. This spares it those of the other libraries.
+    assert (
+        npm.tsc(project, "--noEmit", "--skipLibCheck", *as_both_module_kinds("broad", project))
+        == ""
+    )
+
+
+def test_the_tarballs_types_need_no_other_package(project):
+    # An empty `typeRoots` hides any @types in the folders above.
+    options = ["--noEmit", "--typeRoots", project / "node_modules" / "@types"]
+    assert npm.tsc(project, *options, *as_both_module_kinds("minimal", project)) == ""

@@ -1,5 +1,6 @@
 """The sample controller in each language, with no rights but those of its own manifest."""
 
+import re
 import signal
 import subprocess
 import sys
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import npm
 from tests.support.admin import Admin
 from tests.support.controller_manager import controller_manager
 from tests.support.program import launch
@@ -17,11 +19,31 @@ from tools.kube_assets import binary
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLE = ROOT / "examples/sample"
-COMMANDS = {
-    "python": [sys.executable, SAMPLE / "controller.py"],
-    "rust": [ROOT / "target/debug/examples/sample"],
-}
 HOME, NAME = "foo-system", "foo-controller"
+
+
+def on_the_tarball(scratch, name, code):
+    script = npm.project_with_tarball(scratch) / name
+    script.write_text(code)
+    return [*npm.node_alone(scratch), "node", script]
+
+
+def node_import(scratch):
+    return on_the_tarball(scratch, "controller.mjs", (SAMPLE / "controller.mjs").read_text())
+
+
+def node_require(scratch):
+    module = (SAMPLE / "controller.mjs").read_text()
+    code = re.sub(r'import (.+) from ("deckwatch")', r"const \1 = require(\2)", module)
+    return on_the_tarball(scratch, "controller.cjs", code)
+
+
+COMMANDS = {
+    "python": lambda _: [sys.executable, SAMPLE / "controller.py"],
+    "rust": lambda _: [ROOT / "target/debug/examples/sample"],
+    "node-import": node_import,
+    "node-require": node_require,
+}
 
 
 def kubectl(server, *arguments):
@@ -41,8 +63,13 @@ def site():
             yield server
 
 
+@pytest.fixture
+def command(language, tmp_path_factory):
+    return COMMANDS[language](tmp_path_factory.getbasetemp())
+
+
 @pytest.mark.parametrize("language", COMMANDS)
-def test_the_sample_keeps_a_deployment_for_the_life_of_a_foo(site, language, tmp_path):
+def test_the_sample_keeps_a_deployment_for_the_life_of_a_foo(site, language, command, tmp_path):
     admin, requests = Admin(site), RequestLog(site.audit_log)
     foos = admin.resource("foos", admin.ensure_namespace(language), "example.com/v1")
     deployments = admin.resource("deployments", language, "apps/v1")
@@ -55,7 +82,7 @@ def test_the_sample_keeps_a_deployment_for_the_life_of_a_foo(site, language, tmp
     def available():
         return foos.get("example").get("status", {}).get("availableReplicas")
 
-    with launch(COMMANDS[language], kubeconfig) as sample:
+    with launch(command, kubeconfig) as sample:
         kubectl(site, "apply", "-f", "foo.yaml", "-n", language)
         eventually_blocking(lambda: replicas() == 2 and available() == 0)
 

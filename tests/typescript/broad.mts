@@ -1,0 +1,91 @@
+// Is compiled and never run. Each expected error shows that a type has not decayed to `any`.
+
+import type { V1ConfigMap, V1Deployment, V1Pod } from "@kubernetes/client-node" with {
+  "resolution-mode": "import",
+};
+import { type Cluster, ConflictError, connect, poll, Requeue, setLogger, source } from "deckwatch";
+import { FakeCluster } from "deckwatch/testing";
+import { z } from "zod";
+
+const Foo = z.object({ spec: z.object({ replicas: z.number() }) });
+
+export async function watching(signal: AbortSignal): Promise<unknown[]> {
+  setLogger(console);
+  await using cluster = await connect({ sharing: "superset" });
+  using pods = cluster.watch<V1Pod>("pods", { namespace: ["a", "b"], labels: { app: "web" } });
+  await pods.synced({ timeoutMs: 30_000, signal });
+  // @ts-expect-error -- durations end in Ms
+  await pods.synced({ timeout: 30 });
+
+  const created: string | undefined = pods.get("web-0")?.metadata?.creationTimestamp;
+  // @ts-expect-error -- dates are strings
+  pods.list()[0]?.status?.conditions?.[0]?.lastProbeTime?.getTime();
+
+  for await (const event of pods.subscribe({ signal })) {
+    console.log(event.key.length, event.object.status?.phase, event.old?.spec?.nodeName);
+    // @ts-expect-error -- a pod has no such field
+    console.log(event.object.data);
+  }
+  for await (const event of pods.subscribe({ resets: true })) {
+    // @ts-expect-error -- the marks around a listing have no object
+    console.log(event.object.status);
+    if (event.type === "reset") console.log(event.object.status);
+  }
+  return [created, pods.groupBy((pod) => pod.spec?.nodeName).get("node-1")];
+}
+
+export async function writing(cluster: Cluster): Promise<string | undefined> {
+  const maps = cluster.resource<V1ConfigMap>("configmaps", { namespace: "shop" });
+  const made = await maps.create({ metadata: { name: "prices" }, data: { tea: "3" } });
+  // @ts-expect-error -- a ConfigMap holds text
+  await maps.apply({ metadata: { name: "prices" }, data: { tea: 3 } });
+  try {
+    await maps.replace(made);
+  } catch (error) {
+    if (error instanceof ConflictError) return error.reason;
+  }
+  return (await maps.modify("prices", (body) => delete body.data?.tea)).data?.cake;
+}
+
+export async function controlling(cluster: Cluster, signal: AbortSignal): Promise<void> {
+  const foos = cluster.watch("foos.example.com", { decode: Foo.parse });
+  const controller = cluster
+    .controller(foos, { trigger: "generation", when: (event) => event.object.spec.replicas > 0 })
+    .owns(cluster.watch<V1Deployment>("deployments.apps"))
+    .watches(cluster.watch<V1ConfigMap>("configmaps"), { map: (map) => map.data?.foo })
+    .finalize("example.com/cleanup", (_, ctx) => ctx.event("Gone", ctx.key))
+    .reconcile(async (foo, ctx) => {
+      // @ts-expect-error -- the model has no status
+      console.log(foo.status);
+      await ctx.status({ replicas: foo.spec.replicas }, { signal: ctx.signal });
+      return new Requeue({ afterMs: 1000 });
+    });
+  await cluster.run(controller, { lease: "foo", election: { retryPeriodMs: 500 }, signal });
+  // @ts-expect-error -- there is no such trigger
+  cluster.controller(foos, { trigger: "always" });
+
+  await using term = await cluster.leader("report");
+  term.signal.throwIfAborted();
+}
+
+export async function queueing(cluster: Cluster): Promise<void> {
+  using queue = cluster.queue<{ id: number }>("audit");
+  queue.feed(poll(() => [{ id: 1 }], { key: "id", everyMs: 100 }));
+  // @ts-expect-error -- a row must fit its feed
+  source<{ id: number }>({ key: "id" }).put({ id: "one" });
+  for await (const work of queue) {
+    await work.run(({ events }) => events.map((event) => event.object.id.toFixed()));
+  }
+}
+
+export async function testing(): Promise<number[]> {
+  await using fake = new FakeCluster();
+  await queueing(await fake.connect());
+  await fake.load("crd.yaml", { apiVersion: "v1", kind: "Namespace", metadata: { name: "a" } });
+  fake.disconnected({ expireHistory: true }).close();
+  fake.fail("patch", "deployments.apps", { status: 409 });
+  // @ts-expect-error -- time is a number
+  await fake.advance("5m");
+  await fake.settle();
+  return fake.takeRequests().map((request) => request.status);
+}
