@@ -31,26 +31,6 @@ async def drain(queue):
     return turns
 
 
-async def test_closing_hands_out_each_waiting_key_once_and_drops_the_delayed(queue):
-    for key in "abab":
-        queue.add(key)
-    queue.add("later", after=60)
-    assert [work.key for work in await drain(queue)] == ["a", "b"]
-    with pytest.raises(deckwatch.ClosedError):
-        queue.add("c")
-
-
-async def test_adds_during_a_turn_wait_for_it_and_cause_one_more(queue):
-    queue.add("a")
-    work = await queue.next(TIMEOUT)
-    queue.add("a")
-    queue.add("a")
-    with pytest.raises(deckwatch.TimeoutError):
-        await queue.next(timeout=0.05)
-    work.done()
-    assert [work.key for work in await drain(queue)] == ["a"]
-
-
 async def test_the_earliest_delay_counts_and_a_turn_may_ask_for_another(queue):
     began = time.monotonic()
     for after in (60, 0.1, 30):

@@ -62,8 +62,9 @@ changes go ahead of the initial list, and only if they pass the filter:
   - take:
     expect: null
 
-a closed queue hands out the keys in line, and takes no more:
+a closed queue hands out each key in line once, and takes no more:
   - queue:
+  - add: { key: due }
   - add: { key: due }
   - add: { key: delayed, seconds: 60 }
   - close: { id: queue }
