@@ -57,6 +57,8 @@ impl Leadership {
         let fence = self.fence.clone();
         let closed = self.cluster.runtime().spawn(async move { fence.closed().await });
         self.cluster.closing().run_until_cancelled(closed).await;
+        // Else the campaign would outlive a closed cluster.
+        drop(self.term.lock().take());
         self.loss()
     }
 
