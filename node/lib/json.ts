@@ -81,7 +81,7 @@ export function stringify(value: unknown, space?: string | number): string {
     text = JSON.stringify(value, plain, space) as string | undefined;
   } catch (error) {
     if (!(error instanceof TypeError || error instanceof RangeError)) throw error;
-    throw unwritable("a value that holds itself, or is too deep,");
+    throw unwritable("a value that holds itself, is too deep or has a failing toJSON");
   }
   if (text === undefined) throw unwritable(typeof value);
   return mark ? text.replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1") : text;
