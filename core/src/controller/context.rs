@@ -225,14 +225,9 @@ impl Context {
 
 /// The kind and the key of the object that a body describes.
 pub fn address(body: &str) -> Result<(String, String)> {
-    let of = |field| json::string_at(body, &["metadata", field]).filter(|it| !it.is_empty());
-    match (kind_named_in(body), of("namespace"), of("name")) {
-        (Ok(kind), Some(namespace), Some(name)) => Ok((kind, format!("{namespace}/{name}"))),
-        (Ok(kind), None, Some(name)) => Ok((kind, name.into())),
-        _ => {
-            Err(Error::invalid("name the target by its kind and name, or by a body that has them"))
-        }
-    }
+    let refusal =
+        || Error::invalid("name the target by its kind and name, or by a body that has them");
+    kind_named_in(body).ok().zip(json::key_in(body)).ok_or_else(refusal)
 }
 
 fn kind_named_in(body: &str) -> Result<String> {

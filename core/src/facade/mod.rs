@@ -5,6 +5,7 @@ mod controller;
 mod feed;
 mod host;
 mod leadership;
+mod modification;
 mod options;
 mod probe;
 #[cfg(feature = "fake")]
@@ -21,6 +22,7 @@ pub use controller::Controller;
 pub use feed::Feed;
 pub use host::*;
 pub use leadership::Leadership;
+pub use modification::Modification;
 pub use options::{
     ConnectOptions, ControllerOptions, ElectionOptions, FeedOptions, IfMissing, ListOptions,
     Options, QueueOptions, RunOptions, Selection, SourceOptions, SubscribeOptions, WatchOptions,
@@ -29,7 +31,7 @@ pub use options::{
 #[cfg(feature = "fake")]
 pub(crate) use progress::WeakCluster;
 pub use queue::{Queue, Work};
-pub use resource::{Modification, Resource};
+pub use resource::Resource;
 pub use run::Run;
 pub use sources::poll;
 pub use subscription::Subscription;

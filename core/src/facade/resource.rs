@@ -2,13 +2,11 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Cluster, ListOptions};
+use super::{Cluster, ListOptions, Modification};
 use crate::client::{Request, RequestOptions, Verb};
 use crate::object::Object;
 use crate::{Error, ErrorKind, Result, json};
@@ -121,57 +119,5 @@ impl Resource {
 impl fmt::Debug for Resource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Resource({})", self.kind)
-    }
-}
-
-/// The steps of [`Resource::modify`], for a host that runs the change itself.
-pub struct Modification {
-    resource: Resource,
-    name: String,
-    options: RequestOptions,
-    began: Instant,
-    /// The version last read, and the longest pause after the next conflict.
-    state: Mutex<(String, Duration)>,
-}
-
-impl Modification {
-    const FIRST_PAUSE: Duration = Duration::from_millis(10);
-    const LONGEST_PAUSE: Duration = Duration::from_millis(500);
-
-    /// Nothing is sent yet.
-    pub fn new(resource: Resource, name: &str, options: RequestOptions) -> Self {
-        let state = Mutex::new((String::new(), Self::FIRST_PAUSE));
-        Self { resource, name: name.to_owned(), options, began: Instant::now(), state }
-    }
-
-    /// The object to change.
-    pub async fn read(&self) -> Result<Object> {
-        let RequestOptions { namespace, subresource, .. } = self.options.clone();
-        let options = RequestOptions { namespace, subresource, ..RequestOptions::default() };
-        let object = self.resource.get(&self.name, options).await?;
-        self.state.lock().0 = json::quote(object.resource_version());
-        Ok(object)
-    }
-
-    /// The object as stored, or `None` if it must be read again. Conflicts that go on for a
-    /// request's time-out become an error.
-    pub async fn write(&self, body: String) -> Result<Option<Object>> {
-        json::validate(&body)?;
-        let (version, pause) = self.state.lock().clone();
-        let body = json::with_member(&body, &["metadata", "resourceVersion"], Some(&version));
-        let Resource { cluster, .. } = &self.resource;
-        let patient = self.began.elapsed() < cluster.registry()?.client.request_timeout;
-        match self.resource.send(Verb::Replace, Some(&self.name), body, self.options.clone()).await
-        {
-            Err(error) if error.kind() == ErrorKind::Conflict && patient => {
-                self.state.lock().1 = Self::LONGEST_PAUSE.min(pause * 2);
-                cluster
-                    .runtime()
-                    .within(Some(pause.mul_f64(fastrand::f64())), std::future::pending::<()>())
-                    .await;
-                Ok(None)
-            }
-            reply => Object::expected(reply?).map(Some),
-        }
     }
 }

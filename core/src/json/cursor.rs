@@ -89,6 +89,15 @@ pub(crate) fn string_at<'a>(object: &'a str, path: &[&str]) -> Option<Cow<'a, st
     path.iter().try_fold(object, |value, key| member(value, key)).and_then(string)
 }
 
+/// The `namespace/name` or `name` in a body's metadata.
+pub(crate) fn key_in(body: &str) -> Option<String> {
+    let of = |field| string_at(body, &["metadata", field]).filter(|it| !it.is_empty());
+    let name = of("name")?;
+    Some(
+        of("namespace").map_or_else(|| name.to_string(), |namespace| format!("{namespace}/{name}")),
+    )
+}
+
 /// `text` as a JSON string.
 pub(crate) fn quote(text: &str) -> String {
     serde_json::Value::from(text).to_string()

@@ -6,16 +6,18 @@
 mod cursor;
 mod edit;
 mod encoding;
+mod overlay;
 mod path;
 mod prune;
 mod scanner;
 
 pub(crate) use cursor::{
-    elements, member, member_likely_last, member_onwards, members, quote, string, string_at,
-    text_of, validate,
+    elements, key_in, member, member_likely_last, member_onwards, members, quote, string,
+    string_at, text_of, validate,
 };
 pub(crate) use edit::with_member;
 pub(crate) use encoding::decode_text;
+pub(crate) use overlay::overlay;
 pub(crate) use path::FieldPath;
 pub(crate) use prune::prune;
 pub(crate) use scanner::Scanner;

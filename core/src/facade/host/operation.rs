@@ -28,6 +28,14 @@ impl<T: 'static> Operation<T> {
         Self { future: Mutex::new(Some(future.map_ok(U::into).boxed())), stop: None }
     }
 
+    /// A wait that cannot fail.
+    pub fn of_wait(wait: impl Future<Output = ()> + Send + 'static) -> Self
+    where
+        T: From<()>,
+    {
+        Self::new(wait.map(Ok))
+    }
+
     /// A run, which [`Self::stop`] ends in good order.
     pub fn of_run(run: Run) -> Self
     where
