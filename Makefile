@@ -1,4 +1,4 @@
-# Needs Rust, Python 3.10 and Node 20, or later. Everything else is installed into .tools/.
+# Needs Rust, Python 3.10, Node 20, a JDK 17 and Maven, or later. Everything else is installed into .tools/.
 #
 #   PROFILE             cargo profile for `develop`; lint and tests share `dev`, and its artifacts
 #   ARGS                passed to pytest by `test-python`, and to the benchmark by `bench`
@@ -22,13 +22,17 @@ BIN := $(VENV)/bin
 NODE_TOOLS := node/node_modules/.package-lock.json
 NODE_BIN := node/node_modules/.bin
 JAVASCRIPT := "{node,examples,tests}/**/*.{ts,mts,cts,mjs,cjs}"
+SUFFIX := $(if $(filter Darwin,$(shell uname)),dylib,so)
+FFI_LIBRARY = target/$(PROFILE:dev=debug)/libdeckwatch_ffi.$(SUFFIX)
+MAVEN := mvn --batch-mode --quiet -Dstyle.color=never
+DOTNET := $(BIN)/python -m tools.dotnet
 WITH_SERVER := $(BIN)/python -m tools.apiserver run --
 
 # PyO3 is rebuilt whenever it sees another interpreter.
 export PYO3_PYTHON := $(CURDIR)/$(BIN)/python
 
 .PHONY: test lint lint-rust lint-python lint-node test-rust test-python test-node develop develop-node
-.PHONY: format demo sample sample-python sample-rust sample-node bench soak fuzz
+.PHONY: generated jar nupkg format demo sample sample-python sample-rust sample-node bench soak fuzz
 .NOTPARALLEL:
 
 test: lint test-rust test-node test-python
@@ -56,6 +60,7 @@ test-node: develop-node $(VENV)/.installed
 
 test-rust: $(VENV)/.installed
 	$(WITH_SERVER) cargo test -p deckwatch --features fake
+	cargo test -p deckwatch-generator
 
 test-python: develop develop-node
 	cargo build -p deckwatch --features fake --example sample --example scenario-driver
@@ -64,6 +69,17 @@ test-python: develop develop-node
 develop: $(VENV)/.installed
 	cd python && env -u CONDA_PREFIX VIRTUAL_ENV="$(CURDIR)/$(VENV)" \
 		../$(BIN)/maturin develop --profile $(PROFILE)
+
+generated:
+	cargo build --profile $(PROFILE) -p deckwatch-ffi
+	cargo run -p deckwatch-generator -- $(FFI_LIBRARY) bindings/generated
+
+# Also installs it in the local Maven repository.
+jar: generated
+	$(MAVEN) -f bindings/kotlin install
+
+nupkg: generated $(VENV)/.installed
+	$(DOTNET) pack bindings/csharp/Deckwatch --output dist --verbosity quiet
 
 develop-node: $(NODE_TOOLS)
 	DECKWATCH_PROFILE=$(PROFILE) node node/scripts/build.mjs
@@ -108,6 +124,9 @@ fuzz:
 bench: export PYO3_PYTHON := $(CURDIR)/$(BENCH_VENV)/bin/python
 bench: $(BENCH_VENV)/.installed $(NODE_TOOLS)
 	node node/scripts/build.mjs
+	$(MAKE) jar nupkg PROFILE=release
+	$(MAVEN) -f tests/bench/clients/kotlin kotlin:compile dependency:copy-dependencies
+	$(DOTNET) build tests/bench/clients/csharp --configuration Release --verbosity quiet
 	$(BENCH_VENV)/bin/pip install --quiet --force-reinstall --no-deps ./python
 	$(BENCH_VENV)/bin/python -m tests.bench $(ARGS)
 

@@ -3,14 +3,13 @@
 `python -m tools.kube_assets [VERSION]` prints the folder that holds them.
 """
 
-import asyncio
-import fcntl
 import os
 import sys
 from pathlib import Path
 
+from tools.conda import installed
+
 DEFAULT_VERSION = os.environ.get("KUBE_VERSION") or "1.34.3"
-TOOLS = Path(__file__).resolve().parent.parent / ".tools"
 
 
 def binaries(version: str = DEFAULT_VERSION) -> Path:
@@ -31,30 +30,8 @@ def binary(name: str, version: str = DEFAULT_VERSION) -> Path:
 
 
 def _installed(version: str) -> Path:
-    prefix = TOOLS / f"kube-{version}"
-    prefix.mkdir(parents=True, exist_ok=True)
-    with (prefix / ".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        complete = prefix / ".complete"
-        if not complete.exists():
-            print(f"installing Kubernetes {version} and etcd into {prefix}", file=sys.stderr)
-            asyncio.run(_install(version, prefix))
-            complete.touch()
-    return prefix / "bin"
-
-
-async def _install(version: str, prefix: Path) -> None:
-    # Imported here so that KUBEBUILDER_ASSETS works with the standard library alone.
-    import rattler
-
-    cache = TOOLS / "conda-cache"
-    records = await rattler.solve(
-        ["conda-forge"],
-        [f"kubernetes-server={version}", f"kubernetes-client={version}", "etcd"],
-        gateway=rattler.Gateway(cache_dir=cache / "repodata"),
-        virtual_packages=rattler.VirtualPackage.detect(),
-    )
-    await rattler.install(records, prefix, cache_dir=cache / "packages", show_progress=False)
+    packages = [f"kubernetes-server={version}", f"kubernetes-client={version}", "etcd"]
+    return installed(f"kube-{version}", *packages) / "bin"
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from tools import dotnet
+
 SUFFIX = ".client.json"
 
 
@@ -16,7 +18,7 @@ class Client:
     """The manifest's file name without its suffix: what `--only` takes."""
     title: str
     command: list[str]
-    """Run from the repository's root; `{python}` stands for the driver's interpreter.
+    """Run from the repository's root; `{python}` and `{dotnet}` stand for those programs.
 
     It must be the client itself and not a launcher, because only that process is measured.
     """
@@ -24,8 +26,12 @@ class Client:
     max_pods: int | None = None
     """A cap for a client too slow for the full size. The output says when it applies."""
 
+    warm_ups: int = 0
+    """Unmeasured rounds for a runtime that compiles as it goes, each on a server of its own."""
+
     def argv(self) -> list[str]:
-        return [word.replace("{python}", sys.executable) for word in self.command]
+        programs = {"{python}": lambda: sys.executable, "{dotnet}": lambda: str(dotnet.program())}
+        return [programs[word]() if word in programs else word for word in self.command]
 
 
 def clients_of(scenario: str) -> list[Client]:

@@ -13,6 +13,11 @@ and the number of handler calls in one burst in `BENCH_BURST`. A line is a word,
 of "NAME PHASE" over those calls, without wrapping. `cached` counts the objects that the client
 holds. `stall` is the longest turn of its event loop in seconds, or null if the handler runs on no
 loop. A client writes nothing else to stdout, and exits when stdin closes.
+
+A client with `warm_ups` is started several times, each time after the kubeconfig was rewritten for
+a new server. It keeps its earlier caches, so that no later one fills memory that they freed, and
+counts only the latest. If its whole heap is resident from the start, it also reports `heap`: the
+bytes in use there after a collection.
 """
 
 import contextlib
@@ -47,15 +52,23 @@ class Burst:
 
 
 class Run:
-    """A fresh client and a fresh server. Call `sync`, then `modify`, once each."""
+    """A client and a fresh server. Call `sync`, then `modify`, once each."""
 
-    def __init__(self, client: Child, server: Child, pods: int, checksums: dict[str, int]) -> None:
+    def __init__(
+        self,
+        client: Child,
+        server: Child,
+        pods: int,
+        checksums: dict[str, int],
+        before: "Run | None",
+    ) -> None:
         self._client = client
         self._server = server
         self._pods = pods
         self._checksums = checksums
-        self.versions: str = client.expect("ready", REPLY_SECONDS)
-        self._rss_when_ready = client.rss_bytes()
+        self.versions: str = before.versions if before else client.expect("ready", REPLY_SECONDS)
+        self._heap: int = before._heap if before else 0
+        self._memory_when_ready = client.rss_bytes() + self._heap
 
     def sync(self) -> Burst:
         """Lets the client connect, and checks that its handler saw every pod once."""
@@ -81,24 +94,34 @@ class Run:
                 raise RunError(
                     f"after the pods were {state}, {key} was {report.get(key)}, not {due}"
                 )
-        return Burst(ended - began, settled - ended, rss - self._rss_when_ready, report["stall"])
+        self._heap = report.get("heap", 0)
+        growth = rss + self._heap - self._memory_when_ready
+        return Burst(ended - began, settled - ended, growth, report["stall"])
 
 
 @contextlib.contextmanager
 def launch(client: Client, scenario: str, pods: int) -> Iterator[Run]:
     replay = [sys.executable, "-m", f"{__package__}.replay", str(pods)]
-    with spawn("the replay server", replay) as server, tempfile.TemporaryDirectory() as folder:
-        serving = server.expect("serving", REPLY_SECONDS + pods * 0.002)
-        kubeconfig = Path(folder, "kubeconfig")
-        kubeconfig.write_text(_kubeconfig(serving["url"]))
-        env = _environment() | {
-            "KUBECONFIG": str(kubeconfig),
-            "BENCH_URL": serving["url"],
-            "BENCH_SCENARIO": scenario,
-            "BENCH_BURST": str(pods),
-        }
-        with spawn("the client", client.argv(), env) as child:
-            yield Run(child, server, pods, serving["checksums"])
+    with contextlib.ExitStack() as stack:
+        kubeconfig = Path(stack.enter_context(tempfile.TemporaryDirectory()), "kubeconfig")
+        child, run = None, None
+        for _ in range(client.warm_ups + 1):
+            if run:
+                run.sync()
+                run.modify()
+            server = stack.enter_context(spawn("the replay server", replay))
+            serving = server.expect("serving", REPLY_SECONDS + pods * 0.002)
+            kubeconfig.write_text(_kubeconfig(serving["url"]))
+            env = _environment() | {
+                "KUBECONFIG": str(kubeconfig),
+                "BENCH_URL": serving["url"],
+                "BENCH_SCENARIO": scenario,
+                "BENCH_BURST": str(pods),
+            }
+            child = child or stack.enter_context(spawn("the client", client.argv(), env))
+            run = Run(child, server, pods, serving["checksums"], run)
+        assert run
+        yield run
 
 
 def _environment() -> dict[str, str]:

@@ -23,6 +23,8 @@ COMPARISONS = [
     ("handles", SUBJECT, {"rss": 1.3, "event": 1.5}),
     ("node", "node-informer", {"sync": 0.33, "rss": 0.2, "event": 0.5, "stall": 0.02}),
     ("node", "node-by-hand", dict.fromkeys(TARGETS, 1.0)),
+    ("kotlin", "fabric8", {"rss": 0.25, "event": 0.5}),
+    ("csharp", "csharp-by-hand", {"rss": 1.0, "event": 1.0}),
 ]
 
 

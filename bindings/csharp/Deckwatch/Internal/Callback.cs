@@ -1,0 +1,81 @@
+using System.Collections.Concurrent;
+using Deckwatch.Interop;
+
+namespace Deckwatch.Internal;
+
+/// <summary>One function of the user's, which answers with JSON text on the thread pool.</summary>
+internal sealed class Callback(Func<NativeOrder, CancellationToken, Task<string>> answer)
+{
+    /// <summary>The core's end.</summary>
+    public NativeCalls Calls { get; } = Native.NewCalls();
+
+    /// <summary>The core renews a Lease only while this is answered, so a starved thread pool gives it up.</summary>
+    public static Callback SignOfLife() => new((_, _) => Task.FromResult("null"));
+
+    /// <summary>Serves <paramref name="callbacks"/> for as long as <paramref name="body"/> runs.</summary>
+    public static async Task Serving(IEnumerable<Callback> callbacks, Func<Task> body)
+    {
+        using var stop = new CancellationTokenSource();
+        var servers = callbacks.Select(it => it.Serve(stop.Token)).ToList();
+        try
+        {
+            await body().ConfigureAwait(false);
+        }
+        finally
+        {
+            await stop.CancelAsync().ConfigureAwait(false);
+            await Task.WhenAll(servers).ConfigureAwait(false);
+        }
+    }
+
+    /// <summary>Answers each call, until the core has no more. It waits for none that ignores cancellation.</summary>
+    public async Task Serve(CancellationToken stop = default)
+    {
+        var running = new ConcurrentDictionary<long, CancellationTokenSource>();
+        Calls.Resume();
+        try
+        {
+            while (true)
+            {
+                foreach (var order in Calls.Take())
+                {
+                    if (order.Start)
+                    {
+                        var cancellation = (running[order.Id] = new()).Token;
+                        _ = Task.Run(() => Reply(order, running, cancellation), CancellationToken.None);
+                    }
+                    else
+                    {
+                        _ = running.GetValueOrDefault(order.Id)?.CancelAsync();
+                    }
+                }
+                await Calls.Ready().Await(stop).ConfigureAwait(false);
+            }
+        }
+        catch (Exception end) when (end is ClosedException or OperationCanceledException)
+        {
+            Calls.Pause();
+            foreach (var cancellation in running.Values)
+            {
+                _ = cancellation.CancelAsync();
+            }
+        }
+    }
+
+    private async Task Reply(
+        NativeOrder order, ConcurrentDictionary<long, CancellationTokenSource> running, CancellationToken cancellation)
+    {
+        try
+        {
+            Calls.Answer(order.Id, await answer(order, cancellation).ConfigureAwait(false));
+        }
+        catch (Exception thrown)
+        {
+            Calls.Fail(order.Id, $"{thrown.GetType().Name}: {thrown.Message}");
+        }
+        finally
+        {
+            running.TryRemove(order.Id, out _);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+using System.Collections.Concurrent;
+using System.Diagnostics;
+using System.Runtime.CompilerServices;
+using Deckwatch.Interop;
+
+namespace Deckwatch.Internal;
+
+/// <summary>Waits for the core's futures, which are polled here and ring a bell when they can go on.</summary>
+internal static class Waiting
+{
+    private static readonly NativeBell Bell = Native.NewBell();
+    private static readonly ConcurrentDictionary<long, TaskCompletionSource> Waiters = new();
+    private static long lastToken;
+
+    // A thread of ours waits at the bell, so that none of the core's ever enters the runtime.
+    static Waiting() => new Thread(Listen) { IsBackground = true, Name = "deckwatch-bell" }.UnsafeStart();
+
+    /// <summary>The outcome. Cancelling gives the call up.</summary>
+    public static async Task<NativeRow[]> Await(this NativeOperation operation, CancellationToken cancellation = default)
+    {
+        using (operation)
+        {
+            var token = Interlocked.Increment(ref lastToken);
+            try
+            {
+                while (true)
+                {
+                    cancellation.ThrowIfCancellationRequested();
+                    var rung = Waiters[token] = new(TaskCreationOptions.RunContinuationsAsynchronously);
+                    if (operation.Poll(Bell, token) is { } rows)
+                    {
+                        return rows;
+                    }
+                    await rung.Task.WaitAsync(cancellation).ConfigureAwait(false);
+                }
+            }
+            finally
+            {
+                Waiters.TryRemove(token, out _);
+            }
+        }
+    }
+
+    private static void Listen()
+    {
+        while (true)
+        {
+            foreach (var token in Bell.AwaitTokens())
+            {
+                Waiters.GetValueOrDefault(token)?.TrySetResult();
+            }
+        }
+    }
+}
+
+/// <summary>Reads one mailbox. Every wait comes before the take, so that a cancellation finds nothing in hand.</summary>
+internal sealed class Receiver<T>(Func<double?, NativeOperation> ready, Func<T?> take) where T : class
+{
+    public async ValueTask<T> Next(TimeSpan? timeout, CancellationToken cancellation)
+    {
+        var began = Stopwatch.GetTimestamp();
+        while (true)
+        {
+            cancellation.ThrowIfCancellationRequested();
+            if (take() is { } item)
+            {
+                return item;
+            }
+            var left = Documents.Seconds(timeout) - Stopwatch.GetElapsedTime(began).TotalSeconds;
+            await ready(left).Await(cancellation).ConfigureAwait(false);
+        }
+    }
+
+    public async IAsyncEnumerable<T> All([EnumeratorCancellation] CancellationToken cancellation = default)
+    {
+        while (true)
+        {
+            T item;
+            try
+            {
+                item = await Next(null, cancellation).ConfigureAwait(false);
+            }
+            catch (ClosedException)
+            {
+                yield break;
+            }
+            yield return item;
+        }
+    }
+}

@@ -1,0 +1,76 @@
+using Deckwatch.Internal;
+using Deckwatch.Interop;
+
+namespace Deckwatch;
+
+/// <summary>How much a line matters. The numbers are those of <c>Microsoft.Extensions.Logging.LogLevel</c>.</summary>
+public enum LogSeverity
+{
+    /// <summary>Detail.</summary>
+    Debug = 1,
+    /// <summary>A normal step, such as a recovery or a new leader.</summary>
+    Info,
+    /// <summary>A fault that is being handled.</summary>
+    Warn,
+    /// <summary>A failure that needs someone's attention.</summary>
+    Error,
+}
+
+/// <summary>One line of the log.</summary>
+/// <param name="Level">How much it matters.</param>
+/// <param name="Message">What happened.</param>
+/// <param name="Exception">What one of your functions threw, if that is what happened.</param>
+public sealed record LogRecord(LogSeverity Level, string Message, Exception? Exception = null);
+
+/// <summary>Where deckwatch's lines go.</summary>
+public static class Logging
+{
+    private static readonly Lock InOrder = new();
+    private static int relaying;
+
+    /// <summary>Hears every line, on any thread. While it is null, warnings and errors go to stderr.</summary>
+    public static Action<LogRecord>? Handler { get; set; }
+
+    internal static void Write(LogSeverity level, string message, Exception? thrown = null)
+    {
+        var record = new LogRecord(level, message, thrown);
+        try
+        {
+            (Handler ?? ToStandardError)(record);
+        }
+        catch (Exception failure)
+        {
+            ToStandardError(new(LogSeverity.Error, $"the log handler failed on \"{message}\"", failure));
+        }
+    }
+
+    /// <summary>Passes on the core's records, now and from now on.</summary>
+    internal static void Flush()
+    {
+        lock (InOrder)
+        {
+            Array.ForEach(Documents.Read<LogRecord[]>(Native.TakeLogs()), it => Write(it.Level, it.Message));
+        }
+        if (Interlocked.Exchange(ref relaying, 1) == 0)
+        {
+            _ = Relay();
+        }
+    }
+
+    private static async Task Relay()
+    {
+        while (true)
+        {
+            await Native.LogsReady().Await().ConfigureAwait(false);
+            Flush();
+        }
+    }
+
+    private static void ToStandardError(LogRecord record)
+    {
+        if (record.Level >= LogSeverity.Warn)
+        {
+            Console.Error.WriteLine($"deckwatch: {record.Message} {record.Exception}".TrimEnd());
+        }
+    }
+}

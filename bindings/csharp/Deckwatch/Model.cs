@@ -1,0 +1,65 @@
+using System.Text;
+using System.Text.Json;
+using System.Text.Json.Serialization;
+using System.Text.Json.Serialization.Metadata;
+
+namespace Deckwatch;
+
+/// <summary>Reads and writes one type. It need know only the fields that you use.</summary>
+/// <param name="Decode">From UTF-8 JSON. It throws if the object does not fit.</param>
+/// <param name="Encode">To JSON text.</param>
+public sealed record Model<T>(Func<ReadOnlyMemory<byte>, T> Decode, Func<T, string> Encode) where T : class;
+
+/// <summary>Makes models.</summary>
+public static class Model
+{
+    /// <summary>Camel case, no nulls written, and an object fits only if it has what the type requires.</summary>
+    public static JsonSerializerOptions JsonOptions { get; } = DefaultOptions();
+
+    /// <summary>Through <c>System.Text.Json</c>, by default with <see cref="JsonOptions"/>.</summary>
+    public static Model<T> Json<T>(JsonSerializerOptions? options = null) where T : class =>
+        KubeObject.Whole as Model<T> ?? Json((JsonTypeInfo<T>)(options ?? JsonOptions).GetTypeInfoOrDefault(typeof(T)));
+
+    /// <summary>Through a source-generated contract.</summary>
+    public static Model<T> Json<T>(JsonTypeInfo<T> contract) where T : class => new(
+        json => JsonSerializer.Deserialize(json.Span, contract) ?? throw new JsonException(),
+        value => JsonSerializer.Serialize(value, contract));
+
+    /// <summary>For a library that reads and writes strings.</summary>
+    public static Model<T> OfText<T>(Func<string, T> decode, Func<T, string> encode) where T : class =>
+        new(json => decode(Encoding.UTF8.GetString(json.Span)), encode);
+
+    private static JsonTypeInfo GetTypeInfoOrDefault(this JsonSerializerOptions options, Type type)
+    {
+        options.MakeReadOnly(populateMissingResolver: true);
+        return options.GetTypeInfo(type);
+    }
+
+    private static JsonSerializerOptions DefaultOptions()
+    {
+        var options = new JsonSerializerOptions
+        {
+            PropertyNamingPolicy = JsonNamingPolicy.CamelCase,
+            DefaultIgnoreCondition = JsonIgnoreCondition.WhenWritingNull,
+            MaxDepth = KubeObject.MaxDepth,
+            RespectNullableAnnotations = true,
+            Converters = { new JsonStringEnumConverter() },
+            TypeInfoResolver = new DefaultJsonTypeInfoResolver { Modifiers = { RequireWhatCannotBeNull } },
+        };
+        options.MakeReadOnly();
+        return options;
+    }
+
+    // Otherwise a missing field would leave null in a record whose type says that it cannot be.
+    private static void RequireWhatCannotBeNull(JsonTypeInfo type)
+    {
+        foreach (var property in type.Properties)
+        {
+            if (property.AssociatedParameter is { HasDefaultValue: false, IsNullable: false, IsMemberInitializer: false }
+                && !property.PropertyType.IsValueType && property.Set is not null)
+            {
+                property.IsRequired = true;
+            }
+        }
+    }
+}

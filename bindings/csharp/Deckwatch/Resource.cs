@@ -1,0 +1,94 @@
+using Deckwatch.Internal;
+using Deckwatch.Interop;
+
+namespace Deckwatch;
+
+/// <summary>Reads and writes the objects of one kind on the server. Its writes are not fenced.</summary>
+/// <remarks>
+/// A name may be a "namespace/name" key. The namespace is the body's or the key's, else the option's, else the
+/// resource's, else the context's. A write that may have been applied is never sent again, and its error says so.
+/// </remarks>
+public sealed class Resource<T> where T : class
+{
+    private readonly NativeResource handle;
+    private readonly Model<T> model;
+
+    internal Resource(NativeResource handle, Model<T> model) => (this.handle, this.model) = (handle, model);
+
+    private bool IsWhole => ReferenceEquals(model, KubeObject.Whole);
+
+    /// <summary>The object. It throws <see cref="NotFoundException"/> if there is none.</summary>
+    public Task<T> GetAsync(string name, RequestOptions? options = null, CancellationToken cancellationToken = default) =>
+        One(handle.Send("get", name, "", Documents.Encode(options)), cancellationToken)!;
+
+    /// <summary>The objects in the resource's namespace, or in all if it has none.</summary>
+    public async Task<IReadOnlyList<T>> ListAsync(ListOptions? options = null, CancellationToken cancellationToken = default) =>
+        Array.ConvertAll(await handle.List(Documents.Encode(options)).Await(cancellationToken).ConfigureAwait(false), Decode);
+
+    /// <summary>Makes an object. It throws <see cref="ConflictException"/> if that exists.</summary>
+    public Task<T> CreateAsync(T body, RequestOptions? options = null, CancellationToken cancellationToken = default) =>
+        Write("create", body, options, cancellationToken);
+
+    /// <summary>Writes an object back. With a <c>resourceVersion</c>, any change since is a conflict.</summary>
+    /// <remarks>Fields that the model does not know survive, for which the object is read first.</remarks>
+    public async Task<T> ReplaceAsync(T body, RequestOptions? options = null, CancellationToken cancellationToken = default) =>
+        await (IsWhole
+            ? Write("replace", body, options, cancellationToken)
+            : Rewrite(handle.ModifyNamedIn(model.Encode(body), Documents.Encode(options)), _ => body, cancellationToken))
+            .ConfigureAwait(false);
+
+    /// <summary>Changes a part of an object.</summary>
+    /// <remarks>A null property is not written. To remove a field, use JSON text or a dictionary.</remarks>
+    public Task<T> PatchAsync(
+        string name, object patch, RequestOptions? options = null, CancellationToken cancellationToken = default) =>
+        One(handle.Send("patch", name, Documents.Text(patch), Documents.Encode(options)), cancellationToken)!;
+
+    /// <summary>Server-side apply.</summary>
+    public Task<T> ApplyAsync(T body, RequestOptions? options = null, CancellationToken cancellationToken = default) =>
+        Write("apply", body, options, cancellationToken);
+
+    /// <summary>Deletes an object, and gives its last state if the server sends one.</summary>
+    public Task<T?> DeleteAsync(string name, RequestOptions? options = null, CancellationToken cancellationToken = default) =>
+        One(handle.Send("delete", name, "", Documents.Encode(options)), cancellationToken);
+
+    /// <summary>Reads, calls <paramref name="change"/> and writes back what that returns; again after a conflict.</summary>
+    public Task<T> ModifyAsync(
+        string name, Func<T, T> change, RequestOptions? options = null, CancellationToken cancellationToken = default) =>
+        Rewrite(handle.Modify(name, Documents.Encode(options)), change, cancellationToken);
+
+    private async Task<T> Rewrite(NativeModification modification, Func<T, T> change, CancellationToken cancellation)
+    {
+        using (modification)
+        {
+            while (true)
+            {
+                var current = (await One(modification.Read(), cancellation).ConfigureAwait(false))!;
+                // Before the change, which may edit it in place.
+                var known = IsWhole ? "null" : model.Encode(current);
+                var writing = modification.Write(known, model.Encode(change(current)));
+                if (await One(writing, cancellation).ConfigureAwait(false) is { } stored)
+                {
+                    return stored;
+                }
+            }
+        }
+    }
+
+    private Task<T> Write(string verb, T body, RequestOptions? options, CancellationToken cancellation) =>
+        One(handle.Send(verb, null, model.Encode(body), Documents.Encode(options)), cancellation)!;
+
+    private async Task<T?> One(NativeOperation request, CancellationToken cancellation) =>
+        await request.Await(cancellation).ConfigureAwait(false) is [var row] ? Decode(row) : null;
+
+    private T Decode(NativeRow row)
+    {
+        try
+        {
+            return model.Decode(row.Body);
+        }
+        catch (Exception thrown)
+        {
+            throw Failure.Misfit($"the server's answer for {row.Key}", thrown);
+        }
+    }
+}

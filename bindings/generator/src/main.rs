@@ -1,0 +1,40 @@
+//! `deckwatch-generator LIBRARY FOLDER` writes the private layers over the native library, and
+//! puts the library where each package wants it.
+
+mod csharp;
+mod kotlin;
+mod platform;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use uniffi_bindgen::{BindgenLoader, BindgenPaths, GlobalConfig};
+
+fn main() -> Result<()> {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let [library, folder] = &arguments[..] else {
+        bail!("usage: deckwatch-generator LIBRARY FOLDER");
+    };
+    let loader = BindgenLoader::new(BindgenPaths::default(), GlobalConfig::default());
+    let source = library.as_str().into();
+    let metadata =
+        loader.load_metadata(source).with_context(|| format!("cannot read {library}"))?;
+    let interface = loader.load_cis(source, metadata)?.pop().context("it exports nothing")?;
+
+    for place in platform::library_folders()? {
+        let name = Path::new(library).file_name().context("the library has no name")?;
+        write(&Path::new(folder).join(place).join(name), std::fs::read(library)?)?;
+    }
+    write(&Path::new(folder).join("csharp/Native.g.cs"), csharp::generate(&interface)?)?;
+    let scratch = format!("{folder}/uniffi");
+    write(&Path::new(folder).join("kotlin/Native.kt"), kotlin::generate(library, &scratch)?)
+}
+
+/// Leaves an equal file alone, so that nothing is compiled again for it.
+fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    if std::fs::read(path).is_ok_and(|before| before == content.as_ref()) {
+        return Ok(());
+    }
+    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    std::fs::write(path, content).with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,154 @@
+@file:JvmName("Deckwatch")
+
+package deckwatch
+
+import deckwatch.internal.Lens
+import deckwatch.internal.Logs
+import deckwatch.internal.NativeCluster
+import deckwatch.internal.NativeLeadership
+import deckwatch.internal.encode
+import deckwatch.internal.lead
+import deckwatch.internal.native
+import deckwatch.internal.openCluster
+import deckwatch.internal.promiseEnd
+import deckwatch.internal.read
+import deckwatch.internal.runControllers
+import kotlinx.coroutines.runInterruptible
+import kotlinx.serialization.SerialName
+import kotlinx.serialization.Serializable
+import java.util.concurrent.CompletableFuture
+import java.util.function.Consumer
+import java.util.function.Predicate
+
+/** Reads a kubeconfig, or the pod's service account. No request is made yet. */
+@JvmOverloads
+fun connect(options: ConnectOptions = ConnectOptions()): Cluster = Cluster(native { openCluster(encode(options)) })
+
+/** A connection to a cluster, with the caches that its watches share. Any thread may use it. */
+class Cluster internal constructor(private val handle: NativeCluster) : AutoCloseable {
+    init {
+        Logs.flush()
+    }
+
+    /** The namespace of the context or the service account, else "default". */
+    val namespace: String get() = handle.home()
+
+    /** The health of whichever open watch is worst off. With no watch it is live. */
+    val health: Health get() = Health(read(handle.health()))
+
+    /** Starts to watch a kind, named as `kubectl get` takes it or as "apiVersion/Kind". */
+    @JvmOverloads
+    fun watch(kind: String, options: WatchOptions = WatchOptions()): Watch<KubeObject> =
+        watch(kind, KubeObject.MODEL, options)
+
+    /** The same, with objects read as a `@Serializable` class. */
+    @JvmName("watchAs")
+    inline fun <reified T : Any> watch(kind: String, options: WatchOptions = WatchOptions()): Watch<T> =
+        watch(kind, Model.of<T>(), options)
+
+    /** The same, with objects read by [decoder]. */
+    @JvmOverloads
+    fun <T : Any> watch(kind: String, decoder: Decoder<T>, options: WatchOptions = WatchOptions()): Watch<T> {
+        val namespaces = options.namespace?.let { options.namespaces.orEmpty() + it } ?: options.namespaces
+        val watch = native { handle.watch(kind, encode(options.copy(namespaces = namespaces))) }
+        return Watch(Lens(watch, decoder, options.onInvalid))
+    }
+
+    /** Reads and writes a kind on the server. No request is made yet. */
+    @JvmOverloads
+    fun resource(kind: String, namespace: String? = null): Resource<KubeObject> =
+        resource(kind, KubeObject.MODEL, namespace)
+
+    /** The same, with objects as a `@Serializable` class. */
+    @JvmName("resourceAs")
+    inline fun <reified T : Any> resource(kind: String, namespace: String? = null): Resource<T> =
+        resource(kind, Model.of<T>(), namespace)
+
+    /** The same, with objects as a [model] has them. */
+    @JvmOverloads
+    fun <T : Any> resource(kind: String, model: Model<T>, namespace: String? = null): Resource<T> =
+        Resource(native { handle.resource(kind, namespace) }, model)
+
+    /** A new work queue. Its name labels its metrics. */
+    @JvmOverloads
+    fun queue(name: String, options: QueueOptions = QueueOptions()): Queue =
+        Queue(native { handle.queue(name, encode(options)) })
+
+    /** A new controller for the objects of [primary]. [filter] says which of their events cause a reconcile. */
+    @JvmOverloads
+    fun <T : Any> controller(
+        primary: Watch<T>,
+        options: ControllerOptions = ControllerOptions(),
+        filter: Predicate<Event<T>>? = null,
+    ): Controller<T> = Controller(handle, primary, options, filter)
+
+    /**
+     * Runs controllers until it is cancelled or the cluster is closed. Then it lets the running reconciles end, and
+     * releases the Lease. While another replica leads, it stands by.
+     */
+    @JvmSynthetic
+    suspend fun run(vararg controllers: Controller<*>, options: RunOptions = RunOptions()) =
+        handle.runControllers(controllers.toList(), options)
+
+    /** [run], for Java. To stop it and wait for the drain, close the cluster and join the future. */
+    fun runAsync(options: RunOptions, vararg controllers: Controller<*>): CompletableFuture<Void?> =
+        promiseEnd { run(*controllers, options = options) }
+
+    /** Waits for a Lease, and holds it for [body]. If it is lost, that is cancelled and [NotLeaderException] thrown. */
+    @JvmSynthetic
+    suspend fun <R> leader(
+        lease: String,
+        options: ElectionOptions = ElectionOptions(),
+        body: suspend (Leadership) -> R,
+    ): R = handle.lead(lease, options, body)
+
+    /** [leader], for Java. [body] may block, and is interrupted if the Lease is lost. */
+    @JvmOverloads
+    fun leaderAsync(
+        lease: String,
+        options: ElectionOptions = ElectionOptions(),
+        body: Consumer<Leadership>,
+    ): CompletableFuture<Void?> = promiseEnd { leader(lease, options) { runInterruptible { body.accept(it) } } }
+
+    /** What /metrics serves, in Prometheus' text format. */
+    fun metrics(): String = handle.metrics()
+
+    /** Each watch that is open on the server, the handles that it serves, and why. */
+    fun explain(): List<UpstreamWatch> = read(handle.explain())
+
+    /** Closes every watch and queue, and ends every run. */
+    override fun close() {
+        handle.shut()
+        Logs.flush()
+    }
+}
+
+/** One term as leader. */
+class Leadership internal constructor(private val handle: NativeLeadership) {
+    /** Whether this replica leads at this instant. Check it after anything that blocks. */
+    val isLeading: Boolean get() = handle.isLeading()
+}
+
+/** One watch on the API server. */
+@Serializable
+class UpstreamWatch internal constructor(
+    /** As RBAC names it: "deployments.apps". */
+    val kind: String,
+    @SerialName("query") private val asked: QueryDocument,
+    val state: HealthState,
+    /** How many objects it holds. */
+    val objects: Int,
+    /** With none, it lingers or is about to take some over. */
+    val handles: List<ServedHandle>,
+) {
+    /** What the server is asked for. */
+    val query: Query get() = Query(asked)
+
+    override fun toString() = (listOf("$kind: $query: $state, holds $objects") + handles).joinToString("\n  ")
+}
+
+/** What one handle watches, and why its upstream watch serves it. */
+@Serializable
+class ServedHandle internal constructor(val description: String, val reason: String) {
+    override fun toString() = "$description: $reason"
+}

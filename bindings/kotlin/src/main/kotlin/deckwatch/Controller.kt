@@ -1,0 +1,123 @@
+package deckwatch
+
+import deckwatch.internal.Callback
+import deckwatch.internal.NativeCalls
+import deckwatch.internal.NativeCluster
+import deckwatch.internal.encode
+import deckwatch.internal.inSeconds
+import deckwatch.internal.logger
+import deckwatch.internal.native
+import kotlinx.coroutines.CancellationException
+import kotlinx.coroutines.Dispatchers
+import kotlinx.coroutines.currentCoroutineContext
+import kotlinx.coroutines.isActive
+import kotlinx.coroutines.runInterruptible
+import java.time.Duration
+import java.util.concurrent.CopyOnWriteArrayList
+import java.util.function.Function
+import java.util.function.Predicate
+
+/** Returned by a handler that wants another call, whether or not anything changes. */
+data class Requeue(val after: Duration = Duration.ZERO) {
+    init {
+        if (after.isNegative) throw invalid("Requeue takes zero or more time, not $after")
+    }
+}
+
+/** A handler for Java. It may block, and is interrupted when it should stop. It returns null or a [Requeue]. */
+fun interface BlockingHandler<T> {
+    @Throws(Exception::class)
+    fun handle(obj: T, ctx: Context): Requeue?
+}
+
+/**
+ * Calls a handler for each object of a primary watch, when it or a related object changes.
+ *
+ * Nothing is called until all its watches have synced, nor for an absent object. One key is with one worker at a
+ * time, and a change meanwhile causes exactly one more call. Set it up first, and then pass it to [Cluster.run].
+ */
+class Controller<T : Any> internal constructor(
+    cluster: NativeCluster,
+    primary: Watch<T>,
+    options: ControllerOptions,
+    filter: Predicate<Event<T>>?,
+) {
+    private val lens = primary.lens
+    internal val callbacks = CopyOnWriteArrayList<Callback>()
+    internal val handle = native { cluster.controller(lens.watch, keep(filter?.let(lens::filter)), encode(options)) }
+
+    /** Its name in logs and metrics, and the field manager of its writes. */
+    val name: String get() = handle.name()
+
+    /**
+     * Sets what is called for each object that is not terminating, on the dispatcher of `run`.
+     *
+     * It may return [Requeue]. What it throws is logged, and the key is retried with backoff.
+     */
+    @JvmSynthetic
+    fun reconcile(handler: suspend (T, Context) -> Any?): Controller<T> = register(null, handler)
+
+    /**
+     * Stores the finalizer [name] on each object before its first reconcile. Once the object is terminating,
+     * [handler] is called until it succeeds, and then the finalizer is removed.
+     */
+    @JvmSynthetic
+    fun finalize(name: String, handler: suspend (T, Context) -> Any?): Controller<T> = register(name, handler)
+
+    /** [reconcile], for Java. */
+    fun reconcileBlocking(handler: BlockingHandler<T>): Controller<T> = register(null, suspending(handler))
+
+    /** [finalize], for Java. */
+    fun finalizeBlocking(name: String, handler: BlockingHandler<T>): Controller<T> = register(name, suspending(handler))
+
+    /** Reconciles the owner of any object of [watch] whose event passes [filter]. */
+    @JvmOverloads
+    fun <U : Any> owns(watch: Watch<U>, filter: Predicate<Event<U>>? = null): Controller<T> =
+        apply { native { handle.owns(watch.lens.watch, keep(filter?.let(watch.lens::filter))) } }
+
+    /** Reconciles the primary objects that have the name or key of an object of [watch] in their [index]. */
+    @JvmOverloads
+    fun <U : Any> watches(watch: Watch<U>, index: String, filter: Predicate<Event<U>>? = null): Controller<T> =
+        relate(watch, index, null, filter)
+
+    /** Reconciles the keys that [map] gives for an object of [watch]. A bare name is in that object's namespace. */
+    @JvmOverloads
+    fun <U : Any> watches(
+        watch: Watch<U>,
+        filter: Predicate<Event<U>>? = null,
+        map: Function<U, out Iterable<String>>,
+    ): Controller<T> = relate(watch, null, watch.lens.mapper(map), filter)
+
+    /** Reconciles a key once [after] has passed. Any thread may call this, at any time. */
+    @JvmOverloads
+    fun enqueue(key: String, after: Duration = Duration.ZERO) = native { handle.enqueue(key, after.inSeconds()) }
+
+    private fun <U : Any> relate(watch: Watch<U>, index: String?, map: Callback?, filter: Predicate<Event<U>>?) =
+        apply { native { handle.watches(watch.lens.watch, index, keep(map), keep(filter?.let(watch.lens::filter))) } }
+
+    private fun keep(callback: Callback?): NativeCalls? = callback?.also(callbacks::add)?.calls
+
+    private fun suspending(handler: BlockingHandler<T>): suspend (T, Context) -> Any? =
+        { obj, ctx -> runInterruptible(Dispatchers.IO) { handler.handle(obj, ctx) } }
+
+    private fun register(finalizer: String?, handler: suspend (T, Context) -> Any?) = apply {
+        val callback = Callback { order ->
+            val (row, context) = order.objects.single() to checkNotNull(order.context)
+            val obj = lens.fit(row) ?: return@Callback "false"
+            // The process may have been frozen since the core asked.
+            if (context.isCancelled()) throw CancellationException("the call was cancelled before it began")
+            try {
+                (handler(obj, Context(context, row.key)) as? Requeue)?.after?.inSeconds().toString()
+            } catch (thrown: Throwable) {
+                val stopped = when (thrown) {
+                    is CancellationException -> !currentCoroutineContext().isActive
+                    else -> thrown is NotLeaderException && context.isCancelled()
+                }
+                if (!stopped) logger.error("{} failed on attempt {}", context.describe(), context.attempt(), thrown)
+                throw thrown
+            }
+        }
+        native { handle.setHandler(finalizer, callback.calls) }
+        keep(callback)
+    }
+}

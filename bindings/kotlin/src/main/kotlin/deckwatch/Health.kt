@@ -1,0 +1,23 @@
+package deckwatch
+
+import kotlinx.serialization.Serializable
+import java.time.Instant
+
+/** Where a watch stands, from best to worst. */
+enum class HealthState { LIVE, WAITING, SYNCING, RETRYING, CLOSED }
+
+/** Whether a watch is current, and if not, why. */
+class Health internal constructor(document: HealthDocument) {
+    val state: HealthState = document.state
+
+    /** Why it is not live, if something went wrong. */
+    val error: DeckwatchException? = document.error?.exception()
+
+    /** When the server last sent something other than an error. */
+    val lastContact: Instant? = document.lastContact?.let(Instant::ofEpochMilli)
+
+    override fun toString() = listOfNotNull(state, error?.message).joinToString(": ")
+}
+
+@Serializable
+internal class HealthDocument(val state: HealthState, val error: Failure?, val lastContact: Long?)

@@ -1,0 +1,67 @@
+package deckwatch
+
+import deckwatch.internal.textOf
+import kotlinx.serialization.json.JsonElement
+import kotlinx.serialization.json.JsonObject
+import kotlinx.serialization.json.JsonPrimitive
+import kotlinx.serialization.json.contentOrNull
+
+/** One version of one object, of any kind, with every field. It is parsed when first read. */
+class KubeObject internal constructor(
+    /** The whole body, as the server wrote it. */
+    val json: String,
+    private val knownKey: String?,
+) {
+    /** From JSON text, maps and lists, a `JsonElement`, or a `@Serializable` value. */
+    constructor(body: Any) : this(textOf(body), null)
+
+    private val tree by lazy {
+        runCatching { Model.JSON.parseToJsonElement(json) }.getOrNull() as? JsonObject
+            ?: throw invalid("the body is not a JSON object")
+    }
+
+    /** "namespace/name", or "name" for a cluster-scoped object. */
+    val key: String get() = knownKey ?: listOfNotNull(namespace, name).joinToString("/")
+
+    /** `metadata.name`; for a row of another source, its key. */
+    val name: String get() = text("metadata", "name") ?: knownKey.orEmpty()
+    val namespace: String? get() = text("metadata", "namespace")
+    val uid: String get() = text("metadata", "uid").orEmpty()
+    val resourceVersion: String get() = text("metadata", "resourceVersion").orEmpty()
+    val labels: Map<String, String>
+        get() = (get("metadata", "labels") as? JsonObject)?.keys.orEmpty()
+            .associateWith { text("metadata", "labels", it).orEmpty() }
+
+    /** What lies under a series of keys, if anything. */
+    operator fun get(vararg path: String): JsonElement? =
+        path.fold<String, JsonElement?>(tree) { holder, key -> (holder as? JsonObject)?.get(key) }
+
+    /** The string, number or boolean under a series of keys, as text. */
+    fun text(vararg path: String): String? = (get(*path) as? JsonPrimitive)?.contentOrNull
+
+    fun toJsonObject(): JsonObject = tree
+
+    /** A copy with [value] under a series of keys. Null removes what is there. */
+    fun with(path: List<String>, value: Any?): KubeObject {
+        fun put(holder: JsonElement?, at: Int): Map<String, Any?> {
+            val members = (holder as? JsonObject).orEmpty()
+            val member = if (at == path.lastIndex) value else put(members[path[at]], at + 1)
+            return if (member == null) members - path[at] else members + (path[at] to member)
+        }
+        return if (path.isEmpty()) throw invalid("the path is empty") else KubeObject(put(tree, 0))
+    }
+
+    /** The body as a `@Serializable` model. */
+    inline fun <reified T : Any> decode(): T = Model.of<T>().decode(json)
+
+    override fun equals(other: Any?) = other is KubeObject && json == other.json
+
+    override fun hashCode() = json.hashCode()
+
+    /** It shows no more than the key, since a body may hold secrets. */
+    override fun toString() = "KubeObject(${runCatching { key }.getOrDefault("not JSON")})"
+
+    internal companion object {
+        val MODEL: Model<KubeObject> = Model.of({ KubeObject(it) }, { it.json })
+    }
+}

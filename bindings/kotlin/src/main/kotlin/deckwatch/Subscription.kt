@@ -1,0 +1,80 @@
+package deckwatch
+
+import deckwatch.internal.Lens
+import deckwatch.internal.NativeEvent
+import deckwatch.internal.Receiver
+import deckwatch.internal.background
+import deckwatch.internal.encode
+import deckwatch.internal.logger
+import deckwatch.internal.native
+import kotlinx.coroutines.flow.Flow
+import kotlinx.coroutines.flow.FlowCollector
+import kotlinx.coroutines.launch
+import java.time.Duration
+
+/**
+ * A watch's history from the moment of `subscribe()`, with no gap or repeat between the snapshot and the changes.
+ *
+ * As a flow it ends when it, its watch or its cluster is closed. Each event is delivered once: a collection that is
+ * cancelled loses none, and the next one goes on from there.
+ */
+class Subscription<T : Any> internal constructor(private val lens: Lens<T>, options: SubscribeOptions) :
+    Flow<Event<T>>,
+    AutoCloseable {
+    private val handle = native { lens.watch.subscribe(encode(options)) }
+    private val hidden = HashSet<String>().takeIf { options.initial != false }
+    private val batch = ArrayDeque<NativeEvent>()
+    private val receiver = Receiver(handle::ready, ::takeNow)
+
+    /** The next event. It throws [TimeoutException], and [ClosedException] at the end. */
+    @JvmSynthetic
+    suspend fun next(timeout: Duration? = null): Event<T> = receiver.next(timeout)
+
+    @JvmSynthetic
+    override suspend fun collect(collector: FlowCollector<Event<T>>) {
+        while (true) collector.emit(unlessClosed { receiver.next(null) } ?: return)
+    }
+
+    /** Drops the unread events and ends the flow. */
+    override fun close() {
+        handle.shut()
+        synchronized(batch, batch::clear)
+    }
+
+    private fun takeNow(): Event<T>? = synchronized(batch) {
+        generateSequence { batch.removeFirstOrNull() ?: batch.apply { addAll(handle.take()) }.removeFirstOrNull() }
+            .firstNotNullOfOrNull { lens.event(it, hidden) }
+    }
+
+    internal fun listen(callback: suspend (Event<T>) -> Unit, patient: Boolean = false): Listener {
+        handle.feedCallback()
+        if (patient) handle.bePatient()
+        background.launch {
+            while (true) {
+                val event = try {
+                    next()
+                } catch (error: DeckwatchException) {
+                    if (error !is ClosedException) logger.error("an onEvent callback gets no events: {}", error.message)
+                    if (error is ClosedException || error is LaggedException) break
+                    handle.bePatient()
+                    continue
+                }
+                runCatching { callback(event) }
+                    .onFailure { logger.error("the onEvent callback failed on {}", event, it) }
+            }
+        }.invokeOnCompletion { close() }
+        return Listener(this)
+    }
+}
+
+/** A callback that hears a watch's events until this or the watch is closed. */
+class Listener internal constructor(private val subscription: AutoCloseable) : AutoCloseable {
+    /** Stops calling back. A call that is running finishes. */
+    override fun close() = subscription.close()
+}
+
+internal inline fun <T> unlessClosed(read: () -> T): T? = try {
+    read()
+} catch (_: ClosedException) {
+    null
+}

@@ -1,0 +1,75 @@
+package deckwatch.internal
+
+import deckwatch.ClosedException
+import kotlinx.coroutines.CoroutineScope
+import kotlinx.coroutines.ExperimentalCoroutinesApi
+import kotlinx.coroutines.Job
+import kotlinx.coroutines.NonCancellable
+import kotlinx.coroutines.SupervisorJob
+import kotlinx.coroutines.async
+import kotlinx.coroutines.cancel
+import kotlinx.coroutines.cancelAndJoin
+import kotlinx.coroutines.currentCoroutineContext
+import kotlinx.coroutines.launch
+import kotlinx.coroutines.withContext
+import kotlinx.coroutines.yield
+import java.util.concurrent.ConcurrentHashMap
+
+/** One function of the user's, which answers with JSON text. The core's end is [calls]. */
+internal class Callback(private val answer: suspend (NativeOrder) -> String) {
+    val calls = newCalls()
+
+    /** Answers each call, until the core has no more. It never waits for a call that ignores cancellation. */
+    @OptIn(ExperimentalCoroutinesApi::class)
+    suspend fun serve() {
+        val scope = CoroutineScope(currentCoroutineContext() + SupervisorJob())
+        val running = ConcurrentHashMap<Long, Job>()
+        try {
+            while (true) {
+                for (order in native { calls.take() }) {
+                    if (!order.start) {
+                        running[order.id]?.cancel()
+                        continue
+                    }
+                    val call = scope.async { answer(order) }.also { running[order.id] = it }
+                    call.invokeOnCompletion { failure ->
+                        running.remove(order.id)
+                        runCatching { calls.answer(order.id, call.getCompleted()) }
+                            .onFailure { calls.fail(order.id, (failure ?: it).toString().wellFormed()) }
+                    }
+                }
+                yield()
+                calls.ready().await()
+            }
+        } catch (_: ClosedException) {
+            // The core has dropped its end.
+        } finally {
+            calls.pause()
+            scope.cancel()
+        }
+    }
+
+    fun serveInBackground() {
+        background.launch { serve() }
+    }
+}
+
+private fun String.wellFormed() = toByteArray().decodeToString()
+
+/** The core renews a Lease only while this is answered, so a dispatcher that hangs gives it up. */
+internal fun signOfLife() = Callback { "null" }
+
+/** Serves [callbacks] on the caller's dispatcher for as long as [body] runs, even once that is cancelled. */
+internal suspend fun <T> serving(callbacks: List<Callback>, body: suspend () -> T): T {
+    val servers = SupervisorJob()
+    val scope = CoroutineScope(currentCoroutineContext() + servers)
+    for (callback in callbacks) {
+        callback.calls.resume()
+        scope.launch { callback.serve() }
+    }
+    try {
+        return body()
+    } finally {
+        withContext(NonCancellable) { servers.cancelAndJoin() }
+    }
+}

@@ -1,0 +1,84 @@
+package deckwatch.internal
+
+import deckwatch.Decoder
+import deckwatch.Event
+import deckwatch.EventType
+import deckwatch.InvalidException
+import deckwatch.KubeObject
+import deckwatch.invalid
+import kotlinx.serialization.json.JsonArray
+import kotlinx.serialization.json.JsonPrimitive
+import java.util.function.BiConsumer
+import java.util.function.Function
+import java.util.function.Predicate
+
+/** Turns the text of a watch's objects into values. No two readers share one. */
+internal class Lens<T : Any>(
+    val watch: NativeWatch,
+    private val decoder: Decoder<T>,
+    val onInvalid: BiConsumer<KubeObject, InvalidException>?,
+) {
+    val fitsAll = decoder === KubeObject.MODEL
+
+    /** Null if the object does not fit. */
+    @Suppress("UNCHECKED_CAST")
+    fun fit(key: String, body: String): T? = try {
+        if (fitsAll) KubeObject(body, key) as T else decoder.decode(body)
+    } catch (thrown: Exception) {
+        if (watch.reportMisfit(key, body)) report(KubeObject(body, key), thrown)
+        null
+    }
+
+    fun fit(row: NativeRow): T? = fit(row.key, row.body)
+
+    /**
+     * The event as the model sees it, unless that hides it.
+     *
+     * A reader that has heard the whole history passes the keys that are [hidden] from it, which this keeps
+     * up to date. Then the state before need not be decoded unless it is read.
+     */
+    fun event(raw: NativeEvent, hidden: MutableSet<String>? = null): Event<T>? {
+        val row = raw.row ?: return Event(typeNamed(raw.kind), "", null, lazyOf(null), raw.initial, raw.missed)
+        val before = lazy { raw.previous?.let { fit(row.key, it) } }
+        val wasHidden = hidden?.remove(row.key)
+        val fitted = raw.previous != null && !(wasHidden ?: (before.value == null))
+        val now = fit(row)
+        if (now == null && raw.kind != "deleted") hidden?.add(row.key)
+        val allFit = now != null && fitted == (raw.previous != null)
+        val type = typeNamed(if (allFit) raw.kind else restricted(raw.kind, fitted, now != null) ?: return null)
+        val old = if (type == EventType.MODIFIED) before else lazyOf(null)
+        return Event(type, row.key, now ?: before.value, old, raw.initial, raw.missed)
+    }
+
+    /** An event that [passes] fails on passes, since extra work is the lesser harm. */
+    fun filter(passes: Predicate<in Event<T>>) = Callback { order ->
+        val verdicts = order.events.map { raw ->
+            runCatching { event(raw)?.let(passes::test) ?: false }
+                .onFailure { logger.error("a filter failed on {}, which passes", raw.row?.key, it) }
+        }
+        JsonArray(verdicts.map { JsonPrimitive(it.getOrDefault(true)) }).toString()
+    }
+
+    fun mapper(keys: Function<in T, out Iterable<String>>) = Callback { order ->
+        val found = order.objects.map { row ->
+            runCatching { fit(row)?.let(keys::apply)?.map(::JsonPrimitive) }
+                .onFailure { logger.error("`map` failed on {}, which reconciles nothing", row.key, it) }
+        }
+        JsonArray(found.map { JsonArray(it.getOrNull().orEmpty()) }).toString()
+    }
+
+    private fun report(misfit: KubeObject, thrown: Exception) {
+        val error = misfit(misfit.key, thrown)
+        val listener = onInvalid ?: return logger.warn("{}; it is left out of the watch", error.message)
+        runCatching { listener.accept(misfit, error) }
+            .onFailure { logger.error("onInvalid for {} failed", misfit.key, it) }
+    }
+}
+
+/** It leaves out the exception's own text, which may quote a Secret. */
+internal fun misfit(key: String, thrown: Exception): InvalidException =
+    invalid("$key does not fit the model: the decoder threw ${thrown.javaClass.simpleName}").apply { original = thrown }
+
+private val TYPES = EventType.entries.associateBy { it.name.lowercase() }
+
+private fun typeNamed(name: String) = TYPES.getValue(name)

@@ -1,0 +1,35 @@
+package deckwatch.internal
+
+import kotlinx.coroutines.launch
+import kotlinx.serialization.Serializable
+import org.slf4j.Logger
+import org.slf4j.LoggerFactory
+
+internal val logger: Logger = LoggerFactory.getLogger("deckwatch")
+
+/** Passes the core's records to SLF4J, from its first use on. */
+internal object Logs {
+    @Serializable
+    private class Record(val level: String, val message: String)
+
+    init {
+        background.launch {
+            while (true) {
+                logsReady().await()
+                flush()
+            }
+        }
+    }
+
+    @Synchronized
+    fun flush() {
+        for (record in read<List<Record>>(takeLogs())) {
+            when (record.level) {
+                "error" -> logger.error(record.message)
+                "warn" -> logger.warn(record.message)
+                "info" -> logger.info(record.message)
+                else -> logger.debug(record.message)
+            }
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package deckwatch.internal
+
+import kotlinx.coroutines.CoroutineName
+import kotlinx.coroutines.CoroutineScope
+import kotlinx.coroutines.CoroutineStart
+import kotlinx.coroutines.Dispatchers
+import kotlinx.coroutines.SupervisorJob
+import kotlinx.coroutines.channels.Channel
+import kotlinx.coroutines.currentCoroutineContext
+import kotlinx.coroutines.ensureActive
+import kotlinx.coroutines.future.future
+import kotlinx.coroutines.yield
+import java.time.Duration
+import java.util.concurrent.CompletableFuture
+import java.util.concurrent.ConcurrentHashMap
+import java.util.concurrent.atomic.AtomicLong
+import kotlin.concurrent.thread
+
+/** For listeners and futures, whose code may block. Its threads do not keep the process alive. */
+internal val background = CoroutineScope(SupervisorJob() + Dispatchers.IO + CoroutineName("deckwatch"))
+
+/** It begins on the caller's thread, so that what it starts is known to the core once this returns. */
+internal fun <T> promise(call: suspend () -> T): CompletableFuture<T> =
+    background.future(start = CoroutineStart.UNDISPATCHED) { call() }
+
+internal fun promiseEnd(call: suspend () -> Unit): CompletableFuture<Void?> = promise { call().let { null } }
+
+/** A thread of ours waits here, so that none of the core's ever enters the JVM. */
+private object Bell {
+    val handle = newBell()
+    val waiting = ConcurrentHashMap<Long, Channel<Unit>>()
+    val tokens = AtomicLong()
+
+    init {
+        thread(isDaemon = true, name = "deckwatch-bell") {
+            while (true) handle.awaitTokens().forEach { waiting[it]?.trySend(Unit) }
+        }
+    }
+}
+
+/** The outcome. Cancelling gives the call up. */
+internal suspend fun NativeOperation.await(): List<NativeRow> = use { it.outcome() }
+
+/** As [await], but the call outlives a cancelled wait. */
+internal suspend fun NativeOperation.outcome(): List<NativeRow> {
+    currentCoroutineContext().ensureActive()
+    val token = Bell.tokens.incrementAndGet()
+    val rung = Channel<Unit>(Channel.CONFLATED).also { Bell.waiting[token] = it }
+    try {
+        while (true) native { poll(Bell.handle, token) }?.let { return it } ?: rung.receive()
+    } finally {
+        Bell.waiting.remove(token)
+    }
+}
+
+/** Reads one mailbox. Every wait comes before the take, so that a cancellation finds nothing in hand. */
+internal class Receiver<T : Any>(private val ready: (Double?) -> NativeOperation, private val take: () -> T?) {
+    private var turnBegan = 0L
+
+    suspend fun next(timeout: Duration?): T {
+        val began = System.nanoTime()
+        if (began - turnBegan > TURN_NANOS) {
+            yield()
+            turnBegan = System.nanoTime()
+        }
+        while (true) {
+            currentCoroutineContext().ensureActive()
+            native(take)?.let { return it }
+            native { ready(timeout?.minusNanos(System.nanoTime() - began)?.inSeconds()) }.await()
+            turnBegan = System.nanoTime()
+        }
+    }
+
+    private companion object {
+        /** How long a busy consumer keeps its thread before other coroutines get a turn. */
+        const val TURN_NANOS = 2_000_000
+    }
+}

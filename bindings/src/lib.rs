@@ -1,0 +1,19 @@
+//! The core for Kotlin and C#, through uniffi. It translates values; the core decides.
+//!
+//! Objects, options and errors cross as JSON text, and durations as seconds. Nothing here is async
+//! or calls back: a host polls each operation, and keeps one thread of its own waiting at a bell.
+
+mod calls;
+mod cluster;
+mod controller;
+mod logs;
+mod operation;
+mod queue;
+mod resource;
+mod selectors;
+mod sources;
+mod testing;
+mod values;
+mod watch;
+
+uniffi::setup_scaffolding!();

@@ -1,0 +1,40 @@
+"""Runs the .NET 10 SDK, from conda-forge if there is none: `python -m tools.dotnet ARGUMENTS`."""
+
+import functools
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from tools.conda import installed
+
+# No usage reports, and no build servers that outlive the command.
+QUIET = {
+    "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
+    "DOTNET_CLI_USE_MSBUILD_SERVER": "0",
+    "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "1",
+    "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false",
+    "DOTNET_NOLOGO": "1",
+    "MSBUILDDISABLENODEREUSE": "1",
+    "UseSharedCompilation": "false",
+}
+
+
+@functools.cache
+def program() -> Path:
+    """The `dotnet` to use."""
+    if found := shutil.which("dotnet"):
+        listing = subprocess.run([found, "--list-sdks"], capture_output=True, text=True)
+        if any(line.startswith("10.") for line in listing.stdout.splitlines()):
+            return Path(found).resolve()
+    return installed("dotnet-10", "dotnet-sdk=10.0") / "lib" / "dotnet" / "dotnet"
+
+
+def environment() -> dict[str, str]:
+    """Ours, with what `program` needs."""
+    return os.environ | QUIET | {"DOTNET_ROOT": str(program().parent)}
+
+
+if __name__ == "__main__":
+    os.execve(program(), [str(program()), *sys.argv[1:]], environment())

@@ -1,0 +1,3 @@
+//! Cargo heeds build dependencies only if there is a script.
+
+fn main() {}
