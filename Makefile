@@ -26,6 +26,8 @@ SUFFIX := $(if $(filter Darwin,$(shell uname)),dylib,so)
 FFI_LIBRARY = target/$(PROFILE:dev=debug)/libdeckwatch_ffi.$(SUFFIX)
 MAVEN := mvn --batch-mode --quiet -Dstyle.color=never
 DOTNET := $(BIN)/python -m tools.dotnet
+CSHARP = $(shell find bindings/csharp examples tests -name '*.cs' -not -path '*/obj/*')
+FORMAT_CSHARP = $(DOTNET) format whitespace --folder --include $(CSHARP)
 WITH_SERVER := $(BIN)/python -m tools.apiserver run --
 
 # PyO3 is rebuilt whenever it sees another interpreter.
@@ -33,11 +35,12 @@ export PYO3_PYTHON := $(CURDIR)/$(BIN)/python
 
 .PHONY: test lint lint-rust lint-python lint-node test-rust test-python test-node develop develop-node
 .PHONY: generated jar nupkg format demo sample sample-python sample-rust sample-node bench soak fuzz
+.PHONY: lint-csharp sample-csharp
 .NOTPARALLEL:
 
 test: lint test-rust test-node test-python
 
-lint: lint-python lint-node lint-rust
+lint: lint-python lint-node lint-csharp lint-rust
 
 lint-rust: $(VENV)/.installed
 	cargo fmt --all --check
@@ -55,6 +58,9 @@ lint-node: $(NODE_TOOLS)
 	$(NODE_BIN)/eslint --config node/eslint.config.mjs --max-warnings 0 node examples tests
 	$(NODE_BIN)/tsc --project node --noEmit
 
+lint-csharp: $(VENV)/.installed
+	@$(FORMAT_CSHARP) --verify-no-changes
+
 test-node: develop-node $(VENV)/.installed
 	$(WITH_SERVER) node --test node/tests/*.test.mjs
 
@@ -62,7 +68,7 @@ test-rust: $(VENV)/.installed
 	$(WITH_SERVER) cargo test -p deckwatch --features fake
 	cargo test -p deckwatch-generator
 
-test-python: develop develop-node
+test-python: develop develop-node nupkg
 	cargo build -p deckwatch --features fake --example sample --example scenario-driver
 	$(BIN)/pytest $(ARGS)
 
@@ -87,6 +93,7 @@ develop-node: $(NODE_TOOLS)
 format: $(VENV)/.installed $(NODE_TOOLS)
 	$(NODE_BIN)/prettier --write --log-level warn $(JAVASCRIPT)
 	cargo fmt --all
+	@$(FORMAT_CSHARP)
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
@@ -100,6 +107,10 @@ sample-python: develop
 
 sample-node: develop-node
 	exec node examples/sample/controller.mjs
+
+sample-csharp: generated $(VENV)/.installed
+	$(DOTNET) build examples/sample/Controller.csproj --verbosity quiet
+	exec $(DOTNET) examples/sample/bin/Debug/net10.0/Controller.dll
 
 sample-rust:
 	exec cargo run -p deckwatch --example sample

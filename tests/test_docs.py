@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import npm
+from tests.support import npm, nuget
 from tests.support.manifests import pod
 from tests.support.markdown import code_blocks
 from tests.support.program import launch
@@ -62,11 +62,16 @@ def typescript_commands(blocks, folder):
     return [[npm.NODE, "--enable-source-maps", it.with_suffix(".mjs")] for it in scripts]
 
 
+def csharp_commands(blocks, folder):
+    return [nuget.block_command(folder.parent, block) for block in blocks]
+
+
 # For each fence: what turns all its blocks into commands, and how a logged exception shows.
 LANGUAGES = {
     "python": (python_commands, "Traceback"),
     "js": (javascript_commands, "\n    at "),
     "ts": (typescript_commands, "\n    at "),
+    "csharp": (csharp_commands, "\n   at "),
 }
 
 

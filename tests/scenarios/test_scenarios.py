@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.support import nuget
+
 from .driver import Driver
 from .runner import Runner
 
@@ -13,6 +15,7 @@ LANGUAGES = {
     "rust": [HERE.parents[1] / "target/debug/examples/scenario-driver"],
     "python": [sys.executable, HERE / "drivers/python.py"],
     "node": ["node", HERE / "drivers/node.mjs"],
+    "csharp": lambda scratch: nuget.command(scratch, "Driver"),
 }
 SCENARIOS = [
     pytest.param(steps, id=f"{path.stem}: {name}")
@@ -22,8 +25,9 @@ SCENARIOS = [
 
 
 @pytest.fixture(scope="module", params=LANGUAGES)
-def driver(request):
-    running = Driver(LANGUAGES[request.param])
+def driver(request, tmp_path_factory):
+    command = LANGUAGES[request.param]
+    running = Driver(command(tmp_path_factory.getbasetemp()) if callable(command) else command)
     yield running
     running.close()
 

@@ -1,0 +1,90 @@
+"""Builds one C# project outside the checkout, on the packed package, as a user would.
+
+Starting the compiler is slow, so the project holds every C# program of the tests: the checks, the
+scenario driver, the sample and the blocks of the docs. `scratch` is pytest's base temporary folder.
+"""
+
+import fcntl
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from tests.support.markdown import Block, code_blocks
+from tools import dotnet
+
+ROOT = Path(__file__).parents[2]
+PACKAGE = ROOT / "dist/Deckwatch.0.1.0.nupkg"
+CHECKS = ROOT / "tests/csharp"
+_SAMPLE = ROOT / "examples/sample/Controller.cs"
+_SCRIPT = re.compile(
+    r"((?:(?:using [\w.]+;|//[^\n]*|)\n)*)(.*?)(^(?:record|class) .*)?\Z", re.S | re.M
+)
+
+
+def command(scratch: Path, class_name: str, method: str = "Run") -> list[str | Path]:
+    """What calls a static method of the project."""
+    return [dotnet.program(), _built(scratch), class_name, method]
+
+
+def sample_command(scratch: Path) -> list[str | Path]:
+    return command(scratch, "Sample.Script")
+
+
+def block_command(scratch: Path, block: Block) -> list[str | Path]:
+    return command(scratch, f"{_name_of(block)}.Script")
+
+
+def _built(scratch: Path) -> Path:
+    # Under xdist each worker has a folder of its own, inside that of the run.
+    project = (scratch.parent if "PYTEST_XDIST_WORKER" in os.environ else scratch) / "csharp"
+    project.mkdir(exist_ok=True)
+    errors = project / "errors"
+    with (project / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not errors.exists():
+            _assemble(project)
+            errors.write_text(_compile(project))
+    assert not errors.read_text(), errors.read_text()
+    return project / "bin/Consumer.dll"
+
+
+def _assemble(project: Path) -> None:
+    for source in [*CHECKS.glob("*.cs*"), ROOT / "tests/scenarios/drivers/csharp.cs"]:
+        shutil.copy(source, project)
+    _write_script(project, "Sample", _SAMPLE.read_text(), _SAMPLE, 1)
+    for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]:
+        for block in code_blocks(page):
+            if block.language == "csharp":
+                _write_script(project, _name_of(block), block.code, page, block.line)
+
+
+def _compile(project: Path) -> str:
+    """Returns the errors."""
+    # A shared packages folder would keep the first package that it saw of this version.
+    environment = dotnet.environment() | {"NUGET_PACKAGES": str(project / "obj/packages")}
+    options = ["--source", PACKAGE.parent, "--output", "bin", "--verbosity", "quiet"]
+    result = subprocess.run(
+        [dotnet.program(), "build", *options],
+        cwd=project,
+        env=environment,
+        capture_output=True,
+        text=True,
+        timeout=300,
+        check=False,
+    )
+    return f"the build failed\n{result.stdout}{result.stderr}" if result.returncode else ""
+
+
+def _name_of(block: Block) -> str:
+    return re.sub(r"\W", "_", f"{block.page.relative_to(ROOT)}:{block.line}")
+
+
+def _write_script(project: Path, name: str, code: str, origin: Path, line: int) -> None:
+    """Only one file may have top-level statements, so these go into `name.Script.Run`."""
+    usings, statements, types = _SCRIPT.match(code).groups("")
+    first = line + usings.count("\n")
+    method = f'public static async Task Run() {{\n#line {first} "{origin}"\n{statements}}}'
+    text = f"{usings}namespace {name};\nstatic class Script {{ {method} }} {types}"
+    (project / f"{name}.cs").write_text(text, encoding="utf-8")
