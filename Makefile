@@ -32,15 +32,17 @@ WITH_SERVER := $(BIN)/python -m tools.apiserver run --
 
 # PyO3 is rebuilt whenever it sees another interpreter.
 export PYO3_PYTHON := $(CURDIR)/$(BIN)/python
+# A build is too brief for the JVM's optimising compiler to pay.
+export MAVEN_OPTS ?= -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
 
 .PHONY: test lint lint-rust lint-python lint-node test-rust test-python test-node develop develop-node
 .PHONY: generated jar nupkg format demo sample sample-python sample-rust sample-node bench soak fuzz
-.PHONY: lint-csharp sample-csharp
+.PHONY: lint-csharp sample-csharp lint-kotlin sample-kotlin
 .NOTPARALLEL:
 
 test: lint test-rust test-node test-python
 
-lint: lint-python lint-node lint-csharp lint-rust
+lint: lint-python lint-node lint-kotlin lint-csharp lint-rust
 
 lint-rust: $(VENV)/.installed
 	cargo fmt --all --check
@@ -58,6 +60,9 @@ lint-node: $(NODE_TOOLS)
 	$(NODE_BIN)/eslint --config node/eslint.config.mjs --max-warnings 0 node examples tests
 	$(NODE_BIN)/tsc --project node --noEmit
 
+lint-kotlin:
+	$(MAVEN) -f bindings/kotlin ktlint:check
+
 lint-csharp: $(VENV)/.installed
 	@$(FORMAT_CSHARP) --verify-no-changes
 
@@ -68,7 +73,7 @@ test-rust: $(VENV)/.installed
 	$(WITH_SERVER) cargo test -p deckwatch --features fake
 	cargo test -p deckwatch-generator
 
-test-python: develop develop-node nupkg
+test-python: develop develop-node jar nupkg
 	cargo build -p deckwatch --features fake --example sample --example scenario-driver
 	$(BIN)/pytest $(ARGS)
 
@@ -93,6 +98,7 @@ develop-node: $(NODE_TOOLS)
 format: $(VENV)/.installed $(NODE_TOOLS)
 	$(NODE_BIN)/prettier --write --log-level warn $(JAVASCRIPT)
 	cargo fmt --all
+	$(MAVEN) -f bindings/kotlin ktlint:format
 	@$(FORMAT_CSHARP)
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
@@ -107,6 +113,10 @@ sample-python: develop
 
 sample-node: develop-node
 	exec node examples/sample/controller.mjs
+
+sample-kotlin: jar
+	$(MAVEN) -f examples/sample/pom.xml kotlin:compile dependency:build-classpath
+	exec java -cp "examples/sample/target/classes:$$(cat examples/sample/target/classpath)" sample.ControllerKt
 
 sample-csharp: generated $(VENV)/.installed
 	$(DOTNET) build examples/sample/Controller.csproj --verbosity quiet

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import npm, nuget
+from tests.support import maven, npm, nuget
 from tests.support.manifests import pod
 from tests.support.markdown import code_blocks
 from tests.support.program import launch
@@ -62,6 +62,10 @@ def typescript_commands(blocks, folder):
     return [[npm.NODE, "--enable-source-maps", it.with_suffix(".mjs")] for it in scripts]
 
 
+def jvm_commands(blocks, folder):
+    return [maven.java(folder.parent, maven.main_of(block)) for block in blocks]
+
+
 def csharp_commands(blocks, folder):
     return [nuget.block_command(folder.parent, block) for block in blocks]
 
@@ -71,6 +75,8 @@ LANGUAGES = {
     "python": (python_commands, "Traceback"),
     "js": (javascript_commands, "\n    at "),
     "ts": (typescript_commands, "\n    at "),
+    "kotlin": (jvm_commands, "\n\tat "),
+    "java": (jvm_commands, "\n\tat "),
     "csharp": (csharp_commands, "\n   at "),
 }
 

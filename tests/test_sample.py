@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import npm, nuget
+from tests.support import maven, npm, nuget
 from tests.support.admin import Admin
 from tests.support.controller_manager import controller_manager
 from tests.support.program import launch
@@ -43,6 +43,7 @@ COMMANDS = {
     "rust": lambda _: [ROOT / "target/debug/examples/sample"],
     "node-import": node_import,
     "node-require": node_require,
+    "kotlin": lambda scratch: maven.java(scratch, "sample.ControllerKt"),
     "csharp": nuget.sample_command,
 }
 

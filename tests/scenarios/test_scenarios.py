@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support import nuget
+from tests.support import maven, nuget
 
 from .driver import Driver
 from .runner import Runner
@@ -15,6 +15,7 @@ LANGUAGES = {
     "rust": [HERE.parents[1] / "target/debug/examples/scenario-driver"],
     "python": [sys.executable, HERE / "drivers/python.py"],
     "node": ["node", HERE / "drivers/node.mjs"],
+    "kotlin": lambda scratch: maven.java(scratch, "driver.KotlinKt"),
     "csharp": lambda scratch: nuget.command(scratch, "Driver"),
 }
 SCENARIOS = [

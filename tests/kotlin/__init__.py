@@ -1,0 +1,1 @@
+"""Tests of the Kotlin library, through its jar."""

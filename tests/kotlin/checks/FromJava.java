@@ -1,0 +1,60 @@
+package checks;
+
+import static checks.RunnerKt.expect;
+
+import deckwatch.Cluster;
+import deckwatch.ControllerOptions;
+import deckwatch.KubeObject;
+import deckwatch.NotFoundException;
+import deckwatch.RunOptions;
+import deckwatch.Sources;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+
+/** The bodies of the checks that must be written in Java. */
+public class FromJava {
+    public static void write(Cluster cluster) throws InterruptedException, ExecutionException {
+        var maps = cluster.resource("configmaps");
+        maps.createAsync(new KubeObject(Map.of("metadata", Map.of("name", "a")))).get();
+        maps.patchAsync("a", Map.of("data", Map.of("one", "1"))).get();
+        maps.modifyAsync("a", map -> map.with(List.of("data", "two"), "2")).get();
+        expect("{\"one\":\"1\",\"two\":\"2\"}", maps.listAsync().get().get(0).get("data").toString());
+        maps.deleteAsync("a").get();
+        expect(NotFoundException.class, maps.getAsync("a").handle((map, error) -> error.getClass()).get());
+    }
+
+    public static void control(Cluster cluster) throws InterruptedException, ExecutionException {
+        var options = new ControllerOptions();
+        options.setTimeout(Duration.ofMillis(500));
+        options.setBackoff(Duration.ofMillis(10));
+        var written = new CompletableFuture<KubeObject>();
+        var controller = cluster.controller(cluster.watch("configmaps"), options).reconcileBlocking((map, ctx) -> {
+            if (!written.isDone() && ctx.getAttempt() == 1) new CountDownLatch(1).await();
+            written.complete(ctx.patchAsync(Map.of("data", Map.of("seen", "yes"))).get());
+            return null;
+        });
+        var run = cluster.runAsync(new RunOptions(), controller);
+        expect("yes", written.get().text("data", "seen"));
+        cluster.close();
+        run.get();
+    }
+
+    public static void work(Cluster cluster) throws InterruptedException, ExecutionException {
+        var seen = new ArrayList<Object>();
+        var every = Duration.ofMinutes(1);
+        try (var rows = Sources.pollBlocking("id", every, json -> json, () -> List.of(Map.of("id", "a")));
+                var events = rows.subscribe();
+                var queue = cluster.queue("rows")) {
+            seen.add(events.nextBlocking().getObject());
+            queue.feed(rows);
+            queue.nextBlocking().process(work -> seen.add(work.getKey()));
+        }
+        cluster.leaderAsync("lock", term -> seen.add(term.isLeading())).get();
+        expect(List.of("{\"id\":\"a\"}", "a", true), seen);
+    }
+}
