@@ -193,7 +193,7 @@ impl Request {
             Verb::Delete => (Method::DELETE, JSON, options.for_deletion()),
         };
         let path = if query.is_empty() { path } else { format!("{path}?{query}") };
-        Exchange { method, path, content_type, body: body.into() }
+        Exchange { method, path, content_type, body: json::without_html_escapes(body).into() }
     }
 
     fn whole_body(&self) -> String {

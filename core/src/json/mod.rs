@@ -6,6 +6,7 @@
 mod cursor;
 mod edit;
 mod encoding;
+mod escapes;
 mod overlay;
 mod path;
 mod prune;
@@ -17,6 +18,7 @@ pub(crate) use cursor::{
 };
 pub(crate) use edit::with_member;
 pub(crate) use encoding::decode_text;
+pub(crate) use escapes::without_html_escapes;
 pub(crate) use overlay::overlay;
 pub(crate) use path::FieldPath;
 pub(crate) use prune::prune;
