@@ -1,4 +1,6 @@
+using System.Runtime.CompilerServices;
 using System.Text;
+using System.Text.Encodings.Web;
 using System.Text.Json;
 using System.Text.Json.Serialization;
 using System.Text.Json.Serialization.Metadata;
@@ -13,7 +15,8 @@ public sealed record Model<T>(Func<ReadOnlyMemory<byte>, T> Decode, Func<T, stri
 /// <summary>Makes models.</summary>
 public static class Model
 {
-    /// <summary>Camel case, no nulls written, and an object fits only if it has what the type requires.</summary>
+    /// <summary>Camel case, and an object fits only if it has what the type requires.</summary>
+    /// <remarks>A null property is written only for an anonymous type.</remarks>
     public static JsonSerializerOptions JsonOptions { get; } = DefaultOptions();
 
     /// <summary>Through <c>System.Text.Json</c>, by default with <see cref="JsonOptions"/>.</summary>
@@ -41,13 +44,27 @@ public static class Model
         {
             PropertyNamingPolicy = JsonNamingPolicy.CamelCase,
             DefaultIgnoreCondition = JsonIgnoreCondition.WhenWritingNull,
+            // Escaping for HTML could take a body past the server's limit.
+            Encoder = JavaScriptEncoder.UnsafeRelaxedJsonEscaping,
             MaxDepth = KubeObject.MaxDepth,
             RespectNullableAnnotations = true,
             Converters = { new JsonStringEnumConverter() },
-            TypeInfoResolver = new DefaultJsonTypeInfoResolver { Modifiers = { RequireWhatCannotBeNull } },
+            TypeInfoResolver = new DefaultJsonTypeInfoResolver { Modifiers = { RequireWhatCannotBeNull, KeepSpelledOutNulls } },
         };
         options.MakeReadOnly();
         return options;
+    }
+
+    // An anonymous type has only the properties that its author wrote, and in a patch null means "remove".
+    private static void KeepSpelledOutNulls(JsonTypeInfo type)
+    {
+        if (type.Type.IsDefined(typeof(CompilerGeneratedAttribute), inherit: false))
+        {
+            foreach (var property in type.Properties)
+            {
+                property.ShouldSerialize = static (_, _) => true;
+            }
+        }
     }
 
     // Otherwise a missing field would leave null in a record whose type says that it cannot be.

@@ -38,7 +38,7 @@ public sealed class Resource<T> where T : class
             .ConfigureAwait(false);
 
     /// <summary>Changes a part of an object.</summary>
-    /// <remarks>A null property is not written. To remove a field, use JSON text or a dictionary.</remarks>
+    /// <remarks>Null removes a field, in an anonymous type, a dictionary or JSON text. A model's nulls are left out.</remarks>
     public Task<T> PatchAsync(
         string name, object patch, RequestOptions? options = null, CancellationToken cancellationToken = default) =>
         One(handle.Send("patch", name, Documents.Text(patch), Documents.Encode(options)), cancellationToken)!;

@@ -76,7 +76,7 @@ public sealed class Feed : Handle
 
     /// <summary>The same, with rows read as a model.</summary>
     public Watch<T> Watch<T>(SourceOptions? options = null, Model<T>? model = null) where T : class =>
-        new(handle.Watch(Documents.Encode(options)), model, options);
+        new(handle.Lend(handle.Watch(Documents.Encode(options))), model, options);
 
     /// <summary>Frees the rows and closes the watches.</summary>
     public override void Dispose() => handle.Shut();

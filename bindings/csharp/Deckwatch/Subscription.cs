@@ -6,7 +6,8 @@ namespace Deckwatch;
 /// <summary>A watch's history from the moment of subscribing, with no gap or repeat.</summary>
 /// <remarks>
 /// Enumeration ends when it, its watch or its cluster is closed. Each event is delivered once: an enumeration that is
-/// cancelled or left loses none, and the next one goes on from there.
+/// cancelled or left loses none, and the next one goes on from there. It is for one reader at a time;
+/// a <see cref="WorkQueue"/> feeds several.
 /// </remarks>
 public sealed class Subscription<T> : Handle, IAsyncEnumerable<Event<T>> where T : class
 {
@@ -53,9 +54,16 @@ public sealed class Subscription<T> : Handle, IAsyncEnumerable<Event<T>> where T
         {
             var end = await Deliver(callback, patient: onEnd is null).ConfigureAwait(false);
             Dispose();
-            if (!listener.IsDisposed)
+            try
             {
-                onEnd?.Invoke(end is ClosedException ? null : end);
+                if (!listener.IsDisposed)
+                {
+                    onEnd?.Invoke(end is ClosedException ? null : end);
+                }
+            }
+            catch (Exception thrown)
+            {
+                Logging.Write(LogSeverity.Error, "an observer failed at the end of its events", thrown);
             }
         });
         return listener;

@@ -31,11 +31,8 @@ public sealed class Watch<T> : Handle where T : class
     {
         get
         {
-            lock (Lens)
-            {
-                JudgeAll();
-                return handle.Count(!Lens.FitsAll);
-            }
+            JudgeAll();
+            return handle.Count(!Lens.FitsAll);
         }
     }
 
@@ -98,12 +95,31 @@ public sealed class Watch<T> : Handle where T : class
         return Task.CompletedTask;
     };
 
-    private void JudgeAll() => Array.ForEach(Lens.FitsAll ? [] : handle.Unjudged(), key => Get(key));
+    private void JudgeAll()
+    {
+        // An object that another thread is still trying counts as fitting, so wait for that thread.
+        lock (Lens)
+        {
+            Array.ForEach(Lens.FitsAll ? [] : handle.Unjudged(), key => Get(key));
+        }
+    }
 
     private sealed class Observable(Watch<T> watch, SubscribeOptions? options) : IObservable<Event<T>>
     {
-        public IDisposable Subscribe(IObserver<Event<T>> observer) =>
-            watch.Subscribe(options).Listen(AsAsync(observer.OnNext), error =>
+        public IDisposable Subscribe(IObserver<Event<T>> observer)
+        {
+            try
+            {
+                return watch.Subscribe(options).Listen(AsAsync(observer.OnNext), End);
+            }
+            catch (ClosedException)
+            {
+                observer.OnCompleted();
+                // Disposing a closed watch does nothing.
+                return watch;
+            }
+
+            void End(DeckwatchException? error)
             {
                 if (error is null)
                 {
@@ -113,6 +129,7 @@ public sealed class Watch<T> : Handle where T : class
                 {
                     observer.OnError(error);
                 }
-            });
+            }
+        }
     }
 }

@@ -36,7 +36,11 @@ internal static class Documents
     public static string Array(IEnumerable<object> bodies) => $"[{string.Join(',', bodies.Select(Text))}]";
 
     /// <summary>A key or an index's value, as JSON writes it.</summary>
-    public static string Scalar(object value) => value is string text ? text : Text(value).Trim('"');
+    public static string Scalar(object value) => value as string ?? JsonSerializer.SerializeToElement(value, Model.JsonOptions) switch
+    {
+        { ValueKind: JsonValueKind.String } text => text.GetString()!,
+        var other => other.GetRawText(),
+    };
 
     private sealed class SecondsConverter : JsonConverter<TimeSpan>
     {

@@ -44,9 +44,13 @@ internal sealed class Lens<T>(NativeWatch watch, Model<T> model, Action<KubeObje
     {
         if (raw.Row is not { } row)
         {
+            if (raw.Kind == "reset_start")
+            {
+                hidden?.Clear();
+            }
             return new(Types[raw.Kind], "", null, null, raw.Initial, raw.Missed);
         }
-        var before = raw.Previous is null ? null : new Lazy<T?>(() => Fit(row with { Body = raw.Previous }));
+        var before = raw.Previous is null ? null : Later(row.Key, raw.Previous);
         var wasHidden = hidden?.Remove(row.Key);
         var fitted = before is not null && !(wasHidden ?? before.Value is null);
         var now = Fit(row);
@@ -92,6 +96,8 @@ internal sealed class Lens<T>(NativeWatch watch, Model<T> model, Action<KubeObje
             }
         }
     }
+
+    private Lazy<T?> Later(string key, byte[] body) => new(() => Fit(new(key, body)), LazyThreadSafetyMode.PublicationOnly);
 
     private void Report(NativeRow row, InvalidException error)
     {

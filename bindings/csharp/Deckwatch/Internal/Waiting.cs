@@ -8,12 +8,9 @@ namespace Deckwatch.Internal;
 /// <summary>Waits for the core's futures, which are polled here and ring a bell when they can go on.</summary>
 internal static class Waiting
 {
-    private static readonly NativeBell Bell = Native.NewBell();
     private static readonly ConcurrentDictionary<long, TaskCompletionSource> Waiters = new();
+    private static readonly NativeBell Bell = Attended(Native.NewBell());
     private static long lastToken;
-
-    // A thread of ours waits at the bell, so that none of the core's ever enters the runtime.
-    static Waiting() => new Thread(Listen) { IsBackground = true, Name = "deckwatch-bell" }.UnsafeStart();
 
     /// <summary>The outcome. Cancelling gives the call up.</summary>
     public static async Task<NativeRow[]> Await(this NativeOperation operation, CancellationToken cancellation = default)
@@ -41,11 +38,18 @@ internal static class Waiting
         }
     }
 
-    private static void Listen()
+    // A thread of ours waits at the bell, so that none of the core's ever enters the runtime.
+    private static NativeBell Attended(NativeBell bell)
+    {
+        new Thread(() => Listen(bell)) { IsBackground = true, Name = "deckwatch-bell" }.UnsafeStart();
+        return bell;
+    }
+
+    private static void Listen(NativeBell bell)
     {
         while (true)
         {
-            foreach (var token in Bell.AwaitTokens())
+            foreach (var token in bell.AwaitTokens())
             {
                 Waiters.GetValueOrDefault(token)?.TrySetResult();
             }

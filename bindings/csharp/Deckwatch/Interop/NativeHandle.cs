@@ -9,6 +9,16 @@ internal abstract class NativeHandle : SafeHandle
 
     public override bool IsInvalid => handle == 0;
 
+    /// <summary>What it came from, which must not be collected while this is in use.</summary>
+    private NativeHandle? Origin { get; set; }
+
+    /// <summary>Has <paramref name="made"/> keep this alive.</summary>
+    public T Lend<T>(T made) where T : NativeHandle
+    {
+        ((NativeHandle)made).Origin = this;
+        return made;
+    }
+
     /// <summary>Another reference, for a call to consume.</summary>
     public long Share()
     {

@@ -37,7 +37,7 @@ public sealed class FakeCluster : Handle
     public IReadOnlyList<Request> TakeRequests() => Documents.Read<Request[]>(handle.Requests(true));
 
     /// <summary>A cluster that <see cref="AdvanceAsync"/> and <see cref="SettleAsync"/> have a hold on.</summary>
-    public Cluster Connect(ConnectOptions? options = null) => new(handle.Connect(Documents.Encode(options)));
+    public Cluster Connect(ConnectOptions? options = null) => new(() => handle.Lend(handle.Connect(Documents.Encode(options))));
 
     /// <summary>Stores objects. A string names a YAML or JSON file, or a folder of them; anything else is a body.</summary>
     /// <remarks>Each keeps its status, and replaces any of that name. If one is bad, none is stored.</remarks>
