@@ -1,0 +1,209 @@
+// Carries out scenario steps with the C# API: see ../README.md.
+
+using System.Collections.Concurrent;
+using System.Text.Json;
+using Deckwatch;
+using Deckwatch.Testing;
+
+internal sealed class Driver : IDisposable
+{
+    private static readonly JsonSerializerOptions SnakeCase = new()
+    {
+        PropertyNamingPolicy = JsonNamingPolicy.SnakeCaseLower,
+        Converters = { new System.Text.Json.Serialization.JsonStringEnumConverter(JsonNamingPolicy.SnakeCaseLower) },
+    };
+
+    private static readonly Model<KubeObject> Sized = Model.OfText(
+        json => new KubeObject(json) is var it && int.TryParse((string?)it["data"]?["size"], out _) ? it : throw new FormatException(),
+        it => it.Json);
+
+    private readonly FakeCluster fake = new();
+    private readonly Cluster cluster;
+    private readonly Dictionary<string, Handle> held = [];
+    private readonly Dictionary<string, Feed> feeds = [];
+    private readonly Dictionary<string, Work> turns = [];
+    private readonly Dictionary<string, (CancellationTokenSource Stop, Task Ended)> runs = [];
+    private readonly ConcurrentQueue<object> calls = new();
+    private IDisposable? outage;
+
+    private Driver(Step start) => cluster = fake.Connect(new() { Sharing = start.Sharing });
+
+    public static async Task Run()
+    {
+        using var input = new StreamReader(Console.OpenStandardInput());
+        Driver? driver = null;
+        while (input.ReadLine() is { } line)
+        {
+            var step = JsonSerializer.Deserialize<Step>(line, SnakeCase)!;
+            object reply;
+            try
+            {
+                if (step.Op == "start")
+                {
+                    driver?.Dispose();
+                    driver = new(step);
+                }
+                reply = new { Value = await driver!.Perform(step) };
+            }
+            catch (DeckwatchException error)
+            {
+                reply = new { Error = new { error.Kind, error.Status, error.Reason, error.Message } };
+            }
+            using var output = Console.OpenStandardOutput();
+            output.Write([.. JsonSerializer.SerializeToUtf8Bytes(reply, SnakeCase), (byte)'\n']);
+        }
+        driver?.Dispose();
+    }
+
+    public void Dispose()
+    {
+        fake.Dispose();
+        feeds.Values.ToList().ForEach(it => it.Dispose());
+    }
+
+    private static TimeSpan? Time(int? seconds) => seconds is { } given ? TimeSpan.FromSeconds(given) : null;
+
+    private static Func<Event<KubeObject>, bool>? Labelled(string? label) =>
+        label is null ? null : it => it.Object.Labels.ContainsKey(label);
+
+    private static object Told(Event<KubeObject> it) => it.Type is EventType.ResetStart or EventType.ResetEnd
+        ? new { it.Type, Key = (string?)null, Object = (object?)null, it.Old, it.Initial, it.Missed }
+        : new { it.Type, it.Key, it.Object, it.Old, it.Initial, it.Missed };
+
+    private static async Task<object?> IfWaiting<T>(ValueTask<T> next, Func<T, object> describe)
+    {
+        try
+        {
+            return describe(await next);
+        }
+        catch (DeadlineException)
+        {
+            return null;
+        }
+    }
+
+    private Watch<KubeObject> Watch(string id) => (Watch<KubeObject>)held[id];
+
+    private WorkQueue Queue(string id) => (WorkQueue)held[id];
+
+    private async Task<object?> Perform(Step step) => step.Op switch
+    {
+        "requests" => fake.TakeRequests(),
+        "explain" => cluster.Explain().Select(it => new { Labels = $"{it.Query.Labels}", it.Objects, Handles = it.Handles.Count }),
+        "union" => new Selector(step.Labels!).Union(new(step.Value)).ToString(),
+        "list" => Watch(step.Id).List(step.Namespace, step.Labels),
+        "get" => Watch(step.Id).Get(step.Name, step.Namespace),
+        "lookup" => Watch(step.Id).Lookup(step.Index!, step.Value),
+        "size" => Watch(step.Id).Count,
+        "health" => Watch(step.Id).Health.State,
+        "next" => await IfWaiting(((Subscription<KubeObject>)held[step.Id]).NextAsync(TimeSpan.Zero), Told),
+        "take" => await IfWaiting(Queue(step.Id).NextAsync(TimeSpan.Zero), Hold),
+        "write" => await Write(cluster.Resource(step.Kind, step.Namespace), step),
+        "rewrite" => await cluster.Resource(step.Kind).ReplaceAsync(Watch(step.Id).Get(step.Name, step.Namespace)!),
+        "calls" => Enumerable.Range(0, calls.Count).Select(_ => calls.TryDequeue(out var call) ? call : null).ToList(),
+        _ => await Act(step),
+    };
+
+    private async Task<object?> Act(Step step)
+    {
+        var (id, after, model) = (step.Id, Time(step.Seconds) ?? default, step.Strict ? Sized : null);
+        switch (step.Op)
+        {
+            case "start": break;
+            case "load": fake.Load(step.Path); break;
+            case "disconnect": outage = fake.Disconnected(step.ExpireHistory); break;
+            case "reconnect": outage!.Dispose(); break;
+            case "fail": fake.Fail(step.Verb, step.Kind, new(step.Status, step.Times)); break;
+            case "settle": await fake.SettleAsync(); break;
+            case "advance": await fake.AdvanceAsync(after); break;
+            case "watch": held[id] = cluster.Watch(step.Kind, step.WatchOptions(), model); break;
+            case "source": held[id] = (feeds[id] = Sources.Source(step.Key)).Watch(new() { Indexes = step.Indexes }, model); break;
+            case "put": feeds[id].Put(step.Body); break;
+            case "reset": feeds[id].Reset(JsonSerializer.Deserialize<object[]>(step.Body)!); break;
+            case "remove": feeds[id].Remove(step.Key); break;
+            case "synced": await Watch(id).SyncedAsync(); break;
+            case "subscribe": held[id] = Watch(step.Of).Subscribe(step.SubscribeOptions()); break;
+            case "queue": held[id] = cluster.Queue(id, new() { Backoff = Time(step.Backoff) }); break;
+            case "add": Queue(id).Add(step.Key, after); break;
+            case "feed": Queue(id).Feed(Watch(step.Of), when: Labelled(step.When)); break;
+            case "finish" when step.Outcome == "done": turns[step.Key].Done(); break;
+            case "finish" when step.Outcome == "retry": turns[step.Key].Retry(); break;
+            case "finish": turns[step.Key].Requeue(after); break;
+            case "controller": Control(step); break;
+            case "stop": await Task.WhenAll(runs[id].Stop.CancelAsync(), runs[id].Ended); break;
+            case "close": held[id].Dispose(); break;
+            default: throw new NotSupportedException(step.Op);
+        }
+        return null;
+    }
+
+    private static async Task<KubeObject?> Write(Resource<KubeObject> resource, Step step) => step.Verb switch
+    {
+        "get" => await resource.GetAsync(step.Name),
+        "create" => await resource.CreateAsync(new(step.Body)),
+        "replace" => await resource.ReplaceAsync(new(step.Body)),
+        "apply" => await resource.ApplyAsync(new(step.Body)),
+        "patch" => await resource.PatchAsync(step.Name, step.Body),
+        "delete" => await resource.DeleteAsync(step.Name),
+        _ => throw new NotSupportedException(step.Verb),
+    };
+
+    private object Hold(Work work)
+    {
+        turns[work.Key] = work;
+        return new { work.Key, work.Attempt, Events = work.Events.Cast<Event<KubeObject>>().Select(Told) };
+    }
+
+    private void Control(Step step)
+    {
+        var options = new ControllerOptions { Name = step.Id, Workers = 1, Trigger = step.Trigger, Backoff = Time(step.Backoff) };
+        var controller = cluster.Controller(Watch(step.Of), options, Labelled(step.When)).Reconcile(Handler("reconcile", step));
+        if (step.Finalizer is not null)
+        {
+            controller.Finalize(step.Finalizer, Handler("finalize", step));
+        }
+        if (step.Owns is not null)
+        {
+            controller.Owns(Watch(step.Owns));
+        }
+        if (step.Index is not null)
+        {
+            controller.Watches(Watch(step.Watches), step.Index);
+        }
+        if (step.Map is not null)
+        {
+            controller.Watches(Watch(step.Watches), it => it.Labels.TryGetValue(step.Map, out var name) ? [name] : []);
+        }
+        var stop = new CancellationTokenSource();
+        runs[step.Id] = (stop, cluster.RunAsync(controller, new() { Lease = step.Lease }, stop.Token));
+    }
+
+    private Func<KubeObject, Context, Task<Requeue?>> Handler(string handler, Step step) => async (it, ctx) =>
+    {
+        calls.Enqueue(new { Controller = step.Id, handler, ctx.Key, ctx.Attempt, Object = it });
+        if (ctx.Attempt <= step.Failures)
+        {
+            throw new InvalidOperationException("the scenario asks for a failure");
+        }
+        if (step.Apply is not null)
+        {
+            await ctx.ApplyAsync(step.Apply);
+        }
+        return Time(step.Requeue) is { } after ? new(after) : null;
+    };
+
+    /// <summary>The fields of every step. One that is not nullable is there when its step needs it.</summary>
+    private sealed record Step(
+        string Op, string Id, string Of, string Kind, string Verb, string Name, string Key, string Value, string Body, string Path,
+        string Outcome, string Watches, string? Namespace, string? Labels, string? Index, string? When, string? Map, string? Owns,
+        string? Finalizer, string? Apply, string? Lease, bool Strict, bool ExpireHistory, bool? Initial, bool? Resets,
+        int Failures, int? Seconds, int? Status, int? Times, int? Backoff, int? Requeue, int? Resync, long? BufferBytes,
+        string[]? Keep, Dictionary<string, string>? Indexes, Sharing? Sharing, IfMissing? IfMissing, OnLag? OnLag, Trigger? Trigger)
+    {
+        public WatchOptions WatchOptions() =>
+            new() { Namespace = Namespace, Labels = Labels, Indexes = Indexes, Keep = Keep, IfMissing = IfMissing };
+
+        public SubscribeOptions SubscribeOptions() =>
+            new() { Initial = Initial, Resets = Resets, Resync = Time(Resync), BufferBytes = BufferBytes, OnLag = OnLag };
+    }
+}
