@@ -22,14 +22,13 @@ import java.util.function.Predicate
 
 /** Reads a kubeconfig, or the pod's service account. No request is made yet. */
 @JvmOverloads
-fun connect(options: ConnectOptions = ConnectOptions()): Cluster = Cluster(native { openCluster(encode(options)) })
+fun connect(options: ConnectOptions = ConnectOptions()): Cluster {
+    Logs.start()
+    return Cluster(native { openCluster(encode(options)) })
+}
 
 /** A connection to a cluster, with the caches that its watches share. Any thread may use it. */
 class Cluster internal constructor(private val handle: NativeCluster) : AutoCloseable {
-    init {
-        Logs.flush()
-    }
-
     /** The namespace of the context or the service account, else "default". */
     val namespace: String get() = handle.home()
 

@@ -93,8 +93,19 @@ class Context internal constructor(
     ): CompletableFuture<KubeObject> = promise { patch(kind, name, patch, options) }
 
     @JvmOverloads
-    fun deleteAsync(kind: String, name: String, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject?> =
-        promise { delete(kind, name, options) }
+    fun patchAsync(patch: Any, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject> =
+        promise { patch(patch, options) }
+
+    @JvmOverloads
+    fun deleteAsync(target: Any, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject?> =
+        promise { delete(target, options) }
+
+    @JvmOverloads
+    fun deleteAsync(
+        kind: String,
+        name: String,
+        options: RequestOptions = RequestOptions(),
+    ): CompletableFuture<KubeObject?> = promise { delete(kind, name, options) }
 
     fun statusAsync(status: Any): CompletableFuture<KubeObject> = promise { status(status) }
 

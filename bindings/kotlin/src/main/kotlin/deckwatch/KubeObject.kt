@@ -1,5 +1,6 @@
 package deckwatch
 
+import deckwatch.internal.misfit
 import deckwatch.internal.textOf
 import kotlinx.serialization.json.JsonElement
 import kotlinx.serialization.json.JsonObject
@@ -52,7 +53,14 @@ class KubeObject internal constructor(
     }
 
     /** The body as a `@Serializable` model. */
-    inline fun <reified T : Any> decode(): T = Model.of<T>().decode(json)
+    inline fun <reified T : Any> decode(): T = decode(Model.of<T>())
+
+    /** The body as [decoder] reads it. A misfit is an [InvalidException], which does not quote the body. */
+    fun <T : Any> decode(decoder: Decoder<T>): T = try {
+        decoder.decode(json)
+    } catch (thrown: Exception) {
+        throw misfit(toString(), thrown)
+    }
 
     override fun equals(other: Any?) = other is KubeObject && json == other.json
 

@@ -38,6 +38,7 @@ interface Model<T : Any> :
         }
 
         /** For kotlinx.serialization. */
+        @JvmSynthetic
         fun <T : Any> of(serializer: KSerializer<T>, json: Json = JSON): Model<T> =
             of({ json.decodeFromString(serializer, it) }, { json.encodeToString(serializer, it) })
 

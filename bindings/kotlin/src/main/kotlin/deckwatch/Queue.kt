@@ -12,7 +12,6 @@ import kotlinx.coroutines.CancellationException
 import kotlinx.coroutines.TimeoutCancellationException
 import kotlinx.coroutines.flow.Flow
 import kotlinx.coroutines.flow.FlowCollector
-import kotlinx.coroutines.runBlocking
 import java.time.Duration
 import java.util.function.Consumer
 import java.util.function.Predicate
@@ -53,7 +52,7 @@ class Queue internal constructor(private val handle: NativeQueue) :
     /** For a Java thread: blocks for the next key. Null once closed and drained. */
     @JvmOverloads
     @Throws(InterruptedException::class)
-    fun nextBlocking(timeout: Duration? = null): Work? = unlessClosed { runBlocking { next(timeout) } }
+    fun nextBlocking(timeout: Duration? = null): Work? = unlessClosed { receiver.nextBlocking(timeout) }
 
     @JvmSynthetic
     override suspend fun collect(collector: FlowCollector<Work>) {
@@ -75,7 +74,9 @@ class Work internal constructor(private val turn: NativeTurn, lensOf: (Int) -> L
     val attempt: Int get() = turn.attempt
 
     /** All of the key's events since it was last done, merged if the queue passed its budget. */
-    val events: List<Event<*>> by lazy { turn.events.zip(turn.feeds) { it, feed -> lensOf(feed).event(it) }.filterNotNull() }
+    val events: List<Event<*>> by lazy {
+        turn.events.zip(turn.feeds) { it, feed -> lensOf(feed).event(it) }.filterNotNull()
+    }
 
     /** Calls [body], and is done when that is. An exception is logged, and the key is retried with backoff. */
     @JvmSynthetic

@@ -34,7 +34,7 @@ fun <T : Any> poll(
 ): Watch<T> {
     val alone = Mutex()
     val callback = Callback { alone.withLock { arrayText(fetch()) } }
-    Logs.flush()
+    Logs.start()
     val watch = native { startPoll(callback.calls, key, every.inSeconds(), encode(options)) }
     callback.serveInBackground()
     return Watch(Lens(watch, decoder, options.onInvalid))
@@ -68,7 +68,7 @@ fun source(key: String): Feed = Feed(key)
  * A write shows in every watch by the time it returns, and one that throws changes nothing.
  */
 class Feed internal constructor(key: String) : AutoCloseable {
-    private val handle = native { newFeed(key) }.also { Logs.flush() }
+    private val handle = native { newFeed(key) }.also { Logs.start() }
 
     /** Makes it hold exactly these rows. Subscribers hear the differences. */
     fun reset(rows: Iterable<Any>) = native { handle.reset(arrayText(rows)) }

@@ -26,9 +26,18 @@ class Subscription<T : Any> internal constructor(private val lens: Lens<T>, opti
     private val batch = ArrayDeque<NativeEvent>()
     private val receiver = Receiver(handle::ready, ::takeNow)
 
-    /** The next event. It throws [TimeoutException], and [ClosedException] at the end. */
+    /**
+     * The next event. It throws [TimeoutException], and [ClosedException] at the end.
+     *
+     * Prefer [timeout] to `withTimeout`, which may discard a result that came just in time.
+     */
     @JvmSynthetic
     suspend fun next(timeout: Duration? = null): Event<T> = receiver.next(timeout)
+
+    /** For a Java thread: blocks for the next event. Null at the end. */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun nextBlocking(timeout: Duration? = null): Event<T>? = unlessClosed { receiver.nextBlocking(timeout) }
 
     @JvmSynthetic
     override suspend fun collect(collector: FlowCollector<Event<T>>) {
@@ -41,9 +50,13 @@ class Subscription<T : Any> internal constructor(private val lens: Lens<T>, opti
         synchronized(batch, batch::clear)
     }
 
-    private fun takeNow(): Event<T>? = synchronized(batch) {
-        generateSequence { batch.removeFirstOrNull() ?: batch.apply { addAll(handle.take()) }.removeFirstOrNull() }
-            .firstNotNullOfOrNull { lens.event(it, hidden) }
+    private fun takeNow(): Event<T>? {
+        synchronized(batch) {
+            while (batch.isNotEmpty() || batch.addAll(handle.take())) {
+                lens.event(batch.removeFirst(), hidden)?.let { return it }
+            }
+            return null
+        }
     }
 
     internal fun listen(callback: suspend (Event<T>) -> Unit, patient: Boolean = false): Listener {

@@ -2,6 +2,7 @@ package deckwatch.internal
 
 import deckwatch.ClosedException
 import kotlinx.coroutines.CoroutineScope
+import kotlinx.coroutines.CoroutineStart
 import kotlinx.coroutines.ExperimentalCoroutinesApi
 import kotlinx.coroutines.Job
 import kotlinx.coroutines.NonCancellable
@@ -65,7 +66,8 @@ internal suspend fun <T> serving(callbacks: List<Callback>, body: suspend () -> 
     val scope = CoroutineScope(currentCoroutineContext() + servers)
     for (callback in callbacks) {
         callback.calls.resume()
-        scope.launch { callback.serve() }
+        // Even if it is cancelled before it starts, it must pause the calls again.
+        scope.launch(start = CoroutineStart.UNDISPATCHED) { callback.serve() }
     }
     try {
         return body()

@@ -38,15 +38,15 @@ internal class Lens<T : Any>(
      * up to date. Then the state before need not be decoded unless it is read.
      */
     fun event(raw: NativeEvent, hidden: MutableSet<String>? = null): Event<T>? {
-        val row = raw.row ?: return Event(typeNamed(raw.kind), "", null, lazyOf(null), raw.initial, raw.missed)
-        val before = lazy { raw.previous?.let { fit(row.key, it) } }
+        val row = raw.row ?: return Event(typeNamed(raw.kind), "", null, NO_OLD, raw.initial, raw.missed)
+        val before = raw.previous?.let { lazy { fit(row.key, it) } } ?: NO_OLD
         val wasHidden = hidden?.remove(row.key)
         val fitted = raw.previous != null && !(wasHidden ?: (before.value == null))
         val now = fit(row)
         if (now == null && raw.kind != "deleted") hidden?.add(row.key)
         val allFit = now != null && fitted == (raw.previous != null)
         val type = typeNamed(if (allFit) raw.kind else restricted(raw.kind, fitted, now != null) ?: return null)
-        val old = if (type == EventType.MODIFIED) before else lazyOf(null)
+        val old = if (type == EventType.MODIFIED) before else NO_OLD
         return Event(type, row.key, now ?: before.value, old, raw.initial, raw.missed)
     }
 
@@ -78,6 +78,8 @@ internal class Lens<T : Any>(
 /** It leaves out the exception's own text, which may quote a Secret. */
 internal fun misfit(key: String, thrown: Exception): InvalidException =
     invalid("$key does not fit the model: the decoder threw ${thrown.javaClass.simpleName}").apply { original = thrown }
+
+private val NO_OLD = lazyOf(null)
 
 private val TYPES = EventType.entries.associateBy { it.name.lowercase() }
 

@@ -7,7 +7,7 @@ import org.slf4j.LoggerFactory
 
 internal val logger: Logger = LoggerFactory.getLogger("deckwatch")
 
-/** Passes the core's records to SLF4J, from its first use on. */
+/** Passes the core's records to SLF4J. */
 internal object Logs {
     @Serializable
     private class Record(val level: String, val message: String)
@@ -20,6 +20,9 @@ internal object Logs {
             }
         }
     }
+
+    /** The core keeps no record from before this. */
+    fun start() = flush()
 
     @Synchronized
     fun flush() {

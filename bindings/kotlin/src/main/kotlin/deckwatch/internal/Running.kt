@@ -61,6 +61,7 @@ internal suspend fun <R> NativeCluster.lead(
             }
         } finally {
             withContext(NonCancellable) { term.release().await() }
+            Logs.flush()
         }
     }
 }

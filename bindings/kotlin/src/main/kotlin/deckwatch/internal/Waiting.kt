@@ -9,6 +9,7 @@ import kotlinx.coroutines.channels.Channel
 import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.ensureActive
 import kotlinx.coroutines.future.future
+import kotlinx.coroutines.runBlocking
 import kotlinx.coroutines.yield
 import java.time.Duration
 import java.util.concurrent.CompletableFuture
@@ -66,10 +67,23 @@ internal class Receiver<T : Any>(private val ready: (Double?) -> NativeOperation
         while (true) {
             currentCoroutineContext().ensureActive()
             native(take)?.let { return it }
-            native { ready(timeout?.minusNanos(System.nanoTime() - began)?.inSeconds()) }.await()
+            awaitReady(timeout, began)
             turnBegan = System.nanoTime()
         }
     }
+
+    /** It takes outside `runBlocking`, which drops its result if the thread is interrupted. */
+    fun nextBlocking(timeout: Duration?): T {
+        val began = System.nanoTime()
+        while (true) {
+            if (Thread.interrupted()) throw InterruptedException()
+            native(take)?.let { return it }
+            runBlocking { awaitReady(timeout, began) }
+        }
+    }
+
+    private suspend fun awaitReady(timeout: Duration?, began: Long) =
+        native { ready(timeout?.minusNanos(System.nanoTime() - began)?.inSeconds()) }.await()
 
     private companion object {
         /** How long a busy consumer keeps its thread before other coroutines get a turn. */

@@ -2,6 +2,7 @@ package deckwatch.testing
 
 import deckwatch.Cluster
 import deckwatch.ConnectOptions
+import deckwatch.internal.Logs
 import deckwatch.internal.await
 import deckwatch.internal.encode
 import deckwatch.internal.inSeconds
@@ -16,6 +17,7 @@ import java.io.File
 import java.nio.file.Path
 import java.time.Duration
 import java.util.concurrent.CompletableFuture
+import java.util.concurrent.ConcurrentHashMap
 import java.util.concurrent.atomic.AtomicBoolean
 
 /** A request for a resource, as the fake answered it. Its verb and kind are as RBAC names them. */
@@ -40,9 +42,14 @@ data class Fault(
     var subresource: String? = null,
 )
 
-/** An API server on loopback that any client can talk to. It is ready once it is made. */
+/** An API server on loopback that any client can talk to. It serves from when it is made until it is closed. */
 class FakeCluster : AutoCloseable {
     private val handle = native { startFake() }
+
+    init {
+        Logs.start()
+        serving.add(this)
+    }
 
     /** The path of a kubeconfig for it, which kubectl can use. */
     val kubeconfig: String get() = handle.kubeconfig()
@@ -114,5 +121,11 @@ class FakeCluster : AutoCloseable {
     fun advanceAsync(time: Duration): CompletableFuture<Void?> = promiseEnd { advance(time) }
 
     /** Closes its clusters, and stops. */
-    override fun close() = handle.shut()
+    override fun close() {
+        handle.shut()
+        serving.remove(this)
+    }
 }
+
+/** A client may know a fake only by its address, so the garbage collector must not stop one. */
+private val serving = ConcurrentHashMap.newKeySet<FakeCluster>()
