@@ -71,12 +71,15 @@ fun hosting() {
             repeat(90) { watch["a"]!! }
             repeat(5) { watch.synced() }
             repeat(5) { watch.subscribe().use { it.next() } }
+            // JNA frees its buffers only after a collection, and the allocator keeps its peak.
+            if (it % 25 == 0) collectGarbage()
         }
         call(100)
         val before = residentKilobytes()
         call(1000)
+        val growth = residentKilobytes() - before
         // The least that the allocator hands out is 16 bytes.
-        eventually { residentKilobytes() - before < 12_000 }
+        check(growth < 12_000) { "it grew by $growth kB" }
     }
 
     test("closing everything from inside a callback ends the calls") {

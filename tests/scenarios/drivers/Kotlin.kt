@@ -9,16 +9,20 @@ import deckwatch.DeckwatchException
 import deckwatch.Decoder
 import deckwatch.Event
 import deckwatch.Feed
+import deckwatch.IfMissing
 import deckwatch.KubeObject
+import deckwatch.OnLag
 import deckwatch.Queue
 import deckwatch.QueueOptions
 import deckwatch.Requeue
 import deckwatch.RunOptions
 import deckwatch.Selector
+import deckwatch.Sharing
 import deckwatch.SourceOptions
 import deckwatch.SubscribeOptions
 import deckwatch.Subscription
 import deckwatch.TimeoutException
+import deckwatch.Trigger
 import deckwatch.Watch
 import deckwatch.WatchOptions
 import deckwatch.Work
@@ -55,15 +59,14 @@ private class Step(line: String) {
 
     fun seconds(name: String = "seconds") = maybe(name)?.let { Duration.ofSeconds(it.toLong()) }
 
-    fun texts(name: String) =
-        maybe(name)?.let(::listOf) ?: fields[name]?.jsonArray?.map { it.jsonPrimitive.content }
+    fun texts(name: String) = maybe(name)?.let(::listOf) ?: fields[name]?.jsonArray?.map { it.jsonPrimitive.content }
 
-    inline fun <reified T : Enum<T>> choice(name: String) = maybe(name)?.let { enumValueOf<T>(it.uppercase()) }
+    inline fun <reified T : Enum<T>> choice(name: String): T? = maybe(name)?.let { enumValueOf<T>(it.uppercase()) }
 }
 
 private class Scenario(private val scope: CoroutineScope, start: Step) : AutoCloseable {
     private val fake = FakeCluster()
-    private val cluster = fake.connect(ConnectOptions(sharing = start.choice("sharing")))
+    private val cluster = fake.connect(ConnectOptions(sharing = start.choice<Sharing>("sharing")))
     private val held = HashMap<String, Any>()
     private val feeds = HashMap<String, Feed>()
     private val turns = HashMap<String, Work>()
@@ -126,7 +129,7 @@ private class Scenario(private val scope: CoroutineScope, start: Step) : AutoClo
             labels = step.maybe("labels"),
             indexes = step.indexes,
             keep = step.texts("keep"),
-            ifMissing = step.choice("if_missing"),
+            ifMissing = step.choice<IfMissing>("if_missing"),
         )
         return step.strict?.let { cluster.watch(step["kind"], it, options) } ?: cluster.watch(step["kind"], options)
     }
@@ -143,7 +146,7 @@ private class Scenario(private val scope: CoroutineScope, start: Step) : AutoClo
             resync = step.seconds("resync"),
             resets = step.has("resets"),
             bufferBytes = step.maybe("buffer_bytes")?.toLong(),
-            onLag = step.choice("on_lag"),
+            onLag = step.choice<OnLag>("on_lag"),
         ),
     )
 
@@ -170,13 +173,15 @@ private class Scenario(private val scope: CoroutineScope, start: Step) : AutoClo
     }
 
     private fun control(step: Step): Job {
-        val options = ControllerOptions(step.id, 1, step.choice("trigger"), backoff = step.seconds("backoff"))
+        val options = ControllerOptions(step.id, 1, step.choice<Trigger>("trigger"), backoff = step.seconds("backoff"))
         val controller = cluster.controller(watch(step["of"]), options, step.filter)
         controller.reconcile(handler("reconcile", step))
         step.maybe("finalizer")?.let { controller.finalize(it, handler("finalize", step)) }
         step.maybe("owns")?.let { controller.owns(watch(it)) }
         step.maybe("index")?.let { controller.watches(watch(step["watches"]), it) }
-        step.maybe("map")?.let { label -> controller.watches(watch(step["watches"])) { listOfNotNull(it.labels[label]) } }
+        step.maybe("map")?.let { label ->
+            controller.watches(watch(step["watches"])) { listOfNotNull(it.labels[label]) }
+        }
         return scope.launch { cluster.run(controller, options = RunOptions(step.maybe("lease"))) }
     }
 
