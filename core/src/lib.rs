@@ -42,6 +42,7 @@ mod simulation;
 mod store;
 #[cfg(feature = "fake")]
 pub mod testing;
+mod webhook;
 
 pub use client::{PatchType, Propagation, RequestOptions, Verb};
 pub use controller::{
@@ -51,13 +52,14 @@ pub use error::{Error, ErrorKind, Result};
 pub use facade::{
     Cluster, ConnectOptions, Controller, ControllerOptions, ElectionOptions, Feed, FeedOptions,
     IfMissing, Leadership, ListOptions, Queue, QueueOptions, Resource, RunOptions, SourceOptions,
-    SubscribeOptions, Subscription, Watch, WatchOptions, Work,
+    SubscribeOptions, Subscription, Watch, WatchOptions, WebhookOptions, Webhooks, Work,
 };
 pub use informer::{Page, Source, Update, Updates};
 pub use object::Object;
-pub use selector::{FieldSelector, Query, Selector};
+pub use selector::{FieldSelector, Query, Selector, ShardBy};
 pub use sharing::{ServedHandle, Sharing, UpstreamWatch};
 pub use store::{Event, EventKind, Health, HealthState, OnLag};
+pub use webhook::{Admission, Reviewer, Verdict};
 
 /// What a binding for another language needs beside the handles.
 pub mod host {

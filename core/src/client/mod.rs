@@ -21,7 +21,9 @@ use http_body_util::BodyExt;
 
 pub(crate) use self::catalog::Presence;
 use self::connection::SendError;
-pub(crate) use self::connection::{Body, Connection};
+pub(crate) use self::connection::{
+    Body, Connection, crypto_provider, parse_certificate, read_file,
+};
 use self::discovery::Discovery;
 pub(crate) use self::exchange::MAX_DEFERRALS;
 pub(crate) use self::framing::{Frame, Framer};
@@ -93,7 +95,7 @@ impl Client {
     }
 
     /// The whole reply to a GET.
-    async fn fetch(&self, path: &str, accept: &str, limit: Duration) -> Result<String> {
+    pub(crate) async fn fetch(&self, path: &str, accept: &str, limit: Duration) -> Result<String> {
         let reply = async { read(self.open(path, accept).await?).await };
         tokio::time::timeout(limit, reply).await.unwrap_or_else(|_| Err(Error::no_answer(limit)))
     }

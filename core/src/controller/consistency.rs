@@ -37,7 +37,7 @@ impl Fate {
         // The write that removes the last finalizer is answered as if the object were still there.
         let is_gone = object.is_terminating()
             && object.metadata::<Vec<String>>("finalizers").is_none_or(|it| it.is_empty());
-        if is_gone { Self::Unknown } else { Self::Stored(object.without_body()) }
+        if is_gone { Self::Unknown } else { Self::Stored(object.outline()) }
     }
 }
 
@@ -125,7 +125,11 @@ fn shows(watch: &Watched, Written { kind, key, fate }: &Written) -> Option<bool>
         (Fate::Stored(object), Some(cached)) => {
             Some(!is_older(cached.resource_version(), object.resource_version()))
         }
-        (Fate::Stored(object), None) if !query.admits(object) => Some(true),
+        (Fate::Stored(object), None)
+            if !query.admits(object) || !watch.locator.as_ref()?.keeps(object) =>
+        {
+            Some(true)
+        }
         (Fate::Stored(object), None) => {
             let reached = watch.view.has_reached(namespace, object.resource_version());
             (reached || query.fields.is_local()).then_some(reached)
@@ -145,9 +149,11 @@ pub(super) async fn catch_up(watch: &Watched, key: Option<&str>) -> Result<()> {
         query.fields = name.into_iter().fold(query.fields, |fields, name| fields.and_name(name));
         let mut source = locator.registry.source(&kind, query.clone());
         source.metadata_only = true;
-        let listing =
-            source.list_once(|it| (it.key().to_owned(), it.resource_version().to_owned()));
+        let listing = source.list_once(|it| {
+            locator.keeps(&it).then(|| (it.key().to_owned(), it.resource_version().to_owned()))
+        });
         if let Some((listed, version)) = listing.await? {
+            let listed = listed.into_iter().flatten().collect();
             await_listing(&watch.view, (query.namespace.as_deref(), key), listed, &version).await?;
         }
     }

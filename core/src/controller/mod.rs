@@ -9,6 +9,7 @@ mod owners;
 mod recorder;
 mod shift;
 mod tap;
+mod territory;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,6 +23,7 @@ pub use self::inputs::{Relation, Trigger};
 pub use self::recorder::EventType;
 pub(crate) use self::shift::Shift;
 pub(crate) use self::tap::{Tap, Watched};
+pub(crate) use self::territory::Territory;
 use crate::client::Client;
 use crate::queue::SharedQueue;
 

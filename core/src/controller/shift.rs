@@ -10,8 +10,10 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use super::context::Scope;
+use super::territory::{Permit, Territory};
 use super::{Context, Engine, Handler, Input, Next, Setup, Tap, Watched, consistency, finalizers};
 use crate::informer::Backoff;
+use crate::object::Object;
 use crate::queue::{Outcome, Priority, Turn};
 use crate::runtime::Fence;
 use crate::selector::Selector;
@@ -31,19 +33,56 @@ pub(crate) struct Shift {
     setup: Setup,
     watches: Vec<Watched>,
     fence: Fence,
+    /// `None` if this replica has every object.
+    territory: Option<Arc<Territory>>,
     cancellation: CancellationToken,
 }
 
 impl Shift {
-    pub(crate) fn new(engine: Arc<Engine>, fence: Fence) -> Arc<Self> {
+    pub(crate) fn new(
+        engine: Arc<Engine>,
+        fence: Fence,
+        territory: Option<Arc<Territory>>,
+    ) -> Arc<Self> {
         let setup = engine.setup.lock().clone();
         let watches = setup.inputs.iter().map(|input| input.watch.clone()).collect();
-        Arc::new(Self { engine, setup, watches, fence, cancellation: CancellationToken::new() })
+        Arc::new(Self {
+            engine,
+            setup,
+            watches,
+            fence,
+            territory,
+            cancellation: CancellationToken::new(),
+        })
+    }
+
+    /// As [`Self::work`], for all the controllers of a term, of which there may be none.
+    pub(crate) async fn work_all(
+        shifts: &[Arc<Self>],
+        fence: &Fence,
+        elected: bool,
+        stop: &CancellationToken,
+        drain: Duration,
+    ) -> (Result<()>, bool) {
+        let ends = join_all(shifts.iter().map(|it| it.clone().work(elected, stop, drain))).await;
+        stop.run_until_cancelled(fence.closed()).await;
+        let all_ended = ends.iter().all(|(_, ended)| *ended);
+        (ends.into_iter().try_for_each(|(outcome, _)| outcome), all_ended)
+    }
+
+    /// Queues the objects of shards that were just taken.
+    pub(crate) fn take_up(&self, shards: &[u32]) {
+        let (Some(territory), view) = (&self.territory, &self.watches[0].view) else { return };
+        let objects = view.list(None, &Selector::default()).unwrap_or_default();
+        let taken = objects
+            .iter()
+            .filter(|it| shards.binary_search(&territory.shard(it, view.shard_by())).is_ok());
+        self.engine.queue.add_all(taken.map(|it| (it.key(), Priority::Routine, None)));
     }
 
     /// Works until `stop`, which is followed by up to `drain` for running reconciles, or until the
     /// fence shuts, which cancels them at once. Also says whether all of them have ended.
-    pub(crate) async fn work(
+    async fn work(
         self: Arc<Self>,
         elected: bool,
         stop: &CancellationToken,
@@ -82,7 +121,7 @@ impl Shift {
         let runtime = &self.engine.queue.runtime;
         let starting = runtime.activity.track(format!("{:?} is starting", self.engine.name));
         if elected {
-            join_all(self.watches.iter().map(|watch| self.catch_up(watch))).await;
+            self.catch_up().await;
         }
         let taps: Vec<_> =
             self.watches.iter().map(|watch| Tap::open(&watch.view, EXACT, runtime)).collect();
@@ -100,7 +139,11 @@ impl Shift {
     }
 
     /// The last leader's writes must show before ours begin.
-    async fn catch_up(&self, watch: &Watched) {
+    pub(crate) async fn catch_up(&self) {
+        join_all(self.watches.iter().map(|watch| self.catch_up_with(watch))).await;
+    }
+
+    async fn catch_up_with(&self, watch: &Watched) {
         let mut backoff = Backoff::new(fastrand::u64(..));
         let (name, what) = (&self.engine.name, watch.view.description());
         for patience in (1..).map(|tries| CACHE_PATIENCE * tries) {
@@ -194,7 +237,13 @@ impl Shift {
     }
 
     async fn take_turn(&self, mut turn: Turn) {
-        let Ok(Some(primary)) = self.watches[0].view.get(&turn.job.key) else {
+        let view = &self.watches[0].view;
+        let permitted = |primary: Object| match &self.territory {
+            Some(it) => Some((it.permit(it.shard(&primary, view.shard_by()))?, primary)),
+            None => Some((Permit::undivided(&self.fence), primary)),
+        };
+        let Some((permit, primary)) = view.get(&turn.job.key).ok().flatten().and_then(permitted)
+        else {
             turn.outcome = Outcome::Done;
             return;
         };
@@ -204,14 +253,23 @@ impl Shift {
             attempt: turn.job.attempt,
             primary,
             kind: self.watches[0].kind(),
-            fence: self.fence.clone(),
+            fence: permit.fence.clone(),
             cancellation: self.cancellation.child_token(),
         }));
         // So that a panic here backs off too.
         turn.outcome = Outcome::Failed;
-        turn.outcome = match self.step(&context).await {
+        let mut step = std::pin::pin!(self.step(&context));
+        let outcome = tokio::select! {
+            biased;
+            outcome = &mut step => outcome,
+            () = permit.eviction.cancelled() => {
+                context.cancellation().cancel();
+                step.await
+            }
+        };
+        turn.outcome = match outcome {
             Ok(Outcome::Failed) | Err(_)
-                if self.cancellation.is_cancelled() || !self.fence.is_open() =>
+                if self.cancellation.is_cancelled() || !permit.fence.is_open() =>
             {
                 Outcome::Unrun
             }

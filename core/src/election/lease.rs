@@ -1,17 +1,20 @@
 //! Reads and writes one Lease, in the form that client-go uses.
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::elector::Record;
-use crate::client::{Client, Kind, Request, RequestOptions, Verb};
-use crate::{ErrorKind, Result, json};
+use crate::client::{Client, JSON, Kind, Request, RequestOptions, Verb};
+use crate::selector::{Query, Selector};
+use crate::{Error, ErrorKind, Result, json};
 
+#[derive(Clone)]
 pub(super) struct Lease {
     /// Its own connection, with no rate limit, so that no other traffic delays a renewal.
-    client: Client,
+    pub client: Arc<Client>,
     kind: Arc<Kind>,
     pub namespace: String,
     pub name: String,
@@ -32,11 +35,41 @@ impl Lease {
         let Request { namespace, name, .. } =
             checked.map_err(|error| error.context("bad option `lease`"))?;
         Ok(Self {
-            client: client.separate(),
+            client: Arc::new(client.separate()),
             kind,
             namespace: namespace.unwrap_or_default(),
             name: name.unwrap_or_default(),
         })
+    }
+
+    /// The Lease whose name is this one's with a suffix.
+    pub(super) fn beside(&self, suffix: &str) -> Self {
+        Self { name: format!("{}-{suffix}", self.name), ..self.clone() }
+    }
+
+    /// The Leases in its namespace that have these labels.
+    pub(super) async fn list(&self, labels: &Selector) -> Result<Vec<Record>> {
+        let query = Query {
+            namespace: Some(self.namespace.clone()),
+            labels: labels.clone(),
+            ..Query::default()
+        };
+        let (path, limit) = (self.kind.query_path(&query, &[]), self.client.request_timeout);
+        let list = self.client.fetch(&path, JSON, limit).await;
+        let list = list.map_err(|error| {
+            error.context(format!("cannot list {}", query.describe(&self.kind)))
+        })?;
+        // A reply that passed for empty would make every other replica look dead.
+        let items = json::validate(&list).ok().and_then(|()| json::member(&list, "items"));
+        let items = items.ok_or_else(|| Error::unavailable("the reply is not a list of Leases"))?;
+        Ok(json::elements(items).map(|item| record_of(item.to_owned())).collect())
+    }
+
+    pub(super) async fn delete(&self) -> Result<()> {
+        match self.send(Verb::Delete, String::new()).await {
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
+            _ => Ok(()),
+        }
     }
 
     pub(super) async fn read(&self) -> Result<Option<Record>> {
@@ -47,11 +80,14 @@ impl Lease {
     }
 
     /// Makes `holder` the holder, if the Lease is still as `over` has it. Other fields survive.
+    ///
+    /// Each mark is `labels` or `annotations`, a key and its value.
     pub(super) async fn write(
         &self,
         over: Option<Record>,
         holder: &str,
         duration: Duration,
+        marks: &[[&str; 3]],
     ) -> Result<Record> {
         let now = format!("{:.6}", jiff::Timestamp::now());
         let mut spec = over.as_ref().map_or(json!({}), |over| spec_of(&over.body));
@@ -68,6 +104,9 @@ impl Lease {
             Some(over) => (Verb::Replace, over.body),
             None => (Verb::Create, json!({ "metadata": { "name": self.name } }).to_string()),
         };
+        let body = marks.iter().fold(body, |body, [map, key, value]| {
+            json::with_member(&body, &["metadata", map, key], Some(&json::quote(value)))
+        });
         self.send(verb, json::with_member(&body, &["spec"], Some(&spec.to_string()))).await
     }
 
@@ -79,15 +118,24 @@ impl Lease {
             RequestOptions::default(),
             &self.namespace,
         )?;
-        let body = request.reply(&self.client).await?;
-        let spec = spec_of(&body);
-        let seconds = spec["leaseDurationSeconds"].as_u64().unwrap_or_default();
-        Ok(Record {
-            holder: spec["holderIdentity"].as_str().unwrap_or_default().to_owned(),
-            duration: Duration::from_secs(seconds.min(u32::MAX.into())),
-            stamp: spec.to_string(),
-            body,
-        })
+        request.reply(&self.client).await.map(record_of)
+    }
+}
+
+impl fmt::Display for Lease {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the Lease {}/{}", self.namespace, self.name)
+    }
+}
+
+fn record_of(body: String) -> Record {
+    let spec = spec_of(&body);
+    let seconds = spec["leaseDurationSeconds"].as_u64().unwrap_or_default();
+    Record {
+        holder: spec["holderIdentity"].as_str().unwrap_or_default().to_owned(),
+        duration: Duration::from_secs(seconds.min(u32::MAX.into())),
+        stamp: spec.to_string(),
+        body,
     }
 }
 

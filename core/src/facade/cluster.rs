@@ -11,7 +11,7 @@ use super::{
     ConnectOptions, Controller, ControllerOptions, ElectionOptions, Leadership, Queue,
     QueueOptions, Resource, Run, RunOptions, Watch, WatchOptions,
 };
-use crate::controller::{Engine, Input, Setup};
+use crate::controller::{Engine, Input, Setup, Territory};
 use crate::instruments::Instruments;
 use crate::metrics::Probe;
 use crate::queue::{QueueSettings, SharedQueue};
@@ -34,6 +34,8 @@ pub(super) struct Shared {
     /// `None` once it is closed.
     watches: Mutex<Option<Vec<WeakWatch>>>,
     queues: Mutex<Vec<Weak<SharedQueue>>>,
+    /// The name of the Lease and the shards, during a run with shards.
+    territory: Mutex<Option<(String, Arc<Territory>)>>,
     closing: CancellationToken,
 }
 
@@ -47,8 +49,9 @@ impl Cluster {
         let settings = options.list_settings()?;
         let registry =
             Arc::new(Registry::new(options.client()?, runtime, settings, options.sharing));
-        let (watches, (queues, closing)) = (Mutex::new(Some(Vec::new())), Default::default());
-        Ok(Self(Arc::new(Shared { registry, watches, queues, closing })))
+        let (watches, (queues, territory, closing)) =
+            (Mutex::new(Some(Vec::new())), Default::default());
+        Ok(Self(Arc::new(Shared { registry, watches, queues, territory, closing })))
     }
 
     /// The namespace of the kubeconfig's context or of the service account, else `default`.
@@ -151,7 +154,8 @@ impl Cluster {
     pub fn health(&self) -> Health {
         let Some(watches) = self.watches() else { return Health::new(HealthState::Closed, None) };
         let worst = Health::worst(watches.iter().map(Watch::health).filter(Health::counts));
-        worst.unwrap_or(Health::new(HealthState::Live, None))
+        let shards = self.territory().as_ref().map(|(_, it)| it.shards());
+        Health { shards, ..worst.unwrap_or(Health::new(HealthState::Live, None)) }
     }
 
     /// Each watch that is open on the server, the handles that it serves, and why.
@@ -184,6 +188,10 @@ impl Cluster {
 
     pub(super) fn queues(&self) -> MutexGuard<'_, Vec<Weak<SharedQueue>>> {
         self.0.queues.lock()
+    }
+
+    pub(super) fn territory(&self) -> MutexGuard<'_, Option<(String, Arc<Territory>)>> {
+        self.0.territory.lock()
     }
 
     pub(super) fn closing(&self) -> &CancellationToken {

@@ -26,11 +26,8 @@ impl Leadership {
         options: ElectionOptions,
         alive: Option<Function>,
     ) -> Result<Self> {
-        let candidate = options.candidate(
-            &cluster.registry()?.client,
-            lease,
-            alive.map(Function::into_ping),
-        )?;
+        let (client, ping) = (&cluster.registry()?.client, alive.map(Function::into_ping));
+        let candidate = Candidate::new(options.campaign(client, lease, ping)?);
         let term = candidate.stand(cluster.runtime());
         Ok(Self {
             cluster: cluster.clone(),
@@ -70,7 +67,8 @@ impl Leadership {
     }
 
     fn loss(&self) -> Error {
-        Error::new(ErrorKind::NotLeader, format!("this replica no longer holds {}", self.candidate))
+        let message = format!("this replica no longer holds {}", self.candidate);
+        self.candidate.refusal().unwrap_or_else(|| Error::new(ErrorKind::NotLeader, message))
     }
 }
 

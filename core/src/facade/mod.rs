@@ -13,9 +13,11 @@ mod progress;
 mod queue;
 mod resource;
 mod run;
+mod sharding;
 mod sources;
 mod subscription;
 mod watch;
+mod webhooks;
 
 pub use cluster::Cluster;
 pub use controller::Controller;
@@ -26,7 +28,7 @@ pub use modification::Modification;
 pub use options::{
     ConnectOptions, ControllerOptions, ElectionOptions, FeedOptions, IfMissing, ListOptions,
     Options, QueueOptions, RunOptions, Selection, SourceOptions, SubscribeOptions, WatchOptions,
-    duration, in_camel_case,
+    WebhookOptions, duration, in_camel_case,
 };
 #[cfg(feature = "fake")]
 pub(crate) use progress::WeakCluster;
@@ -36,3 +38,4 @@ pub use run::Run;
 pub use sources::poll;
 pub use subscription::Subscription;
 pub use watch::Watch;
+pub use webhooks::Webhooks;

@@ -38,6 +38,16 @@ impl Probe for Cluster {
                 gauges.with_label_values(&[watch.to_string()]).set(value);
             }
         }
+        [&instruments.shards_held, &instruments.shard_held]
+            .iter()
+            .for_each(|gauges| gauges.reset());
+        if let Some((name, territory)) = &*self.territory() {
+            let shards = territory.shards();
+            instruments.shards_held.with_label_values(&[name]).set(shards.len() as f64);
+            for shard in shards {
+                instruments.shard_held.with_label_values(&[name, &shard.to_string()]).set(1.0);
+            }
+        }
         instruments.render()
     }
 }

@@ -4,12 +4,14 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use futures::future::{join_all, try_join_all};
+use futures::FutureExt;
+use futures::future::{OptionFuture, join_all, try_join_all};
 use tokio_util::sync::CancellationToken;
 
-use super::{Cluster, Controller, Function, RunOptions};
+use super::sharding::Sharding;
+use super::{Cluster, Controller, Function, RunOptions, Webhooks};
 use crate::controller::Shift;
-use crate::election::Candidate;
+use crate::election::{Candidate, Member};
 use crate::runtime::Fence;
 use crate::{Error, ErrorKind, Result, metrics};
 
@@ -17,11 +19,19 @@ use crate::{Error, ErrorKind, Result, metrics};
 pub struct Run {
     cluster: Cluster,
     controllers: Vec<Controller>,
-    candidate: Option<Arc<Candidate>>,
+    part: Part,
+    webhooks: Vec<Webhooks>,
     serve: Option<String>,
     drain: Duration,
     /// Held until it campaigns or works, so that a fake waits for that.
     starting: Option<Arc<String>>,
+}
+
+/// Which objects this replica works on.
+enum Part {
+    All,
+    AllWhileLeading(Arc<Candidate>),
+    Shards(Box<Sharding>),
 }
 
 impl Run {
@@ -32,15 +42,25 @@ impl Run {
         options: RunOptions,
         alive: Option<Function>,
     ) -> Result<Self> {
-        let candidate =
-            options.candidate(&cluster.registry()?.client, alive.map(Function::into_ping))?;
-        let (serve, drain) = (options.serve.clone(), options.drain_timeout);
+        let campaign =
+            options.campaign(&cluster.registry()?.client, alive.map(Function::into_ping))?;
+        let (serve, shards, drain) = (options.serve, options.shards, options.drain_timeout);
+        let part = match (campaign, shards) {
+            (None, _) => Part::All,
+            (Some(campaign), None) => Part::AllWhileLeading(Candidate::new(campaign)),
+            (Some(campaign), Some(count)) => Part::Shards(Box::new(Sharding::new(
+                cluster,
+                Member::new(campaign, count)?,
+                drain,
+            )?)),
+        };
         let starting =
             Some(cluster.runtime().activity.track("a run waits for its watches".to_owned()));
         let mut run = Self {
             cluster: cluster.clone(),
             controllers: Vec::new(),
-            candidate,
+            part,
+            webhooks: options.webhooks,
             serve,
             drain,
             starting,
@@ -81,13 +101,19 @@ impl Run {
 
     async fn run(mut self, stop: CancellationToken) -> Result<()> {
         let starting = self.starting.take();
-        let Some(address) = &self.serve else { return self.sync_and_work(stop, starting).await };
-        let listener = metrics::listen(address).await?;
-        // Not a task of its own, so that the port is free by the time this returns.
-        tokio::select! {
-            outcome = self.sync_and_work(stop, starting) => outcome,
-            never = metrics::serve(listener, Arc::new(self.cluster.clone())) => match never {},
-        }
+        let instruments = &self.cluster.registry()?.client.instruments;
+        let webhooks = try_join_all(self.webhooks.iter().map(|it| it.listen(instruments))).await?;
+        let listener =
+            OptionFuture::from(self.serve.as_deref().map(metrics::listen)).await.transpose()?;
+        let ended = CancellationToken::new();
+        // None is a task of its own, so that the ports are free by the time this returns.
+        let probes = listener.map(|it| metrics::serve(it, Arc::new(self.cluster.clone())));
+        let (outcome, ..) = tokio::join!(
+            self.sync_and_work(stop, starting).inspect(|_| ended.cancel()),
+            ended.run_until_cancelled(OptionFuture::from(probes)),
+            join_all(webhooks.into_iter().map(|it| it.serve(&ended))),
+        );
+        outcome
     }
 
     async fn sync_and_work(
@@ -101,11 +127,12 @@ impl Run {
         let synced = try_join_all(inputs.iter().map(|input| input.watch.synced()));
         let synced = stop.run_until_cancelled(synced).await;
         drop(starting);
-        let outcome = match (synced, &self.candidate) {
+        let outcome = match (synced, &self.part) {
             (None, _) => Ok(()),
             (Some(Err(error)), _) => Err(error),
-            (_, None) => self.work(&Fence::unlimited(), &stop).await.0,
-            (_, Some(candidate)) => self.lead_in_turns(candidate, &stop).await,
+            (_, Part::All) => self.work(&Fence::unlimited(), &stop).await.0,
+            (_, Part::AllWhileLeading(candidate)) => self.lead_in_turns(candidate, &stop).await,
+            (_, Part::Shards(sharding)) => sharding.work(&self.controllers, &stop).await,
         };
         let with_the_cluster =
             |it: &Error| it.kind() == ErrorKind::Closed && self.cluster.closing().is_cancelled();
@@ -121,6 +148,7 @@ impl Run {
         while !stop.is_cancelled() {
             let term = candidate.stand(self.cluster.runtime());
             if stop.run_until_cancelled(term.fence.opened()).await.is_some() {
+                candidate.refusal().map_or(Ok(()), Err)?;
                 (outcome, all_ended) = self.work(&term.fence, stop).await;
             }
         }
@@ -132,12 +160,12 @@ impl Run {
 
     /// One term. Also says whether every reconcile has ended.
     async fn work(&self, fence: &Fence, stop: &CancellationToken) -> (Result<()>, bool) {
-        let shifts = self.controllers.iter().map(|it| Shift::new(it.engine.clone(), fence.clone()));
-        let ends =
-            join_all(shifts.map(|it| it.work(self.candidate.is_some(), stop, self.drain))).await;
+        let shift = |it: &Controller| Shift::new(it.engine.clone(), fence.clone(), None);
+        let shifts: Vec<_> = self.controllers.iter().map(shift).collect();
+        let elected = !matches!(self.part, Part::All);
+        let ends = Shift::work_all(&shifts, fence, elected, stop, self.drain).await;
         fence.shut();
-        let all_ended = ends.iter().all(|(_, ended)| *ended);
-        (ends.into_iter().try_for_each(|(outcome, _)| outcome), all_ended)
+        ends
     }
 }
 

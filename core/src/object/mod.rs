@@ -172,9 +172,12 @@ impl Object {
         Self::new(self.0.header.clone(), Body::plain(text))
     }
 
-    /// Only its header, for a record that needs no more.
-    pub(crate) fn without_body(&self) -> Self {
-        self.with_body("{}".into())
+    /// Only its header and owners, which are all that says where it belongs.
+    pub(crate) fn outline(&self) -> Self {
+        let body = self.json();
+        let owners = json::member_onwards(&body, "metadata")
+            .and_then(|it| json::member(it, "ownerReferences"));
+        self.with_body(json::with_member("{}", &["metadata", "ownerReferences"], owners))
     }
 
     /// The object in a reply that must have one.

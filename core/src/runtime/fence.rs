@@ -13,7 +13,7 @@ use crate::{Error, ErrorKind, Result};
 ///
 /// Every check reads the clock, so a process that was frozen finds it shut before any timer fires.
 #[derive(Clone, Default)]
-pub(crate) struct Fence(Arc<(Mutex<State>, Notify)>);
+pub(crate) struct Fence(Arc<(Mutex<State>, Notify)>, Option<Arc<Self>>);
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum State {
@@ -28,7 +28,12 @@ enum State {
 impl Fence {
     /// One that stays open until it is shut.
     pub(crate) fn unlimited() -> Self {
-        Self(Arc::new((Mutex::new(State::Open { until: None }), Notify::new())))
+        Self(Arc::new((Mutex::new(State::Open { until: None }), Notify::new())), None)
+    }
+
+    /// One that is open while this is, unless it is shut by itself.
+    pub(crate) fn inner(&self) -> Self {
+        Self(Self::unlimited().0, Some(Arc::new(self.clone())))
     }
 
     fn state(&self) -> State {
@@ -53,7 +58,7 @@ impl Fence {
     }
 
     pub(crate) fn is_open(&self) -> bool {
-        matches!(self.state(), State::Open { .. })
+        matches!(self.state(), State::Open { .. }) && self.1.iter().all(|outer| outer.is_open())
     }
 
     /// Waits until it has opened, whether or not it is still open.
@@ -62,6 +67,11 @@ impl Fence {
     }
 
     pub(crate) async fn closed(&self) {
+        let Some(outer) = &self.1 else { return self.closed_itself().await };
+        tokio::select! { () = self.closed_itself() => {}, () = outer.closed_itself() => {} }
+    }
+
+    async fn closed_itself(&self) {
         loop {
             let changed = self.0.1.notified();
             match self.state() {

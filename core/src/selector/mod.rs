@@ -5,9 +5,12 @@ mod fields;
 mod labels;
 mod parser;
 mod query;
+mod shards;
 #[cfg(test)]
 mod tests;
 
 pub use fields::FieldSelector;
 pub use labels::Selector;
 pub use query::Query;
+pub(crate) use shards::Portion;
+pub use shards::ShardBy;

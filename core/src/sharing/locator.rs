@@ -9,7 +9,7 @@ use super::Registry;
 use super::runner::Membership;
 use crate::client::Kind;
 use crate::informer::{Backoff, Reporter};
-use crate::object::Packer;
+use crate::object::{Object, Packer};
 use crate::runtime::{Task, until};
 use crate::selector::Query;
 use crate::store::{Cause, Contact, Health, HealthState, Listing, Shape, View};
@@ -40,7 +40,8 @@ impl Locator {
         let known = registry.client.known_kind(&wanted.kind_name);
         let (view, kind) = (view.clone(), Mutex::default());
         let locator = Arc::new(Self { registry: registry.clone(), view, wanted, kind });
-        let quick = known.filter(|kind| registry.runner(kind).joins_quickly(&locator.view));
+        let quick =
+            known.filter(|kind| registry.runner(kind, &locator.view).joins_quickly(&locator.view));
         let membership = quick.and_then(|kind| locator.join(kind));
         (locator.clone(), registry.runtime.spawn(locator.run(membership)))
     }
@@ -48,6 +49,12 @@ impl Locator {
     /// The kind, once it is found.
     pub(crate) fn kind(&self) -> Option<Arc<Kind>> {
         self.kind.lock().clone()
+    }
+
+    /// Whether `object` is in the shards that the view keeps.
+    pub(crate) fn keeps(&self, object: &Object) -> bool {
+        self.view.shard_by().is_none()
+            || self.registry.portion().admits(object, self.view.shard_by())
     }
 
     /// What each part of the view selects.
@@ -133,7 +140,7 @@ impl Locator {
             return None;
         }
         let queries = self.queries(&kind);
-        let runner = self.registry.runner(&kind);
+        let runner = self.registry.runner(&kind, &self.view);
         *self.kind.lock() = Some(kind);
         Some(runner.join(&self.view, queries))
     }

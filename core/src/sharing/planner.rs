@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::selector::Query;
+use crate::selector::{Query, ShardBy};
 use crate::store::Shape;
 
 /// A selector travels in the URL, and proxies commonly refuse one over 8 KB.
@@ -27,6 +27,7 @@ pub enum Sharing {
 pub(crate) struct Demand {
     pub query: Query,
     pub shape: Shape,
+    pub shard_by: Option<ShardBy>,
 }
 
 impl Demand {
@@ -40,7 +41,7 @@ impl Demand {
     fn join(&self, other: &Self, sharing: Sharing) -> Option<Self> {
         let (ours, theirs) = (&self.query, &other.query);
         if ours == theirs {
-            return Some(Self { query: ours.clone(), shape: self.shape.join(&other.shape) });
+            return Some(Self { shape: self.shape.join(&other.shape), ..self.clone() });
         }
         if (&ours.namespace, &ours.fields, &self.shape)
             != (&theirs.namespace, &theirs.fields, &other.shape)
@@ -58,7 +59,7 @@ impl Demand {
         if is_new && labels.to_string().len() > LONGEST_JOINED {
             return None;
         }
-        Some(Self { query: Query { labels, ..ours.clone() }, shape: self.shape.clone() })
+        Some(Self { query: Query { labels, ..ours.clone() }, ..self.clone() })
     }
 }
 
@@ -125,7 +126,11 @@ mod tests {
                 fields: part(2).unwrap_or_default().parse().unwrap(),
             };
             let keep = part(3).map(|path| vec![path.to_owned()]);
-            Demand { query, shape: Shape::parse(keep.as_deref(), &[], false).unwrap() }
+            Demand {
+                query,
+                shape: Shape::parse(keep.as_deref(), &[], false).unwrap(),
+                shard_by: None,
+            }
         };
         let demands: Vec<_> = demands.iter().map(demand).collect();
         let wishes =

@@ -5,13 +5,14 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use tokio::sync::Notify;
 
 use super::hub::{Hub, UpstreamWatch};
 use super::planner::{Demand, Sharing};
 use super::upstream::UpstreamId;
 use crate::informer::{self, Source};
-use crate::runtime::{Runtime, Task};
-use crate::selector::Query;
+use crate::runtime::{Runtime, Task, until};
+use crate::selector::{Portion, Query};
 use crate::store::View;
 
 /// Pruning or indexing more objects than this is not done on the caller's thread.
@@ -27,6 +28,7 @@ pub(crate) struct Runner {
     timeout: Duration,
     source_for: Box<SourceFor>,
     state: Mutex<State>,
+    changed: Notify,
 }
 
 struct State {
@@ -55,7 +57,7 @@ impl Runner {
         source_for: Box<SourceFor>,
     ) -> Self {
         let state = State { hub: Hub::new(sharing), drivers: BTreeMap::new(), timer: None };
-        Self { runtime, timeout, source_for, state: Mutex::new(state) }
+        Self { runtime, timeout, source_for, state: Mutex::new(state), changed: Notify::new() }
     }
 
     #[cfg(feature = "fake")]
@@ -72,6 +74,14 @@ impl Runner {
         Membership { runner: self.clone(), view: view.clone() }
     }
 
+    pub(super) fn set_portion(self: &Arc<Self>, portion: Portion) {
+        self.update(|hub| hub.set_portion(portion));
+    }
+
+    pub(super) async fn await_portion(&self) {
+        until(&self.changed, || self.state.lock().hub.has_its_portion().then_some(())).await;
+    }
+
     /// Whether `view` can join without holding up a host's event loop.
     pub(super) fn joins_quickly(&self, view: &View) -> bool {
         let limit = if view.is_plain() { QUICK_PLAIN_OBJECTS } else { QUICK_OBJECTS };
@@ -83,6 +93,7 @@ impl Runner {
     fn update(self: &Arc<Self>, change: impl FnOnce(&mut Hub)) {
         let State { hub, drivers, timer } = &mut *self.state.lock();
         change(hub);
+        self.changed.notify_waiters();
         if !drivers.keys().copied().eq(hub.upstreams().map(|(id, _)| id)) {
             let running = hub.upstreams().map(|(id, demand)| {
                 (id, drivers.remove(&id).unwrap_or_else(|| self.start_driver(id, demand)))

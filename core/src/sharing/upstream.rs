@@ -2,7 +2,9 @@
 
 use super::planner::Demand;
 use super::router::Router;
+use crate::informer::Change;
 use crate::object::Object;
+use crate::selector::Portion;
 use crate::store::{Contact, Health, HealthState, Table};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -12,6 +14,9 @@ pub(crate) struct UpstreamId(pub(super) u64);
 #[derive(Default)]
 pub(super) struct Upstream {
     pub demand: Demand,
+    pub portion: Portion,
+    /// Whether it has left out any object for lying outside its portion.
+    pub is_partial: bool,
     pub table: Table,
     /// The source's version that the table reflects.
     pub version: String,
@@ -26,6 +31,41 @@ pub(super) struct Upstream {
 impl Upstream {
     pub(super) fn is_live(&self) -> bool {
         self.health.state == HealthState::Live
+    }
+
+    /// `change` as a watch on its portion alone would have heard it, if at all.
+    pub(super) fn sift(&mut self, change: Change) -> Option<Change> {
+        let is_outside = |object| !self.portion.admits(object, self.demand.shard_by);
+        let left_out = match &change {
+            Change::Stage(object) if is_outside(object) => None,
+            Change::Put(object) | Change::Delete(object) if is_outside(object) => {
+                let version = object.resource_version();
+                let held =
+                    self.table.get(object.key()).map(|it| Change::Delete(it.at_version(version)));
+                Some(held.unwrap_or_else(|| Change::Advance(version.to_owned())))
+            }
+            _ => {
+                self.is_partial &= !matches!(change, Change::Missing);
+                return Some(change);
+            }
+        };
+        self.is_partial = true;
+        left_out
+    }
+
+    /// Comes as near to `portion` as it can with no new listing. Says whether its contents changed.
+    pub(super) fn move_towards(&mut self, portion: &Portion) -> bool {
+        let shrinks = !portion.covers(&self.portion);
+        self.portion = if self.is_partial { self.portion.and(portion) } else { portion.clone() };
+        let before = self.table.len();
+        for table in [&mut self.table, &mut self.staged].into_iter().filter(|_| shrinks) {
+            let outside =
+                table.iter(None).filter(|it| !self.portion.admits(it, self.demand.shard_by));
+            for object in outside.cloned().collect::<Vec<_>>() {
+                self.is_partial |= table.remove(object.key()).is_some();
+            }
+        }
+        self.table.len() != before
     }
 
     /// Its own copy of `object`. The text must be equal, as uid and version settle nothing: an

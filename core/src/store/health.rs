@@ -47,11 +47,13 @@ pub struct Health {
     pub error: Option<Error>,
     /// When the source last sent something other than an error.
     pub last_contact: Option<SystemTime>,
+    /// For a cluster in a run with shards: those that this replica works on.
+    pub shards: Option<Vec<u32>>,
 }
 
 impl Health {
     pub(crate) fn new(state: HealthState, error: Option<Error>) -> Self {
-        Self { state, error, last_contact: None }
+        Self { state, error, last_contact: None, shards: None }
     }
 
     /// Whether the contents can be taken for the source's.

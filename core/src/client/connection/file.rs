@@ -9,7 +9,7 @@ use crate::{Error, Result};
 const MAX_BYTES: u64 = 16 << 20;
 
 /// Reads a file of at most 16 MiB. `what` names it in errors.
-pub(super) fn read(what: &str, path: &Path) -> Result<Vec<u8>> {
+pub(crate) fn read(what: &str, path: &Path) -> Result<Vec<u8>> {
     read_bounded(path)
         .map_err(|cause| Error::config(format!("cannot read {what} {}: {cause}", path.display())))
 }

@@ -19,7 +19,10 @@ use http_body_util::combinators::UnsyncBoxBody;
 
 use self::config::{Environment, Settings};
 use self::credentials::Credential;
+pub(crate) use self::credentials::parse_certificate;
+pub(crate) use self::file::read as read_file;
 use self::transport::Transport;
+pub(crate) use self::transport::crypto_provider;
 use crate::{Error, Result};
 
 const AGENT: HeaderValue =

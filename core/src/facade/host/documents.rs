@@ -40,7 +40,7 @@ impl Document for Health {
     fn to_value(&self) -> Value {
         json!({
             "state": self.state.as_str(), "error": self.error.as_ref().map(Error::to_value),
-            "lastContact": self.last_contact.map(milliseconds),
+            "lastContact": self.last_contact.map(milliseconds), "shards": self.shards,
         })
     }
 }

@@ -13,6 +13,7 @@ use crate::election::Ping;
 use crate::facade::duration;
 use crate::object::Object;
 use crate::store::Event;
+use crate::webhook::{Admission, Reviewer};
 use crate::{Error, Result};
 
 /// What a host's function is asked. The answer is JSON text, or the error that it raised.
@@ -28,6 +29,9 @@ pub enum Question {
     Filter(Vec<Event>),
     /// The answer is an array of keys for each object.
     Map(Vec<Object>),
+    /// The answer is an object with any of `deny` (a message), `status`, `object` and `warnings`.
+    /// The host logs what the function raises.
+    Review(Box<Admission>),
 }
 
 /// The host's end of a [`Function`].
@@ -132,5 +136,19 @@ impl From<Function> for Filter {
 impl From<Function> for Mapper {
     fn from(function: Function) -> Self {
         Self(Arc::new(move |objects| function.ask_list(Question::Map(objects)).boxed()))
+    }
+}
+
+impl From<Function> for Reviewer {
+    fn from(function: Function) -> Self {
+        let verdict = |answer: Result<String>| {
+            let verdict = serde_json::from_str(&answer.ok()?);
+            verdict
+                .map_err(|_| {
+                    tracing::error!("a webhook's message, status or warning has the wrong type")
+                })
+                .ok()
+        };
+        Self(Arc::new(move |it| function.ask(Question::Review(Box::new(it))).map(verdict).boxed()))
     }
 }

@@ -8,6 +8,7 @@ mod run;
 mod source;
 mod subscribe;
 mod watch;
+mod webhooks;
 mod work;
 
 use std::collections::BTreeMap;
@@ -25,6 +26,7 @@ pub use self::run::{ElectionOptions, RunOptions};
 pub use self::source::SourceOptions;
 pub use self::subscribe::SubscribeOptions;
 pub use self::watch::{IfMissing, WatchOptions};
+pub use self::webhooks::WebhookOptions;
 pub use self::work::{ControllerOptions, FeedOptions, QueueOptions};
 use crate::runtime::LONGEST;
 use crate::selector::{FieldSelector, Selector};

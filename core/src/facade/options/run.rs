@@ -1,14 +1,16 @@
 //! Options of running and of elections.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
 
 use super::{Options, positive, seconds, setters, text_setters};
 use crate::client::Client;
-use crate::election::{Candidate, Ping, Timing};
+use crate::election::{Campaign, Ping, Timing};
+use crate::facade::Webhooks;
 use crate::{Error, Result};
+
+const MAX_SHARDS: u32 = 4096;
 
 /// How a Lease is contested. The defaults are client-go's.
 #[derive(Clone, Debug, Deserialize)]
@@ -47,12 +49,12 @@ impl ElectionOptions {
         retry_period: Duration;
     }
 
-    pub(crate) fn candidate(
+    pub(crate) fn campaign(
         &self,
         client: &Client,
         lease: &str,
         ping: Option<Ping>,
-    ) -> Result<Arc<Candidate>> {
+    ) -> Result<Campaign> {
         let retry = positive("retry_period", self.retry_period)?;
         let duration = positive("lease_duration", self.lease_duration)?;
         if self.renew_deadline <= retry || duration <= self.renew_deadline {
@@ -64,7 +66,7 @@ impl ElectionOptions {
             return Err(Error::invalid("bad option `identity`: it is empty"));
         }
         let timing = Timing { duration, renew_deadline: self.renew_deadline, retry };
-        Candidate::new(client, lease, self.identity.clone(), timing, ping)
+        Campaign::new(client, lease, self.identity.clone(), timing, ping)
     }
 }
 
@@ -73,7 +75,10 @@ impl ElectionOptions {
 #[serde(default, deny_unknown_fields)]
 pub struct RunOptions {
     lease: Option<String>,
+    pub(crate) shards: Option<u32>,
     election: ElectionOptions,
+    #[serde(skip)]
+    pub(crate) webhooks: Vec<Webhooks>,
     pub(crate) serve: Option<String>,
     #[serde(deserialize_with = "seconds")]
     pub(crate) drain_timeout: Duration,
@@ -81,9 +86,9 @@ pub struct RunOptions {
 
 impl Default for RunOptions {
     fn default() -> Self {
-        let (lease, election, serve) = Default::default();
+        let (lease, shards, election, webhooks, serve) = Default::default();
         // With the last call and the release, this fits a pod's default grace period of 30 s.
-        Self { lease, election, serve, drain_timeout: Duration::from_secs(20) }
+        Self { lease, shards, election, webhooks, serve, drain_timeout: Duration::from_secs(20) }
     }
 }
 
@@ -98,17 +103,32 @@ impl RunOptions {
     }
 
     setters! {
+        /// Spreads the objects over all replicas in this many shards, instead of electing one.
+        shards: u32;
         /// How the Lease is contested.
         election: ElectionOptions;
         /// How long a shutdown waits for running reconciles before it cancels them: 20 s by default.
         drain_timeout: Duration;
     }
 
-    pub(crate) fn candidate(
-        &self,
-        client: &Client,
-        ping: Option<Ping>,
-    ) -> Result<Option<Arc<Candidate>>> {
-        self.lease.as_ref().map(|lease| self.election.candidate(client, lease, ping)).transpose()
+    /// Serves these too, whether or not this replica leads.
+    #[must_use]
+    pub fn webhooks(mut self, webhooks: Webhooks) -> Self {
+        self.webhooks.push(webhooks);
+        self
+    }
+
+    pub(crate) fn campaign(&self, client: &Client, ping: Option<Ping>) -> Result<Option<Campaign>> {
+        if self.shards.is_some_and(|count| !(1..=MAX_SHARDS).contains(&count)) {
+            return Err(Error::invalid(format!(
+                "bad option `shards`: it must be from 1 to {MAX_SHARDS}"
+            )));
+        }
+        if self.shards.is_some() && self.lease.is_none() {
+            return Err(Error::invalid(
+                "bad option `shards`: it needs a lease to coordinate through",
+            ));
+        }
+        self.lease.as_ref().map(|lease| self.election.campaign(client, lease, ping)).transpose()
     }
 }

@@ -53,6 +53,6 @@ impl SourceOptions {
             Shape::parse(self.keep.as_deref(), self.drop.as_deref().unwrap_or_default(), false)?;
         let index = |(name, path): (&String, &String)| Ok((name.clone(), path.parse()?));
         let indexes = self.indexes.iter().map(index).collect::<Result<_>>()?;
-        Ok(ViewOptions { description, shape, indexes, waits_for_kind: false })
+        Ok(ViewOptions { description, shape, indexes, ..ViewOptions::default() })
     }
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::{Options, Selection, one_or_many, setters};
 use crate::client::check_namespace;
-use crate::selector::Query;
+use crate::selector::{Query, ShardBy};
 use crate::store::{Shape, ViewOptions};
 use crate::{Error, Result};
 
@@ -37,6 +37,7 @@ pub struct WatchOptions {
     drop: Option<Vec<String>>,
     metadata_only: bool,
     if_missing: IfMissing,
+    shard_by: Option<ShardBy>,
 }
 
 impl Options for WatchOptions {}
@@ -57,6 +58,8 @@ impl WatchOptions {
         metadata_only: bool;
         /// What to do when the server has no such kind.
         if_missing: IfMissing;
+        /// During a run with shards, holds only this replica's part. By default it holds everything.
+        shard_by: ShardBy;
     }
 
     /// The namespaces named, each once; none means all.
@@ -89,6 +92,6 @@ impl WatchOptions {
         };
         let indexes = self.indexes.iter().map(index).collect::<Result<_>>()?;
         let waits_for_kind = self.if_missing == IfMissing::Wait;
-        Ok(ViewOptions { description, shape, indexes, waits_for_kind })
+        Ok(ViewOptions { description, shape, indexes, waits_for_kind, shard_by: self.shard_by })
     }
 }

@@ -77,6 +77,9 @@ impl Hub {
     fn apply(&mut self, id: UpstreamId, changes: Vec<Change>) {
         let mut transitions = Vec::new();
         for change in changes {
+            let Some(change) = self.upstreams.get_mut(&id).and_then(|it| it.sift(change)) else {
+                continue;
+            };
             let change = match change {
                 Change::Put(object) => Change::Put(self.intern(id, object)),
                 Change::Delete(object) => Change::Delete(self.intern(id, object)),
@@ -149,7 +152,7 @@ impl Hub {
     }
 
     /// Gives the whole contents of `id` to each seat for which there is a cause.
-    fn fill(&mut self, id: UpstreamId, cause: impl Fn(&Seat) -> Option<Cause>) {
+    pub(super) fn fill(&mut self, id: UpstreamId, cause: impl Fn(&Seat) -> Option<Cause>) {
         let Some(upstream) = self.upstreams.get_mut(&id) else { return };
         upstream.router = None;
         let Upstream { demand, table, version, health, contact, .. } = &*upstream;

@@ -2,6 +2,7 @@
 
 mod explain;
 mod flow;
+mod portions;
 mod seating;
 
 use std::collections::BTreeMap;
@@ -12,7 +13,7 @@ pub use self::explain::{ServedHandle, UpstreamWatch};
 use super::planner::{Demand, Sharing};
 use super::upstream::{Upstream, UpstreamId};
 use crate::object::Packer;
-use crate::selector::Query;
+use crate::selector::{Portion, Query};
 use crate::store::View;
 
 /// One part of a view, and the upstream watch behind it.
@@ -56,6 +57,8 @@ impl Seat {
 #[derive(Default)]
 pub(crate) struct Hub {
     sharing: Sharing,
+    /// What its upstream watches should keep, if their demands are by shard.
+    portion: Portion,
     upstreams: BTreeMap<UpstreamId, Upstream>,
     seats: Vec<Seat>,
     packer: Packer,

@@ -30,7 +30,7 @@ impl Hub {
     pub(crate) fn join(&mut self, view: &Arc<View>, queries: Vec<Query>, now: Instant) {
         view.divide(queries.len());
         for (part, query) in queries.into_iter().enumerate() {
-            let demand = Demand { query, shape: view.needed_shape() };
+            let demand = Demand { query, shape: view.needed_shape(), shard_by: view.shard_by() };
             // A failing watch's verdict may be old, so a new handle asks the server for itself.
             let upstream =
                 self.best_upstream(|it| it.health.error.is_none() && it.demand.serves(&demand));
@@ -208,10 +208,11 @@ impl Hub {
         open.min_by_key(|(_, it)| rank(it)).map(|(id, _)| *id)
     }
 
-    fn open(&mut self, demand: Demand) -> UpstreamId {
+    pub(super) fn open(&mut self, demand: Demand) -> UpstreamId {
         self.opened += 1;
         let id = UpstreamId(self.opened);
-        self.upstreams.insert(id, Upstream { demand, ..Upstream::default() });
+        self.upstreams
+            .insert(id, Upstream { demand, portion: self.portion.clone(), ..Upstream::default() });
         id
     }
 

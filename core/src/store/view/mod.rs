@@ -15,6 +15,7 @@ use super::table::sort_by_key;
 use super::{Contact, Event, Health, HealthState, Shape, Table};
 use crate::json::FieldPath;
 use crate::object::{Object, is_older};
+use crate::selector::ShardBy;
 use crate::{Error, ErrorKind};
 
 /// Hears a view's history. It is called with the view locked, so it must not wait or read views.
@@ -37,6 +38,7 @@ pub(crate) struct ViewOptions {
     pub indexes: Vec<(String, FieldPath)>,
     /// Whether a kind that is not installed counts as empty.
     pub waits_for_kind: bool,
+    pub shard_by: Option<ShardBy>,
 }
 
 /// The contents of one handle. Objects are shared with the upstream watch where they are equal.
@@ -121,6 +123,10 @@ impl View {
 
     pub(crate) fn description(&self) -> &str {
         &self.options.description
+    }
+
+    pub(crate) fn shard_by(&self) -> Option<ShardBy> {
+        self.options.shard_by
     }
 
     /// Whether it neither prunes nor indexes, so that filling it unpacks nothing.

@@ -1,4 +1,4 @@
-//! Client certificates and their keys.
+//! Certificates and their keys.
 
 use std::sync::Arc;
 
@@ -10,17 +10,21 @@ use rustls::sign::CertifiedKey;
 use crate::{Error, Result};
 
 /// Parses a PEM chain and its key. The parsers' own errors are dropped: they can quote the key.
-pub(super) fn parse(chain: &[u8], key: &[u8]) -> Result<Arc<CertifiedKey>> {
+///
+/// `role` is `client` or `serving`.
+pub(crate) fn parse(role: &str, chain: &[u8], key: &[u8]) -> Result<Arc<CertifiedKey>> {
     let chain: Vec<_> = CertificateDer::pem_slice_iter(chain).map_while(|der| der.ok()).collect();
-    let leaf = chain.first().ok_or_else(|| Error::config("the client certificate is not PEM"))?;
-    let key = PrivateKeyDer::from_pem_slice(key)
-        .map_err(|_| Error::config("the client key is not an unencrypted PEM private key"))?;
+    let leaf =
+        chain.first().ok_or_else(|| Error::config(format!("the {role} certificate is not PEM")))?;
+    let key = PrivateKeyDer::from_pem_slice(key).map_err(|_| {
+        Error::config(format!("the {role} key is not an unencrypted PEM private key"))
+    })?;
 
     // kubectl goes by the content, and some tools write the wrong label.
     let load = |der: &[u8]| any_supported_type(&PrivateKeyDer::try_from(der).ok()?).ok();
     let der = key.secret_der();
     let key = load(der).or_else(|| load(&with_public_point(der, leaf)?)).ok_or_else(|| {
-        Error::config("the client key is not supported")
+        Error::config(format!("the {role} key is not supported"))
             .advice("use RSA of 2048 to 4096 bits, ECDSA P-256 or P-384, or Ed25519")
     })?;
 
@@ -28,7 +32,7 @@ pub(super) fn parse(chain: &[u8], key: &[u8]) -> Result<Arc<CertifiedKey>> {
     if let Some(public) = key.public_key()
         && !leaf.windows(public.len()).any(|window| window == public.as_ref())
     {
-        return Err(Error::config("the client key does not match the client certificate"));
+        return Err(Error::config(format!("the {role} key does not match the {role} certificate")));
     }
     Ok(Arc::new(CertifiedKey::new(chain, key)))
 }

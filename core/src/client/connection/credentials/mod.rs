@@ -17,6 +17,7 @@ use rustls::sign::CertifiedKey;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
+pub(crate) use self::certificate::parse as parse_certificate;
 pub(super) use self::plugin::Plugin;
 pub(super) use self::stored::{Pem, Stored};
 use crate::{Error, ErrorKind, Result};

@@ -125,7 +125,7 @@ impl Plugin {
             ("", _) | (_, "") => {
                 return Err(Error::config("status needs a token, or a certificate and its key"));
             }
-            (chain, key) => Some(certificate::parse(chain.as_bytes(), key.as_bytes())?),
+            (chain, key) => Some(certificate::parse("client", chain.as_bytes(), key.as_bytes())?),
         };
         let expires = status.expiration_timestamp.map(|text| text.parse::<jiff::Timestamp>());
         let expires = expires

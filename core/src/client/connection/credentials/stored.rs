@@ -66,7 +66,8 @@ impl Stored {
 
     fn certificate(&self) -> Result<Option<Arc<CertifiedKey>>> {
         let Some((chain, key)) = &self.key_pair else { return Ok(None) };
-        certificate::parse(&chain.read("client-certificate")?, &key.read("client-key")?).map(Some)
+        certificate::parse("client", &chain.read("client-certificate")?, &key.read("client-key")?)
+            .map(Some)
     }
 }
 

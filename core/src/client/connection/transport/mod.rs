@@ -10,6 +10,7 @@ mod route;
 mod tls;
 mod trust;
 
+pub(crate) use self::tls::crypto_provider;
 use std::sync::Arc;
 
 use bytes::Bytes;

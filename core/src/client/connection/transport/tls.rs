@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustls::ClientConfig;
 use rustls::client::Resumption;
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::ServerName;
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use tokio_rustls::TlsConnector;
@@ -13,6 +14,12 @@ use tokio_rustls::client::TlsStream;
 use super::Trust;
 use super::route::Stream;
 use crate::{Error, ErrorKind, Result};
+
+/// The process-wide default provider belongs to the host.
+#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds anywhere")]
+pub(crate) fn crypto_provider() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}
 
 pub(super) struct Tls {
     name: ServerName<'static>,
@@ -23,9 +30,7 @@ impl Tls {
     pub fn new(name: &str, trust: &Trust, protocols: &[&str]) -> Result<Self> {
         let name = ServerName::try_from(name.trim_matches(['[', ']']).to_owned())
             .map_err(|_| Error::config(format!("{name:?} is not a valid TLS server name")))?;
-        // The process-wide default provider belongs to the host.
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds anywhere")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let provider = crypto_provider();
         let verifier = trust.verifier(provider.signature_verification_algorithms);
         let mut config = ClientConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()

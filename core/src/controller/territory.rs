@@ -1,0 +1,77 @@
+//! The shards that this replica works on, and the reconciles that are running in each.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+use crate::object::Object;
+use crate::runtime::Fence;
+use crate::selector::ShardBy;
+
+/// The right to reconcile one object. Its shard is not given up until this is dropped.
+#[derive(Clone)]
+pub(super) struct Permit {
+    pub fence: Fence,
+    /// Cancelled when its shard has waited long enough.
+    pub eviction: CancellationToken,
+    _running: Option<Arc<tokio_util::sync::DropGuard>>,
+}
+
+impl Permit {
+    /// For a replica that has everything for as long as `fence` is open.
+    pub(super) fn undivided(fence: &Fence) -> Self {
+        Self { fence: fence.clone(), eviction: CancellationToken::new(), _running: None }
+    }
+}
+
+pub(crate) struct Territory {
+    count: u32,
+    term: Fence,
+    /// Each open shard's permit, and what is cancelled once the last copy of that is dropped.
+    open: Mutex<BTreeMap<u32, (Permit, CancellationToken)>>,
+}
+
+impl Territory {
+    pub(crate) fn new(count: u32, term: Fence) -> Self {
+        Self { count, term, open: Mutex::default() }
+    }
+
+    /// The shards in which reconciles may begin.
+    pub(crate) fn shards(&self) -> Vec<u32> {
+        self.open.lock().keys().copied().filter(|_| self.term.is_open()).collect()
+    }
+
+    pub(crate) fn open(&self, shard: u32) {
+        let idle = CancellationToken::new();
+        let _running = Some(Arc::new(idle.clone().drop_guard()));
+        let permit =
+            Permit { fence: self.term.inner(), eviction: CancellationToken::new(), _running };
+        self.open.lock().insert(shard, (permit, idle));
+    }
+
+    /// Begins no more reconciles in `shard`. The future ends with the last of the running ones,
+    /// which are cancelled after `patience`.
+    pub(crate) fn drain(&self, shard: u32, patience: Duration) -> impl Future<Output = ()> + use<> {
+        let closed = self.open.lock().remove(&shard);
+        let closed = closed.map(|(permit, idle)| (permit.fence, permit.eviction, idle));
+        async move {
+            let Some((fence, eviction, idle)) = closed else { return };
+            _ = tokio::time::timeout(patience, idle.cancelled()).await;
+            // A context may outlive its handler.
+            fence.shut();
+            eviction.cancel();
+            idle.cancelled().await;
+        }
+    }
+
+    pub(super) fn shard(&self, object: &Object, by: Option<ShardBy>) -> u32 {
+        by.unwrap_or_default().shard(object, self.count)
+    }
+
+    pub(super) fn permit(&self, shard: u32) -> Option<Permit> {
+        self.open.lock().get(&shard).map(|(permit, _)| permit.clone())
+    }
+}

@@ -1,0 +1,97 @@
+//! The Lease that keeps out a plain election, and replicas with another number of shards.
+
+use std::time::Instant;
+
+use crate::election::elector::{Record, Timing};
+
+const PREFIX: &str = "deckwatch/shards=";
+
+/// The anchor's holder, which all members write alike.
+pub(super) fn holder(count: u32) -> String {
+    format!("{PREFIX}{count}")
+}
+
+/// The number of shards, if this is the holder of an anchor.
+pub(crate) fn shards_named_in(holder: &str) -> Option<&str> {
+    holder.strip_prefix(PREFIX)
+}
+
+pub(super) enum Verdict {
+    Wait,
+    Write,
+    /// Others hold it, and are alive.
+    Taken {
+        by: String,
+    },
+}
+
+pub(super) struct Anchor {
+    holder: String,
+    timing: Timing,
+    /// Until when nobody else can take it.
+    pub safe_until: Option<Instant>,
+    last: Option<Sighting>,
+}
+
+struct Sighting {
+    record: Record,
+    /// When the latest read that showed it began.
+    asked: Instant,
+    expires: Instant,
+}
+
+impl Anchor {
+    pub(super) fn new(count: u32, timing: Timing) -> Self {
+        Self { holder: holder(count), timing, safe_until: None, last: None }
+    }
+
+    /// Takes a read that began at `asked`. The `keeper` renews it; others do only if that fails.
+    pub(super) fn read(
+        &mut self,
+        record: Option<&Record>,
+        keeper: bool,
+        (asked, now): (Instant, Instant),
+    ) -> Verdict {
+        let Some(record) = record else {
+            // One that was deleted under other holders is still waited out.
+            let held = self
+                .last
+                .as_ref()
+                .is_some_and(|it| self.is_foreign(&it.record) && now < it.expires);
+            return if held { Verdict::Wait } else { Verdict::Write };
+        };
+        let before = self.last.take();
+        let renewed = before.as_ref().filter(|it| it.record.stamp != record.stamp);
+        let unchanged = before.as_ref().filter(|_| renewed.is_none());
+        let expires = unchanged.map_or(now + record.duration, |it| it.expires);
+        self.last = Some(Sighting { record: record.clone(), asked, expires });
+        if self.is_foreign(record) {
+            return match renewed.is_some() || self.safe_until.is_some() {
+                true => Verdict::Taken { by: record.holder.clone() },
+                false if now < expires => Verdict::Wait,
+                false => Verdict::Write,
+            };
+        }
+        if let Some(before) = renewed.filter(|_| record.holder == self.holder) {
+            // It was written after the read before began, perhaps with a shorter duration than ours.
+            let share = record.duration.div_duration_f64(self.timing.duration).min(1.0);
+            self.extend(before.asked + self.timing.renew_deadline.mul_f64(share));
+        }
+        let runs_low =
+            self.safe_until.is_none_or(|until| until < now + self.timing.renew_deadline / 2);
+        if keeper || runs_low { Verdict::Write } else { Verdict::Wait }
+    }
+
+    /// Our write, which began at `asked`, is stored.
+    pub(super) fn written(&mut self, asked: Instant) {
+        self.extend(asked + self.timing.renew_deadline);
+    }
+
+    fn extend(&mut self, until: Instant) {
+        self.safe_until = self.safe_until.max(Some(until));
+    }
+
+    fn is_foreign(&self, record: &Record) -> bool {
+        !record.holder.is_empty() && record.holder != self.holder
+    }
+}

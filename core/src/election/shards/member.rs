@@ -1,0 +1,168 @@
+//! Connects a sharder to its Leases, a clock, and whatever works on the shards.
+
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+use std::time::Instant;
+
+use futures::future::BoxFuture;
+use futures::stream::FuturesUnordered;
+use futures::{FutureExt, StreamExt};
+use prometheus::Gauge;
+use tokio_util::sync::CancellationToken;
+
+use super::anchor::shards_named_in;
+use super::leases::{Leases, listed};
+use super::sharder::{Ask, Reply, Sharder, Step};
+use crate::election::campaign::{Campaign, Troubles};
+use crate::election::elector::Standing;
+use crate::runtime::{Fence, Runtime};
+use crate::{Error, ErrorKind, Result};
+
+/// What works on a member's shards. See [`Step`].
+pub(crate) trait Tenant: Sync {
+    fn cache(&self, shards: BTreeSet<u32>) -> BoxFuture<'_, ()>;
+    fn catch_up(&self) -> BoxFuture<'_, ()>;
+    fn open(&self, shards: &[u32]);
+    fn drain(&self, shard: u32) -> BoxFuture<'_, ()>;
+}
+
+/// This replica's part in one group of shards.
+pub(crate) struct Member {
+    leases: Leases,
+    campaign: Campaign,
+    replicas: Gauge,
+}
+
+enum Done {
+    Sent(u64, Result<Reply>),
+    Cached(u64),
+    CaughtUp(u64),
+    Drained(u32),
+}
+
+impl Member {
+    pub(crate) fn new(campaign: Campaign, count: u32) -> Result<Self> {
+        let Campaign { lease, identity, timing, .. } = &campaign;
+        let instruments = &lease.client.instruments;
+        instruments.shard_count.with_label_values(&[&lease.name]).set(count.into());
+        let replicas = instruments.shard_replicas.with_label_values(&[&lease.name]);
+        let leases = Leases::new(lease.clone(), count, identity.clone(), timing.duration)?;
+        Ok(Self { leases, campaign, replicas })
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.leases.anchor.name
+    }
+
+    pub(crate) fn count(&self) -> u32 {
+        self.leases.count
+    }
+
+    /// One term, for which `fence` is open. It ends when that is lost, or after `leave`.
+    ///
+    /// It fails if live replicas use the Lease in another way.
+    pub(crate) async fn serve(
+        &self,
+        tenant: &impl Tenant,
+        fence: &Fence,
+        leave: &CancellationToken,
+        runtime: &Runtime,
+    ) -> Result<()> {
+        let Campaign { lease, identity, timing, .. } = &self.campaign;
+        let id = &format!("{:016x}", RandomState::new().hash_one(identity));
+        let mut sharder = Sharder::new(id.clone(), self.count(), *timing, Instant::now());
+        let (mut work, mut troubles) =
+            (FuturesUnordered::<BoxFuture<'_, Done>>::new(), Troubles::default());
+        let (mut moving, mut left) = (None::<Arc<String>>, false);
+        loop {
+            match sharder.standing() {
+                Standing::Waiting => {}
+                Standing::Leading { until } => fence.open_until(until),
+                Standing::Lost => break,
+            }
+            while let Some(step) = sharder.poll_step() {
+                work.push(match step {
+                    Step::Send(it, ask) => {
+                        self.send(ask, id).map(move |reply| Done::Sent(it, reply)).boxed()
+                    }
+                    Step::Cache(it, shards) => {
+                        tenant.cache(shards).map(move |()| Done::Cached(it)).boxed()
+                    }
+                    Step::CatchUp(it) => {
+                        tenant.catch_up().map(move |()| Done::CaughtUp(it)).boxed()
+                    }
+                    Step::Drain(shard) => {
+                        tenant.drain(shard).map(move |()| Done::Drained(shard)).boxed()
+                    }
+                    Step::Open(shards) if shards.is_empty() => continue,
+                    Step::Open(shards) => {
+                        tracing::info!(
+                            "{identity} takes the shards {} of {lease}",
+                            listed(&shards)
+                        );
+                        tenant.open(&shards);
+                        continue;
+                    }
+                });
+            }
+            self.replicas.set(sharder.live_members() as f64);
+            let track = || runtime.activity.track(format!("the shards of {lease} are moving"));
+            moving = (!sharder.is_settled(Instant::now())).then(|| moving.unwrap_or_else(track));
+            tokio::select! {
+                // Time comes first, so that a replica that was frozen sends nothing stale.
+                biased;
+                () = tokio::time::sleep_until(sharder.deadline().into()) => sharder.handle_timeout(Instant::now()),
+                () = leave.cancelled(), if !left => {
+                    left = true;
+                    sharder.handle_leave(Instant::now());
+                }
+                Some(done) = work.next() => match done {
+                    Done::Sent(request, reply) => {
+                        match &reply {
+                            Err(error) if error.kind() != ErrorKind::Conflict => troubles.note(lease, error.clone()),
+                            _ => troubles.forget_after(timing.duration),
+                        }
+                        sharder.handle(request, reply, Instant::now());
+                    }
+                    Done::Cached(request) => sharder.handle_cached(request, Instant::now()),
+                    Done::CaughtUp(request) => sharder.handle_caught_up(request, Instant::now()),
+                    Done::Drained(shard) => sharder.handle_drained(shard, Instant::now()),
+                },
+            }
+        }
+        fence.shut();
+        if let Some(rival) = sharder.rival() {
+            return Err(mismatch(lease, &format!("with shards={}", self.count()), rival));
+        }
+        if !left {
+            tracing::warn!("{identity} has lost its shards of {lease}{troubles}");
+        }
+        Ok(())
+    }
+
+    async fn send(&self, ask: Ask, id: &str) -> Result<Reply> {
+        let answer = async {
+            if matches!(ask, Ask::Renew(..)) {
+                self.campaign.await_host().await;
+            }
+            self.leases.answer(ask, id).await
+        };
+        let limit = self.campaign.timing.renew_deadline / 3;
+        tokio::time::timeout(limit, answer).await.unwrap_or_else(|_| Err(Troubles::silence()))
+    }
+}
+
+/// Why this replica cannot run in its way beside the live `holder` of the Lease.
+pub(in crate::election) fn mismatch(
+    lease: &impl std::fmt::Display,
+    ours: &str,
+    holder: &str,
+) -> Error {
+    let theirs = match shards_named_in(holder) {
+        Some(count) => format!("live replicas use it with shards={count}"),
+        None => format!("{holder} leads it by plain election"),
+    };
+    Error::invalid(format!("cannot use {lease} {ours}: {theirs}"))
+        .advice("stop all of them before changing the number of shards")
+}

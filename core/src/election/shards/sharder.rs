@@ -1,0 +1,375 @@
+//! One member's term, as a state machine with no I/O. Only its own clock is read.
+//!
+//! A shard is taken by a conditional write to its Lease, and only if that names no member or a dead
+//! one. A member counts as dead later than its own term can last, so no shard has two holders.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::time::Instant;
+
+use super::anchor::{Anchor, Verdict};
+use super::holdings::{Holdings, Stage};
+use super::roster::{Peer, Roster};
+use crate::Result;
+use crate::election::elector::{Record, Standing, Timing};
+
+/// How many shards' Leases are dealt with at once.
+const AT_ONCE: usize = 16;
+
+/// A request to the server. A write replaces the given version, or else creates the Lease.
+#[derive(Clone, Debug)]
+pub(crate) enum Ask {
+    ReadAnchor,
+    WriteAnchor(Option<Record>),
+    ListMembers,
+    /// Write our own Lease, with these shards.
+    Renew(Option<Record>, BTreeSet<u32>),
+    /// Delete a member's Lease.
+    Remove(String),
+    Read(u32),
+    Claim(u32, Option<Record>),
+    Release(u32, Record),
+}
+
+#[derive(Debug)]
+pub(crate) enum Reply {
+    Done,
+    Anchor(Option<Record>),
+    Members(Vec<Peer>),
+    /// A shard's Lease, with the id of the member that it names.
+    Shard(Option<(Record, Option<String>)>),
+}
+
+/// What the driver is to do.
+#[derive(Debug)]
+pub(crate) enum Step {
+    /// Answer with [`Sharder::handle`]. One that takes too long is given up unasked.
+    Send(u64, Ask),
+    /// Keep these shards in the caches, and then call [`Sharder::handle_cached`].
+    Cache(u64, BTreeSet<u32>),
+    /// Bring the caches up to the present, and then call [`Sharder::handle_caught_up`].
+    CatchUp(u64),
+    /// Reconcile these shards, for as long as the standing allows.
+    Open(Vec<u32>),
+    /// Begin no more reconciles for it, and call [`Sharder::handle_drained`] once none runs.
+    Drain(u32),
+}
+
+pub(crate) struct Sharder {
+    id: String,
+    count: u32,
+    timing: Timing,
+    anchor: Anchor,
+    roster: Roster,
+    holdings: Holdings,
+    standing: Standing,
+    /// Who has the anchor, if that is why the term ended.
+    rival: Option<String>,
+    /// The term ends then, counted from the first write of our Lease until one is confirmed.
+    renewed_until: Option<Instant>,
+    /// When our Lease was first known to be stored.
+    joined: Option<Instant>,
+    next_round: Instant,
+    next_renewal: Instant,
+    /// Since when it has had fewer shards than it should.
+    short_since: Option<Instant>,
+    leaving: bool,
+    /// The shards that the tenant was last told to cache.
+    cached: BTreeSet<u32>,
+    /// The shards whose Leases are to be read, as soon as there is room.
+    due: BTreeSet<u32>,
+    pending: BTreeMap<u64, (Ask, Instant)>,
+    steps: VecDeque<Step>,
+    serial: u64,
+}
+
+impl Sharder {
+    /// No other term, of any replica, may ever have this `id`.
+    pub(crate) fn new(id: String, count: u32, timing: Timing, now: Instant) -> Self {
+        let (roster, holdings, cached, due, pending, steps) = Default::default();
+        Self {
+            id,
+            count,
+            timing,
+            anchor: Anchor::new(count, timing),
+            roster,
+            holdings,
+            standing: Standing::Waiting,
+            rival: None,
+            renewed_until: None,
+            joined: None,
+            next_round: now,
+            next_renewal: now,
+            short_since: None,
+            leaving: false,
+            cached,
+            due,
+            pending,
+            steps,
+            serial: 0,
+        }
+    }
+
+    /// It is `Leading` while it may work on its open shards, and `Lost` too once it has left.
+    pub(crate) fn standing(&self) -> Standing {
+        self.standing
+    }
+
+    pub(crate) fn rival(&self) -> Option<&str> {
+        self.rival.as_deref()
+    }
+
+    pub(crate) fn live_members(&self) -> usize {
+        self.roster.live().len()
+    }
+
+    /// Whether it has all that it can get for now, and no shard is on its way in or out.
+    pub(crate) fn is_settled(&self, now: Instant) -> bool {
+        self.has_looked_around(now)
+            && self.short_since.is_none()
+            && self.holdings.at(|it| it != Stage::Working).is_empty()
+    }
+
+    pub(crate) fn poll_step(&mut self) -> Option<Step> {
+        self.steps.pop_front()
+    }
+
+    /// When [`Self::handle_timeout`] is due.
+    pub(crate) fn deadline(&self) -> Instant {
+        self.term_ends().map_or(self.next_round, |end| end.min(self.next_round))
+    }
+
+    pub(crate) fn handle_timeout(&mut self, now: Instant) {
+        if self.is_over(now) || now < self.next_round {
+            return;
+        }
+        // One lost reply must leave time for another try.
+        self.pending.retain(|_, (_, asked)| now < *asked + self.timing.renew_deadline / 3);
+        let hurries = self.short_since.is_some() || !self.has_looked_around(now) || self.leaving;
+        self.next_round = now + self.timing.retry / if hurries { 4 } else { 1 };
+        if !self.awaits(|it| matches!(it, Ask::ReadAnchor | Ask::WriteAnchor(_))) {
+            self.send(Ask::ReadAnchor, now);
+        }
+        self.list_members(now);
+        self.due.extend(self.holdings.at(|it| matches!(it, Stage::Claiming | Stage::Releasing)));
+        self.proceed(now);
+    }
+
+    pub(crate) fn handle(&mut self, request: u64, reply: Result<Reply>, now: Instant) {
+        let Some((ask, asked)) = self.pending.remove(&request) else { return };
+        if self.is_over(now) {
+            return;
+        }
+        match (ask, reply) {
+            (Ask::ReadAnchor, Ok(Reply::Anchor(record))) => self.read_anchor(record, asked, now),
+            (Ask::WriteAnchor(_), Ok(_)) => self.anchor.written(asked),
+            (Ask::ListMembers, Ok(Reply::Members(peers))) => self.read_members(peers, asked, now),
+            (Ask::Renew(..), Ok(_)) => {
+                self.renewed_until = Some(asked + self.timing.renew_deadline);
+                self.next_renewal = asked + self.timing.retry / 2;
+                self.joined.get_or_insert(now);
+            }
+            (Ask::Remove(id), _) if id == self.id => self.standing = Standing::Lost,
+            (Ask::Read(shard), Ok(Reply::Shard(lease))) => self.read_shard(shard, lease, now),
+            (Ask::Claim(shard, _), Ok(_)) => self.holdings.set(shard, Stage::Claimed),
+            (Ask::Release(shard, _), Ok(_)) => self.holdings.remove(shard),
+            // The next round asks again.
+            _ => {}
+        }
+        self.proceed(now);
+    }
+
+    pub(crate) fn handle_cached(&mut self, request: u64, now: Instant) {
+        let is_due = |it| matches!(it, Stage::Caching(asked) if asked <= request);
+        self.due.extend(self.holdings.advance(is_due, Stage::Claiming));
+        self.proceed(now);
+    }
+
+    pub(crate) fn handle_caught_up(&mut self, request: u64, now: Instant) {
+        let is_due = |it| matches!(it, Stage::CatchingUp(asked) if asked <= request);
+        if !self.is_over(now) {
+            self.steps.push_back(Step::Open(self.holdings.advance(is_due, Stage::Working)));
+        }
+    }
+
+    pub(crate) fn handle_drained(&mut self, shard: u32, now: Instant) {
+        self.holdings.set(shard, Stage::Releasing);
+        self.due.insert(shard);
+        self.proceed(now);
+    }
+
+    /// Gives up every shard, and then its own Lease.
+    pub(crate) fn handle_leave(&mut self, now: Instant) {
+        self.leaving = true;
+        self.next_round = self.next_round.min(now + self.timing.retry / 4);
+        self.proceed(now);
+    }
+
+    fn read_anchor(&mut self, record: Option<Record>, asked: Instant, now: Instant) {
+        let keeper = self.roster.live().first().is_some_and(|it| it.id == self.id);
+        match self.anchor.read(record.as_ref(), keeper, (asked, now)) {
+            Verdict::Wait => {}
+            Verdict::Write => self.send(Ask::WriteAnchor(record), now),
+            Verdict::Taken { by } => (self.standing, self.rival) = (Standing::Lost, Some(by)),
+        }
+    }
+
+    fn list_members(&mut self, now: Instant) {
+        if !self.awaits(|it| matches!(it, Ask::ListMembers | Ask::Renew(..))) {
+            self.send(Ask::ListMembers, now);
+        }
+    }
+
+    fn read_members(&mut self, peers: Vec<Peer>, asked: Instant, now: Instant) {
+        self.roster.update(peers, (asked, now));
+        let own = self.roster.listed(&self.id).cloned();
+        if own.is_none() && self.joined.is_some() {
+            self.standing = Standing::Lost;
+            return;
+        }
+        if !self.leaving && self.has_looked_around(now) {
+            self.balance(now);
+        }
+        let shards = self.holdings.all();
+        let is_news = own.as_ref().is_none_or(|it| !it.shards.iter().eq(&shards));
+        let departs = self.leaving && shards.is_empty();
+        if self.anchor.safe_until.is_some() && !departs && (is_news || now >= self.next_renewal) {
+            self.renewed_until.get_or_insert(now + self.timing.renew_deadline);
+            self.send(Ask::Renew(own.map(|it| it.record), shards), now);
+        }
+        let is_senior = self.roster.live().first().is_some_and(|it| it.id == self.id);
+        if let Some(dead) = self.roster.long_dead(now).filter(|_| is_senior) {
+            self.send(Ask::Remove(dead.id.clone()), now);
+        }
+    }
+
+    fn balance(&mut self, now: Instant) {
+        let kept = self.holdings.kept();
+        let Some(mut share) = self.roster.share(&self.id, self.count, kept) else { return };
+        self.shed(share.quota);
+        let wanted = share.quota.saturating_sub(kept);
+        self.short_since = (wanted > 0).then(|| self.short_since.unwrap_or(now));
+        share.free.retain(|it| self.holdings.stage(*it).is_none());
+        // Each taking costs a listing, so it waits a little for all who have something to give.
+        let is_patient = self.short_since.is_some_and(|since| now < since + self.timing.retry * 2);
+        let is_caching = !self.holdings.at(|it| matches!(it, Stage::Caching(_))).is_empty();
+        if wanted == 0
+            || share.free.is_empty()
+            || is_caching
+            || share.free.len() < wanted && is_patient
+        {
+            return;
+        }
+        self.serial += 1;
+        share
+            .free
+            .iter()
+            .take(wanted)
+            .for_each(|it| self.holdings.set(*it, Stage::Caching(self.serial)));
+        self.cached = self.holdings.all();
+        self.steps.push_back(Step::Cache(self.serial, self.cached.clone()));
+    }
+
+    fn shed(&mut self, quota: usize) {
+        if self.holdings.kept() > quota {
+            self.steps.extend(self.holdings.shed(quota).into_iter().map(Step::Drain));
+        }
+    }
+
+    fn read_shard(&mut self, shard: u32, lease: Option<(Record, Option<String>)>, now: Instant) {
+        let (record, member) = lease.map_or((None, None), |(record, it)| (Some(record), it));
+        let is_ours = member.as_ref() == Some(&self.id);
+        match (self.holdings.stage(shard), record, member) {
+            (Some(Stage::Releasing), Some(record), _) if is_ours => {
+                self.send(Ask::Release(shard, record), now)
+            }
+            (Some(Stage::Releasing), ..) => self.holdings.remove(shard),
+            (Some(Stage::Claiming), ..) if is_ours => self.holdings.set(shard, Stage::Claimed),
+            (Some(Stage::Claiming), Some(record), Some(other)) => {
+                if self.roster.is_dead(&other, record.duration, now) {
+                    self.send(Ask::Claim(shard, Some(record)), now);
+                } else if self.leaving || self.roster.listed(&other).is_some() {
+                    self.holdings.remove(shard);
+                }
+            }
+            (Some(Stage::Claiming), record, _) => self.send(Ask::Claim(shard, record), now),
+            _ => {}
+        }
+    }
+
+    /// Does whatever the last event made possible.
+    fn proceed(&mut self, now: Instant) {
+        if self.is_over(now) {
+            return;
+        }
+        if let Some(until) = self.term_ends().filter(|_| self.joined.is_some()) {
+            self.standing = Standing::Leading { until };
+        }
+        if self.leaving {
+            self.shed(0);
+        }
+        let shard_of = |(ask, _): &(Ask, Instant)| match ask {
+            Ask::Read(shard) | Ask::Claim(shard, _) | Ask::Release(shard, _) => Some(*shard),
+            _ => None,
+        };
+        let mut busy: BTreeSet<_> = self.pending.values().filter_map(shard_of).collect();
+        while let Some(shard) = (busy.len() < AT_ONCE).then(|| self.due.pop_first()).flatten() {
+            let is_due =
+                matches!(self.holdings.stage(shard), Some(Stage::Claiming | Stage::Releasing));
+            if is_due && busy.insert(shard) {
+                self.send(Ask::Read(shard), now);
+            }
+        }
+        if busy.is_empty() {
+            self.conclude(now);
+        }
+    }
+
+    /// What is done once for a whole batch of shards.
+    fn conclude(&mut self, now: Instant) {
+        let serial = self.serial + 1;
+        if !self.holdings.advance(|it| it == Stage::Claimed, Stage::CatchingUp(serial)).is_empty() {
+            self.serial = serial;
+            self.steps.push_back(Step::CatchUp(serial));
+        }
+        let shards = self.holdings.all();
+        if self.leaving {
+            let removes_us = |it: &Ask| matches!(it, Ask::Remove(id) if *id == self.id);
+            if self.renewed_until.is_none() {
+                self.standing = Standing::Lost;
+            } else if shards.is_empty() && !self.awaits(removes_us) {
+                self.send(Ask::Remove(self.id.clone()), now);
+            }
+        } else if shards != self.cached {
+            self.cached = shards.clone();
+            self.steps.push_back(Step::Cache(0, shards));
+            // The others wait to hear of it.
+            self.list_members(now);
+        }
+    }
+
+    /// Replicas that start together see each other before any takes everything.
+    fn has_looked_around(&self, now: Instant) -> bool {
+        self.joined.is_some_and(|joined| now >= joined + self.timing.retry / 2)
+    }
+
+    fn term_ends(&self) -> Option<Instant> {
+        self.anchor.safe_until.into_iter().chain(self.renewed_until).min()
+    }
+
+    fn is_over(&mut self, now: Instant) -> bool {
+        if self.term_ends().is_some_and(|end| now >= end) {
+            self.standing = Standing::Lost;
+        }
+        self.standing == Standing::Lost
+    }
+
+    fn awaits(&self, is_it: impl Fn(&Ask) -> bool) -> bool {
+        self.pending.values().any(|(ask, _)| is_it(ask))
+    }
+
+    fn send(&mut self, ask: Ask, now: Instant) {
+        self.serial += 1;
+        self.pending.insert(self.serial, (ask.clone(), now));
+        self.steps.push_back(Step::Send(self.serial, ask));
+    }
+}
