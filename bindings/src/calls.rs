@@ -32,6 +32,7 @@ impl From<Order<Question>> for NativeOrder {
             }
             Question::Filter(it) => Self { events: it.iter().map(Into::into).collect(), ..bare },
             Question::Map(objects) => Self { objects: rows(&objects), ..bare },
+            Question::Review(request) => Self { objects: rows(&request.parts()), ..bare },
             _ => bare,
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use deckwatch::host::{Document, Operation, Options, Run};
-use deckwatch::{Cluster, ControllerOptions, Leadership};
+use deckwatch::{Cluster, ControllerOptions, Leadership, RunOptions};
 
 use crate::calls::{NativeCalls, role};
 use crate::controller::{NativeController, NativeLeadership};
@@ -12,6 +12,7 @@ use crate::queue::NativeQueue;
 use crate::resource::NativeResource;
 use crate::values::Result;
 use crate::watch::NativeWatch;
+use crate::webhooks::NativeWebhooks;
 
 #[derive(uniffi::Object)]
 pub struct NativeCluster(pub Cluster);
@@ -65,12 +66,14 @@ impl NativeCluster {
     fn run(
         &self,
         controllers: Vec<Arc<NativeController>>,
+        webhooks: Vec<Arc<NativeWebhooks>>,
         alive: Arc<NativeCalls>,
         options: String,
     ) -> Result<NativeOperation> {
         let controllers: Vec<_> = controllers.iter().map(|it| it.0.clone()).collect();
-        let run =
-            Run::new(&self.0, &controllers, Options::from_json(&options)?, role(Some(alive))?)?;
+        let webhooks = webhooks.iter().map(|it| it.0.clone());
+        let options = webhooks.fold(Options::from_json(&options)?, RunOptions::webhooks);
+        let run = Run::new(&self.0, &controllers, options, role(Some(alive))?)?;
         Ok(NativeOperation(Operation::of_run(run)))
     }
 

@@ -15,5 +15,6 @@ mod sources;
 mod testing;
 mod values;
 mod watch;
+mod webhooks;
 
 uniffi::setup_scaffolding!();

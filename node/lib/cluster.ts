@@ -23,6 +23,7 @@ import { Resource } from "./resource";
 import { run } from "./running";
 import { Query, type QueryDocument } from "./selector";
 import { Watch } from "./watch";
+import type { Webhooks } from "./webhooks";
 
 /** One watch on the API server. */
 export interface UpstreamWatch {
@@ -38,7 +39,7 @@ export interface UpstreamWatch {
 }
 
 // eslint-disable-next-line @typescript-eslint/no-explicit-any -- controllers of any models run together
-export type Runnable = Controller<any> | readonly Controller<any>[];
+export type Runnable = Controller<any> | Webhooks | readonly (Controller<any> | Webhooks)[];
 
 /** A connection to a cluster, with the caches that its watches share. See `connect`. */
 export class Cluster extends Closing {
@@ -89,7 +90,7 @@ export class Cluster extends Closing {
   }
 
   /**
-   * Runs controllers until it is stopped or the cluster is closed. Then it lets the running
+   * Runs controllers and webhooks until it is stopped or the cluster is closed. Then it lets the running
    * reconciles end, releases the Lease, and resolves. While another replica leads, it stands by.
    */
   run(...args: [...Runnable[], RunOptions] | Runnable[]): Promise<void> {

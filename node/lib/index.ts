@@ -38,3 +38,4 @@ export { Query, type QueryOptions, Selector } from "./selector";
 export { type Feed, type Fetch, poll, type PollOptions, source } from "./sources";
 export type { Listener, Subscription } from "./subscription";
 export type { Watch } from "./watch";
+export { type Admission, Deny, type WebhookOptions, Webhooks } from "./webhooks";

@@ -43,7 +43,7 @@ export interface Cluster {
   resource(kind: string, namespace: Maybe<string>): Resource;
   queue(name: string, options: string): Queue;
   controller(primary: Watch, when: Maybe<Calls>, options: string): Controller;
-  run(controllers: Controller[], alive: Calls, options: string): Operation;
+  run(controllers: Controller[], webhooks: Webhooks[], alive: Calls, options: string): Operation;
   leader(lease: string, alive: Calls, options: string): Leadership;
   close(): void;
 }
@@ -113,6 +113,9 @@ export interface Leadership {
   lost(): Operation;
   release(): Operation;
 }
+export interface Webhooks {
+  route(path: string, mutates: boolean, calls: Calls): void;
+}
 export interface Feed {
   reset(rows: string): void;
   put(row: string): void;
@@ -141,6 +144,7 @@ interface Addon {
   connect(options: string): Cluster;
   startFake(): FakeCluster;
   poll(fetch: Calls, key: string, every: number, options: string): Watch;
+  newWebhooks(options: string): Webhooks;
   source(key: string): Feed;
   address(body: string): [kind: string, key: string];
   restricted(type: string, fitted: boolean, fits: boolean): string | null;

@@ -59,6 +59,8 @@ export interface WatchOptions extends CacheOptions {
   metadataOnly?: boolean;
   /** "wait" counts a kind that is not installed as synced and empty. */
   ifMissing?: "error" | "wait";
+  /** In a run with `shards`, hold only this replica's part. By default it holds everything. */
+  shardBy?: "uid" | "owner" | undefined;
 }
 
 export interface FeedOptions {
@@ -158,6 +160,8 @@ export interface ElectionOptions {
 export interface RunOptions {
   /** Work only while holding this Lease: a name, or "namespace/name". */
   lease?: string | undefined;
+  /** Spread the objects over all replicas in this many shards, instead of electing one. */
+  shards?: number | undefined;
   election?: ElectionOptions;
   /** The "host:port" for /healthz, /readyz and /metrics. */
   serve?: string | undefined;

@@ -9,14 +9,16 @@ import { InvalidError } from "./errors";
 import type * as addon from "./native";
 import { checked, encode, type RunOptions } from "./options";
 import { wait } from "./waiting";
+import { Webhooks } from "./webhooks";
 
 const SIGNALS = ["SIGTERM", "SIGINT"] as const;
 
 export async function run(cluster: addon.Cluster, args: unknown[]): Promise<void> {
-  const controllers = args.flat();
-  const options = controllers.at(-1) instanceof Controller ? {} : (controllers.pop() ?? {});
-  if (!controllers.every((it) => it instanceof Controller)) {
-    throw new InvalidError("run takes controllers, and then one object of options");
+  const isService = (it: unknown) => it instanceof Controller || it instanceof Webhooks;
+  const services = args.flat();
+  const options = isService(services.at(-1)) ? {} : (services.pop() ?? {});
+  if (!services.every(isService)) {
+    throw new InvalidError("run takes controllers and webhooks, and then one object of options");
   }
   const { signal, signals = false, ...rest } = checked(options as RunOptions);
   if (typeof signals !== "boolean")
@@ -26,7 +28,8 @@ export async function run(cluster: addon.Cluster, args: unknown[]): Promise<void
   }
   const alive = signOfLife();
   const running = cluster.run(
-    controllers.map((it) => it.native),
+    services.flatMap((it) => (it instanceof Controller ? [it.native] : [])),
+    services.flatMap((it) => (it instanceof Webhooks ? [it.native] : [])),
     alive.calls,
     encode(rest),
   );
@@ -41,7 +44,7 @@ export async function run(cluster: addon.Cluster, args: unknown[]): Promise<void
   for (const name of signals ? SIGNALS : []) process.on(name, stop);
   if (signal?.aborted) stop();
 
-  const stopServing = serveAll([alive, ...controllers.flatMap((it) => it.callbacks)]);
+  const stopServing = serveAll([alive, ...services.flatMap((it) => it.callbacks)]);
   try {
     await wait(running);
   } finally {

@@ -25,6 +25,7 @@ fn fields(order: Order<Question>) -> OrderFields {
         Question::Handle(object, it) => (id, true, vec![row(&object)], vec![], Some(Context(it))),
         Question::Filter(it) => (id, true, vec![], it.iter().map(event_fields).collect(), None),
         Question::Map(objects) => (id, true, rows(&objects), vec![], None),
+        Question::Review(request) => (id, true, rows(&request.parts()), vec![], None),
         _ => (id, true, vec![], vec![], None),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use deckwatch::ControllerOptions;
+use deckwatch::{ControllerOptions, RunOptions};
 use deckwatch::host::{self, Document, Options, Run};
 use napi::Result;
 use napi_derive::napi;
@@ -14,6 +14,7 @@ use crate::queue::Queue;
 use crate::resource::Resource;
 use crate::throwing;
 use crate::watch::Watch;
+use crate::webhooks::Webhooks;
 
 #[napi]
 pub struct Cluster(pub(crate) deckwatch::Cluster);
@@ -78,12 +79,14 @@ impl Cluster {
     pub fn run(
         &self,
         controllers: Vec<&Controller>,
+        webhooks: Vec<&Webhooks>,
         alive: &Calls,
         options: String,
     ) -> Result<Operation> {
         throwing(|| {
             let controllers: Vec<_> = controllers.iter().map(|it| it.0.clone()).collect();
             let (options, alive) = (Options::from_camel_case(&options)?, alive.0.function()?);
+            let options = webhooks.iter().map(|it| it.0.clone()).fold(options, RunOptions::webhooks);
             let run = Run::new(&self.0, &controllers, options, Some(alive))?;
             Ok(Operation(host::Operation::of_run(run)))
         })

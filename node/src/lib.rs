@@ -15,9 +15,10 @@ mod sources;
 mod testing;
 mod text;
 mod watch;
+mod webhooks;
 
 pub use self::{
-    cluster::*, controller::*, logs::*, selectors::*, sources::*, testing::*, watch::*,
+    cluster::*, controller::*, logs::*, selectors::*, sources::*, testing::*, watch::*, webhooks::*,
 };
 
 use deckwatch::host::{Document, in_camel_case};

@@ -33,18 +33,21 @@ from ._sources import Feed, poll, source
 from ._subscription import Listener, Subscription
 from ._values import Event, Health, Requeue, ServedHandle, UpstreamWatch
 from ._watch import Watch
+from ._webhooks import Admission, Deny, Webhooks
 
 __version__: str = _native.VERSION
 
 _Mapping.register(Object)
 
 __all__ = [
+    "Admission",
     "ClosedError",
     "Cluster",
     "ConfigError",
     "ConflictError",
     "Context",
     "Controller",
+    "Deny",
     "Error",
     "Event",
     "Feed",
@@ -71,6 +74,7 @@ __all__ = [
     "UnavailableError",
     "UpstreamWatch",
     "Watch",
+    "Webhooks",
     "Work",
     "blocking",
     "connect",

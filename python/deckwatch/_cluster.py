@@ -24,6 +24,7 @@ from ._queue import Queue
 from ._resource import Resource
 from ._running import Leadership
 from ._watch import Watch
+from ._webhooks import Webhooks
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -76,6 +77,7 @@ class Cluster(ClusterBase):
             drop: store all but these field paths.
             metadata_only: ask the server for nothing but metadata.
             if_missing: "wait" counts a kind that is not installed as synced and empty.
+            shard_by: in a run with `shards`, hold only this replica's part, by "uid" or "owner".
             decode: a function, dataclass or pydantic model that objects are read as.
             on_invalid: hears once of each object that does not fit `decode`.
         """
@@ -117,18 +119,19 @@ class Cluster(ClusterBase):
         return Controller(self._native, primary, when, options)
 
     async def run(
-        self, *controllers: Controller[Any], signals: bool = False, **options: Unpack[RunOptions]
+        self, *services: Controller[Any] | Webhooks, signals: bool = False, **options: Unpack[RunOptions]
     ) -> None:
-        """Run controllers until cancelled; then let running reconciles end, and release the Lease.
+        """Run controllers and webhooks until cancelled; then drain, and release the Leases.
 
         Args:
             signals: also stop on SIGTERM or SIGINT, and then return.
             lease: work only while holding this Lease, a name or "namespace/name".
+            shards: spread the objects over all replicas in this many shards, with no leader.
             election: the options of `leader`.
             serve: the "host:port" for /healthz, /readyz and /metrics.
             drain_timeout: seconds that a shutdown waits for reconciles before it cancels them.
         """
-        await _running.run(self._native, controllers, signals, options)
+        await _running.run(self._native, services, signals, options)
 
     def leader(
         self, lease: str, **options: Unpack[ElectionOptions]

@@ -34,6 +34,7 @@ class WatchOptions(CacheOptions, total=False):
     fields: Selection | None
     metadata_only: bool
     if_missing: Literal["error", "wait"]
+    shard_by: Literal["uid", "owner"] | None
 
 
 class SubscribeOptions(TypedDict, total=False):
@@ -112,6 +113,7 @@ class ElectionOptions(TypedDict, total=False):
 
 class RunOptions(TypedDict, total=False):
     lease: str | None
+    shards: int | None
     election: ElectionOptions | None
     serve: str | None
     drain_timeout: float

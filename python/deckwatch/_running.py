@@ -12,6 +12,7 @@ from ._calls import Answerer, serve
 from ._controller import Controller
 from ._errors import InvalidError, NotLeaderError
 from ._waiting import wait
+from ._webhooks import Webhooks
 
 
 async def _alive() -> None:
@@ -57,15 +58,17 @@ def _stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
 
 async def run(
     cluster: _native.Cluster,
-    controllers: Sequence[Controller[Any]],
+    services: Sequence[Controller[Any] | Webhooks],
     signals: bool,
     options: Mapping[str, object],
 ) -> None:
-    if not all(isinstance(each, Controller) for each in controllers):
-        raise InvalidError("run takes controllers, each as an argument of its own")
+    controllers = [each._native for each in services if isinstance(each, Controller)]
+    webhooks = [each._native for each in services if isinstance(each, Webhooks)]
+    if len(controllers) + len(webhooks) < len(services):
+        raise InvalidError("run takes controllers and webhooks, each as an argument of its own")
     alive = _native.Calls()
-    functions = [(alive, _alive), *(it for each in controllers for it in each._functions)]
-    running = cluster.run([each._native for each in controllers], alive, options)
+    functions = [(alive, _alive), *(it for each in services for it in each._functions)]
+    running = cluster.run(controllers, webhooks, alive, options)
     with contextlib.ExitStack() as stack:
         stack.callback(running.cancel)
         if signals:

@@ -37,6 +37,8 @@ class Health:
     """Why it is not live, if something went wrong."""
     last_contact: float | None
     """When the server last sent something other than an error, as `time.time()` counts."""
+    shards: list[int] | None = None
+    """For a cluster in a run with `shards`: those that this replica works on."""
 
 
 @dataclass(frozen=True)

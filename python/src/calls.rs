@@ -34,6 +34,7 @@ fn arguments(py: Python<'_>, question: Question) -> PyResult<Bound<'_, PyTuple>>
             (events.into_iter().map(RawEvent).collect::<Vec<_>>(),).into_pyobject(py)
         }
         Question::Map(objects) => (wrap_all(objects),).into_pyobject(py),
+        Question::Review(request) => (wrap_all(request.parts()),).into_pyobject(py),
         _ => Ok(PyTuple::empty(py)),
     }
 }

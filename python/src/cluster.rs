@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use deckwatch::host::Run;
-use deckwatch::{ControllerOptions, UpstreamWatch};
+use deckwatch::{ControllerOptions, RunOptions, UpstreamWatch};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
@@ -17,6 +17,7 @@ use crate::queue::Queue;
 use crate::resource::Resource;
 use crate::selector::Query;
 use crate::watch::{Watch, health_fields};
+use crate::webhooks::Webhooks;
 
 #[pyclass(frozen, module = "deckwatch._native")]
 pub(crate) struct Cluster(pub Guarded<deckwatch::Cluster>);
@@ -76,12 +77,16 @@ impl Cluster {
     fn run(
         &self,
         controllers: Vec<PyRef<'_, Controller>>,
+        webhooks: Vec<PyRef<'_, Webhooks>>,
         alive: &Calls,
         options: &Bound<'_, PyAny>,
     ) -> Outcome<Operation> {
         let controllers: Vec<_> =
             controllers.iter().map(|it| it.0.read(Clone::clone)).collect::<Outcome<_>>()?;
-        let (alive, options) = (alive.function()?, parse_options(options)?);
+        let (alive, mut options): (_, RunOptions) = (alive.function()?, parse_options(options)?);
+        for each in webhooks {
+            options = options.webhooks(each.0.read(Clone::clone)?);
+        }
         let run = self.0.with(|cluster| Run::new(cluster, &controllers, options, Some(alive)))?;
         Ok(Operation::of_run(run))
     }

@@ -20,6 +20,7 @@ mod selector;
 mod sources;
 mod testing;
 mod watch;
+mod webhooks;
 
 #[pyo3::pymodule]
 mod _native {
@@ -42,6 +43,7 @@ mod _native {
         sources::{Feed, poll},
         testing::FakeCluster,
         watch::{Subscription, Watch},
+        webhooks::Webhooks,
     };
 
     #[pymodule_init]

@@ -59,3 +59,12 @@ public enum Trigger
     /// <summary>Those that change its generation or mark it for deletion.</summary>
     Generation,
 }
+
+/// <summary>Whose uid decides the shard of an object.</summary>
+public enum ShardBy
+{
+    /// <summary>Its own.</summary>
+    Uid,
+    /// <summary>That of its controlling owner, else of its first owner, else its own.</summary>
+    Owner,
+}

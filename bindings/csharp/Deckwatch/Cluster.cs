@@ -52,18 +52,18 @@ public sealed class Cluster : Handle
     public Controller<T> Controller<T>(Watch<T> primary, ControllerOptions? options = null, Func<Event<T>, bool>? when = null)
         where T : class => new(handle, primary.Lens, options, when);
 
-    /// <summary>Runs controllers until it is cancelled or the cluster is closed.</summary>
+    /// <summary>Runs controllers and webhooks until it is cancelled or the cluster is closed.</summary>
     /// <remarks>
     /// Then it lets the running reconciles end, releases the Lease, and completes normally. While another replica
     /// leads, it stands by.
     /// </remarks>
     public Task RunAsync(
-        IEnumerable<Controller> controllers, RunOptions? options = null, CancellationToken cancellationToken = default) =>
-        Running.Run(handle, [.. controllers], options, cancellationToken);
+        IEnumerable<Service> services, RunOptions? options = null, CancellationToken cancellationToken = default) =>
+        Running.Run(handle, [.. services], options, cancellationToken);
 
-    /// <inheritdoc cref="RunAsync(IEnumerable{Deckwatch.Controller}, RunOptions?, CancellationToken)"/>
-    public Task RunAsync(Controller controller, RunOptions? options = null, CancellationToken cancellationToken = default) =>
-        RunAsync([controller], options, cancellationToken);
+    /// <inheritdoc cref="RunAsync(IEnumerable{Service}, RunOptions?, CancellationToken)"/>
+    public Task RunAsync(Service service, RunOptions? options = null, CancellationToken cancellationToken = default) =>
+        RunAsync([service], options, cancellationToken);
 
     /// <summary>Waits for a Lease, and holds it for <paramref name="body"/>.</summary>
     /// <exception cref="NotLeaderException">It was lost, and the body's token was cancelled.</exception>

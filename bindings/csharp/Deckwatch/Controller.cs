@@ -1,4 +1,3 @@
-using System.Collections.Concurrent;
 using System.Runtime.CompilerServices;
 using Deckwatch.Internal;
 using Deckwatch.Interop;
@@ -19,7 +18,7 @@ public sealed record Requeue(TimeSpan After = default)
 /// Nothing is called until all its watches have synced, nor for an absent object. One key is with one worker at a
 /// time, and a change meanwhile causes exactly one more call. Set it up first, and then run it on its cluster.
 /// </remarks>
-public abstract class Controller
+public abstract class Controller : Service
 {
     private protected Controller(Callback? filter, Func<NativeCalls?, NativeController> create) => Handle = create(Keep(filter));
 
@@ -28,19 +27,8 @@ public abstract class Controller
 
     internal NativeController Handle { get; }
 
-    internal ConcurrentQueue<Callback> Callbacks { get; } = new();
-
     /// <summary>Reconciles a key once <paramref name="after"/> has passed. Any thread may call this, at any time.</summary>
     public void Enqueue(string key, TimeSpan after = default) => Handle.Enqueue(key, Documents.Seconds(after));
-
-    private protected NativeCalls? Keep(Callback? callback)
-    {
-        if (callback is not null)
-        {
-            Callbacks.Enqueue(callback);
-        }
-        return callback?.Calls;
-    }
 }
 
 /// <inheritdoc/>

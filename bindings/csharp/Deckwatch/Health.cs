@@ -34,8 +34,11 @@ public sealed class Health
     public DateTimeOffset? LastContact =>
         document.LastContact is { } time ? DateTimeOffset.FromUnixTimeMilliseconds(time) : null;
 
+    /// <summary>For a cluster in a run with shards: those that this replica works on.</summary>
+    public IReadOnlyList<int>? Shards => document.Shards;
+
     /// <summary>Its state, and the cause.</summary>
     public override string ToString() => Error is null ? $"{State}" : $"{State}: {Error.Message}";
 
-    private sealed record Document(HealthState State, Failure? Error, long? LastContact);
+    private sealed record Document(HealthState State, Failure? Error, long? LastContact, int[]? Shards);
 }

@@ -74,6 +74,9 @@ public sealed record WatchOptions : CacheOptions
 
     /// <summary>What to do when the server has no such kind.</summary>
     public IfMissing? IfMissing { get; init; }
+
+    /// <summary>In a run with shards, hold only this replica's part. By default it holds everything.</summary>
+    public ShardBy? ShardBy { get; init; }
 }
 
 /// <summary>For a watch on a source other than Kubernetes.</summary>
@@ -222,6 +225,9 @@ public sealed record RunOptions
     /// <summary>Work only while holding this Lease: a name, or "namespace/name".</summary>
     public string? Lease { get; init; }
 
+    /// <summary>Spread the objects over all replicas in this many shards, instead of electing one.</summary>
+    public int? Shards { get; init; }
+
     /// <summary>How the Lease is contested.</summary>
     public ElectionOptions? Election { get; init; }
 
@@ -234,4 +240,20 @@ public sealed record RunOptions
     /// <summary>Whether SIGTERM and SIGINT end the run.</summary>
     [JsonIgnore]
     public bool Signals { get; init; }
+}
+
+/// <summary>How webhooks are served.</summary>
+public sealed record WebhookOptions
+{
+    /// <summary>The PEM file of the certificate chain. It and the key are read again when they change.</summary>
+    public required string Cert { get; init; }
+
+    /// <summary>The PEM file of its key.</summary>
+    public required string Key { get; init; }
+
+    /// <summary>The "host:port" to listen on: ":9443" by default.</summary>
+    public string? Address { get; init; }
+
+    /// <summary>How long a handler may take, and always less than the API server waits.</summary>
+    public TimeSpan? Timeout { get; init; }
 }

@@ -7,17 +7,21 @@ namespace Deckwatch.Internal;
 internal static class Running
 {
     public static async Task Run(
-        NativeCluster cluster, Controller[] controllers, RunOptions? options, CancellationToken cancellation)
+        NativeCluster cluster, Service[] services, RunOptions? options, CancellationToken cancellation)
     {
         var alive = Callback.SignOfLife();
-        var running = cluster.Run([.. controllers.Select(it => it.Handle)], alive.Calls, Documents.Encode(options));
+        var running = cluster.Run(
+            [.. services.OfType<Controller>().Select(it => it.Handle)],
+            [.. services.OfType<Webhooks>().Select(it => it.Handle)],
+            alive.Calls,
+            Documents.Encode(options));
         var signals = 0;
         using var terminate = On(PosixSignal.SIGTERM);
         using var interrupt = On(PosixSignal.SIGINT);
         using var cancelled = cancellation.Register(Stop);
         try
         {
-            var callbacks = controllers.SelectMany(it => it.Callbacks).Append(alive);
+            var callbacks = services.SelectMany(it => it.Callbacks).Append(alive);
             await Callback.Serving(callbacks, () => running.Await(CancellationToken.None)).ConfigureAwait(false);
         }
         finally

@@ -79,3 +79,14 @@ enum class Trigger {
     @SerialName("generation")
     GENERATION,
 }
+
+/** Whose uid decides the shard of an object. */
+enum class ShardBy {
+    /** Its own. */
+    @SerialName("uid")
+    UID,
+
+    /** That of its controlling owner, else of its first owner, else its own. */
+    @SerialName("owner")
+    OWNER,
+}

@@ -13,7 +13,6 @@ import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.isActive
 import kotlinx.coroutines.runInterruptible
 import java.time.Duration
-import java.util.concurrent.CopyOnWriteArrayList
 import java.util.function.Function
 import java.util.function.Predicate
 
@@ -41,9 +40,8 @@ class Controller<T : Any> internal constructor(
     primary: Watch<T>,
     options: ControllerOptions,
     filter: Predicate<Event<T>>?,
-) {
+) : Service() {
     private val lens = primary.lens
-    internal val callbacks = CopyOnWriteArrayList<Callback>()
     internal val handle = native { cluster.controller(lens.watch, keep(filter?.let(lens::filter)), encode(options)) }
 
     /** Its name in logs and metrics, and the field manager of its writes. */

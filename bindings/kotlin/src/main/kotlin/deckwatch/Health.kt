@@ -16,8 +16,11 @@ class Health internal constructor(document: HealthDocument) {
     /** When the server last sent something other than an error. */
     val lastContact: Instant? = document.lastContact?.let(Instant::ofEpochMilli)
 
+    /** For a cluster in a run with shards: those that this replica works on. */
+    val shards: List<Int>? = document.shards
+
     override fun toString() = listOfNotNull(state, error?.message).joinToString(": ")
 }
 
 @Serializable
-internal class HealthDocument(val state: HealthState, val error: Failure?, val lastContact: Long?)
+internal class HealthDocument(val state: HealthState, val error: Failure?, val lastContact: Long?, val shards: List<Int>?)

@@ -52,6 +52,8 @@ data class WatchOptions(
     /** Ask the server for nothing but metadata. */
     var metadataOnly: Boolean? = null,
     var ifMissing: IfMissing? = null,
+    /** In a run with shards, hold only this replica's part. By default it holds everything. */
+    var shardBy: ShardBy? = null,
     /** Hears once of each object that does not fit the model, and is therefore left out. */
     @Transient var onInvalid: BiConsumer<KubeObject, InvalidException>? = null,
 )
@@ -154,6 +156,8 @@ data class ElectionOptions(
 data class RunOptions(
     /** Work only while holding this Lease: a name, or "namespace/name". */
     var lease: String? = null,
+    /** Spread the objects over all replicas in this many shards, instead of electing one. */
+    var shards: Int? = null,
     var election: ElectionOptions? = null,
     /** The "host:port" for /healthz, /readyz and /metrics. */
     var serve: String? = null,
@@ -161,4 +165,15 @@ data class RunOptions(
     var drainTimeout: Duration? = null,
     /** Whether SIGTERM and SIGINT end the run, which then returns. */
     @Transient var signals: Boolean = false,
+)
+
+@Serializable
+data class WebhookOptions @JvmOverloads constructor(
+    /** The PEM file of the certificate chain. It and [key] are read again when they change. */
+    var cert: String,
+    var key: String,
+    /** The "host:port" to listen on: ":9443" by default. */
+    var address: String? = null,
+    /** How long a handler may take, and always less than the API server waits. */
+    var timeout: Duration? = null,
 )

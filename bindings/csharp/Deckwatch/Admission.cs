@@ -1,0 +1,75 @@
+using System.Collections.Concurrent;
+using System.Text;
+using Deckwatch.Internal;
+using Deckwatch.Interop;
+
+namespace Deckwatch;
+
+/// <summary>Who makes a request.</summary>
+public sealed record User
+{
+    /// <summary>The name that RBAC knows.</summary>
+    public string Username { get; init; } = "";
+
+    /// <summary>Tells apart users who had the same name.</summary>
+    public string? Uid { get; init; }
+
+    /// <summary>The groups that it is in.</summary>
+    public IReadOnlyList<string> Groups { get; init; } = [];
+
+    /// <summary>What else the authenticator said.</summary>
+    public IReadOnlyDictionary<string, string[]> Extra { get; init; } = new Dictionary<string, string[]>();
+}
+
+/// <summary>A write that the API server is about to make.</summary>
+public sealed class Admission
+{
+    private readonly Fields fields;
+    private readonly KubeObject? changed;
+
+    internal Admission(NativeRow[] parts, CancellationToken cancellation)
+    {
+        fields = Documents.Read<Fields>(Encoding.UTF8.GetString(parts[0].Body));
+        (changed, Old, CancellationToken) = (ObjectIn(parts[1]), ObjectIn(parts[2]), cancellation);
+    }
+
+    /// <summary>What is to be stored. A deletion has none, and throws.</summary>
+    public KubeObject Object => changed ?? throw Failure.Invalid($"a {Operation} request has no object");
+
+    /// <summary>What is stored now, for an update or a deletion.</summary>
+    public KubeObject? Old { get; }
+
+    /// <summary>"CREATE", "UPDATE", "DELETE" or "CONNECT".</summary>
+    public string Operation => fields.Operation;
+
+    /// <summary>Who asks.</summary>
+    public User User => fields.User;
+
+    /// <summary>Whether nothing will be stored, so that the handler must have no side effect.</summary>
+    public bool DryRun => fields.DryRun;
+
+    /// <summary>The object's name, unless the server has yet to make one up.</summary>
+    public string? Name => fields.Name;
+
+    /// <summary>Its namespace, if it has one.</summary>
+    public string? Namespace => fields.Namespace;
+
+    /// <summary>Such as "status" or "scale".</summary>
+    public string? Subresource => fields.Subresource;
+
+    /// <summary>Tells this request from others.</summary>
+    public string Uid => fields.Uid;
+
+    /// <summary>Cancelled when the handler's time is up.</summary>
+    public CancellationToken CancellationToken { get; }
+
+    internal ConcurrentQueue<string> Warnings { get; } = new();
+
+    /// <summary>Adds a line that kubectl shows, whether or not the request passes.</summary>
+    public void Warn(string message) => Warnings.Enqueue(message);
+
+    private static KubeObject? ObjectIn(NativeRow part) => part.Body.AsSpan().SequenceEqual("{}"u8) ? null : new(part.Body, null);
+
+    private sealed record Fields(
+        string Uid, string Operation, bool DryRun, string? Name, string? Namespace, string? Subresource, User User);
+}

@@ -1,0 +1,22 @@
+using System.Collections.Concurrent;
+using Deckwatch.Internal;
+using Deckwatch.Interop;
+
+namespace Deckwatch;
+
+/// <summary>What a cluster runs: a <see cref="Controller"/>, or <see cref="Webhooks"/>.</summary>
+public abstract class Service
+{
+    private protected Service() { }
+
+    internal ConcurrentQueue<Callback> Callbacks { get; } = new();
+
+    private protected NativeCalls? Keep(Callback? callback)
+    {
+        if (callback is not null)
+        {
+            Callbacks.Enqueue(callback);
+        }
+        return callback?.Calls;
+    }
+}

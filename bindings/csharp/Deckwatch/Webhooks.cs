@@ -1,0 +1,62 @@
+using Deckwatch.Internal;
+using Deckwatch.Interop;
+
+namespace Deckwatch;
+
+/// <summary>Thrown by a webhook to refuse the request.</summary>
+/// <param name="message">What whoever asked sees.</param>
+/// <param name="status">The HTTP status of the refusal, from 400 to 599. By default, 403.</param>
+public sealed class Deny(string message, int? status = null) : Exception(message)
+{
+    /// <summary>The HTTP status of the refusal, if one was chosen.</summary>
+    public int? Status => status;
+}
+
+/// <summary>Validating and mutating webhooks, which every replica of a run serves over TLS.</summary>
+/// <remarks>A handler that throws anything but <see cref="Deny"/>, or runs past its time, refuses the request.</remarks>
+public sealed class Webhooks : Service
+{
+    /// <summary>Reads the certificate. It listens only during a run.</summary>
+    public Webhooks(WebhookOptions options)
+    {
+        Logging.Flush();
+        Handle = Native.NewWebhooks(Documents.Encode(options));
+    }
+
+    internal NativeWebhooks Handle { get; }
+
+    /// <summary>Calls a handler for the requests that come to a path. It throws <see cref="Deny"/> to refuse.</summary>
+    public Webhooks Validate(string path, Func<Admission, Task> handler) => Route(path, false, async request =>
+    {
+        await handler(request).ConfigureAwait(false);
+        return null;
+    });
+
+    /// <summary>The same, and the handler returns the whole object as it should be stored, or null for no change.</summary>
+    public Webhooks Mutate(string path, Func<Admission, Task<KubeObject?>> handler) => Route(path, true, handler);
+
+    private Webhooks Route(string path, bool mutates, Func<Admission, Task<KubeObject?>> handler)
+    {
+        var callback = new Callback(async (order, cancellation) =>
+        {
+            var request = new Admission(order.Objects, cancellation);
+            try
+            {
+                var changed = await handler(request).ConfigureAwait(false);
+                return Documents.Encode(new { Object = changed, request.Warnings });
+            }
+            catch (Deny denial)
+            {
+                return Documents.Encode(new { Deny = denial.Message, denial.Status, request.Warnings });
+            }
+            catch (Exception thrown) when (!cancellation.IsCancellationRequested)
+            {
+                Logging.Write(LogSeverity.Error, $"the webhook {path} failed", thrown);
+                throw;
+            }
+        });
+        Handle.Route(path, mutates, callback.Calls);
+        Keep(callback);
+        return this;
+    }
+}

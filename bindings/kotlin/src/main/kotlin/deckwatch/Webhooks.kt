@@ -1,0 +1,122 @@
+package deckwatch
+
+import deckwatch.internal.Callback
+import deckwatch.internal.Logs
+import deckwatch.internal.NativeRow
+import deckwatch.internal.encode
+import deckwatch.internal.logger
+import deckwatch.internal.native
+import deckwatch.internal.newWebhooks
+import deckwatch.internal.read
+import kotlinx.coroutines.Dispatchers
+import kotlinx.coroutines.currentCoroutineContext
+import kotlinx.coroutines.isActive
+import kotlinx.coroutines.runInterruptible
+import kotlinx.serialization.Serializable
+import java.util.concurrent.CopyOnWriteArrayList
+import java.util.function.Consumer
+import java.util.function.Function
+
+/** Thrown by a webhook to refuse the request. Whoever asked sees the message, with [status], by default 403. */
+class Deny @JvmOverloads constructor(message: String, val status: Int? = null) : RuntimeException(message)
+
+/** Who makes a request. */
+@Serializable
+class User internal constructor(
+    val username: String = "",
+    val uid: String? = null,
+    val groups: List<String> = emptyList(),
+    val extra: Map<String, List<String>> = emptyMap(),
+)
+
+/** A write that the API server is about to make. */
+class Admission internal constructor(parts: List<NativeRow>) {
+    private val fields = read<Fields>(parts[0].body)
+    private val objects = parts.drop(1).map { row -> row.body.takeIf { it != "{}" }?.let(::KubeObject) }
+    internal val warnings = CopyOnWriteArrayList<String>()
+
+    /** What is to be stored. A deletion has none, and throws. */
+    val `object`: KubeObject get() = objects[0] ?: throw invalid("a $operation request has no object")
+
+    /** [object], without the backticks. */
+    @get:JvmSynthetic
+    val obj: KubeObject get() = `object`
+
+    /** What is stored now, for an update or a deletion. */
+    val old: KubeObject? get() = objects[1]
+
+    /** "CREATE", "UPDATE", "DELETE" or "CONNECT". */
+    val operation: String get() = fields.operation
+    val user: User get() = fields.user
+
+    /** Whether nothing will be stored, so that the handler must have no side effect. */
+    @get:JvmName("isDryRun")
+    val dryRun: Boolean get() = fields.dryRun
+
+    /** Null if the server has yet to make one up. */
+    val name: String? get() = fields.name
+    val namespace: String? get() = fields.namespace
+    val subresource: String? get() = fields.subresource
+
+    /** Tells this request from others. */
+    val uid: String get() = fields.uid
+
+    /** Adds a line that kubectl shows, whether or not the request passes. */
+    fun warn(message: String) {
+        warnings += message
+    }
+
+    @Serializable
+    private class Fields(
+        val uid: String,
+        val operation: String,
+        val dryRun: Boolean,
+        val name: String?,
+        val namespace: String?,
+        val subresource: String?,
+        val user: User,
+    )
+}
+
+/**
+ * Validating and mutating webhooks, which every replica of [Cluster.run] serves over TLS.
+ *
+ * A handler that throws anything but [Deny], or runs past its time, refuses the request.
+ */
+class Webhooks(options: WebhookOptions) : Service() {
+    internal val handle = native { newWebhooks(encode(options)) }.also { Logs.flush() }
+
+    /** Calls [handler] for the requests that come to [path]. It throws [Deny] to refuse. */
+    @JvmSynthetic
+    fun validate(path: String, handler: suspend (Admission) -> Unit): Webhooks =
+        route(path, false) { handler(it).let { null } }
+
+    /** As [validate], and [handler] returns the whole object as it should be stored, or null for no change. */
+    @JvmSynthetic
+    fun mutate(path: String, handler: suspend (Admission) -> KubeObject?): Webhooks = route(path, true, handler)
+
+    /** [validate], for Java. The handler may block, and is interrupted when its time is up. */
+    fun validateBlocking(path: String, handler: Consumer<Admission>): Webhooks =
+        validate(path) { runInterruptible(Dispatchers.IO) { handler.accept(it) } }
+
+    /** [mutate], for Java. */
+    fun mutateBlocking(path: String, handler: Function<Admission, KubeObject?>): Webhooks =
+        mutate(path) { runInterruptible(Dispatchers.IO) { handler.apply(it) } }
+
+    private fun route(path: String, mutates: Boolean, handler: suspend (Admission) -> KubeObject?) = apply {
+        val callback = Callback { order ->
+            val request = Admission(order.objects)
+            val verdict = try {
+                """"object":${handler(request)?.json}"""
+            } catch (denial: Deny) {
+                """"deny":${encode(denial.message.orEmpty())},"status":${denial.status}"""
+            } catch (thrown: Throwable) {
+                if (currentCoroutineContext().isActive) logger.error("the webhook {} failed", path, thrown)
+                throw thrown
+            }
+            """{$verdict,"warnings":${encode(request.warnings.toList())}}"""
+        }
+        native { handle.route(path, mutates, callback.calls) }
+        callbacks += callback
+    }
+}

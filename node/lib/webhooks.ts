@@ -1,0 +1,98 @@
+import { Callback } from "./calls";
+import { requireFunction } from "./errors";
+import { type KubernetesObject, parse, type Plain } from "./json";
+import { log, startRelay } from "./logger";
+import { native, type Webhooks as NativeWebhooks } from "./native";
+import { checked, encode } from "./options";
+
+export interface WebhookOptions {
+  /** The PEM file of the certificate chain. It and `key` are read again when they change. */
+  cert: string;
+  key: string;
+  /** The "host:port" to listen on: ":9443" by default. */
+  address?: string;
+  /** How long a handler may take, and always less than the API server waits. */
+  timeoutMs?: number;
+}
+
+/** Thrown by a webhook to refuse the request. Whoever asked sees the message. */
+export class Deny extends Error {
+  override readonly name = "Deny";
+  /** The HTTP status of the refusal, from 400 to 599. By default, 403. */
+  readonly status: number | undefined;
+
+  constructor(message: string, options: { status?: number } = {}) {
+    super(message);
+    this.status = checked(options, "status").status;
+  }
+}
+
+/** A write that the API server is about to make. */
+export interface Admission<T = KubernetesObject> {
+  /** What is to be stored. It is `undefined` for a deletion. */
+  readonly object: T;
+  /** What is stored now, for an update or a deletion. */
+  readonly old: T | undefined;
+  readonly operation: "CREATE" | "UPDATE" | "DELETE" | "CONNECT";
+  /** Who asks. */
+  readonly user: { username?: string; uid?: string; groups?: string[]; extra?: Record<string, string[]> };
+  /** Whether nothing will be stored, so that the handler must have no side effect. */
+  readonly dryRun: boolean;
+  /** `null` if the server has yet to make one up. */
+  readonly name: string | null;
+  readonly namespace: string | null;
+  readonly subresource: string | null;
+  /** Tells this request from others. */
+  readonly uid: string;
+  /** Aborted when the handler's time is up. */
+  readonly signal: AbortSignal;
+  /** Adds a line that kubectl shows, whether or not the request passes. */
+  readonly warn: (message: string) => void;
+}
+
+/**
+ * Validating and mutating webhooks, which every replica of `cluster.run` serves over TLS.
+ *
+ * A handler that throws anything but `Deny`, or runs past its time, refuses the request.
+ */
+export class Webhooks {
+  /** @internal */
+  readonly native: NativeWebhooks;
+  /** @internal */
+  readonly callbacks: Callback[] = [];
+
+  constructor(options: WebhookOptions) {
+    this.native = native.newWebhooks(encode(options));
+    startRelay();
+  }
+
+  /** Calls `handler` for the requests that come to `path`. It throws `Deny` to refuse. */
+  validate<T = KubernetesObject>(path: string, handler: (request: Admission<Plain<T>>) => unknown): this {
+    return this.route(path, false, handler);
+  }
+
+  /** As `validate`, and the handler may return the whole object as it should be stored. */
+  mutate<T = KubernetesObject>(path: string, handler: (request: Admission<Plain<T>>) => unknown): this {
+    return this.route(path, true, handler);
+  }
+
+  private route<T>(path: string, mutates: boolean, handler: (request: Admission<T>) => unknown): this {
+    requireFunction("handler", handler);
+    const callback = new Callback(async ({ objects, cancellation: { signal } }) => {
+      const [fields, object, old] = objects.map(([, text]) => (text === "{}" ? undefined : parse(text)));
+      const warnings: string[] = [];
+      const warn = (message: unknown) => void warnings.push(String(message));
+      try {
+        const result = await handler({ ...(fields as object), object, old, signal, warn } as Admission<T>);
+        return { object: mutates || result === false ? result : undefined, warnings };
+      } catch (error) {
+        if (error instanceof Deny) return { deny: error.message, status: error.status, warnings };
+        if (!signal.aborted) log("error", `the webhook ${path} failed`, error);
+        throw error;
+      }
+    });
+    this.native.route(path, mutates, callback.calls);
+    this.callbacks.push(callback);
+    return this;
+  }
+}

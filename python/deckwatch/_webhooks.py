@@ -1,0 +1,108 @@
+"""Admission webhooks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Literal, TypeVar
+
+from . import _native
+from ._calls import Answerer, in_thread, is_async
+from ._cluster_base import Path
+from ._errors import InvalidError
+from ._logs import logger, start_relay
+from ._native import Object
+
+H = TypeVar("H", bound=Callable[["Admission"], object])
+
+
+class Deny(Exception):  # noqa: N818
+    """Raised by a webhook to refuse the request. Whoever asked sees the message."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+        """The HTTP status of the refusal, from 400 to 599. By default, 403."""
+
+
+class Admission:
+    """A write that the API server is about to make."""
+
+    def __init__(self, fields: Object, new: Object, old: Object) -> None:
+        self.object: Object = new or None  # type: ignore[assignment]
+        """What is to be stored. None for a deletion."""
+        self.old: Object | None = old or None
+        """What is stored now, for an update or a deletion."""
+        self.operation: Literal["CREATE", "UPDATE", "DELETE", "CONNECT"] = fields["operation"]
+        self.user: dict[str, Any] = fields["user"]
+        """Who asks: "username", and perhaps "uid", "groups" and "extra"."""
+        self.dry_run: bool = fields["dryRun"]
+        """Whether nothing will be stored, so that the handler must have no side effect."""
+        self.name: str | None = fields["name"]
+        """None if the server has yet to make one up."""
+        self.namespace: str | None = fields["namespace"]
+        self.subresource: str | None = fields["subresource"]
+        self.uid: str = fields["uid"]
+        """Tells this request from others."""
+        self._warnings: list[str] = []
+
+    def warn(self, message: str) -> None:
+        """Add a line that kubectl shows, whether or not the request passes."""
+        self._warnings.append(str(message))
+
+    def __repr__(self) -> str:
+        return f"<deckwatch.Admission {self.operation} {self.name}>"
+
+
+class Webhooks:
+    """Validating and mutating webhooks, which every replica of `Cluster.run` serves over TLS.
+
+    A handler that raises anything but `Deny`, or runs past its time, refuses the request.
+    A plain `def` runs in a thread.
+
+    Args:
+        cert: the PEM file of the certificate chain. It and `key` are read again when they change.
+        address: the "host:port" to listen on; by default ":9443".
+        timeout: seconds that a handler may take, and always less than the API server waits.
+    """
+
+    def __init__(
+        self, *, cert: Path, key: Path, address: str | None = None, timeout: float | None = None
+    ) -> None:
+        options = {"cert": cert, "key": key, "address": address, "timeout": timeout}
+        self._native = _native.Webhooks(options)
+        self._functions: list[tuple[_native.Calls, Answerer]] = []
+        start_relay()
+
+    def validate(self, path: str) -> Callable[[H], H]:
+        """Decorates `handler(request)`, which raises `Deny` to refuse."""
+        return self._route(path, mutates=False)
+
+    def mutate(self, path: str) -> Callable[[H], H]:
+        """As `validate`, and the handler may return the whole object as it should be stored."""
+        return self._route(path, mutates=True)
+
+    def _route(self, path: str, mutates: bool) -> Callable[[H], H]:
+        def register(handler: H) -> H:
+            self._native.route(path, mutates, calls := _native.Calls())
+            self._functions.append((calls, _answerer(handler, path, mutates)))
+            return handler
+
+        if not isinstance(path, str):
+            raise InvalidError('a webhook needs a path, as in validate("/validate")')
+        return register
+
+
+def _answerer(handler: Callable[[Admission], Any], path: str, mutates: bool) -> Answerer:
+    async def answer(parts: list[Object]) -> object:
+        request = Admission(*parts)
+        try:
+            result = await (handler(request) if is_async(handler) else in_thread(handler, request))
+        except Deny as denial:
+            return {"deny": str(denial), "status": denial.status, "warnings": request._warnings}
+        except Exception:
+            logger.exception("the webhook %s failed on %r", path, request)
+            raise
+        changed = result if mutates or result is False else None
+        return {"object": changed, "warnings": request._warnings}
+
+    return answer
