@@ -1,5 +1,5 @@
 import { Callback } from "./calls";
-import { requireFunction } from "./errors";
+import { requireFunction } from "./functions";
 import { type KubernetesObject, parse, type Plain } from "./json";
 import { log, startRelay } from "./logger";
 import { native, type Webhooks as NativeWebhooks } from "./native";
@@ -35,7 +35,12 @@ export interface Admission<T = KubernetesObject> {
   readonly old: T | undefined;
   readonly operation: "CREATE" | "UPDATE" | "DELETE" | "CONNECT";
   /** Who asks. */
-  readonly user: { username?: string; uid?: string; groups?: string[]; extra?: Record<string, string[]> };
+  readonly user: {
+    username?: string;
+    uid?: string;
+    groups?: string[];
+    extra?: Record<string, string[]>;
+  };
   /** Whether nothing will be stored, so that the handler must have no side effect. */
   readonly dryRun: boolean;
   /** `null` if the server has yet to make one up. */
@@ -67,23 +72,41 @@ export class Webhooks {
   }
 
   /** Calls `handler` for the requests that come to `path`. It throws `Deny` to refuse. */
-  validate<T = KubernetesObject>(path: string, handler: (request: Admission<Plain<T>>) => unknown): this {
+  validate<T = KubernetesObject>(
+    path: string,
+    handler: (request: Admission<Plain<T>>) => unknown,
+  ): this {
     return this.route(path, false, handler);
   }
 
   /** As `validate`, and the handler may return the whole object as it should be stored. */
-  mutate<T = KubernetesObject>(path: string, handler: (request: Admission<Plain<T>>) => unknown): this {
+  mutate<T = KubernetesObject>(
+    path: string,
+    handler: (request: Admission<Plain<T>>) => unknown,
+  ): this {
     return this.route(path, true, handler);
   }
 
-  private route<T>(path: string, mutates: boolean, handler: (request: Admission<T>) => unknown): this {
+  private route<T>(
+    path: string,
+    mutates: boolean,
+    handler: (request: Admission<T>) => unknown,
+  ): this {
     requireFunction("handler", handler);
     const callback = new Callback(async ({ objects, cancellation: { signal } }) => {
-      const [fields, object, old] = objects.map(([, text]) => (text === "{}" ? undefined : parse(text)));
+      const [fields, object, old] = objects.map(([, text]) =>
+        text === "{}" ? undefined : parse(text),
+      );
       const warnings: string[] = [];
       const warn = (message: unknown) => void warnings.push(String(message));
       try {
-        const result = await handler({ ...(fields as object), object, old, signal, warn } as Admission<T>);
+        const result = await handler({
+          ...(fields as object),
+          object,
+          old,
+          signal,
+          warn,
+        } as Admission<T>);
         return { object: mutates || result === false ? result : undefined, warnings };
       } catch (error) {
         if (error instanceof Deny) return { deny: error.message, status: error.status, warnings };

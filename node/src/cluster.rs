@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use deckwatch::{ControllerOptions, RunOptions};
 use deckwatch::host::{self, Document, Options, Run};
+use deckwatch::{ControllerOptions, RunOptions};
 use napi::Result;
 use napi_derive::napi;
 
@@ -86,7 +86,8 @@ impl Cluster {
         throwing(|| {
             let controllers: Vec<_> = controllers.iter().map(|it| it.0.clone()).collect();
             let (options, alive) = (Options::from_camel_case(&options)?, alive.0.function()?);
-            let options = webhooks.iter().map(|it| it.0.clone()).fold(options, RunOptions::webhooks);
+            let options =
+                webhooks.iter().map(|it| it.0.clone()).fold(options, RunOptions::webhooks);
             let run = Run::new(&self.0, &controllers, options, Some(alive))?;
             Ok(Operation(host::Operation::of_run(run)))
         })

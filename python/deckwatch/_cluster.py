@@ -119,7 +119,10 @@ class Cluster(ClusterBase):
         return Controller(self._native, primary, when, options)
 
     async def run(
-        self, *services: Controller[Any] | Webhooks, signals: bool = False, **options: Unpack[RunOptions]
+        self,
+        *services: Controller[Any] | Webhooks,
+        signals: bool = False,
+        **options: Unpack[RunOptions],
     ) -> None:
         """Run controllers and webhooks until cancelled; then drain, and release the Leases.
 

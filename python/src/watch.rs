@@ -28,7 +28,8 @@ impl From<deckwatch::Watch> for Watch {
 pub(crate) fn health_fields<'py>(py: Python<'py>, health: &Health) -> Outcome<Bound<'py, PyTuple>> {
     let error = health.error.as_ref().map(|error| exception(py, error)).transpose()?;
     let contact = health.last_contact.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-    Ok((health.state.as_str(), error, contact.map(|time| time.as_secs_f64()), &health.shards).into_pyobject(py)?)
+    Ok((health.state.as_str(), error, contact.map(|time| time.as_secs_f64()), &health.shards)
+        .into_pyobject(py)?)
 }
 
 #[pymethods]

@@ -156,7 +156,9 @@ impl Verdict {
     fn patch(&self, request: &Admission, role: Role) -> Result<Option<json_patch::Patch>> {
         let Some(changed) = self.object.as_ref().map(|it| it.get()) else { return Ok(None) };
         let cause = match &request.object {
-            _ if changed == "false" => return Err(Error::invalid("returned false instead of a denial")),
+            _ if changed == "false" => {
+                return Err(Error::invalid("returned false instead of a denial"));
+            }
             _ if role == Role::Validate => "a validating webhook cannot change it",
             None => "this request has none",
             _ if !changed.starts_with('{') => "it is not a JSON object",

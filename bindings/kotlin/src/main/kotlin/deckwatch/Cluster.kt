@@ -12,7 +12,7 @@ import deckwatch.internal.native
 import deckwatch.internal.openCluster
 import deckwatch.internal.promiseEnd
 import deckwatch.internal.read
-import deckwatch.internal.runControllers
+import deckwatch.internal.runAll
 import kotlinx.coroutines.runInterruptible
 import kotlinx.serialization.SerialName
 import kotlinx.serialization.Serializable
@@ -82,16 +82,16 @@ class Cluster internal constructor(private val handle: NativeCluster) : AutoClos
     ): Controller<T> = Controller(handle, primary, options, filter)
 
     /**
-     * Runs controllers until it is cancelled or the cluster is closed. Then it lets the running reconciles end, and
+     * Runs controllers and webhooks until it is cancelled or the cluster is closed. Then it lets the running reconciles end, and
      * releases the Lease. While another replica leads, it stands by.
      */
     @JvmSynthetic
-    suspend fun run(vararg controllers: Controller<*>, options: RunOptions = RunOptions()) =
-        handle.runControllers(controllers.toList(), options)
+    suspend fun run(vararg services: Service, options: RunOptions = RunOptions()) =
+        handle.runAll(services.toList(), options)
 
     /** [run], for Java. To stop it and wait for the drain, close the cluster and join the future. */
-    fun runAsync(options: RunOptions, vararg controllers: Controller<*>): CompletableFuture<Void?> =
-        promiseEnd { run(*controllers, options = options) }
+    fun runAsync(options: RunOptions, vararg services: Service): CompletableFuture<Void?> =
+        promiseEnd { run(*services, options = options) }
 
     /** Waits for a Lease, and holds it for [body]. If it is lost, that is cancelled and [NotLeaderException] thrown. */
     @JvmSynthetic

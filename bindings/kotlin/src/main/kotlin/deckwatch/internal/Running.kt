@@ -4,6 +4,8 @@ import deckwatch.Controller
 import deckwatch.ElectionOptions
 import deckwatch.Leadership
 import deckwatch.RunOptions
+import deckwatch.Service
+import deckwatch.Webhooks
 import kotlinx.coroutines.CancellationException
 import kotlinx.coroutines.NonCancellable
 import kotlinx.coroutines.coroutineScope
@@ -12,11 +14,13 @@ import kotlinx.coroutines.withContext
 import sun.misc.Signal
 import sun.misc.SignalHandler
 
-internal suspend fun NativeCluster.runControllers(controllers: List<Controller<*>>, options: RunOptions) {
+internal suspend fun NativeCluster.runAll(services: List<Service>, options: RunOptions) {
     val alive = signOfLife()
-    native { run(controllers.map { it.handle }, alive.calls, encode(options)) }.use { running ->
+    val controllers = services.filterIsInstance<Controller<*>>().map { it.handle }
+    val webhooks = services.filterIsInstance<Webhooks>().map { it.handle }
+    native { run(controllers, webhooks, alive.calls, encode(options)) }.use { running ->
         StopOnSignals(if (options.signals) listOf("TERM", "INT") else emptyList(), running::stop).use {
-            serving(controllers.flatMap { it.callbacks } + alive) {
+            serving(services.flatMap { it.callbacks } + alive) {
                 try {
                     running.outcome()
                 } catch (cancelled: CancellationException) {
