@@ -84,7 +84,7 @@ class Admission internal constructor(parts: List<NativeRow>) {
  * A handler that throws anything but [Deny], or runs past its time, refuses the request.
  */
 class Webhooks(options: WebhookOptions) : Service() {
-    internal val handle = native { newWebhooks(encode(options)) }.also { Logs.flush() }
+    internal val handle = native { newWebhooks(encode(options)) }.also { Logs.start() }
 
     /** Calls [handler] for the requests that come to [path]. It throws [Deny] to refuse. */
     @JvmSynthetic
