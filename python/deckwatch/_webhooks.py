@@ -15,7 +15,7 @@ from ._native import Object
 H = TypeVar("H", bound=Callable[["Admission"], object])
 
 
-class Deny(Exception):  # noqa: N818
+class Deny(Exception):
     """Raised by a webhook to refuse the request. Whoever asked sees the message."""
 
     def __init__(self, message: str, status: int | None = None) -> None:
