@@ -28,9 +28,10 @@ class Admission:
     """A write that the API server is about to make."""
 
     def __init__(self, fields: Object, new: Object, old: Object) -> None:
-        self.object: Object = new or None  # type: ignore[assignment]
+        # The core sends `{}` for none, and an Object is truthy even then.
+        self.object: Object = new if len(new) else None  # type: ignore[assignment]
         """What is to be stored. None for a deletion."""
-        self.old: Object | None = old or None
+        self.old: Object | None = old if len(old) else None
         """What is stored now, for an update or a deletion."""
         self.operation: Literal["CREATE", "UPDATE", "DELETE", "CONNECT"] = fields["operation"]
         self.user: dict[str, Any] = fields["user"]
@@ -62,7 +63,7 @@ class Webhooks:
     Args:
         cert: the PEM file of the certificate chain. It and `key` are read again when they change.
         address: the "host:port" to listen on; by default ":9443".
-        timeout: seconds that a handler may take, and always less than the API server waits.
+        timeout: seconds that a handler may take: 9, and always less than the API server waits.
     """
 
     def __init__(
@@ -97,6 +98,9 @@ def _answerer(handler: Callable[[Admission], Any], path: str, mutates: bool) -> 
         request = Admission(*parts)
         try:
             result = await (handler(request) if is_async(handler) else in_thread(handler, request))
+            # A slip from `raise` to `return` must not admit the request.
+            if isinstance(result, Deny):
+                raise result
         except Deny as denial:
             return {"deny": str(denial), "status": denial.status, "warnings": request._warnings}
         except Exception:
