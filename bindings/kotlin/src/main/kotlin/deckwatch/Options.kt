@@ -156,8 +156,6 @@ data class ElectionOptions(
 data class RunOptions(
     /** Work only while holding this Lease: a name, or "namespace/name". */
     var lease: String? = null,
-    /** Spread the objects over all replicas in this many shards, instead of electing one. */
-    var shards: Int? = null,
     var election: ElectionOptions? = null,
     /** The "host:port" for /healthz, /readyz and /metrics. */
     var serve: String? = null,
@@ -165,6 +163,8 @@ data class RunOptions(
     var drainTimeout: Duration? = null,
     /** Whether SIGTERM and SIGINT end the run, which then returns. */
     @Transient var signals: Boolean = false,
+    /** Spread the objects over all replicas in this many shards, instead of electing one. */
+    var shards: Int? = null,
 )
 
 @Serializable
