@@ -3,6 +3,8 @@
 #   PROFILE             cargo profile for `develop`; lint and tests share `dev`, and its artifacts
 #   ARGS                passed to pytest by `test-python`, and to the benchmark by `bench`
 #   IN                  the language of the controller that `sample` runs on the current kubeconfig
+#   WORKERS             how many processes share pytest's tests, each with an API server of its own
+#   SOAK_SECONDS        how long `soak` runs an operator under churn and faults
 #   SEEDS               how many simulations `soak` runs
 #   FUZZ_SECONDS        how long `fuzz` runs each target
 #   KUBE_VERSION        the Kubernetes to test against, from conda-forge
@@ -12,18 +14,21 @@ PYTHON ?= python3
 PROFILE ?= dev
 ARGS ?=
 IN ?= python
+WORKERS ?= 3
 SEEDS ?= 100000
 FUZZ_SECONDS ?= 60
 OLDEST_KUBE := 1.24
 
 VENV := .tools/venv
 BENCH_VENV := .tools/bench-venv
-BIN := $(VENV)/bin
+WINDOWS := $(filter Windows_NT,$(OS))
+SCRIPTS := $(if $(WINDOWS),Scripts,bin)
+BIN := $(VENV)/$(SCRIPTS)
 NODE_TOOLS := node/node_modules/.package-lock.json
 NODE_BIN := node/node_modules/.bin
 JAVASCRIPT := "{node,examples,tests}/**/*.{ts,mts,cts,mjs,cjs}"
-SUFFIX := $(if $(filter Darwin,$(shell uname)),dylib,so)
-FFI_LIBRARY = target/$(PROFILE:dev=debug)/libdeckwatch_ffi.$(SUFFIX)
+LIBRARY_NAME := $(if $(WINDOWS),%.dll,lib%.$(if $(filter Darwin,$(shell uname)),dylib,so))
+FFI_LIBRARY = target/$(PROFILE:dev=debug)/$(subst %,deckwatch_ffi,$(LIBRARY_NAME))
 MAVEN := mvn --batch-mode --quiet -Dstyle.color=never
 DOTNET := $(BIN)/python -m tools.dotnet
 CSHARP = $(shell find bindings/csharp examples tests -name '*.cs' -not -path '*/obj/*')
@@ -38,11 +43,12 @@ export MAVEN_OPTS ?= -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
 .PHONY: test lint lint-rust lint-python lint-node test-rust test-python test-node develop develop-node
 .PHONY: generated jar nupkg format demo sample sample-python sample-rust sample-node bench soak fuzz
 .PHONY: lint-csharp sample-csharp lint-kotlin sample-kotlin
+.PHONY: lint-workflows test-release dist packages wheel tarball
 .NOTPARALLEL:
 
 test: lint test-rust test-node test-python
 
-lint: lint-python lint-node lint-kotlin lint-csharp lint-rust
+lint: lint-workflows lint-python lint-node lint-kotlin lint-csharp lint-rust
 
 lint-rust: $(VENV)/.installed
 	cargo fmt --all --check
@@ -60,6 +66,9 @@ lint-node: $(NODE_TOOLS)
 	$(NODE_BIN)/eslint --config node/eslint.config.mjs --max-warnings 0 node examples tests
 	$(NODE_BIN)/tsc --project node --noEmit
 
+lint-workflows: $(VENV)/.installed
+	$(BIN)/python -m tools.actionlint .github/workflows/*.yml
+
 lint-kotlin:
 	$(MAVEN) -f bindings/kotlin ktlint:check
 
@@ -73,13 +82,32 @@ test-rust: $(VENV)/.installed
 	$(WITH_SERVER) cargo test -p deckwatch --features fake
 	cargo test -p deckwatch-generator
 
-test-python: develop develop-node jar nupkg
+test-python: develop packages
 	cargo build -p deckwatch --features fake --example sample --example scenario-driver
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile $(ARGS)
+
+# Each route compiles the core from nothing.
+test-release: dist
+	$(BIN)/pytest tests/release tests/test_install.py
 
 develop: $(VENV)/.installed
 	cd python && env -u CONDA_PREFIX VIRTUAL_ENV="$(CURDIR)/$(VENV)" \
 		../$(BIN)/maturin develop --profile $(PROFILE)
+
+dist:
+	rm -rf dist
+	$(MAKE) packages PROFILE=release
+
+packages: wheel tarball jar nupkg
+
+wheel: $(VENV)/.installed
+	rm -f dist/*.whl
+	cd python && ../$(BIN)/maturin build --profile $(PROFILE) --out ../dist
+	cd python && ../$(BIN)/maturin sdist --out ../dist
+
+tarball: $(NODE_TOOLS)
+	mkdir -p dist
+	cd node && DECKWATCH_PROFILE=$(PROFILE) npm pack --loglevel error --pack-destination ../dist
 
 generated:
 	cargo build --profile $(PROFILE) -p deckwatch-ffi
@@ -88,6 +116,8 @@ generated:
 # Also installs it in the local Maven repository.
 jar: generated
 	$(MAVEN) -f bindings/kotlin install
+	mkdir -p dist
+	cp bindings/kotlin/target/deckwatch-*.jar dist/
 
 nupkg: generated $(VENV)/.installed
 	$(DOTNET) pack bindings/csharp/Deckwatch --output dist --verbosity quiet
@@ -128,6 +158,7 @@ sample-rust:
 soak: develop
 	DECKWATCH_SEEDS=$(SEEDS) cargo test --profile soak -p deckwatch --lib simulation::
 	env -u KUBEBUILDER_ASSETS KUBE_VERSION=$(OLDEST_KUBE) $(BIN)/pytest tests/faults
+	$(BIN)/pytest -s tests/soak
 
 # Coverage for libFuzzer, on stable Rust. Naming the target keeps it out of build scripts.
 COVERAGE := level=4 inline-8bit-counters pc-table trace-compares
@@ -155,7 +186,7 @@ $(VENV)/.installed: tools/requirements.txt
 $(BENCH_VENV)/.installed: tests/bench/requirements.txt
 $(VENV)/.installed $(BENCH_VENV)/.installed:
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install --quiet -r $^
+	$(@D)/$(SCRIPTS)/python -m pip install --quiet -r $^
 	touch $@
 
 $(NODE_TOOLS): node/package-lock.json

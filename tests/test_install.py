@@ -1,51 +1,34 @@
 """What a new user does first: install a package, run the README's example, and check types."""
 
-import os
+import json
+import re
 import shutil
-import subprocess
-import venv
-from pathlib import Path
+import zipfile
 
 import pytest
 
 from tests.support import npm
-from tests.support.manifests import pod
-from tests.support.markdown import python_blocks
-from tests.support.program import launch
+from tests.support.packages import ROOT, VERSION, built, check_readme_example, python_with
 
-ROOT = Path(__file__).parents[1]
 TYPESCRIPT = ROOT / "tests" / "typescript"
 
 
-@pytest.mark.timeout(900)
-def test_a_fresh_install_runs_the_readme_example(tmp_path, new_kubeconfig, admin):
-    environment = tmp_path / "environment"
-    venv.create(environment, with_pip=True, symlinks=True)
-    python = environment / "bin" / "python"
-    # The dev profile reuses what `make develop` left in the workspace's target folder.
-    subprocess.run(
-        [python, "-m", "pip", "install", "--quiet", "./python"],
-        cwd=ROOT,
-        env=os.environ | {"MATURIN_PEP517_ARGS": "--profile dev"},
-        check=True,
-    )
-    [package] = environment.glob("lib/*/site-packages/deckwatch")
-    assert (package / "py.typed").is_file() and (package / "_native.pyi").is_file()
-    [wheel] = package.parent.glob("deckwatch-*.dist-info/WHEEL")
-    assert "cp310-abi3" in wheel.read_text()
+def test_every_package_and_manifest_has_the_one_version():
+    for name in ["{}-*.whl", "{}.tar.gz", "{}.tgz", "{}.jar"]:
+        built(f"deckwatch-{name}")
+    with zipfile.ZipFile(built("Deckwatch.{}.nupkg")) as package:
+        assert f"<version>{VERSION}</version>" in package.read("Deckwatch.nuspec").decode()
+    assert json.loads((ROOT / "package.json").read_text())["version"] == VERSION
+    pages = [*ROOT.glob("docs/*.md"), ROOT / "node/README.md", ROOT / "examples/sample/pom.xml"]
+    named = r"(?i)deckwatch(?:-|:| --version |</artifactId>\s*<version>)(\d+\.\d+\.\d+)"
+    assert {it for page in pages for it in re.findall(named, page.read_text())} == {VERSION}
 
-    example = tmp_path / "example.py"
-    example.write_text(python_blocks(ROOT / "README.md")[0].code)
-    pods = admin.resource("pods", admin.ensure_namespace("shop"))
-    pods.create(pod("first-run", {"app": "web", "tier": "api"}))
-    try:
-        with launch([python, example], new_kubeconfig(namespace="shop")) as program:
-            program.expect("added shop/first-run Pending")
-            pods.patch("first-run", {"status": {"phase": "Running"}}, subresource="status")
-            program.expect("modified shop/first-run Running")
-            program.interrupt()
-    finally:
-        pods.delete("first-run")
+
+def test_the_wheel_runs_the_readme_example(tmp_path, admin, namespace, kubeconfig):
+    python = python_with(built("deckwatch-{}-cp310-abi3-*.whl"), tmp_path, "--no-index")
+    [package] = tmp_path.glob("environment/lib/*/site-packages/deckwatch")
+    assert (package / "py.typed").is_file() and (package / "_native.pyi").is_file()
+    check_readme_example([python], tmp_path / "example.py", admin, namespace, kubeconfig)
 
 
 @pytest.fixture

@@ -7,8 +7,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tools.conda import installed
-
 # No usage reports, and no build servers that outlive the command.
 QUIET = {
     "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
@@ -28,6 +26,9 @@ def program() -> Path:
         listing = subprocess.run([found, "--list-sdks"], capture_output=True, text=True)
         if any(line.startswith("10.") for line in listing.stdout.splitlines()):
             return Path(found).resolve()
+    # Imported here because it does not work on Windows.
+    from tools.conda import installed
+
     return installed("dotnet-10", "dotnet-sdk=10.0") / "lib" / "dotnet" / "dotnet"
 
 
@@ -37,4 +38,7 @@ def environment() -> dict[str, str]:
 
 
 if __name__ == "__main__":
-    os.execve(program(), [str(program()), *sys.argv[1:]], environment())
+    command = [str(program()), *sys.argv[1:]]
+    if sys.platform == "win32":
+        sys.exit(subprocess.call(command, env=environment()))
+    os.execve(program(), command, environment())

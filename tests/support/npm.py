@@ -1,6 +1,6 @@
 """Sets up Node projects outside the checkout, as a user would have them.
 
-`scratch` is the temporary folder of the whole test run, which packs and installs only once.
+`scratch` is the temporary folder of the whole test run, which installs only once.
 """
 
 import functools
@@ -10,26 +10,14 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from tests.support.packages import built
+
 PACKAGE = Path(__file__).parents[2] / "node"
 NODE = shutil.which("node")
 
 
 def new_folder(scratch: Path) -> Path:
     return Path(tempfile.mkdtemp(dir=scratch))
-
-
-@functools.cache
-def _tarball(scratch: Path) -> Path:
-    folder = new_folder(scratch)
-    # The dev profile reuses what `make develop-node` left in the workspace's target folder.
-    subprocess.run(
-        ["npm", "pack", "--offline", "--loglevel=error", f"--pack-destination={folder}"],
-        cwd=PACKAGE,
-        env=os.environ | {"DECKWATCH_PROFILE": "dev"},
-        check=True,
-    )
-    [tarball] = folder.iterdir()
-    return tarball
 
 
 @functools.cache
@@ -46,7 +34,7 @@ def _installed(scratch: Path) -> Path:
     project = new_folder(scratch)
     # With an empty cache and no network, a dependency would fail the install.
     options = ["--offline", "--no-audit", f"--cache={new_folder(scratch)}", f"--prefix={project}"]
-    command = [*node_alone(scratch), "npm", "install", *options, _tarball(scratch)]
+    command = [*node_alone(scratch), "npm", "install", *options, built("deckwatch-{}.tgz")]
     subprocess.run(command, cwd=project, check=True)
     return project
 

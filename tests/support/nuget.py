@@ -12,10 +12,11 @@ import subprocess
 from pathlib import Path
 
 from tests.support.markdown import Block, code_blocks
+from tests.support.packages import VERSION
 from tools import dotnet
 
 ROOT = Path(__file__).parents[2]
-PACKAGE = ROOT / "dist/Deckwatch.0.1.0.nupkg"
+PACKAGE = ROOT / f"dist/Deckwatch.{VERSION}.nupkg"
 CHECKS = ROOT / "tests/csharp"
 _SAMPLE = ROOT / "examples/sample/Controller.cs"
 _SCRIPT = re.compile(
