@@ -1,13 +1,15 @@
 //! Reading, writing and deleting single objects.
 
-use std::fmt;
+mod options;
+mod verb;
+
 use std::sync::Arc;
 
 use http::Method;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::{Deserialize, Serialize};
-use serde_json::json;
 
+pub use self::options::{PatchType, Propagation, RequestOptions};
+pub use self::verb::Verb;
 use super::exchange::Exchange;
 use super::{Client, JSON, Kind, check_namespace};
 use crate::object::{Object, PRUNED_MARK};
@@ -16,72 +18,6 @@ use crate::{Error, Result, json};
 /// The owner of the fields that are written outside a controller. Clusters store this name.
 const FIELD_MANAGER: &str = "deckwatch";
 const IN_SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b':');
-
-/// What is done to one object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Verb {
-    /// Read it.
-    Get,
-    /// Make it.
-    Create,
-    /// Write it whole.
-    Replace,
-    /// Change a part of it.
-    Patch,
-    /// Server-side apply.
-    Apply,
-    /// Delete it.
-    Delete,
-}
-
-/// How a patch is read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum PatchType {
-    /// RFC 7386: objects merge, lists are replaced, and null removes.
-    #[default]
-    Merge,
-    /// RFC 6902: a list of operations.
-    Json,
-    /// As merge, but lists of built-in kinds merge by key.
-    Strategic,
-}
-
-/// What a deletion does to the objects that the deleted one owns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all(deserialize = "snake_case"))]
-#[non_exhaustive]
-pub enum Propagation {
-    /// They are deleted afterwards.
-    #[serde(alias = "Background")]
-    Background,
-    /// They are deleted first.
-    #[serde(alias = "Foreground")]
-    Foreground,
-    /// They stay.
-    #[serde(alias = "Orphan")]
-    Orphan,
-}
-
-/// Options for one request. One that does not apply to the verb is an error.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct RequestOptions {
-    pub(crate) namespace: Option<String>,
-    pub(crate) subresource: Option<String>,
-    pub(crate) dry_run: Option<bool>,
-    pub(crate) field_manager: Option<String>,
-    #[serde(rename = "type")]
-    pub(crate) patch_type: Option<PatchType>,
-    pub(crate) force: Option<bool>,
-    pub(crate) uid: Option<String>,
-    pub(crate) resource_version: Option<String>,
-    pub(crate) propagation: Option<Propagation>,
-    pub(crate) grace_period: Option<u32>,
-    pub(crate) owned: Option<bool>,
-}
 
 /// A request that has been checked, and knows its object.
 pub(crate) struct Request {
@@ -254,81 +190,4 @@ fn check_segment(name: &str) -> Result<()> {
         return Err(Error::invalid(format!("{name:?} cannot be a name")));
     }
     Ok(())
-}
-
-impl RequestOptions {
-    fn check(&self, verb: Verb) -> Result<()> {
-        let deletes = verb == Verb::Delete;
-        let given_and_allowed = [
-            ("dry_run", self.dry_run.is_some(), verb != Verb::Get),
-            ("field_manager", self.field_manager.is_some(), verb != Verb::Get && !deletes),
-            ("type", self.patch_type.is_some(), verb == Verb::Patch),
-            ("force", self.force.is_some(), verb == Verb::Apply),
-            ("uid", self.uid.is_some(), deletes),
-            ("resource_version", self.resource_version.is_some(), deletes),
-            ("propagation", self.propagation.is_some(), deletes),
-            ("grace_period", self.grace_period.is_some(), deletes),
-            // A reconcile's context takes this one out before it comes here.
-            ("owned", self.owned.is_some(), false),
-        ];
-        match given_and_allowed.into_iter().find(|(_, given, allowed)| *given && !allowed) {
-            Some((name, ..)) => Err(Error::invalid(format!("the option `{name}` does not apply"))),
-            None => Ok(()),
-        }
-    }
-
-    fn for_deletion(&self) -> String {
-        let options = json!({
-            "apiVersion": "v1", "kind": "DeleteOptions",
-            "preconditions": { "uid": self.uid, "resourceVersion": self.resource_version },
-            "propagationPolicy": self.propagation,
-            "gracePeriodSeconds": self.grace_period,
-            "dryRun": (self.dry_run == Some(true)).then_some(["All"]),
-        });
-        options.to_string()
-    }
-}
-
-impl PatchType {
-    fn media(self) -> &'static str {
-        match self {
-            Self::Merge => "application/merge-patch+json",
-            Self::Json => "application/json-patch+json",
-            Self::Strategic => "application/strategic-merge-patch+json",
-        }
-    }
-}
-
-impl Verb {
-    const NAMED: [(Self, &str); 6] = [
-        (Self::Get, "get"),
-        (Self::Create, "create"),
-        (Self::Replace, "replace"),
-        (Self::Patch, "patch"),
-        (Self::Apply, "apply"),
-        (Self::Delete, "delete"),
-    ];
-
-    fn in_rbac(self) -> String {
-        match self {
-            Self::Replace => "update".into(),
-            Self::Apply => "patch and create".into(),
-            other => other.to_string(),
-        }
-    }
-}
-
-impl fmt::Display for Verb {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(Self::NAMED[*self as usize].1)
-    }
-}
-
-impl std::str::FromStr for Verb {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let found = Self::NAMED.iter().find(|(_, name)| *name == text).map(|(verb, _)| *verb);
-        found.ok_or_else(|| Error::invalid(format!("{text:?} is not a verb")))
-    }
 }
