@@ -2,10 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde::de::IgnoredAny;
-
 use super::Scanner;
-use crate::{Error, Result};
 
 /// One `"key": value` pair, both as they are written.
 pub(crate) struct Member<'a> {
@@ -98,24 +95,6 @@ pub(crate) fn key_in(body: &str) -> Option<String> {
     )
 }
 
-/// `text` as a JSON string.
-pub(crate) fn quote(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
-}
-
-/// A user's value as JSON text.
-pub(crate) fn text_of(value: &impl serde::Serialize) -> Result<String> {
-    let refuse = |error| Error::invalid(format!("cannot write a value as JSON: {error}"));
-    serde_json::to_string(value).map_err(refuse)
-}
-
-/// Checks that `text` is one JSON value, of any depth. The error quotes none of it.
-pub(crate) fn validate(text: &str) -> Result<()> {
-    serde_json::from_str::<IgnoredAny>(text)
-        .map(drop)
-        .map_err(|error| Error::invalid(format!("not valid JSON: {error}")))
-}
-
 struct Cursor<'a> {
     rest: &'a str,
 }
@@ -195,11 +174,5 @@ mod tests {
         ] {
             assert_eq!(member_likely_last(text, "s"), found, "{text}");
         }
-    }
-
-    #[test]
-    fn validation_has_no_depth_limit() {
-        assert!(validate(&("[".repeat(20_000) + &"]".repeat(20_000))).is_ok());
-        assert!(validate(r#"{"a":tru}"#).is_err());
     }
 }

@@ -11,10 +11,10 @@ mod overlay;
 mod path;
 mod prune;
 mod scanner;
+mod text;
 
 pub(crate) use cursor::{
-    elements, key_in, member, member_likely_last, member_onwards, members, quote, string,
-    string_at, text_of, validate,
+    elements, key_in, member, member_likely_last, member_onwards, members, string, string_at,
 };
 pub(crate) use edit::with_member;
 pub(crate) use encoding::decode_text;
@@ -23,3 +23,4 @@ pub(crate) use overlay::overlay;
 pub(crate) use path::FieldPath;
 pub(crate) use prune::prune;
 pub(crate) use scanner::Scanner;
+pub(crate) use text::{quote, text_of, validate};
