@@ -30,7 +30,7 @@ pub(super) fn keys(child: &Object, kind: &Kind) -> impl Iterator<Item = String> 
 /// Makes `owner` the controller of what `request` writes, unless that is the owner itself.
 pub(super) fn adopt(request: &mut Request, owner: &Object, kind: &Kind) -> Result<()> {
     let path = ["metadata", "ownerReferences"];
-    let listed = path.iter().try_fold(&*request.body, |value, key| json::member(value, key));
+    let listed = json::member_at(&request.body, &path);
     let known: Vec<_> = json::elements(listed.unwrap_or_default()).collect();
     let is_itself =
         request.kind.is_stored_as(kind) && request.key().as_deref() == Some(owner.key());

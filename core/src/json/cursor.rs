@@ -81,9 +81,14 @@ pub(crate) fn string(value: &str) -> Option<Cow<'_, str>> {
     }
 }
 
+/// The text of the value under a series of keys.
+pub(crate) fn member_at<'a>(object: &'a str, path: &[&str]) -> Option<&'a str> {
+    path.iter().try_fold(object, |value, key| member(value, key))
+}
+
 /// What the string under a series of keys says.
 pub(crate) fn string_at<'a>(object: &'a str, path: &[&str]) -> Option<Cow<'a, str>> {
-    path.iter().try_fold(object, |value, key| member(value, key)).and_then(string)
+    member_at(object, path).and_then(string)
 }
 
 /// The `namespace/name` or `name` in a body's metadata.

@@ -14,7 +14,8 @@ mod scanner;
 mod text;
 
 pub(crate) use cursor::{
-    elements, key_in, member, member_likely_last, member_onwards, members, string, string_at,
+    elements, key_in, member, member_at, member_likely_last, member_onwards, members, string,
+    string_at,
 };
 pub(crate) use edit::with_member;
 pub(crate) use encoding::decode_text;

@@ -188,8 +188,7 @@ impl Object {
     /// The same state under a later version, as the server reports one that left a selector.
     pub(crate) fn at_version(&self, version: &str) -> Self {
         let text = self.json();
-        let old =
-            json::member(&text, "metadata").and_then(|it| json::member(it, "resourceVersion"));
+        let old = json::member_at(&text, &["metadata", "resourceVersion"]);
         let Some(old) = old else { return self.clone() };
         let start = old.as_ptr().addr() - text.as_ptr().addr();
         let new = [&text[..start], &json::quote(version), &text[start + old.len()..]].concat();

@@ -145,5 +145,5 @@ fn metadata(document: &str, field: &str) -> String {
 
 fn ends_initial_events(bookmark: &str) -> bool {
     let path = ["metadata", "annotations", "k8s.io/initial-events-end"];
-    path.into_iter().try_fold(bookmark, json::member) == Some(r#""true""#)
+    json::member_at(bookmark, &path) == Some(r#""true""#)
 }
