@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::schema;
+use super::values::{items, text};
 
 pub(super) const DEFINITIONS: &str = "customresourcedefinitions.apiextensions.k8s.io";
 
@@ -190,14 +191,4 @@ pub(super) fn warnings(definition: &Value, versions: &[Value]) -> Vec<String> {
         format!("the fake cluster does not implement {rule}, so it will not check all of {name}")
     };
     rules.collect::<BTreeSet<_>>().into_iter().map(warning).collect()
-}
-
-/// A string's text; nothing, for any other value.
-pub(super) fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-/// An array's items; none, for any other value.
-pub(super) fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }

@@ -6,8 +6,8 @@ use std::path::Path;
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
-use super::kinds::{items, text};
 use super::store::Store;
+use super::values::{items, text};
 use crate::{Error, Result, json};
 
 const MAX_BYTES: u64 = 32 << 20;

@@ -9,6 +9,7 @@ mod manifests;
 mod schema;
 mod status;
 mod store;
+mod values;
 
 use std::collections::VecDeque;
 use std::sync::Arc;

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::topology::{Path, Place};
-use crate::fake::kinds::{Kind, items, text};
+use crate::fake::kinds::Kind;
 use crate::fake::status::{Answer, Refusal};
 use crate::fake::store::timestamp;
+use crate::fake::values::{items, text};
 
 const UNOWNED: [&str; 7] = [
     "f:name",

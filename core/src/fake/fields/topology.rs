@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value};
 
-use crate::fake::kinds::{Kind, items, text};
+use crate::fake::kinds::Kind;
 use crate::fake::schema;
+use crate::fake::values::{items, text};
 
 /// The steps to a field, as `managedFields` writes them: `f:name`, `k:{"key":…}` or `v:…`.
 pub(super) type Path = Vec<String>;

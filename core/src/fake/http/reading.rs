@@ -6,9 +6,10 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD as TOKEN, Engine};
 use serde_json::{Value, json};
 
 use super::request::Request;
-use crate::fake::kinds::{Kind, text};
+use crate::fake::kinds::Kind;
 use crate::fake::status::{Answer, Refusal};
 use crate::fake::store::{Store, as_version};
+use crate::fake::values::text;
 use crate::selector::{FieldSelector, Selector};
 
 /// Which objects a request selects, and how they are shown.

@@ -10,9 +10,10 @@ use super::reading::Reading;
 use super::request::Request;
 use super::{Body, discovery, faults, whole};
 use crate::fake::fields::Manager;
-use crate::fake::kinds::{self, DEFINITIONS, items, text};
+use crate::fake::kinds::{self, DEFINITIONS};
 use crate::fake::status::{Answer, Refusal};
 use crate::fake::store::{DeleteOptions, Store, Target, Write, WriteOptions};
+use crate::fake::values::{items, text};
 use crate::fake::{Server, State};
 
 const RECORDED: usize = 100_000;

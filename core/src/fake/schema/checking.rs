@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::{Problem, formats, join, of_member, patterns};
-use crate::fake::kinds::{items, text};
+use crate::fake::values::{items, text};
 
 pub(in crate::fake) fn check(value: &Value, schema: &Value, path: &str) -> Result<(), Problem> {
     if value.is_null() && schema["nullable"] == true {

@@ -4,9 +4,10 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
 
 use super::Target;
-use crate::fake::kinds::{DEFINITIONS, Kind, items, text};
+use crate::fake::kinds::{DEFINITIONS, Kind};
 use crate::fake::schema;
 use crate::fake::status::{Answer, Refusal};
+use crate::fake::values::{items, text};
 
 const TEXT_MAPS: [&str; 5] = ["labels", "annotations", "data", "binaryData", "stringData"];
 const TEXTS: [&str; 5] = ["name", "generateName", "namespace", "uid", "resourceVersion"];

@@ -4,8 +4,9 @@ use serde_json::{Map, Value};
 
 use super::admission::decoded;
 use super::validation::require;
-use crate::fake::kinds::{Kind, items, text, warnings};
+use crate::fake::kinds::{Kind, warnings};
 use crate::fake::schema::Problem;
+use crate::fake::values::{items, text};
 
 const MAX_DATA: usize = 1 << 20;
 

@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 
 use super::admission::tidy;
 use super::{Key, Store, Target, as_version, finalizers, is_terminating, owners, timestamp, uid};
-use crate::fake::kinds::{DEFINITIONS, text};
+use crate::fake::kinds::DEFINITIONS;
 use crate::fake::status::{self, Answer, Refusal};
+use crate::fake::values::text;
 
 const ORPHAN: &str = "orphan";
 const FOREGROUND: &str = "foregroundDeletion";

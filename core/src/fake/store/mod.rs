@@ -15,8 +15,9 @@ use serde_json::{Value, json};
 
 pub(super) use self::deletion::DeleteOptions;
 pub(super) use self::writes::{Write, WriteOptions};
-use super::kinds::{DEFINITIONS, Kind, Kinds, text};
+use super::kinds::{DEFINITIONS, Kind, Kinds};
 use super::status::{Answer, Refusal};
+use super::values::{items, text};
 
 /// How many changes a watch or a paged list can lie behind.
 const HISTORY: usize = 10_000;
@@ -171,11 +172,11 @@ fn uid(object: &Value) -> &str {
 }
 
 fn owners(object: &Value) -> &[Value] {
-    super::kinds::items(&object["metadata"]["ownerReferences"])
+    items(&object["metadata"]["ownerReferences"])
 }
 
 fn finalizers(object: &Value) -> &[Value] {
-    super::kinds::items(&object["metadata"]["finalizers"])
+    items(&object["metadata"]["finalizers"])
 }
 
 fn is_terminating(object: &Value) -> bool {

@@ -6,8 +6,9 @@ use super::admission::{first_status, tidy};
 use super::validation::validate;
 use super::{Store, Target, WriteOptions, as_version, is_terminating, timestamp, uid};
 use crate::fake::fields::Ownership;
-use crate::fake::kinds::{DEFINITIONS, Kind, items, text};
+use crate::fake::kinds::{DEFINITIONS, Kind};
 use crate::fake::status::{Answer, Refusal};
+use crate::fake::values::{items, set, text};
 
 const STALE: &str =
     "the object has been modified; please apply your changes to the latest version and try again";
@@ -207,11 +208,4 @@ fn desired(object: &Value, Target { kind, .. }: &Target) -> Value {
         set(&mut rest, "status", None);
     }
     rest
-}
-
-pub(super) fn set(object: &mut Value, field: &str, value: Option<Value>) {
-    match value {
-        Some(value) => object[field] = value,
-        None => _ = object.as_object_mut().map(|members| members.remove(field)),
-    }
 }

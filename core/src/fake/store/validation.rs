@@ -4,9 +4,10 @@ use serde_json::Value;
 
 use super::built_in::{check_built_in, fixed_in_pod};
 use super::{Target, finalizers, is_terminating, owners};
-use crate::fake::kinds::{DEFINITIONS, Kind, text};
+use crate::fake::kinds::{DEFINITIONS, Kind};
 use crate::fake::schema::{self, Problem};
 use crate::fake::status::{Answer, Refusal};
+use crate::fake::values::text;
 use crate::selector::Selector;
 
 const MAX_ANNOTATIONS: usize = 256 << 10;

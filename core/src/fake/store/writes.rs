@@ -3,11 +3,10 @@
 use serde_json::{Value, json};
 
 use super::admission::{check_shape, normalize};
-use super::saving::set;
 use super::{Store, Target, finalizers, uid};
 use crate::fake::fields::{Manager, Ownership, strategic_merge};
-use crate::fake::kinds::text;
 use crate::fake::status::{Answer, Refusal};
+use crate::fake::values::{set, text};
 
 /// The kinds that a replace creates if the object is absent.
 const MADE_BY_REPLACE: [&str; 9] = [
