@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use deckwatch::host::{Callback, Function, Order, Question};
 
-use crate::controller::NativeContext;
+use crate::context::NativeContext;
 use crate::operation::{NativeOperation, start_wait};
 use crate::values::{NativeEvent, NativeRow, Result, rows};
 

@@ -6,7 +6,8 @@ use deckwatch::host::{Document, Operation, Options, Run};
 use deckwatch::{Cluster, ControllerOptions, Leadership, RunOptions};
 
 use crate::calls::{NativeCalls, role};
-use crate::controller::{NativeController, NativeLeadership};
+use crate::controller::NativeController;
+use crate::leadership::NativeLeadership;
 use crate::operation::NativeOperation;
 use crate::queue::NativeQueue;
 use crate::resource::NativeResource;

@@ -5,7 +5,9 @@
 
 mod calls;
 mod cluster;
+mod context;
 mod controller;
+mod leadership;
 mod logs;
 mod operation;
 mod queue;

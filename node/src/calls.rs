@@ -4,7 +4,7 @@ use deckwatch::host::{Callback, Function, Order, Question};
 use napi::Result;
 use napi_derive::napi;
 
-use crate::controller::Context;
+use crate::context::Context;
 use crate::operation::Operation;
 use crate::text::{EventFields, Row, event_fields, row, rows};
 use crate::throwing;

@@ -8,7 +8,8 @@ use napi::Result;
 use napi_derive::napi;
 
 use crate::calls::Calls;
-use crate::controller::{Controller, Leadership};
+use crate::controller::Controller;
+use crate::leadership::Leadership;
 use crate::operation::Operation;
 use crate::queue::Queue;
 use crate::resource::Resource;

@@ -5,7 +5,9 @@
 
 mod calls;
 mod cluster;
+mod context;
 mod controller;
+mod leadership;
 mod logs;
 mod operation;
 mod queue;
@@ -18,7 +20,7 @@ mod watch;
 mod webhooks;
 
 pub use self::{
-    cluster::*, controller::*, logs::*, selectors::*, sources::*, testing::*, watch::*, webhooks::*,
+    cluster::*, context::*, logs::*, selectors::*, sources::*, testing::*, watch::*, webhooks::*,
 };
 
 use deckwatch::host::{Document, in_camel_case};

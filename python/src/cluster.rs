@@ -8,10 +8,11 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use crate::calls::Calls;
-use crate::controller::{Controller, Leadership};
+use crate::controller::Controller;
 use crate::encode::parse_options;
 use crate::error::Outcome;
 use crate::guard::{Guarded, catching};
+use crate::leadership::Leadership;
 use crate::operation::Operation;
 use crate::queue::Queue;
 use crate::resource::Resource;

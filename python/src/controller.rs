@@ -1,6 +1,4 @@
-//! The core's controllers and elections.
-
-use std::sync::Arc;
+//! The core's controllers.
 
 use deckwatch::Relation;
 use deckwatch::host::duration;
@@ -9,7 +7,6 @@ use pyo3::prelude::*;
 use crate::calls::Calls;
 use crate::error::Outcome;
 use crate::guard::Guarded;
-use crate::operation::Operation;
 use crate::watch::Watch;
 
 #[pyclass(frozen, module = "deckwatch._native")]
@@ -52,30 +49,5 @@ impl Controller {
 
     fn enqueue(&self, key: &str, after: f64) -> Outcome<()> {
         self.0.with(|controller| controller.enqueue(key, duration(after)?))
-    }
-}
-
-#[pyclass(frozen, module = "deckwatch._native")]
-pub(crate) struct Leadership(pub Guarded<Arc<deckwatch::Leadership>>);
-
-#[pymethods]
-impl Leadership {
-    fn won(&self) -> Outcome<Operation> {
-        self.0.start(async |it| it.won().await)
-    }
-
-    fn is_leading(&self) -> Outcome<bool> {
-        self.0.read(|it| it.is_leading())
-    }
-
-    fn lost(&self) -> Outcome<Operation> {
-        self.0.start(async |it| Err::<(), _>(it.lost().await))
-    }
-
-    fn release(&self) -> Outcome<Operation> {
-        self.0.start(async |it| {
-            it.release().await;
-            Ok(())
-        })
     }
 }

@@ -11,6 +11,7 @@ mod encode;
 mod error;
 mod event;
 mod guard;
+mod leadership;
 mod logs;
 mod object;
 mod operation;
@@ -31,9 +32,10 @@ mod _native {
         calls::Calls,
         cluster::Cluster,
         context::{Context, address},
-        controller::{Controller, Leadership},
+        controller::Controller,
         event::RawEvent,
         guard::after_fork,
+        leadership::Leadership,
         logs::{logs_ready, take_logs},
         object::{Object, Verdicts},
         operation::{Bell, Operation},

@@ -1,0 +1,62 @@
+//! The core's context of one reconcile.
+
+use deckwatch::host::{self, Options};
+use napi::Result;
+use napi_derive::napi;
+
+use crate::operation::Operation;
+use crate::throwing;
+
+#[napi]
+pub struct Context(pub(crate) deckwatch::Context);
+
+#[napi(catch_unwind)]
+pub fn address(body: String) -> Result<(String, String)> {
+    throwing(|| host::address(&body))
+}
+
+#[napi]
+impl Context {
+    #[napi(catch_unwind)]
+    pub fn attempt(&self) -> u32 {
+        self.0.attempt()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn describe(&self) -> String {
+        self.0.to_string()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn send(
+        &self,
+        verb: String,
+        kind: Option<String>,
+        name: Option<String>,
+        body: String,
+        options: String,
+    ) -> Operation {
+        let context = self.0.clone();
+        Operation::new(async move {
+            let options = Options::from_camel_case(&options)?;
+            context.send(verb.parse()?, kind.as_deref(), name.as_deref(), body, options).await
+        })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn status(&self, status: String) -> Operation {
+        let context = self.0.clone();
+        Operation::new(async move { context.status_json(&status).await })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn event(&self, reason: String, message: String, level: String) -> Operation {
+        let context = self.0.clone();
+        Operation::new(async move { context.event(&reason, &message, level.parse()?).await })
+    }
+}
