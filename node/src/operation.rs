@@ -21,10 +21,7 @@ impl Operation {
 
     /// A wait that cannot fail.
     pub(crate) fn of_wait(wait: impl Future<Output = ()> + Send + 'static) -> Self {
-        Self::new(async {
-            wait.await;
-            Ok(())
-        })
+        Self(host::Operation::of_wait(wait))
     }
 }
 
