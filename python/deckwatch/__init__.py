@@ -25,12 +25,13 @@ from ._errors import (
     UnavailableError,
 )
 from ._groups import Groups
+from ._listener import Listener
 from ._native import Object, Query, Selector
 from ._queue import Queue, Work
 from ._resource import Resource
 from ._running import Leadership
 from ._sources import Feed, poll, source
-from ._subscription import Listener, Subscription
+from ._subscription import Subscription
 from ._values import Event, Health, Requeue, ServedHandle, UpstreamWatch
 from ._watch import Watch
 from ._webhooks import Admission, Deny, Webhooks

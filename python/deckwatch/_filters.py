@@ -9,7 +9,7 @@ from ._errors import InvalidError
 from ._logs import logger
 from ._model import Model
 from ._native import Object
-from ._subscription import Pace
+from ._reading import Pace
 from ._values import Event
 
 T = TypeVar("T")

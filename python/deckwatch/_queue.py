@@ -16,7 +16,7 @@ from ._filters import When, decoded, for_each, judge
 from ._logs import logger
 from ._model import Model
 from ._options import FeedOptions
-from ._subscription import Pace, end_of, remaining
+from ._reading import Pace, end_of, remaining
 from ._tasks import require_loop, run_in_background
 from ._values import Event
 from ._waiting import wait

@@ -12,10 +12,12 @@ from . import _native
 from ._closing import Closing
 from ._errors import ClosedError
 from ._groups import Groups
+from ._listener import Listener, listen
 from ._model import Model
 from ._native import Object
 from ._options import Selection, SubscribeOptions
-from ._subscription import Listener, Pace, Subscription, listen
+from ._reading import Pace
+from ._subscription import Subscription
 from ._values import Event, Health
 from ._waiting import wait
 

@@ -8,7 +8,7 @@ from .. import _native
 from .._calls import serve_on_a_thread
 from .._errors import ClosedError
 from .._queue import QueueBase, Work
-from .._subscription import end_of, remaining
+from .._reading import end_of, remaining
 from .._waiting import block
 
 

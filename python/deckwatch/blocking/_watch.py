@@ -8,9 +8,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from .._errors import ClosedError, Error, InvalidError
+from .._listener import Listener, ends_listening
 from .._logs import logger
 from .._options import SubscribeOptions
-from .._subscription import Listener, SubscriptionBase, end_of, ends_listening, remaining
+from .._reading import end_of, remaining
+from .._subscription import SubscriptionBase
 from .._values import Event
 from .._waiting import block
 from .._watch import WatchBase

@@ -1,0 +1,47 @@
+"""What the loops that read a subscription or a queue share: turns, time-outs and the end."""
+
+import asyncio
+import time
+from collections.abc import Callable
+
+from . import _native
+from ._errors import ClosedError
+
+# How long a busy consumer keeps the event loop before other tasks get a turn.
+_TURN = 0.001
+
+
+class Pace:
+    """Lets other tasks run now and then, in a loop that may never have to wait."""
+
+    def __init__(self) -> None:
+        self._turn_ends = 0.0
+
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._turn_ends
+
+    async def give_way(self) -> None:
+        await asyncio.sleep(0)
+        self.restart()
+
+    def restart(self) -> None:
+        self._turn_ends = time.monotonic() + _TURN
+
+
+def remaining(timeout: float | None) -> Callable[[], float | None]:
+    """A function that gives what is left of `timeout`."""
+    if timeout is None:
+        return lambda: None
+    deadline = time.monotonic() + timeout
+    return lambda: deadline - time.monotonic()
+
+
+def end_of(
+    native: _native.Subscription | _native.Queue, error: ClosedError, stop: type[Exception]
+) -> Exception:
+    """`stop` for a handle that was closed; one that a fork left behind is an error."""
+    try:
+        native.ready(0)
+    except ClosedError:
+        return error
+    return stop()
