@@ -25,11 +25,11 @@ from ._errors import (
     UnavailableError,
 )
 from ._groups import Groups
+from ._leadership import Leadership
 from ._listener import Listener
 from ._native import Object, Query, Selector
 from ._queue import Queue, Work
 from ._resource import Resource
-from ._running import Leadership
 from ._sources import Feed, poll, source
 from ._subscription import Subscription
 from ._values import Event, Health, Requeue, ServedHandle, UpstreamWatch

@@ -6,7 +6,7 @@ import contextvars
 import functools
 import inspect
 import threading
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from typing import Any, TypeAlias
 
 from . import _native
@@ -46,6 +46,23 @@ async def serve(calls: _native.Calls, answerer: Answerer) -> None:
         calls.suspend()
         for task in running.values():
             task.cancel()
+
+
+async def sign_of_life() -> None:
+    """The core renews a Lease only while this is answered, so a loop that hangs gives it up."""
+
+
+@contextlib.asynccontextmanager
+async def serving(functions: Sequence[tuple[_native.Calls, Answerer]]) -> AsyncIterator[None]:
+    for calls, _ in functions:
+        calls.resume()
+    servers = [asyncio.create_task(serve(*each), name="deckwatch") for each in functions]
+    try:
+        yield
+    finally:
+        for server in servers:
+            server.cancel()
+        await asyncio.wait(servers)
 
 
 def serve_on_a_thread(calls: _native.Calls, answerer: Callable[..., object]) -> None:

@@ -10,6 +10,7 @@ from . import _native, _running
 from ._cluster_base import ClusterBase, Path
 from ._controller import Controller
 from ._filters import When
+from ._leadership import Leadership, lead
 from ._model import Decode, OnInvalid, model_for
 from ._native import Object
 from ._options import (
@@ -22,7 +23,6 @@ from ._options import (
 )
 from ._queue import Queue
 from ._resource import Resource
-from ._running import Leadership
 from ._watch import Watch
 from ._webhooks import Webhooks
 
@@ -149,7 +149,7 @@ class Cluster(ClusterBase):
             renew_deadline: seconds that we go on leading after it.
             retry_period: seconds between renewals.
         """
-        return _running.lead(self._native, lease, options)
+        return lead(self._native, lease, options)
 
     def close(self) -> Awaitable[None]:
         """Close every watch and queue, and end every run. The result may be awaited."""

@@ -1,35 +1,18 @@
-"""Keeps controllers and elections going on an event loop."""
+"""Keeps controllers and webhooks going on an event loop."""
 
 import asyncio
 import contextlib
 import signal
 import threading
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from . import _native
-from ._calls import Answerer, serve
+from ._calls import serving, sign_of_life
 from ._controller import Controller
-from ._errors import InvalidError, NotLeaderError
+from ._errors import InvalidError
 from ._waiting import wait
 from ._webhooks import Webhooks
-
-
-async def _alive() -> None:
-    """The core renews a Lease only while this is answered, so a loop that hangs gives it up."""
-
-
-@contextlib.asynccontextmanager
-async def _serving(functions: Sequence[tuple[_native.Calls, Answerer]]) -> AsyncIterator[None]:
-    for calls, _ in functions:
-        calls.resume()
-    servers = [asyncio.create_task(serve(*each), name="deckwatch") for each in functions]
-    try:
-        yield
-    finally:
-        for server in servers:
-            server.cancel()
-        await asyncio.wait(servers)
 
 
 @contextlib.contextmanager
@@ -67,13 +50,13 @@ async def run(
     if len(controllers) + len(webhooks) < len(services):
         raise InvalidError("run takes controllers and webhooks, each as an argument of its own")
     alive = _native.Calls()
-    functions = [(alive, _alive), *(it for each in services for it in each._functions)]
+    functions = [(alive, sign_of_life), *(it for each in services for it in each._functions)]
     running = cluster.run(controllers, webhooks, alive, options)
     with contextlib.ExitStack() as stack:
         stack.callback(running.cancel)
         if signals:
             stack.enter_context(_stopping_on_signals(running.stop))
-        async with _serving(functions):
+        async with serving(functions):
             try:
                 await wait(running, keep=True)
             except asyncio.CancelledError:
@@ -81,54 +64,3 @@ async def run(
                 running.stop()
                 await wait(running)
                 raise
-
-
-class Leadership:
-    """One term as leader. See `Cluster.leader`."""
-
-    def __init__(self, native: _native.Leadership) -> None:
-        self._native = native
-
-    @property
-    def is_leading(self) -> bool:
-        """Whether this replica leads at this instant. Check it after anything that blocks."""
-        return self._native.is_leading()
-
-
-@contextlib.asynccontextmanager
-async def lead(
-    cluster: _native.Cluster, lease: str, options: Mapping[str, object]
-) -> AsyncIterator[Leadership]:
-    alive, body = _native.Calls(), asyncio.current_task()
-    assert body is not None
-    native = cluster.leader(lease, alive, options)
-    loss: NotLeaderError | None = None
-
-    async def cancel_on_loss() -> None:
-        nonlocal loss
-        try:
-            await wait(native.lost())
-        except NotLeaderError as error:
-            loss = error
-            body.cancel()
-
-    async with _serving([(alive, _alive)]), contextlib.AsyncExitStack() as stack:
-        stack.push_async_callback(lambda: wait(native.release()))
-        await wait(native.won())
-        watcher = asyncio.create_task(cancel_on_loss(), name="deckwatch")
-        try:
-            yield Leadership(native)
-        except asyncio.CancelledError:
-            if loss is None:
-                raise
-        finally:
-            # A cancellation after this point would escape in place of the loss.
-            watcher.cancel()
-            # From Python 3.11 on, a task counts its cancellations, and only ours is taken back.
-            also_cancelled = loss is not None and getattr(body, "uncancel", int)() > 0
-        if also_cancelled:
-            raise asyncio.CancelledError
-        if not native.is_leading():
-            await wait(native.lost())
-        if loss is not None:
-            raise loss
