@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from . import _dataclasses, _native
+from ._calls import is_async
 from ._errors import InvalidError
 from ._logs import logger
 from ._native import Object
@@ -67,7 +68,7 @@ def model_for(decode: Decode[T] | None, on_invalid: OnInvalid | None) -> Model[T
     for name, value in ("decode", decode), ("on_invalid", on_invalid):
         if value is not None and not callable(value):
             raise InvalidError(f"bad option `{name}`: a {type(value).__name__} cannot be called")
-    if inspect.iscoroutinefunction(decode):
+    if is_async(decode):
         raise InvalidError("bad option `decode`: it cannot be async, since reads do not wait")
     return None if decode is None else Model(decode, on_invalid)
 

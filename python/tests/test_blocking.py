@@ -73,6 +73,17 @@ def test_errors_and_models_are_those_of_the_async_form(cluster, watch, namespace
     assert next(decoded.subscribe()).object == "a"
 
 
+def test_an_object_with_an_async_call_is_refused_where_nothing_awaits_it(cluster, watch):
+    class Awaits:
+        async def __call__(self, _):
+            pass
+
+    with pytest.raises(deckwatch.InvalidError, match="cannot await its callback"):
+        watch.on_event(Awaits())
+    with pytest.raises(deckwatch.InvalidError, match="cannot be async"):
+        cluster.watch("configmaps", decode=Awaits())
+
+
 def test_ctrl_c_ends_a_blocking_wait(kubeconfig):
     code = """
 import deckwatch.blocking

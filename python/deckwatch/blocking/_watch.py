@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import inspect
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
+from .._calls import is_async
 from .._errors import ClosedError, Error, InvalidError
 from .._listener import Listener, ends_listening
 from .._logs import logger
@@ -63,7 +63,7 @@ class Watch(WatchBase[T]):
 
         What it raises is logged. The options are those of `subscribe`.
         """
-        if inspect.iscoroutinefunction(callback):
+        if is_async(callback):
             raise InvalidError("a blocking watch cannot await its callback; use deckwatch.connect")
         subscription = self.subscribe(**options)
         arguments = (subscription, callback)
