@@ -1,8 +1,6 @@
 import { onAbort } from "./aborts";
-import { Closing } from "./closing";
-import { ClosedError, InvalidError, LaggedError, NotFoundError } from "./errors";
+import { InvalidError, LaggedError, NotFoundError } from "./errors";
 import { type Event, eventOf } from "./events";
-import { log } from "./logger";
 import type { Model } from "./model";
 import type * as addon from "./native";
 import { checked, encode, type SubscribeOptions, type WaitOptions } from "./options";
@@ -82,50 +80,7 @@ export class Subscription<T, E = Event<T>> extends Stream<E> {
   }
 }
 
-function isMistake(error: unknown): boolean {
+/** @internal */
+export function isMistake(error: unknown): boolean {
   return error instanceof InvalidError || error instanceof NotFoundError;
-}
-
-/** A callback that hears a watch's events until this or the watch is closed. */
-export class Listener extends Closing {
-  private readonly subscription: Closing;
-
-  private constructor(subscription: Closing) {
-    super();
-    this.subscription = subscription;
-  }
-
-  /** @internal */
-  static start<T>(subscription: Subscription<T>, callback: (event: Event<T>) => unknown): Listener {
-    subscription.native.feedCallback();
-    void listen(subscription, callback);
-    return new Listener(subscription);
-  }
-
-  /** Stops calling back. A call that is running finishes. */
-  close(): void {
-    void this.subscription.close();
-  }
-}
-
-async function listen<T>(events: Subscription<T>, callback: (event: Event<T>) => unknown) {
-  for (;;) {
-    let event;
-    try {
-      event = await events.take();
-    } catch (error) {
-      // A signal's reason may be any error, even one of ours.
-      if (events.isClosed || error instanceof ClosedError) break;
-      log("error", `an onEvent callback gets no events: ${(error as Error).message}`);
-      if (!isMistake(error)) break;
-      events.native.bePatient();
-      continue;
-    }
-    try {
-      await callback(event);
-    } catch (error) {
-      log("error", `the onEvent callback failed on ${event.type} ${event.key}`, error);
-    }
-  }
-  events.close();
 }

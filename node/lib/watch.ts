@@ -5,6 +5,7 @@ import { requireFunction, requirePlainFunction } from "./functions";
 import { Groups } from "./groups";
 import { type Health, healthOf } from "./health";
 import { type KubernetesObject, stringify } from "./json";
+import { Listener } from "./listener";
 import { type AnyDecodeOptions, Model } from "./model";
 import type * as addon from "./native";
 import {
@@ -14,7 +15,7 @@ import {
   type SubscribeOptions,
   type WaitOptions,
 } from "./options";
-import { Listener, Subscription } from "./subscription";
+import { Subscription } from "./subscription";
 import { giveWay, turnIsOver, wait } from "./waiting";
 
 type WithoutResets = SubscribeOptions & { resets?: false };
