@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-import inspect
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
+from .._calls import is_async
 from .._errors import ClosedError, Error, InvalidError
+from .._listener import Listener, ends_listening
 from .._logs import logger
 from .._options import SubscribeOptions
-from .._subscription import Listener, SubscriptionBase, end_of, ends_listening, remaining
+from .._reading import end_of, remaining
+from .._subscription import SubscriptionBase
 from .._values import Event
 from .._waiting import block
 from .._watch import WatchBase
@@ -61,7 +63,7 @@ class Watch(WatchBase[T]):
 
         What it raises is logged. The options are those of `subscribe`.
         """
-        if inspect.iscoroutinefunction(callback):
+        if is_async(callback):
             raise InvalidError("a blocking watch cannot await its callback; use deckwatch.connect")
         subscription = self.subscribe(**options)
         arguments = (subscription, callback)
