@@ -67,8 +67,8 @@ pub mod host {
     pub use crate::controller::address;
     pub use crate::facade::{
         Bell, Callback, Calls, Document, Fitting, Function, LogQueue, LogRecord, Modification,
-        Objects, Operation, Options, Question, Run, Selection, duration, in_camel_case, poll,
-        selectors, time_limit,
+        Objects, Operation, Options, Question, Run, Selection, duration, in_camel_case, members,
+        poll, selectors, time_limit,
     };
     pub use crate::object::Verdicts;
 }

@@ -1,6 +1,6 @@
-import { parse } from "./json";
 import type { Model } from "./model";
 import { type EventFields, native } from "./native";
+import { parse } from "./parsing";
 
 interface EventOrigin {
   /** Whether it belongs to the snapshot that starts a subscription. */

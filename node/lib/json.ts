@@ -36,27 +36,6 @@ export type Row = Record<string, any>;
 /* eslint-enable @typescript-eslint/no-explicit-any */
 
 /**
- * An object's text from the addon, which is `[mark, body]` if it holds integers beyond 2^53.
- * @internal
- */
-export function parse(text: string): unknown {
-  const value: unknown = JSON.parse(text);
-  if (!Array.isArray(value)) return value;
-  const [mark, body] = value as [string, Record<string, unknown>];
-  const holders = [body];
-  for (const holder of holders) {
-    for (const [key, member] of Object.entries(holder)) {
-      if (typeof member === "string" && member.startsWith(mark)) {
-        holder[key] = BigInt(member.slice(mark.length));
-      } else if (typeof member === "object" && member !== null) {
-        holders.push(member as Record<string, unknown>);
-      }
-    }
-  }
-  return body;
-}
-
-/**
  * As `JSON.stringify`, and a `bigint` is written exactly.
  *
  * A `Map` is an object and a `Set` an array. What JSON would turn into `null`, such as `NaN`, is an

@@ -1,8 +1,9 @@
 import { InvalidError } from "./errors";
 import { immediate, nameOfThrown, requireFunction, requirePlainFunction } from "./functions";
-import { type KubernetesObject, parse } from "./json";
+import type { KubernetesObject } from "./json";
 import { log } from "./logger";
 import type * as addon from "./native";
+import { parse } from "./parsing";
 
 /** Reads the objects of a watch as a model of yours. */
 export interface DecodeOptions<T, Raw = KubernetesObject> {

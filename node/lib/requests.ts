@@ -1,6 +1,6 @@
-import { parse } from "./json";
 import type { Operation } from "./native";
 import { type Abortable, checked, encode } from "./options";
+import { parse } from "./parsing";
 import { wait } from "./waiting";
 
 /** The objects that a request returns. `start` gets the options that are the core's. */

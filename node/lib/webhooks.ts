@@ -1,9 +1,10 @@
 import { Callback } from "./calls";
 import { requireFunction } from "./functions";
-import { type KubernetesObject, parse, type Plain } from "./json";
+import type { KubernetesObject, Plain } from "./json";
 import { log, startRelay } from "./logger";
 import { native, type Webhooks as NativeWebhooks } from "./native";
 import { checked, encode } from "./options";
+import { parse } from "./parsing";
 
 export interface WebhookOptions {
   /** The PEM file of the certificate chain. It and `key` are read again when they change. */

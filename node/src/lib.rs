@@ -7,6 +7,7 @@ mod calls;
 mod cluster;
 mod context;
 mod controller;
+mod integers;
 mod leadership;
 mod logs;
 mod operation;

@@ -1,13 +1,12 @@
-//! Objects and events as JavaScript takes them.
+//! Objects and events as JavaScript takes them. `lib/parsing.ts` reads the same forms.
 
-use std::borrow::Cow;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
+use deckwatch::host::members;
 use deckwatch::{Event, Object};
 
-/// The fewest digits of an integer that a JavaScript number may round.
-const LONG: usize = 16;
-const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
+use crate::integers::marked;
+
+/// A shorter field costs less to parse than to put off.
+const WORTH_DEFERRING: usize = 512;
 
 /// An object's key and text.
 pub type Row = (String, String);
@@ -24,50 +23,46 @@ pub fn rows(objects: &[Object]) -> Vec<Row> {
 }
 
 pub fn event_fields(event: &Event) -> EventFields {
-    let (object, previous) = (event.object().map(text), event.previous().map(text));
+    let (object, previous) = (event.object().map(text), event.previous().map(whole_text));
     let (kind, key) = (event.kind().as_str(), event.key().map(String::from));
     (kind, key, object, previous, event.is_initial(), event.is_missed())
 }
 
-/// The body. If it has integers that `JSON.parse` would round, it is `[mark, body]` instead, and
-/// each of them is a string that starts with the mark.
+/// The body with `0` for its long fields, and then `managedFields`, `spec` and `status`, each after
+/// a NUL and empty unless it was taken out. With nothing to take out, it is [`whole_text`].
 pub fn text(object: &Object) -> String {
     let body = object.json();
-    if may_have_long_number(body.as_bytes()) { marked(body) } else { body.into_owned() }
+    marked(&body).or_else(|| split(&body)).unwrap_or_else(|| body.into_owned())
 }
 
-/// Any run of `LONG` digits covers a whole chunk of half that length.
-fn may_have_long_number(bytes: &[u8]) -> bool {
-    bytes.chunks_exact(LONG / 2).any(|chunk| chunk.iter().all(u8::is_ascii_digit))
+fn whole_text(object: &Object) -> String {
+    let body = object.json();
+    marked(&body).unwrap_or_else(|| body.into_owned())
 }
 
-fn marked(body: Cow<'_, str>) -> String {
-    // A hash of the whole text, which that text cannot be expected to hold.
-    let mark = format!("{:016x}:", BuildHasherDefault::<DefaultHasher>::new().hash_one(&body));
-    let (bytes, mut out) = (body.as_bytes(), format!("[\"{mark}\","));
-    let (mut at, mut copied, mut in_string) = (0, 0, false);
-    while let Some(byte) = bytes.get(at) {
-        match byte {
-            b'"' => in_string = !in_string,
-            b'\\' => at += 1,
-            b'-' | b'0'..=b'9' if !in_string => {
-                let is_part = |it: &&u8| it.is_ascii_digit() || b"+-.eE".contains(it);
-                let end = at + bytes[at..].iter().take_while(is_part).count();
-                if is_unsafe_integer(&body[at..end]) {
-                    out.extend([&body[copied..at], "\"", &mark, &body[at..end], "\""]);
-                    copied = end;
-                }
-                at = end - 1;
+fn split(body: &str) -> Option<String> {
+    let mut fields = [""; 3];
+    for (key, value) in members(body) {
+        match &*key {
+            "metadata" => {
+                let managed = members(value).filter(|(key, _)| key == "managedFields").last();
+                fields[0] = managed.map_or("", |(_, value)| value);
             }
+            "spec" => fields[1] = value,
+            "status" => fields[2] = value,
             _ => {}
         }
-        at += 1;
     }
-    if copied == 0 { body.into_owned() } else { out + &body[copied..] + "]" }
-}
-
-fn is_unsafe_integer(number: &str) -> bool {
-    let digits = number.trim_start_matches('-');
-    digits.bytes().all(|it| it.is_ascii_digit())
-        && !digits.parse().is_ok_and(|it: u64| it <= MAX_SAFE_INTEGER)
+    let fields = fields.map(|it| if it.len() < WORTH_DEFERRING { "" } else { it });
+    let mut taken: Vec<_> = fields.into_iter().filter(|it| !it.is_empty()).collect();
+    taken.sort_by_key(|it| it.as_ptr());
+    let (mut out, mut copied) = (String::with_capacity(body.len() + 6), 0);
+    for field in taken {
+        let start = field.as_ptr().addr() - body.as_ptr().addr();
+        out.extend([&body[copied..start], "0"]);
+        copied = start + field.len();
+    }
+    out.push_str(&body[copied..]);
+    out.extend(fields.into_iter().flat_map(|field| ["\0", field]));
+    (copied > 0).then_some(out)
 }

@@ -12,3 +12,8 @@ pub use self::fitting::Fitting;
 pub use self::function::{Callback, Calls, Function, Question};
 pub use self::logs::{LogQueue, LogRecord};
 pub use self::operation::{Bell, Objects, Operation, time_limit};
+
+/// The keys of a JSON object, each with the text of its value. Anything else has none.
+pub fn members(object: &str) -> impl Iterator<Item = (std::borrow::Cow<'_, str>, &str)> {
+    crate::json::members(object).map(|member| (member.key(), member.value))
+}

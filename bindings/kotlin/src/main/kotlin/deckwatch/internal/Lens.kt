@@ -38,6 +38,7 @@ internal class Lens<T : Any>(
      * up to date. Then the state before need not be decoded unless it is read.
      */
     fun event(raw: NativeEvent, hidden: MutableSet<String>? = null): Event<T>? {
+        if (raw.kind == "reset_start") hidden?.clear()
         val row = raw.row ?: return Event(typeNamed(raw.kind), "", null, NO_OLD, raw.initial, raw.missed)
         val before = raw.previous?.let { lazy { fit(row.key, it) } } ?: NO_OLD
         val wasHidden = hidden?.remove(row.key)
