@@ -62,6 +62,9 @@ pub use store::{Event, EventKind, Health, HealthState, OnLag};
 pub use webhook::{Admission, Reviewer, Verdict};
 
 /// What a binding for another language needs beside the handles.
+///
+/// Like every hidden item, it is no part of the public API, and may change in any release.
+#[doc(hidden)]
 pub mod host {
     pub use crate::calls::Order;
     pub use crate::controller::address;

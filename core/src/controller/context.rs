@@ -91,6 +91,7 @@ impl Context {
     }
 
     /// As [`Self::status`], from JSON text.
+    #[doc(hidden)]
     pub async fn status_json(&self, status: &str) -> Result<Object> {
         let options =
             RequestOptions { subresource: Some("status".into()), ..RequestOptions::default() };

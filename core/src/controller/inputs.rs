@@ -34,6 +34,7 @@ pub enum Relation {
 
 impl Relation {
     /// By an index or by a function, of which exactly one must be given.
+    #[doc(hidden)]
     pub fn either(index: Option<String>, map: Option<Mapper>) -> Result<Self> {
         match (index, map) {
             (Some(index), None) => Ok(Self::Index(index)),

@@ -20,6 +20,7 @@ pub struct Leadership {
 
 impl Leadership {
     /// Starts to campaign. The Lease is renewed only while `alive` answers.
+    #[doc(hidden)]
     pub fn new(
         cluster: &Cluster,
         lease: &str,

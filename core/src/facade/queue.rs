@@ -140,6 +140,7 @@ impl Work {
     }
 
     /// The same events, each with the number of its feed.
+    #[doc(hidden)]
     pub fn events_by_feed(&self) -> &[(usize, Event)] {
         &self.0.job.events
     }

@@ -106,11 +106,13 @@ impl Subscription {
     }
 
     /// From now on an unknown kind is waited out like any other fault, and is no error.
+    #[doc(hidden)]
     pub fn be_patient(&self) {
         self.shared.patient.store(true, Ordering::Relaxed);
     }
 
     /// Promises that the reader comes back after each event, so a fake's `settle` may wait for it.
+    #[doc(hidden)]
     pub fn feed_callback(&self) {
         self.shared.feeds_callback.store(true, Ordering::SeqCst);
     }
