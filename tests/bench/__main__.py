@@ -1,13 +1,15 @@
 """The command line: `python -m tests.bench [SCENARIO]`."""
 
 import argparse
+import contextlib
 import importlib
 import pkgutil
 import sys
+import time
+from pathlib import Path
+from types import ModuleType
 
-from . import manifest, markdown, rounds, scenarios
-
-DEFAULT_PODS = 10_000
+from . import chart, manifest, markdown, record, rounds, scenarios
 
 
 def positive(text: str) -> int:
@@ -16,20 +18,28 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def sizes(text: str) -> list[int]:
+    return [positive(size) for size in text.split(",")]
+
+
 def main() -> int:
     names = [module.name for module in pkgutil.iter_modules(scenarios.__path__)]
     parser = argparse.ArgumentParser(
         prog="python -m tests.bench",
-        description="Measure deckwatch beside its peers, against a replay server on loopback.",
+        description="Measure deckwatch beside its peers, against servers on loopback.",
         epilog="Exits with 1 if a client fails. A missed target is reported, and is no failure.",
     )
     parser.add_argument("scenario", nargs="?", choices=names, help="(default: each in turn)")
-    parser.add_argument("--pods", type=positive, help=f"pods to serve (default: {DEFAULT_PODS})")
-    parser.add_argument("--repeats", type=positive, default=3, help="runs per client (default: 3)")
+    parser.add_argument("--pods", type=sizes, metavar="N,...", help="(default: by scenario)")
+    parser.add_argument("--repeats", type=positive, help="runs per client (default: by size)")
     parser.add_argument("--only", metavar="NAME,...", help="clients to run (default: all)")
+    parser.add_argument("--chart", type=Path, metavar="PATH", help="where to draw `watch` as SVG")
     options = parser.parse_args()
+    if options.chart and options.scenario not in (None, "watch"):
+        parser.error("--chart draws the figures of `watch`, which would not run")
 
-    chosen = [options.scenario] if options.scenario else names
+    # The headline figures first, in case the run is cut short.
+    chosen = [options.scenario] if options.scenario else sorted(names, key=lambda it: it != "watch")
     plan = {name: manifest.clients_of(name) for name in chosen}
     if options.only:
         wanted = options.only.split(",")
@@ -43,19 +53,41 @@ def main() -> int:
 
 
 def run_scenario(name: str, clients: list[manifest.Client], options: argparse.Namespace) -> bool:
-    """Prints a scenario's report, and says whether every client gave figures."""
+    """Prints and saves a scenario's report, and says whether every client gave figures."""
     scenario = importlib.import_module(f"{scenarios.__name__}.{name}")
-    default = getattr(scenario, "PODS", DEFAULT_PODS)
-    pods = default and (options.pods or default)
-    results, failures = rounds.run(scenario.measure, clients, pods, options.repeats)
-    size = f"{pods:,} pods, " if pods else ""
-    print(f"## {name}: {size}medians of {options.repeats}\n")
-    print(markdown.hardware(), end="\n\n")
-    print(scenario.report(results))
-    for client, cause in failures.items():
-        print(f"\n**FAILED: {client}** {cause}")
-    print(flush=True)
-    return not failures
+    wanted = scenario.SIZES if 0 in scenario.SIZES else options.pods or scenario.SIZES
+    began, passed = time.monotonic(), True
+    by_size: dict[int, rounds.Results] = {}
+    parts: list[str] = []
+
+    def say(text: str) -> None:
+        parts.append(text)
+        print(text, end="\n\n", flush=True)
+
+    for pods in wanted:
+        repeats = options.repeats or scenario.SIZES.get(pods, max(scenario.SIZES.values()))
+        with stage(scenario, pods) as measure:
+            by_size[pods], failures = rounds.run(measure, clients, pods, repeats)
+        size = f"{pods:,} pods, " if pods else ""
+        say(f"## {name}: {size}{f'medians of {repeats}' if repeats > 1 else 'one run'}")
+        say(markdown.hardware())
+        say(scenario.report(by_size[pods]))
+        for client, cause in failures.items():
+            say(f"**FAILED: {client}** {cause}")
+            passed = False
+    if hasattr(scenario, "summary"):
+        say(scenario.summary(by_size))
+    record.save(name, by_size, "\n\n".join(parts))
+    if name == "watch":
+        (options.chart or record.FOLDER / "watch.svg").write_text(chart.draw(by_size[max(by_size)]))
+    print(f"{name} took {time.monotonic() - began:.0f} s", file=sys.stderr)
+    return passed
+
+
+def stage(scenario: ModuleType, pods: int) -> contextlib.AbstractContextManager[rounds.Measure]:
+    if hasattr(scenario, "stage"):
+        return scenario.stage(pods)
+    return contextlib.nullcontext(scenario.measure)
 
 
 if __name__ == "__main__":

@@ -62,6 +62,16 @@ class Child:
         with self._alive():
             return int(psutil.Process(self._process.pid).memory_info().rss)
 
+    def peak_rss_bytes(self) -> int:
+        """The kernel's own high-water mark, which misses no spike. Linux only."""
+        with self._alive():
+            status = Path(f"/proc/{self._process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) * 1024
+
+    def reset_peak_rss(self) -> None:
+        with self._alive():
+            Path(f"/proc/{self._process.pid}/clear_refs").write_text("5")
+
     @contextlib.contextmanager
     def _alive(self) -> Iterator[None]:
         try:

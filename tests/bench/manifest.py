@@ -25,7 +25,12 @@ class Client:
     scenarios: list[str]
     max_pods: int | None = None
     """A cap for a client too slow for the full size. The output says when it applies."""
-
+    max_repeats: int | None = None
+    """A cap for a client so far from the others that more runs would only cost time."""
+    raw: bool = False
+    """It parses nothing, and counts bytes where others count handler calls."""
+    replicas: int = 1
+    """How many copies the `shards` scenario starts."""
     warm_ups: int = 0
     """Unmeasured rounds for a runtime that compiles as it goes, each on a server of its own."""
 

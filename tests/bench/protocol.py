@@ -1,18 +1,22 @@
 """The driver's side of the line protocol that a client in any language speaks.
 
 A client finds the server in `KUBECONFIG` or `BENCH_URL`, the scenario's name in `BENCH_SCENARIO`,
-and the number of handler calls in one burst in `BENCH_BURST`. A line is a word, then maybe JSON.
+and the number of handler calls in the sync in `BENCH_BURST`. Each later burst has `BENCH_EVENTS`,
+which differs only in `scale`, `relist`, `churn` and `latency`. A line is a word, then maybe JSON.
 
     client  ready "kopf 1.45.2"    its code is loaded, and nothing is connected; gives its versions
     driver  start                  connect, list and watch
-    client  done                   each time that its handler has run another BENCH_BURST times
+    client  done                   each time that its handler has had all the calls of a burst
     driver  report
     client  report {"calls": 2, "checksum": 7, "cached": 2, "stall": 0.012}
 
 `calls` and `checksum` cover the time since the last report. The checksum is the sum of the CRC-32
 of "NAME PHASE" over those calls, without wrapping. `cached` counts the objects that the client
 holds. `stall` is the longest turn of its event loop in seconds, or null if the handler runs on no
-loop. A client writes nothing else to stdout, and exits when stdin closes.
+loop. A client writes nothing else to stdout, and exits when stdin closes. In `latency` it also
+reports `times`: the wall clock in nanoseconds at the last call for each pod, by name.
+
+A `raw` client finds the bytes of the two bursts in `BENCH_BYTES`, and reports only `bytes`.
 
 A client with `warm_ups` is started several times, each time after the kubeconfig was rewritten for
 a new server. It keeps its earlier caches, so that no later one fills memory that they freed, and
@@ -20,20 +24,16 @@ counts only the latest. If its whole heap is resident from the start, it also re
 bytes in use there after a collection.
 """
 
-import contextlib
-import json
 import os
-import sys
-import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from .child import Child, RunError, spawn
-from .manifest import Client
+from .child import Child, RunError
 
-QUIET_SECONDS = 3
+QUIET_SECONDS = 1
 REPLY_SECONDS = 120
 
 
@@ -49,98 +49,81 @@ class Burst:
     """From `ready` to the end of the quiet seconds."""
     stall: float | None
     """Over the burst and the quiet seconds."""
+    times: dict[str, int]
+    """When each pod was last handled, if the client says."""
 
 
-class Run:
-    """A client and a fresh server. Call `sync`, then `modify`, once each."""
+@dataclass(frozen=True)
+class Due:
+    """What a client must report after a burst."""
 
-    def __init__(
-        self,
-        client: Child,
-        server: Child,
-        pods: int,
-        checksums: dict[str, int],
-        before: "Run | None",
-    ) -> None:
-        self._client = client
-        self._server = server
-        self._pods = pods
-        self._checksums = checksums
+    what: str
+    report: dict[str, int]
+
+    @classmethod
+    def calls(cls, what: str, calls: int, checksum: int, cached: int) -> "Due":
+        return cls(what, {"calls": calls, "checksum": checksum, "cached": cached})
+
+
+class Meter:
+    """Measures the bursts of one client on one server."""
+
+    def __init__(self, client: Child, before: "Meter | None" = None) -> None:
+        self.client = client
         self.versions: str = before.versions if before else client.expect("ready", REPLY_SECONDS)
         self._heap: int = before._heap if before else 0
         self._memory_when_ready = client.rss_bytes() + self._heap
 
-    def sync(self) -> Burst:
-        """Lets the client connect, and checks that its handler saw every pod once."""
-        return self._burst("listed", lambda: self._client.send("start"))
-
-    def modify(self) -> Burst:
-        """Modifies every pod, and checks that the handler saw every change once."""
-        return self._burst("modified", lambda: self._server.send("modify"))
-
-    def _burst(self, state: str, signal: Callable[[], None]) -> Burst:
-        client, pods = self._client, self._pods
+    def burst(self, signal: Callable[[], None], due: Due, quiet: float = QUIET_SECONDS) -> Burst:
+        client = self.client
         began = client.cpu_seconds()
         signal()
-        client.expect("done", REPLY_SECONDS + pods * 0.02)
+        client.expect("done", REPLY_SECONDS + due.report.get("calls", 0) * 0.005)
         ended = client.cpu_seconds()
-        time.sleep(QUIET_SECONDS)
+        time.sleep(quiet)
         settled, rss = client.cpu_seconds(), client.rss_bytes()
-
-        client.send("report")
-        report = client.expect("report", REPLY_SECONDS)
-        for key, due in {"calls": pods, "cached": pods, "checksum": self._checksums[state]}.items():
-            if report.get(key) != due:
-                raise RunError(
-                    f"after the pods were {state}, {key} was {report.get(key)}, not {due}"
-                )
+        report = self.check(due)
         self._heap = report.get("heap", 0)
         growth = rss + self._heap - self._memory_when_ready
-        return Burst(ended - began, settled - ended, growth, report["stall"])
+        stall, times = report.get("stall"), report.get("times") or {}
+        return Burst(ended - began, settled - ended, growth, stall, times)
+
+    def check(self, due: Due) -> Any:
+        """Returns the client's report, if it is as due."""
+        self.client.send("report")
+        report = self.client.expect("report", REPLY_SECONDS)
+        for key, value in due.report.items():
+            if report.get(key) != value:
+                raise RunError(f"after {due.what}, {key} was {report.get(key)}, not {value}")
+        return report
 
 
-@contextlib.contextmanager
-def launch(client: Client, scenario: str, pods: int) -> Iterator[Run]:
-    replay = [sys.executable, "-m", f"{__package__}.replay", str(pods)]
-    with contextlib.ExitStack() as stack:
-        kubeconfig = Path(stack.enter_context(tempfile.TemporaryDirectory()), "kubeconfig")
-        child, run = None, None
-        for _ in range(client.warm_ups + 1):
-            if run:
-                run.sync()
-                run.modify()
-            server = stack.enter_context(spawn("the replay server", replay))
-            serving = server.expect("serving", REPLY_SECONDS + pods * 0.002)
-            kubeconfig.write_text(_kubeconfig(serving["url"]))
-            env = _environment() | {
-                "KUBECONFIG": str(kubeconfig),
-                "BENCH_URL": serving["url"],
-                "BENCH_SCENARIO": scenario,
-                "BENCH_BURST": str(pods),
-            }
-            child = child or stack.enter_context(spawn("the client", client.argv(), env))
-            run = Run(child, server, pods, serving["checksums"], run)
-        assert run
-        yield run
+def costs(sync: Burst, pods: int, changes: Burst, events: int) -> dict[str, float]:
+    """The figures of a sync and the burst after it."""
+    figures = {
+        "sync": sync.cpu,
+        "rss": sync.rss_growth / pods,
+        "event": changes.cpu / events,
+        "after_sync": sync.deferred_cpu,
+        "after_events": changes.deferred_cpu,
+        "sync_and_quiet": sync.cpu + sync.deferred_cpu,
+        "event_and_quiet": (changes.cpu + changes.deferred_cpu) / events,
+    }
+    if sync.stall is not None and changes.stall is not None:
+        figures["stall"] = max(sync.stall, changes.stall)
+    return figures
 
 
-def _environment() -> dict[str, str]:
-    """Ours, without what could lead a client to a proxy or to a real cluster."""
-    return {
+def environment(kubeconfig: Path, scenario: str, pods: int, events: int) -> dict[str, str]:
+    """A client's. It lacks what could lead to a proxy or to a real cluster."""
+    inherited = {
         key: value
         for key, value in os.environ.items()
         if not key.lower().endswith("_proxy") and not key.startswith("KUBERNETES_")
     }
-
-
-def _kubeconfig(url: str) -> str:
-    return json.dumps(
-        {
-            "apiVersion": "v1",
-            "kind": "Config",
-            "current-context": "replay",
-            "contexts": [{"name": "replay", "context": {"cluster": "replay", "user": "replay"}}],
-            "clusters": [{"name": "replay", "cluster": {"server": url}}],
-            "users": [{"name": "replay", "user": {}}],
-        }
-    )
+    return inherited | {
+        "KUBECONFIG": str(kubeconfig),
+        "BENCH_SCENARIO": scenario,
+        "BENCH_BURST": str(pods),
+        "BENCH_EVENTS": str(events),
+    }

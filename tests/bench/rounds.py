@@ -33,9 +33,14 @@ class Result:
         return statistics.median(values) if values else None
 
 
+Measure = Callable[[Client, int], Sample]
+Results = dict[str, Result]
+"""By the client's name."""
+
+
 def run(
-    measure: Callable[[Client, int], Sample], clients: list[Client], pods: int, repeats: int
-) -> tuple[dict[str, Result], dict[str, str]]:
+    measure: Measure, clients: list[Client], pods: int, repeats: int
+) -> tuple[Results, dict[str, str]]:
     """Returns results and causes of failure, by client. One failed run voids a client's others."""
     results = {c.name: Result(c, min(pods, c.max_pods or pods), []) for c in clients}
     failures: dict[str, str] = {}
@@ -43,7 +48,7 @@ def run(
         # Each round starts one client later, so that none always has the same turn.
         first = repeat % max(len(clients), 1)
         for client in clients[first:] + clients[:first]:
-            if client.name in failures:
+            if client.name in failures or repeat >= (client.max_repeats or repeats):
                 continue
             print(f"run {repeat + 1} of {repeats}: {client.name}", file=sys.stderr)
             result = results[client.name]

@@ -1,1 +1,1 @@
-"""A stand-in API server that replays seeded pods, then one change to each."""
+"""A stand-in API server that replays seeded pods, then changes to them."""

@@ -35,13 +35,26 @@ class Pod:
     name: str
     labels: dict[str, str]
     listed: State
-    modified: State
+    modified_version: int
+
+    def modified(self) -> State:
+        """Made when asked for, as a second copy of every pod would double the server's memory."""
+        versions = (self.listed.version, self.modified_version)
+        old, new = (b'"resourceVersion":"%d"' % version for version in versions)
+        body = self.listed.json.replace(old, new, 1)
+        body = body.replace(b'"phase":"Running"', b'"phase":"Succeeded"', 1)
+        return State(self.modified_version, "Succeeded", body)
+
+
+def first_change(count: int) -> int:
+    """The version of the first change. The one before it is kept free for an expiry."""
+    return FIRST_VERSION + count + 2
 
 
 def render(count: int, seed: int = 1) -> list[Pod]:
     """Returns pods in key order, as a server lists them. Their changes come in random order.
 
-    Listed versions end at `FIRST_VERSION + count`, and modified ones at `count` more.
+    Listed versions end at `FIRST_VERSION + count`, and modified ones begin at `first_change`.
     """
     rng = random.Random(seed)
     sample = json.loads(Path(__file__).with_name("pod.json").read_text())
@@ -67,7 +80,7 @@ def render(count: int, seed: int = 1) -> list[Pod]:
             name,
             labels,
             _state(pieces, values, FIRST_VERSION + listed_order[index], "Running"),
-            _state(pieces, values, FIRST_VERSION + count + modified_order[index], "Succeeded"),
+            first_change(count) + modified_order[index] - 1,
         )
     return [pods[key] for key in sorted(pods)]
 

@@ -1,4 +1,4 @@
-"""Serves a `History` over HTTP/1.1 on loopback."""
+"""Serves a `History` and `Leases` over HTTP/1.1 on loopback."""
 
 import contextlib
 import itertools
@@ -11,11 +11,14 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 from .discovery import DOCUMENTS
-from .history import History, end_of_initial_events
+from .events import chunk, end_of_initial_events
+from .history import History
+from .leases import Leases, RefusalError
 from .pods import Pod
 
 PODS_PATH = re.compile(r"/api/v1(?:/namespaces/([^/]+))?/pods")
 POD_PATH = re.compile(r"/api/v1/namespaces/([^/]+)/pods/([^/]+)")
+LEASE_PATH = re.compile(r"/apis/coordination.k8s.io/v1/namespaces/([^/]+)/leases(?:/([^/]+))?")
 DEFAULT_WATCH_SECONDS = 1800
 # Several chunks share a write, so that the server stays ahead of the fastest client.
 EVENTS_PER_WRITE = 16
@@ -27,6 +30,7 @@ class Server(ThreadingHTTPServer):
     def __init__(self, history: History) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.history = history
+        self.leases = Leases()
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -52,7 +56,12 @@ class Handler(BaseHTTPRequestHandler):
             except ValueError as error:
                 self._refuse(HTTPStatus.BAD_REQUEST, str(error))
         else:
-            self._refuse(HTTPStatus.NOT_FOUND, "the replay server has only pods")
+            self._leases()
+
+    def do_POST(self) -> None:
+        self._leases()
+
+    do_PUT = do_DELETE = do_POST
 
     def do_PATCH(self) -> None:
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
@@ -64,6 +73,31 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self._refuse(HTTPStatus.NOT_FOUND, "the replay server has no such pod")
 
+    def _leases(self) -> None:
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        url, leases = urlsplit(self.path), self.server.leases
+        if not (found := LEASE_PATH.fullmatch(url.path)):
+            self._refuse(HTTPStatus.NOT_FOUND, "the replay server has only pods and Leases")
+            return
+        namespace, name = found.groups()
+        try:
+            if self.command == "POST":
+                reply = leases.create(namespace, json.loads(body))
+            elif self.command == "PUT":
+                reply = leases.replace(namespace, name, json.loads(body))
+            elif self.command == "DELETE":
+                reply = leases.delete(namespace, name)
+            elif name:
+                reply = leases.get(namespace, name)
+            else:
+                labels = dict(parse_qsl(url.query)).get("labelSelector", "")
+                reply = leases.select(namespace, labels)
+        except RefusalError as refusal:
+            # Routine in an election, so not logged.
+            self._fail(refusal.status, refusal.reason, str(refusal))
+        else:
+            self._reply(HTTPStatus.OK, json.dumps(reply).encode())
+
     def _pods(self, namespace: str | None, query: dict[str, str]) -> None:
         if "fieldSelector" in query:
             raise ValueError("the replay server has no field selectors")
@@ -72,8 +106,9 @@ class Handler(BaseHTTPRequestHandler):
         if _is_set(query, "watch"):
             self._watch(pods, query)
         else:
-            page = history.page(pods, int(query.get("limit", 0)), query.get("continue", ""))
-            self._reply(HTTPStatus.OK, page)
+            limit, token = int(query.get("limit", 0)), query.get("continue", "")
+            metadata_only = "as=PartialObjectMetadataList" in self.headers.get("Accept", "")
+            self._reply(HTTPStatus.OK, history.page(pods, limit, token, metadata_only))
 
     def _watch(self, pods: list[Pod], query: dict[str, str]) -> None:
         history = self.server.history
@@ -91,22 +126,26 @@ class Handler(BaseHTTPRequestHandler):
                 self._send_chunks([end_of_initial_events(version)])
         for burst in history.changes(pods, version, deadline):
             self._send_chunks(burst)
-        time.sleep(max(0, deadline - time.monotonic()))
+        if not history.has_expired(version):
+            time.sleep(max(0, deadline - time.monotonic()))
         self.wfile.write(b"0\r\n\r\n")
 
     def _send_chunks(self, events: Iterable[bytes]) -> None:
-        chunks = (b"%x\r\n%b\r\n" % (len(event), event) for event in events)
+        chunks = map(chunk, events)
         while batch := b"".join(itertools.islice(chunks, EVENTS_PER_WRITE)):
             self.wfile.write(batch)
 
     def _refuse(self, status: HTTPStatus, message: str) -> None:
         self.log_error("refused %s: %s", self.path, message)
+        self._fail(status, status.phrase.replace(" ", ""), message)
+
+    def _fail(self, status: HTTPStatus, reason: str, message: str) -> None:
         body = {
             "kind": "Status",
             "apiVersion": "v1",
             "status": "Failure",
             "message": message,
-            "reason": status.phrase.replace(" ", ""),
+            "reason": reason,
             "code": status.value,
         }
         self._reply(status, json.dumps(body).encode())

@@ -1,10 +1,12 @@
 """What can be measured. Each module here is a scenario, found by its file name.
 
-A scenario has two functions:
+A scenario has:
 
-- `measure(client, pods)` makes one run of one client, and returns a `Sample`.
-- `report(results)` returns Markdown for the medians, given as `Result`s by client name.
+- `SIZES`: the numbers of pods to run at, each with its runs per client. 0 stands for no size.
+- `measure(client, pods)`, which makes one run of one client and returns a `Sample`. If runs share
+  something, it has `stage(pods)` instead: a context manager that gives such a function.
+- `report(results)`, which returns Markdown for one size, given `Result`s by client name.
+- Optionally `summary(results_by_size)`, which returns Markdown for all sizes.
 
-It may set `PODS`, its default size, or 0 if it has no size. A client takes part if its manifest
-names the scenario.
+A client takes part if its manifest names the scenario.
 """

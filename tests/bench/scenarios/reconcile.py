@@ -1,6 +1,6 @@
 """A reconciler that does nothing, from its start until it has been called once for every pod."""
 
-from .. import markdown, protocol
+from .. import markdown, protocol, replayed
 from ..manifest import Client
 from ..rounds import Result, Sample
 
@@ -8,6 +8,7 @@ SUBJECT = "controller"
 BASELINE = "kopf-reconciler"
 LIGHTEST = "kopf"
 TARGET = 0.05
+SIZES = {10_000: 3}
 
 # What each client runs, and what it does beside calling the handler.
 FORMS = {
@@ -18,7 +19,7 @@ FORMS = {
 
 
 def measure(client: Client, pods: int) -> Sample:
-    with protocol.launch(client, "reconcile", pods) as run:
+    with replayed.launch(client, "reconcile", pods) as run:
         burst = run.sync()
     figures = {"cpu": burst.cpu / pods, "with_quiet": (burst.cpu + burst.deferred_cpu) / pods}
     return Sample(run.versions, figures)
@@ -55,7 +56,7 @@ def _row(result: Result) -> list[str]:
 
 def _ratios(subject: Result, peer: Result) -> list[str]:
     burst, whole = (_median(subject, it) / _median(peer, it) for it in ("cpu", "with_quiet"))
-    pairs = zip(subject.values("cpu"), peer.values("cpu"), strict=True)
+    pairs = zip(subject.values("cpu"), peer.values("cpu"), strict=False)
     each = [ours / theirs for ours, theirs in pairs]
     cells = [_label(peer), f"{burst:.3f}", f"{min(each):.3f} to {max(each):.3f}", f"{whole:.3f}"]
     if peer.client.name != BASELINE:

@@ -9,7 +9,7 @@ from ..child import spawn
 from ..manifest import Client
 from ..rounds import Result, Sample
 
-PODS = 0
+SIZES = {0: 3}
 SIDES = ("fake", "real")
 TARGET = 0.01
 # Long enough to download the real server, and for it to give up on a start by itself.

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import sys
+import time
 import zlib
 from collections.abc import Awaitable, Callable, Sized
 from importlib.metadata import version
@@ -21,8 +22,12 @@ class Probe:
         self._burst = int(os.environ["BENCH_BURST"])
         self._calls = 0
         self._checksum = 0
+        timed = os.environ["BENCH_SCENARIO"] == "latency"
+        self._times: dict[str, int] | None = {} if timed else None
 
     def handle(self, name: str, phase: str) -> None:
+        if self._times is not None:
+            self._times[name] = time.time_ns()
         self._checksum += zlib.crc32(f"{name} {phase}".encode())
         self._calls += 1
         if self._calls == self._burst:
@@ -36,7 +41,9 @@ class Probe:
             "checksum": self._checksum,
             "cached": len(self.cache),
             "stall": self._stalls.take_worst() if self._stalls else None,
+            "times": self._times,
         }
+        self._burst = int(os.environ["BENCH_EVENTS"])
         self._calls = self._checksum = 0
         print("report", json.dumps(report), flush=True)
 
