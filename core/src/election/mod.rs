@@ -11,4 +11,6 @@ pub(crate) use candidate::{Candidate, Term};
 pub(crate) use elector::Timing;
 #[cfg(test)]
 pub(crate) use elector::{Ask, Elector, Record, Standing};
+#[cfg(test)]
+pub(crate) use shards::{Ask as ShardAsk, Peer, Reply, Sharder, Step};
 pub(crate) use shards::{Member, Tenant};

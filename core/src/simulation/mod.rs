@@ -4,6 +4,7 @@
 
 mod electing;
 mod queueing;
+mod sharding;
 mod watching;
 
 use std::ops::Range;
@@ -21,9 +22,15 @@ fn seeds() -> Range<u64> {
 }
 
 fn for_each_seed(run: impl Fn(u64) + Sync) {
+    for_one_seed_in(1, run);
+}
+
+/// For a costly run: only the first of the seeds, and always one.
+fn for_one_seed_in(times: usize, run: impl Fn(u64) + Sync) {
+    let count = seeds().count().div_ceil(times);
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     let share = |first| {
-        for seed in seeds().skip(first).step_by(threads) {
+        for seed in seeds().take(count).skip(first).step_by(threads) {
             let passed = catch_unwind(AssertUnwindSafe(|| run(seed))).is_ok();
             assert!(
                 passed,

@@ -1,6 +1,6 @@
 //! The Lease that keeps out a plain election, and replicas with another number of shards.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::election::elector::{Record, Timing};
 
@@ -18,7 +18,9 @@ pub(crate) fn shards_named_in(holder: &str) -> Option<&str> {
 
 pub(super) enum Verdict {
     Wait,
-    Write,
+    Write {
+        lasts: Duration,
+    },
     /// Others hold it, and are alive.
     Taken {
         by: String,
@@ -52,13 +54,17 @@ impl Anchor {
         keeper: bool,
         (asked, now): (Instant, Instant),
     ) -> Verdict {
+        // Members with a longer duration than ours may still rely on the one that we replace.
+        let promised = record.filter(|it| it.holder == self.holder).map(|it| it.duration);
+        let write =
+            Verdict::Write { lasts: self.timing.duration.max(promised.unwrap_or_default()) };
         let Some(record) = record else {
             // One that was deleted under other holders is still waited out.
             let held = self
                 .last
                 .as_ref()
                 .is_some_and(|it| self.is_foreign(&it.record) && now < it.expires);
-            return if held { Verdict::Wait } else { Verdict::Write };
+            return if held { Verdict::Wait } else { write };
         };
         let before = self.last.take();
         let renewed = before.as_ref().filter(|it| it.record.stamp != record.stamp);
@@ -69,7 +75,7 @@ impl Anchor {
             return match renewed.is_some() || self.safe_until.is_some() {
                 true => Verdict::Taken { by: record.holder.clone() },
                 false if now < expires => Verdict::Wait,
-                false => Verdict::Write,
+                false => write,
             };
         }
         if let Some(before) = renewed.filter(|_| record.holder == self.holder) {
@@ -79,7 +85,7 @@ impl Anchor {
         }
         let runs_low =
             self.safe_until.is_none_or(|until| until < now + self.timing.renew_deadline / 2);
-        if keeper || runs_low { Verdict::Write } else { Verdict::Wait }
+        if keeper || runs_low { write } else { Verdict::Wait }
     }
 
     /// Our write, which began at `asked`, is stored.

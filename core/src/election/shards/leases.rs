@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::anchor;
+use super::messages::{Ask, Reply};
 use super::roster::Peer;
-use super::sharder::{Ask, Reply};
 use crate::election::elector::Record;
 use crate::election::lease::Lease;
 use crate::selector::Selector;
@@ -55,8 +55,8 @@ impl Leases {
             Ask::Read(number) => {
                 return Ok(Reply::Shard(shard(number).read().await?.map(with_member)));
             }
-            Ask::WriteAnchor(over) => {
-                let written = anchor.write(over, &anchor::holder(*count), *duration, &[]).await;
+            Ask::WriteAnchor(over, lasts) => {
+                let written = anchor.write(over, &anchor::holder(*count), lasts, &[]).await;
                 return written.map(|_| Reply::Done);
             }
             Ask::Renew(over, shards) => {

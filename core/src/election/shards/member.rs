@@ -13,7 +13,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::anchor::shards_named_in;
 use super::leases::{Leases, listed};
-use super::sharder::{Ask, Reply, Sharder, Step};
+use super::messages::{Ask, Reply, Step};
+use super::sharder::Sharder;
 use crate::election::campaign::{Campaign, Troubles};
 use crate::election::elector::Standing;
 use crate::runtime::{Fence, Runtime};

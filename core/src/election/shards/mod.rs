@@ -8,6 +8,7 @@ mod anchor;
 mod holdings;
 mod leases;
 mod member;
+mod messages;
 mod roster;
 mod sharder;
 
@@ -16,6 +17,7 @@ pub(super) use self::member::mismatch;
 pub(crate) use self::member::{Member, Tenant};
 #[cfg(test)]
 pub(crate) use self::{
+    messages::{Ask, Reply, Step},
     roster::Peer,
-    sharder::{Ask, Reply, Sharder, Step},
+    sharder::Sharder,
 };

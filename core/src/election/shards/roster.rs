@@ -1,6 +1,6 @@
 //! Who the members are, which of them are alive, and how many shards each should have.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use crate::election::elector::Record;
@@ -19,16 +19,43 @@ pub(crate) struct Peer {
     pub record: Record,
 }
 
+impl Peer {
+    fn seniority(&self) -> (&str, &str) {
+        (&self.created, &self.id)
+    }
+}
+
+enum Presence {
+    /// A shard's Lease named it then. A listing begun earlier says nothing of it.
+    Named(Instant),
+    /// It was in the listing with this number.
+    Listed(u64),
+    Gone,
+}
+
 struct Sighting {
     peer: Peer,
-    listed: bool,
+    presence: Presence,
     expires: Instant,
     /// A listing begun after it expired showed no renewal, so its term is over for good.
     dead: bool,
 }
 
+impl Sighting {
+    fn new(peer: Peer, presence: Presence, now: Instant) -> Self {
+        Self { expires: now + peer.record.duration, peer, presence, dead: false }
+    }
+
+    fn is_listed(&self) -> bool {
+        matches!(self.presence, Presence::Listed(_))
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Roster(BTreeMap<String, Sighting>);
+pub(super) struct Roster {
+    members: BTreeMap<String, Sighting>,
+    listings: u64,
+}
 
 /// One member's share, by what the others say that they have.
 pub(super) struct Share {
@@ -40,74 +67,100 @@ pub(super) struct Share {
 impl Roster {
     /// Takes a consistent listing that began at `asked`.
     pub(super) fn update(&mut self, peers: Vec<Peer>, (asked, now): (Instant, Instant)) {
-        let mut before = std::mem::take(&mut self.0);
+        self.listings += 1;
         for peer in peers {
-            let known = before.remove(&peer.id);
-            let stays =
-                |it: &Sighting| it.dead || it.listed && it.peer.record.stamp == peer.record.stamp;
-            let (expires, dead) = match known.filter(stays) {
-                Some(known) => (known.expires, known.dead || asked >= known.expires),
-                None => (now + peer.record.duration, false),
+            let Some(known) = self.members.get_mut(&peer.id) else {
+                let presence = Presence::Listed(self.listings);
+                self.members.insert(peer.id.clone(), Sighting::new(peer, presence, now));
+                continue;
             };
-            self.0.insert(peer.id.clone(), Sighting { peer, listed: true, expires, dead });
-        }
-        for (id, mut gone) in before {
-            let duration = gone.peer.record.duration;
-            // It may have been renewed just before somebody deleted it.
-            if std::mem::take(&mut gone.listed) && !gone.dead {
-                gone.expires = now + duration;
+            if !known.dead && (!known.is_listed() || known.peer.record.stamp != peer.record.stamp) {
+                known.expires = now + peer.record.duration;
             }
-            gone.dead |= asked >= gone.expires;
-            if !gone.dead || now < gone.expires + duration * MEMORY {
-                self.0.insert(id, gone);
-            }
+            known.dead |= asked >= known.expires;
+            (known.peer, known.presence) = (peer, Presence::Listed(self.listings));
         }
+        self.members.retain(|_, it| {
+            match it.presence {
+                Presence::Listed(listing) if listing == self.listings => return true,
+                Presence::Named(since) if asked < since => return true,
+                Presence::Gone => {}
+                _ if it.dead => {}
+                // It may have been renewed just before somebody deleted it.
+                _ => it.expires = now + it.peer.record.duration,
+            }
+            it.presence = Presence::Gone;
+            it.dead |= asked >= it.expires;
+            !it.dead || now < it.expires + it.peer.record.duration * MEMORY
+        });
     }
 
     pub(super) fn listed(&self, id: &str) -> Option<&Peer> {
-        self.0.get(id).filter(|it| it.listed).map(|it| &it.peer)
+        self.members.get(id).filter(|it| it.is_listed()).map(|it| &it.peer)
     }
 
     /// Whether the member that a shard's Lease names is dead. One never heard of is waited out.
     pub(super) fn is_dead(&mut self, id: &str, duration: Duration, now: Instant) -> bool {
         let unheard = || {
             let peer = Peer { record: Record { duration, ..Record::default() }, ..Peer::default() };
-            Sighting { peer, listed: false, expires: now + duration, dead: false }
+            Sighting::new(peer, Presence::Named(now), now)
         };
-        self.0.entry(id.to_owned()).or_insert_with(unheard).dead
+        self.members.entry(id.to_owned()).or_insert_with(unheard).dead
     }
 
-    /// The live members, most senior first.
-    pub(super) fn live(&self) -> Vec<&Peer> {
-        let live = self.0.values().filter(|it| it.listed && !it.dead);
-        let mut live: Vec<_> = live.map(|it| &it.peer).collect();
-        live.sort_by_key(|it| &it.created);
-        live
+    /// The live members, in the order of their ids.
+    pub(super) fn live(&self) -> impl Iterator<Item = &Peer> {
+        self.members.values().filter(|it| it.is_listed() && !it.dead).map(|it| &it.peer)
     }
 
-    /// A Lease to delete. All others have had the time to find it dead by themselves.
-    pub(super) fn long_dead(&self, now: Instant) -> Option<&Peer> {
-        let is_due =
-            |it: &&Sighting| it.listed && it.dead && now >= it.expires + it.peer.record.duration;
-        self.0.values().find(is_due).map(|it| &it.peer)
+    pub(super) fn is_most_senior(&self, id: &str) -> bool {
+        let is_first = |own: &Peer| self.live().all(|it| own.seniority() <= it.seniority());
+        self.listed(id).is_some_and(is_first)
+    }
+
+    /// Whose Leases to delete. All others have had the time to find them dead by themselves.
+    pub(super) fn long_dead(&self, now: Instant) -> impl Iterator<Item = &String> {
+        let is_due = move |it: &&Sighting| {
+            it.is_listed() && it.dead && now >= it.expires + it.peer.record.duration
+        };
+        self.members.values().filter(is_due).map(|it| &it.peer.id)
     }
 
     /// Seniors get the remainder. So a newcomer only takes, and when one leaves the rest only take.
     pub(super) fn share(&self, id: &str, count: u32, held: usize) -> Option<Share> {
-        let live = self.live();
-        let rank = live.iter().position(|it| it.id == id)?;
-        let quota_of = |rank: usize| (count as usize).saturating_sub(rank).div_ceil(live.len());
+        let own = self.listed(id)?.seniority();
+        let mut seniors: Vec<_> = self.live().filter(|it| it.seniority() < own).collect();
+        let (rank, members) = (seniors.len(), self.live().count().max(seniors.len() + 1));
+        let quota_of = |rank: usize| (count as usize).saturating_sub(rank).div_ceil(members);
         let mut share = Share { quota: quota_of(rank), free: Vec::new() };
         if held < share.quota {
-            let others = live.iter().filter(|it| it.id != id);
-            let taken: BTreeSet<_> = others.flat_map(|it| &it.shards).collect();
+            let mut taken = vec![false; count as usize];
+            for shard in self.live().flat_map(|it| &it.shards).filter(|it| **it < count) {
+                taken[*shard as usize] = true;
+            }
+            seniors.sort_by_key(|it| it.seniority());
             let short =
                 |(rank, peer): (usize, &&Peer)| quota_of(rank).saturating_sub(peer.shards.len());
-            let reserved = live[..rank].iter().enumerate().map(short).sum();
-            let own: BTreeSet<_> = live[rank].shards.iter().collect();
-            let free = (0..count).filter(|it| !taken.contains(it) && !own.contains(it));
-            share.free = free.skip(reserved).collect();
+            let reserved = seniors.iter().enumerate().map(short).sum();
+            share.free = (0..count).filter(|it| !taken[*it as usize]).skip(reserved).collect();
         }
         Some(share)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_member_never_listed_is_waited_out_from_the_first_listing_that_could_show_it() {
+        let (mut roster, start) = (Roster::default(), Instant::now());
+        let (at, lasts) = (|seconds| start + Duration::from_secs(seconds), Duration::from_secs(15));
+        assert!(!roster.is_dead("other", lasts, at(1)));
+        let verdicts = [(0, 2), (8, 9), (23, 23), (24, 24)].map(|(asked, now)| {
+            roster.update(Vec::new(), (at(asked), at(now)));
+            roster.is_dead("other", lasts, at(now))
+        });
+        assert_eq!(verdicts, [false, false, false, true]);
     }
 }

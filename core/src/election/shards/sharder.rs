@@ -8,51 +8,13 @@ use std::time::Instant;
 
 use super::anchor::{Anchor, Verdict};
 use super::holdings::{Holdings, Stage};
+use super::messages::{Ask, Reply, Step};
 use super::roster::{Peer, Roster};
 use crate::Result;
 use crate::election::elector::{Record, Standing, Timing};
 
-/// How many shards' Leases are dealt with at once.
+/// How many Leases of a kind are dealt with at once.
 const AT_ONCE: usize = 16;
-
-/// A request to the server. A write replaces the given version, or else creates the Lease.
-#[derive(Clone, Debug)]
-pub(crate) enum Ask {
-    ReadAnchor,
-    WriteAnchor(Option<Record>),
-    ListMembers,
-    /// Write our own Lease, with these shards.
-    Renew(Option<Record>, BTreeSet<u32>),
-    /// Delete a member's Lease.
-    Remove(String),
-    Read(u32),
-    Claim(u32, Option<Record>),
-    Release(u32, Record),
-}
-
-#[derive(Debug)]
-pub(crate) enum Reply {
-    Done,
-    Anchor(Option<Record>),
-    Members(Vec<Peer>),
-    /// A shard's Lease, with the id of the member that it names.
-    Shard(Option<(Record, Option<String>)>),
-}
-
-/// What the driver is to do.
-#[derive(Debug)]
-pub(crate) enum Step {
-    /// Answer with [`Sharder::handle`]. One that takes too long is given up unasked.
-    Send(u64, Ask),
-    /// Keep these shards in the caches, and then call [`Sharder::handle_cached`].
-    Cache(u64, BTreeSet<u32>),
-    /// Bring the caches up to the present, and then call [`Sharder::handle_caught_up`].
-    CatchUp(u64),
-    /// Reconcile these shards, for as long as the standing allows.
-    Open(Vec<u32>),
-    /// Begin no more reconciles for it, and call [`Sharder::handle_drained`] once none runs.
-    Drain(u32),
-}
 
 pub(crate) struct Sharder {
     id: String,
@@ -119,7 +81,7 @@ impl Sharder {
     }
 
     pub(crate) fn live_members(&self) -> usize {
-        self.roster.live().len()
+        self.roster.live().count()
     }
 
     /// Whether it has all that it can get for now, and no shard is on its way in or out.
@@ -146,7 +108,7 @@ impl Sharder {
         self.pending.retain(|_, (_, asked)| now < *asked + self.timing.renew_deadline / 3);
         let hurries = self.short_since.is_some() || !self.has_looked_around(now) || self.leaving;
         self.next_round = now + self.timing.retry / if hurries { 4 } else { 1 };
-        if !self.awaits(|it| matches!(it, Ask::ReadAnchor | Ask::WriteAnchor(_))) {
+        if !self.awaits(|it| matches!(it, Ask::ReadAnchor | Ask::WriteAnchor(..))) {
             self.send(Ask::ReadAnchor, now);
         }
         self.list_members(now);
@@ -161,7 +123,7 @@ impl Sharder {
         }
         match (ask, reply) {
             (Ask::ReadAnchor, Ok(Reply::Anchor(record))) => self.read_anchor(record, asked, now),
-            (Ask::WriteAnchor(_), Ok(_)) => self.anchor.written(asked),
+            (Ask::WriteAnchor(..), Ok(_)) => self.anchor.written(asked),
             (Ask::ListMembers, Ok(Reply::Members(peers))) => self.read_members(peers, asked, now),
             (Ask::Renew(..), Ok(_)) => {
                 self.renewed_until = Some(asked + self.timing.renew_deadline);
@@ -205,10 +167,10 @@ impl Sharder {
     }
 
     fn read_anchor(&mut self, record: Option<Record>, asked: Instant, now: Instant) {
-        let keeper = self.roster.live().first().is_some_and(|it| it.id == self.id);
+        let keeper = self.roster.is_most_senior(&self.id);
         match self.anchor.read(record.as_ref(), keeper, (asked, now)) {
             Verdict::Wait => {}
-            Verdict::Write => self.send(Ask::WriteAnchor(record), now),
+            Verdict::Write { lasts } => self.send(Ask::WriteAnchor(record, lasts), now),
             Verdict::Taken { by } => (self.standing, self.rival) = (Standing::Lost, Some(by)),
         }
     }
@@ -236,9 +198,9 @@ impl Sharder {
             self.renewed_until.get_or_insert(now + self.timing.renew_deadline);
             self.send(Ask::Renew(own.map(|it| it.record), shards), now);
         }
-        let is_senior = self.roster.live().first().is_some_and(|it| it.id == self.id);
-        if let Some(dead) = self.roster.long_dead(now).filter(|_| is_senior) {
-            self.send(Ask::Remove(dead.id.clone()), now);
+        if self.roster.is_most_senior(&self.id) && !self.awaits(|it| matches!(it, Ask::Remove(_))) {
+            let dead: Vec<_> = self.roster.long_dead(now).take(AT_ONCE).cloned().collect();
+            dead.into_iter().for_each(|id| self.send(Ask::Remove(id), now));
         }
     }
 
@@ -272,6 +234,7 @@ impl Sharder {
     fn shed(&mut self, quota: usize) {
         if self.holdings.kept() > quota {
             self.steps.extend(self.holdings.shed(quota).into_iter().map(Step::Drain));
+            self.due.extend(self.holdings.at(|it| it == Stage::Releasing));
         }
     }
 
@@ -285,9 +248,11 @@ impl Sharder {
             (Some(Stage::Releasing), ..) => self.holdings.remove(shard),
             (Some(Stage::Claiming), ..) if is_ours => self.holdings.set(shard, Stage::Claimed),
             (Some(Stage::Claiming), Some(record), Some(other)) => {
+                // Dropped while it still looks free, it would be cached again, with a new listing.
+                let is_spoken_for = |it: &Peer| it.shards.contains(&shard);
                 if self.roster.is_dead(&other, record.duration, now) {
                     self.send(Ask::Claim(shard, Some(record)), now);
-                } else if self.leaving || self.roster.listed(&other).is_some() {
+                } else if self.leaving || self.roster.listed(&other).is_some_and(is_spoken_for) {
                     self.holdings.remove(shard);
                 }
             }

@@ -3,6 +3,7 @@
 
 mod handle;
 mod link;
+mod portions;
 mod reader;
 mod server;
 

@@ -49,8 +49,9 @@ impl Server {
             }
             let metadata = json!({
                 "namespace": namespace, "name": name, "labels": labels,
-                "uid": old.map_or(format!("uid-{stamp}"), |old| old.uid().to_owned()),
+                "uid": old.map_or(format!("{stamp}-uid"), |old| old.uid().to_owned()),
                 "resourceVersion": self.revisions.len().to_string(),
+                "ownerReferences": [{ "uid": format!("{}-owner", stamp % 5) }],
             });
             // Some are large enough to be compressed.
             let padding = "-".repeat(if one_in(random, 8) { 600 } else { 0 });

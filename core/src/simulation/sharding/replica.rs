@@ -1,0 +1,178 @@
+//! One process: its clock, and the machine and tenant of its present term.
+
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+
+use super::server::{Caller, Server};
+use super::tenant::{Tenant, Titles};
+use crate::Result;
+use crate::election::{Ask, Elector, Reply, ShardAsk, Sharder, Standing, Step, Timing};
+
+pub(super) enum Machine {
+    Sharded(Box<Sharder>),
+    Plain(Box<Elector>),
+}
+
+/// What a term hears.
+pub(super) enum Input {
+    Time,
+    Leave,
+    Reply(u64, Result<Reply>),
+    Cached { request: u64, order: u64 },
+    CaughtUp(u64, Titles),
+    Drained(u32),
+}
+
+pub(super) enum Output {
+    Request(u64, ShardAsk),
+    /// It hears this once its tenant is done.
+    Work(Input),
+    Opened(u32),
+}
+
+pub(super) struct Replica {
+    pub caller: Caller,
+    pub timing: Timing,
+    pub machine: Machine,
+    pub tenant: Tenant,
+    /// Its clock is minutes off, and runs up to a tenth fast or slow.
+    epoch: Instant,
+    rate: f64,
+    pub leaving: bool,
+    pub alarm: Option<Duration>,
+    pub frozen_until: Duration,
+    pub cut_off_until: Duration,
+}
+
+impl Replica {
+    pub(super) fn new(
+        count: Option<u32>,
+        timing: Timing,
+        time: Duration,
+        random: &mut Rng,
+    ) -> Self {
+        let epoch = Instant::now() + Duration::from_secs(random.u64(..600));
+        let rate = 0.9 + random.f64() / 5.0;
+        let (id, now) = (format!("{:016x}", random.u64(..)), epoch + time.mul_f64(rate));
+        let machine = match count {
+            Some(count) => Machine::Sharded(Sharder::new(id.clone(), count, timing, now).into()),
+            None => Machine::Plain(Elector::new(id.clone(), timing, random.u64(..), now).into()),
+        };
+        Self {
+            caller: Caller { id, count, duration: timing.duration },
+            timing,
+            machine,
+            tenant: Tenant::default(),
+            epoch,
+            rate,
+            leaving: false,
+            alarm: None,
+            frozen_until: time,
+            cut_off_until: time,
+        }
+    }
+
+    pub(super) fn clock(&self, time: Duration) -> Instant {
+        self.epoch + time.mul_f64(self.rate)
+    }
+
+    pub(super) fn sharder(&self) -> Option<&Sharder> {
+        if let Machine::Sharded(sharder) = &self.machine { Some(sharder) } else { None }
+    }
+
+    pub(super) fn standing(&self) -> Standing {
+        match &self.machine {
+            Machine::Sharded(sharder) => sharder.standing(),
+            Machine::Plain(elector) => elector.standing(),
+        }
+    }
+
+    /// What its fence would say, even while it is frozen.
+    pub(super) fn works(&self, time: Duration) -> bool {
+        matches!(self.standing(), Standing::Leading { until } if self.clock(time) < until)
+    }
+
+    /// When its timer rings, in the world's time.
+    pub(super) fn deadline(&self) -> Duration {
+        let deadline = match &self.machine {
+            Machine::Sharded(sharder) => sharder.deadline(),
+            Machine::Plain(elector) => elector.deadline(),
+        };
+        (deadline - self.epoch).div_f64(self.rate) + Duration::from_micros(1)
+    }
+
+    pub(super) fn handle(&mut self, input: Input, server: &Server, time: Duration) -> Vec<Output> {
+        let (now, tenant) = (self.clock(time), &mut self.tenant);
+        let sharder = match &mut self.machine {
+            Machine::Sharded(sharder) => sharder,
+            Machine::Plain(elector) => return elect(elector, input, self.timing, now),
+        };
+        match input {
+            Input::Time => sharder.handle_timeout(now),
+            Input::Leave => sharder.handle_leave(now),
+            Input::Reply(request, reply) => sharder.handle(request, reply, now),
+            Input::Cached { request, order } => {
+                tenant.fulfil(order);
+                sharder.handle_cached(request, now);
+            }
+            Input::CaughtUp(request, titles) => {
+                tenant.catch_up(titles);
+                sharder.handle_caught_up(request, now);
+            }
+            Input::Drained(shard) => {
+                tenant.close(shard);
+                sharder.handle_drained(shard, now);
+            }
+        }
+        let mut outputs = Vec::new();
+        while let Some(step) = sharder.poll_step().filter(|_| sharder.standing() != Standing::Lost)
+        {
+            match step {
+                Step::Send(request, ask) => {
+                    if let ShardAsk::Release(shard, _) = &ask {
+                        assert!(
+                            !tenant.open.contains(shard),
+                            "shard {shard} is released undrained"
+                        );
+                    }
+                    outputs.push(Output::Request(request, ask));
+                }
+                Step::Cache(request, shards) => {
+                    let order = tenant.cache(&shards);
+                    outputs.push(Output::Work(Input::Cached { request, order }));
+                }
+                Step::CatchUp(request) => {
+                    let titled = |shard| Some((shard, server.title(shard, &self.caller)?));
+                    let titles = tenant.cached().filter_map(titled).collect();
+                    outputs.push(Output::Work(Input::CaughtUp(request, titles)));
+                }
+                Step::Open(shards) => {
+                    shards.iter().for_each(|it| tenant.open(*it, server.title(*it, &self.caller)));
+                    outputs.extend(shards.into_iter().map(Output::Opened));
+                }
+                Step::Drain(shard) => {
+                    tenant.drain(shard);
+                    outputs.push(Output::Work(Input::Drained(shard)));
+                }
+            }
+        }
+        outputs
+    }
+}
+
+/// A plain election is held on the anchor.
+fn elect(elector: &mut Elector, input: Input, timing: Timing, now: Instant) -> Vec<Output> {
+    match input {
+        Input::Reply(attempt, Ok(Reply::Anchor(record))) => {
+            elector.handle(attempt, Ok(record), now)
+        }
+        Input::Reply(attempt, Err(error)) => elector.handle(attempt, Err(error), now),
+        _ => elector.handle_timeout(now),
+    }
+    let request = |(attempt, ask)| match ask {
+        Ask::Read => Output::Request(attempt, ShardAsk::ReadAnchor),
+        Ask::Claim(over) => Output::Request(attempt, ShardAsk::WriteAnchor(over, timing.duration)),
+    };
+    elector.poll_request().map(request).into_iter().collect()
+}
