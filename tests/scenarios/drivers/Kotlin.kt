@@ -17,6 +17,7 @@ import deckwatch.QueueOptions
 import deckwatch.Requeue
 import deckwatch.RunOptions
 import deckwatch.Selector
+import deckwatch.ShardBy
 import deckwatch.Sharing
 import deckwatch.SourceOptions
 import deckwatch.SubscribeOptions
@@ -130,6 +131,7 @@ private class Scenario(private val scope: CoroutineScope, start: Step) : AutoClo
             indexes = step.indexes,
             keep = step.texts("keep"),
             ifMissing = step.choice<IfMissing>("if_missing"),
+            shardBy = step.choice<ShardBy>("shard_by"),
         )
         return step.strict?.let { cluster.watch(step["kind"], it, options) } ?: cluster.watch(step["kind"], options)
     }
@@ -182,7 +184,8 @@ private class Scenario(private val scope: CoroutineScope, start: Step) : AutoClo
         step.maybe("map")?.let { label ->
             controller.watches(watch(step["watches"])) { listOfNotNull(it.labels[label]) }
         }
-        return scope.launch { cluster.run(controller, options = RunOptions(step.maybe("lease"))) }
+        val running = RunOptions(step.maybe("lease"), shards = step.maybe("shards")?.toInt())
+        return scope.launch { cluster.run(controller, options = running) }
     }
 
     private fun handler(name: String, step: Step): suspend (KubeObject, Context) -> Requeue? = { obj, ctx ->

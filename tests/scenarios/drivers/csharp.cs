@@ -175,7 +175,7 @@ internal sealed class Driver : IDisposable
             controller.Watches(Watch(step.Watches), it => it.Labels.TryGetValue(step.Map, out var name) ? [name] : []);
         }
         var stop = new CancellationTokenSource();
-        runs[step.Id] = (stop, cluster.RunAsync(controller, new() { Lease = step.Lease }, stop.Token));
+        runs[step.Id] = (stop, cluster.RunAsync(controller, new() { Lease = step.Lease, Shards = step.Shards }, stop.Token));
     }
 
     private Func<KubeObject, Context, Task<Requeue?>> Handler(string handler, Step step) => async (it, ctx) =>
@@ -197,11 +197,12 @@ internal sealed class Driver : IDisposable
         string Op, string Id, string Of, string Kind, string Verb, string Name, string Key, string Value, string Body, string Path,
         string Outcome, string Watches, string? Namespace, string? Labels, string? Index, string? When, string? Map, string? Owns,
         string? Finalizer, string? Apply, string? Lease, bool Strict, bool ExpireHistory, bool? Initial, bool? Resets,
-        int Failures, int? Seconds, int? Status, int? Times, int? Backoff, int? Requeue, int? Resync, long? BufferBytes,
-        string[]? Keep, Dictionary<string, string>? Indexes, Sharing? Sharing, IfMissing? IfMissing, OnLag? OnLag, Trigger? Trigger)
+        int Failures, int? Seconds, int? Status, int? Times, int? Backoff, int? Requeue, int? Resync, int? Shards, long? BufferBytes,
+        string[]? Keep, Dictionary<string, string>? Indexes, Sharing? Sharing, IfMissing? IfMissing, OnLag? OnLag, Trigger? Trigger,
+        ShardBy? ShardBy)
     {
         public WatchOptions WatchOptions() =>
-            new() { Namespace = Namespace, Labels = Labels, Indexes = Indexes, Keep = Keep, IfMissing = IfMissing };
+            new() { Namespace = Namespace, Labels = Labels, Indexes = Indexes, Keep = Keep, IfMissing = IfMissing, ShardBy = ShardBy };
 
         public SubscribeOptions SubscribeOptions() =>
             new() { Initial = Initial, Resets = Resets, Resync = Time(Resync), BufferBytes = BufferBytes, OnLag = OnLag };

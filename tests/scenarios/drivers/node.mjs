@@ -63,8 +63,9 @@ const steps = {
     }),
   union: ({ labels, value }) => String(new Selector(labels).union(value)),
 
-  watch({ id, kind, strict, if_missing: ifMissing, ...options }) {
-    held[id] = cluster.watch(kind, { ...options, ifMissing, decode: strict ? sized : undefined });
+  watch({ id, kind, strict, if_missing: ifMissing, shard_by: shardBy, ...options }) {
+    const decode = strict ? sized : undefined;
+    held[id] = cluster.watch(kind, { ...options, ifMissing, shardBy, decode });
   },
   source({ id, key, strict, indexes }) {
     sources[id] = source({ key });
@@ -107,7 +108,7 @@ const steps = {
   finish: ({ key, outcome, seconds }) => turns[key][outcome]({ afterMs: ms(seconds) }),
 
   controller(step) {
-    const { id, of, trigger, when, backoff, finalizer, owns, watches, index, map, lease } = step;
+    const { id, of, trigger, when, backoff, finalizer, owns, watches, index, map } = step;
     const options = { name: id, workers: 1, trigger, when: labelled(when), backoffMs: ms(backoff) };
     const controller = cluster.controller(held[of], options).reconcile(handler("reconcile", step));
     if (finalizer) controller.finalize(finalizer, handler("finalize", step));
@@ -116,7 +117,8 @@ const steps = {
       controller.watches(held[watches], { index, map: map && ((it) => it.metadata.labels?.[map]) });
     }
     const stopping = new AbortController();
-    held[id] = { stopping, run: cluster.run(controller, { lease, signal: stopping.signal }) };
+    const { lease, shards } = step;
+    held[id] = { stopping, run: cluster.run(controller, { lease, shards, signal: stopping.signal }) };
   },
   calls: () => calls.splice(0),
   stop({ id }) {

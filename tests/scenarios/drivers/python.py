@@ -153,7 +153,8 @@ class Driver:
             )
         elif "watches" in step:
             controller.watches(self.held[step["watches"]], index=step["index"])
-        self.held[id] = asyncio.create_task(self.cluster.run(controller, lease=step.get("lease")))
+        run = self.cluster.run(controller, lease=step.get("lease"), shards=step.get("shards"))
+        self.held[id] = asyncio.create_task(run)
 
     def _handler(self, id, name, step):
         async def handle(obj, ctx):

@@ -54,6 +54,8 @@ struct Step {
     map: Option<String>,
     finalizer: Option<String>,
     lease: Option<String>,
+    shards: Option<u32>,
+    shard_by: Option<ShardBy>,
     apply: Option<String>,
 }
 
@@ -129,6 +131,7 @@ impl Driver {
                 let mut options =
                     WatchOptions::default().labels(&step.labels).if_missing(step.if_missing);
                 options = step.namespace.into_iter().fold(options, WatchOptions::namespace);
+                options = step.shard_by.into_iter().fold(options, WatchOptions::shard_by);
                 options = step.keep.into_iter().fold(options, WatchOptions::keep);
                 options = step.indexes.into_iter().fold(options, |all, it| all.index(it.0, it.1));
                 held.watches.insert(id, (cluster.watch(&step.kind, options)?, step.strict));
@@ -254,6 +257,7 @@ impl Driver {
             controller.watches(watch(other), relation, None)?;
         }
         let options = step.lease.into_iter().fold(RunOptions::default(), RunOptions::lease);
+        let options = step.shards.into_iter().fold(options, RunOptions::shards);
         let (cluster, (stop, stopped)) = (self.cluster.clone(), oneshot::channel());
         let shutdown = async { stopped.await.unwrap_or_default() };
         let run = tokio::spawn(async move { cluster.run(&[controller], options, shutdown).await });

@@ -112,3 +112,32 @@ only the holder of the Lease works, and it lets go when it stops:
   - controller: { id: third, lease: operator }
   - calls:
     expect: [{ controller: third }]
+
+a replica works on the shards that it holds, and a watch with shard_by keeps only those:
+  - load:
+      - { name: a }
+      - apiVersion: coordination.k8s.io/v1
+        kind: Lease
+        name: operator-member-0
+        labels: { deckwatch/member-of: operator }
+        spec: { holderIdentity: senior, leaseDurationSeconds: 3600 }
+  - watch: { shard_by: uid }
+  - watch: { id: whole }
+  - controller: { lease: operator, shards: 1 }
+  - calls:
+    expect: []
+  - size:
+    expect: 0
+  - size: { id: whole }
+    expect: 1
+  - delete: { kind: leases, name: operator-member-0 }
+  - calls:
+    expect: [{ key: default/a }]
+    eventually: true
+  - size:
+    expect: 1
+  - stop:
+  - controller: { id: next, lease: operator, shards: 1 }
+  - calls:
+    expect: [{ controller: next }]
+  - stop: { id: next }
