@@ -2,6 +2,7 @@
 
 It finds pods web-0 and web-1 (app=web, tier=api, on node-1) in "shop", the context's namespace.
 It also finds the ConfigMap "settings" (app=web) there, and in the tutorial, the sample's Foo.
+A block that serves webhooks finds CERT, KEY and a loopback ADDRESS in its environment.
 A block after `<!-- runs until stopped -->` must print a line, and then end on Ctrl-C.
 """
 
@@ -14,6 +15,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.kubeconfig import pki
 from tests.support import maven, npm, nuget
 from tests.support.manifests import pod
 from tests.support.markdown import code_blocks
@@ -120,10 +122,20 @@ def sample_foo(admin, kubeconfig, namespace, server, tmp_path):
         admin.remove_crd("foos.example.com")
 
 
+@pytest.fixture
+def webhook_settings(monkeypatch, tmp_path):
+    pki.create(tmp_path)
+    monkeypatch.setenv("CERT", str(tmp_path / "serving.crt"))
+    monkeypatch.setenv("KEY", str(tmp_path / "serving.key"))
+    monkeypatch.setenv("ADDRESS", "127.0.0.1:0")
+
+
 @pytest.mark.parametrize("block", BLOCKS, ids=lambda block: f"{block.language}-{name_of(block)}")
 def test_a_code_block_runs(block, kubeconfig, request, tmp_path_factory):
     if block.page.name == "tutorial.md":
         request.getfixturevalue("sample_foo")
+    if "Webhooks(" in block.code:
+        request.getfixturevalue("webhook_settings")
     _, stack_trace = LANGUAGES[block.language]
     command = commands(block.language, tmp_path_factory.getbasetemp())[block]
     with launch(command, kubeconfig) as program:

@@ -1,6 +1,6 @@
 import { Callback } from "./calls";
 import { requireFunction } from "./functions";
-import { type KubernetesObject, parse, type Plain } from "./json";
+import { type KubernetesObject, parse, type Plain, stringify } from "./json";
 import { log, startRelay } from "./logger";
 import { native, type Webhooks as NativeWebhooks } from "./native";
 import { checked, encode } from "./options";
@@ -11,7 +11,7 @@ export interface WebhookOptions {
   key: string;
   /** The "host:port" to listen on: ":9443" by default. */
   address?: string;
-  /** How long a handler may take, and always less than the API server waits. */
+  /** How long a handler may take: 9 s by default, and always less than the API server waits. */
   timeoutMs?: number;
 }
 
@@ -107,6 +107,10 @@ export class Webhooks {
           signal,
           warn,
         } as Admission<T>);
+        // A slip from `throw` to `return` must not admit the request.
+        if (result instanceof Error) throw result;
+        // What cannot be written as JSON fails here, where it is logged.
+        if (mutates) stringify(result ?? null);
         return { object: mutates || result === false ? result : undefined, warnings };
       } catch (error) {
         if (error instanceof Deny) return { deny: error.message, status: error.status, warnings };

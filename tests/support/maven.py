@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[2]
 SOURCES = [
     ROOT / "examples/sample/Controller.kt",
     ROOT / "tests/scenarios/drivers/Kotlin.kt",
+    ROOT / "tests/webhooks/programs/Hooks.kt",
     *sorted(ROOT.glob("tests/kotlin/checks/*")),
 ]
 PAGE = ROOT / "docs/kotlin.md"

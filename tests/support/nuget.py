@@ -1,7 +1,8 @@
 """Builds one C# project outside the checkout, on the packed package, as a user would.
 
 Starting the compiler is slow, so the project holds every C# program of the tests: the checks, the
-scenario driver, the sample and the blocks of the docs. `scratch` is pytest's base temporary folder.
+scenario driver, the webhooks, the sample and the blocks of the docs.
+`scratch` is pytest's base temporary folder.
 """
 
 import fcntl
@@ -18,6 +19,9 @@ ROOT = Path(__file__).parents[2]
 PACKAGE = ROOT / "dist/Deckwatch.0.1.0.nupkg"
 CHECKS = ROOT / "tests/csharp"
 _SAMPLE = ROOT / "examples/sample/Controller.cs"
+_DRIVER = ROOT / "tests/scenarios/drivers/csharp.cs"
+_API_LISTER = ROOT / "tests/api/listers/AssemblyListing.cs"
+_HOOKS = ROOT / "tests/webhooks/programs/Hooks.cs"
 _SCRIPT = re.compile(
     r"((?:(?:using [\w.]+;|//[^\n]*|)\n)*)(.*?)(^(?:record|class) .*)?\Z", re.S | re.M
 )
@@ -51,9 +55,10 @@ def _built(scratch: Path) -> Path:
 
 
 def _assemble(project: Path) -> None:
-    for source in [*CHECKS.glob("*.cs*"), ROOT / "tests/scenarios/drivers/csharp.cs"]:
+    for source in [*CHECKS.glob("*.cs*"), _DRIVER, _API_LISTER]:
         shutil.copy(source, project)
     _write_script(project, "Sample", _SAMPLE.read_text(), _SAMPLE, 1)
+    _write_script(project, "Hooks", _HOOKS.read_text(), _HOOKS, 1)
     for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]:
         for block in code_blocks(page):
             if block.language == "csharp":

@@ -9,6 +9,7 @@ use futures::future::{OptionFuture, join_all, try_join_all};
 use tokio_util::sync::CancellationToken;
 
 use super::sharding::Sharding;
+use super::webhooks::Claim;
 use super::{Cluster, Controller, Function, RunOptions, Webhooks};
 use crate::controller::Shift;
 use crate::election::{Candidate, Member};
@@ -20,7 +21,7 @@ pub struct Run {
     cluster: Cluster,
     controllers: Vec<Controller>,
     part: Part,
-    webhooks: Vec<Webhooks>,
+    webhooks: Vec<Claim>,
     serve: Option<String>,
     drain: Duration,
     /// Held until it campaigns or works, so that a fake waits for that.
@@ -60,7 +61,7 @@ impl Run {
             cluster: cluster.clone(),
             controllers: Vec::new(),
             part,
-            webhooks: options.webhooks,
+            webhooks: options.webhooks.iter().map(Webhooks::claim).collect::<Result<_>>()?,
             serve,
             drain,
             starting,

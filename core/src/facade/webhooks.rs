@@ -23,7 +23,7 @@ pub struct Webhooks {
     address: String,
     timeout: Duration,
     certificate: Arc<Certificate>,
-    /// A running server holds the inner one too.
+    /// A run holds the inner one too.
     routes: Arc<Mutex<Arc<Routes>>>,
 }
 
@@ -61,9 +61,27 @@ impl Webhooks {
         Err(Error::invalid(format!("cannot add the webhook {path:?}: {cause}")))
     }
 
+    /// A second run must fail before its host serves the handlers, or its end would silence them.
+    pub(super) fn claim(&self) -> Result<Claim> {
+        let mut routes = self.routes.lock();
+        if Arc::get_mut(&mut routes).is_none() {
+            return Err(Error::invalid(format!("cannot run {self:?}: it is already running")));
+        }
+        Ok(Claim { routes: routes.clone(), webhooks: self.clone() })
+    }
+}
+
+/// Webhooks that belong to one run until this is dropped.
+pub(super) struct Claim {
+    webhooks: Webhooks,
+    routes: Arc<Routes>,
+}
+
+impl Claim {
     pub(super) async fn listen(&self, instruments: &Arc<Instruments>) -> Result<Server> {
-        let (routes, certificate) = (self.routes.lock().clone(), self.certificate.clone());
-        Server::listen(&self.address, certificate, routes, self.timeout, instruments.clone()).await
+        let Webhooks { address, timeout, certificate, .. } = &self.webhooks;
+        let (routes, certificate) = (self.routes.clone(), certificate.clone());
+        Server::listen(address, certificate, routes, *timeout, instruments.clone()).await
     }
 }
 

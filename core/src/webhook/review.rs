@@ -83,6 +83,7 @@ impl Admission {
     }
 
     /// For a host: the other fields as one row, then the object and the old one. `{}` is none.
+    #[doc(hidden)]
     pub fn parts(&self) -> Vec<Object> {
         let row =
             |text: &str| Object::from_valid_row("request", text).expect("it is a JSON object");
@@ -115,7 +116,9 @@ impl Verdict {
 
     /// Lets it pass as this whole object. Only a mutating webhook may say so.
     pub fn change_to(object: &impl Serialize) -> Result<Self> {
-        Ok(Self { object: RawValue::from_string(json::text_of(object)?).ok(), ..Self::default() })
+        let object = RawValue::from_string(json::text_of(object)?);
+        let object = object.map_err(|_| Error::invalid("the object is not JSON"))?;
+        Ok(Self { object: Some(object), ..Self::default() })
     }
 
     /// The HTTP status of a refusal: 403 by default.
@@ -165,7 +168,7 @@ impl Verdict {
             _ if json::member(changed, PRUNED_MARK).is_some() => "it is pruned",
             Some(object) => match [&*object.json(), changed].map(serde_json::from_str::<Value>) {
                 [Ok(before), Ok(after)] => return Ok(Some(json_patch::diff(&before, &after))),
-                _ => "it is nested more than 127 levels deep",
+                _ => "it is nested over 127 levels deep, or holds a bad string or number",
             },
         };
         Err(Error::invalid(format!("returned an object, but {cause}")))

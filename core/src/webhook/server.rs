@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;
+use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use http::header::CONTENT_TYPE;
+use http::header::{ALLOW, CONTENT_TYPE};
 use http::{HeaderValue, Method, Request, Response, StatusCode};
 use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
 use hyper::body::{Body, Incoming};
@@ -67,7 +68,10 @@ impl Server {
             connections.spawn(self.shared.clone().converse(stream, stop.clone()));
         }
         drop(self.listener);
-        _ = timeout(self.shared.timeout, connections.join_all()).await;
+        // A handler that uses all its time must still get its refusal sent.
+        let grace = self.shared.timeout.saturating_add(Duration::from_secs(1));
+        _ = timeout(grace, async { while connections.join_next().await.is_some() {} }).await;
+        connections.shutdown().await;
     }
 }
 
@@ -117,6 +121,9 @@ impl Shared {
         let mut response = Response::new(Full::from(text));
         *response.status_mut() = status;
         response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(media));
+        if status == StatusCode::METHOD_NOT_ALLOWED {
+            response.headers_mut().insert(ALLOW, HeaderValue::from_static("POST"));
+        }
         response
     }
 
@@ -133,11 +140,9 @@ impl Shared {
         if head.method != Method::POST {
             return Err((StatusCode::METHOD_NOT_ALLOWED, "a review must be posted".into()));
         }
-        if !head
-            .headers
-            .get(CONTENT_TYPE)
-            .is_some_and(|it| it.as_bytes().starts_with(JSON.as_bytes()))
-        {
+        let media =
+            head.headers.get(CONTENT_TYPE).and_then(|it| it.to_str().ok()?.split(';').next());
+        if !media.is_some_and(|it| it.trim().eq_ignore_ascii_case(JSON)) {
             return Err((StatusCode::UNSUPPORTED_MEDIA_TYPE, format!("a review must be {JSON}")));
         }
         let request = Admission::parse(&read(body).await?)
@@ -181,5 +186,5 @@ fn callers_patience(head: &http::request::Parts) -> Option<Duration> {
         .query()?
         .split('&')
         .find_map(|it| it.strip_prefix("timeout=")?.strip_suffix('s'))?;
-    Some(Duration::from_secs(seconds.parse::<u32>().ok()?.into()).mul_f64(0.9))
+    Some(Duration::from_millis(900) * seconds.parse::<NonZeroU32>().ok()?.get())
 }

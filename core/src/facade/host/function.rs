@@ -14,7 +14,7 @@ use crate::facade::duration;
 use crate::object::Object;
 use crate::store::Event;
 use crate::webhook::{Admission, Reviewer};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// What a host's function is asked. The answer is JSON text, or the error that it raised.
 #[derive(Debug)]
@@ -142,12 +142,15 @@ impl From<Function> for Mapper {
 impl From<Function> for Reviewer {
     fn from(function: Function) -> Self {
         let verdict = |answer: Result<String>| {
-            let verdict = serde_json::from_str(&answer.ok()?);
-            verdict
-                .map_err(|_| {
-                    tracing::error!("a webhook's message, status or warning has the wrong type")
-                })
-                .ok()
+            let cause = match answer.map(|it| serde_json::from_str(&it)) {
+                Ok(Ok(verdict)) => return Some(verdict),
+                Ok(Err(_)) => "its message, status or warning has the wrong type".to_owned(),
+                // It raised, which the host has logged.
+                Err(error) if error.kind() == ErrorKind::Unavailable => return None,
+                Err(error) => error.to_string(),
+            };
+            tracing::error!("a webhook gave no verdict: {cause}");
+            None
         };
         Self(Arc::new(move |it| function.ask(Question::Review(Box::new(it))).map(verdict).boxed()))
     }

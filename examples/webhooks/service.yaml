@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: Service
+metadata: {name: foo-webhooks, namespace: foo-system}
+spec:
+  selector: {app: foo-controller}
+  ports:
+    - {name: https, port: 443, targetPort: 9443}

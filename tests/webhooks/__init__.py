@@ -1,0 +1,1 @@
+"""Admission webhooks, called by the real API server and directly."""

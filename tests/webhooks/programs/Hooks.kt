@@ -1,0 +1,30 @@
+// The webhooks that `test_languages.py` describes.
+
+package hooks
+
+import deckwatch.Admission
+import deckwatch.Deny
+import deckwatch.RunOptions
+import deckwatch.WebhookOptions
+import deckwatch.Webhooks
+import deckwatch.connect
+import kotlinx.coroutines.awaitCancellation
+import java.time.Duration
+
+private fun validate(request: Admission) = with(request) {
+    val sizes = listOf(if (operation == "DELETE") null else obj, old).joinToString { it?.text("spec", "size") ?: "0" }
+    warn("""["$operation", "${user.username}", $dryRun, $sizes]""")
+    if (name == "denied") throw Deny("size must be \"odd\"", 422)
+    check(name != "broken") { "private-matter" }
+}
+
+suspend fun main() = connect().use { cluster ->
+    val options = WebhookOptions(System.getenv("CERT"), System.getenv("KEY"), System.getenv("ADDRESS"))
+    val hooks = Webhooks(options).validateBlocking("/validate", ::validate).mutate("/mutate") { request ->
+        request.warn("copied")
+        request.obj.with(listOf("spec", "copy"), request.obj["spec", "big"])
+    }
+    val hasty = Webhooks(options.copy(address = System.getenv("HASTY"), timeout = Duration.ofMillis(200)))
+    hasty.validate("/hang") { awaitCancellation() }
+    cluster.run(hooks, hasty, options = RunOptions(signals = true))
+}
