@@ -74,7 +74,8 @@ test-rust: $(VENV)/.installed
 	cargo test -p deckwatch-generator
 
 test-python: develop develop-node jar nupkg
-	cargo build -p deckwatch --features fake --example sample --example scenario-driver
+	cargo build -p deckwatch --features fake --example sample --example scenario-driver \
+		--example webhook-program
 	$(BIN)/pytest $(ARGS)
 
 develop: $(VENV)/.installed
