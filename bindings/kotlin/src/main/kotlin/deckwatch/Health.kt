@@ -23,4 +23,9 @@ class Health internal constructor(document: HealthDocument) {
 }
 
 @Serializable
-internal class HealthDocument(val state: HealthState, val error: Failure?, val lastContact: Long?, val shards: List<Int>?)
+internal class HealthDocument(
+    val state: HealthState,
+    val error: Failure?,
+    val lastContact: Long?,
+    val shards: List<Int>?,
+)
