@@ -9,10 +9,10 @@ use futures::future::{BoxFuture, join_all};
 use tokio_util::sync::CancellationToken;
 
 use super::{Cluster, Controller};
-use crate::controller::{Shift, Territory};
+use crate::controller::{Relation, Shift, Territory};
 use crate::election::{Member, RELEASE_WITHIN, Tenant};
 use crate::runtime::Fence;
-use crate::selector::Portion;
+use crate::selector::{Portion, ShardBy};
 use crate::{Error, Result};
 
 /// A cluster's one sharded run. While it lasts, watches with `shard_by` keep only its shards.
@@ -49,6 +49,7 @@ impl Sharding {
         controllers: &[Controller],
         stop: &CancellationToken,
     ) -> Result<()> {
+        controllers.iter().for_each(warn_of_unseen_children);
         while !stop.is_cancelled() {
             self.term(controllers, stop).await?;
             self.keep(BTreeSet::new());
@@ -57,7 +58,7 @@ impl Sharding {
     }
 
     async fn term(&self, controllers: &[Controller], stop: &CancellationToken) -> Result<()> {
-        let (fence, leave) = (Fence::default(), CancellationToken::new());
+        let fence = Fence::default();
         let territory = Arc::new(Territory::new(self.member.count(), fence.clone()));
         *self.cluster.territory() = Some((self.member.name().to_owned(), territory.clone()));
         let shift =
@@ -65,27 +66,41 @@ impl Sharding {
         let term =
             Term { sharding: self, shifts: controllers.iter().map(shift).collect(), territory };
 
-        let given_up = CancellationToken::new();
-        let hold = self.member.serve(&term, &fence, &leave, self.cluster.runtime());
+        // It leaves as the drain begins, so as to take no shard that it would not work on.
+        let hold = self.member.serve(&term, &fence, stop, self.cluster.runtime());
         let work = async {
             let (outcome, all_ended) =
                 Shift::work_all(&term.shifts, &fence, false, stop, self.drain).await;
-            // Beside a reconcile that will not end, the Leases are left to expire.
-            if all_ended && stop.is_cancelled() {
-                leave.cancel();
-                _ = tokio::time::timeout(RELEASE_WITHIN, fence.closed()).await;
+            // The shard of a reconcile that will not end is left to expire.
+            if all_ended && tokio::time::timeout(RELEASE_WITHIN, fence.closed()).await.is_err() {
+                let name = self.member.name();
+                tracing::warn!("cannot release all shards of {name:?}, which will expire instead");
             }
-            given_up.cancel();
+            fence.shut();
             outcome
         };
-        let (held, worked) = tokio::join!(given_up.run_until_cancelled(hold), work);
-        fence.shut();
-        held.unwrap_or(Ok(())).and(worked)
+        let (held, worked) = tokio::join!(hold, work);
+        held.and(worked)
     }
 
     fn keep(&self, shards: BTreeSet<u32>) {
         if let Ok(registry) = self.cluster.registry() {
             registry.set_portion(Portion::new(self.member.count(), shards));
+        }
+    }
+}
+
+/// Split by their own uids, most children lie in another shard than their owner.
+fn warn_of_unseen_children(controller: &Controller) {
+    for input in &controller.engine.setup.lock().inputs {
+        let view = &input.watch.view;
+        if matches!(input.relation, Some(Relation::Owned)) && view.shard_by() == Some(ShardBy::Uid)
+        {
+            tracing::warn!(
+                "controller {:?} will miss changes of the {} that it owns; shard that watch by \"owner\", not by \"uid\"",
+                controller.name(),
+                view.description()
+            );
         }
     }
 }

@@ -118,7 +118,10 @@ const steps = {
     }
     const stopping = new AbortController();
     const { lease, shards } = step;
-    held[id] = { stopping, run: cluster.run(controller, { lease, shards, signal: stopping.signal }) };
+    held[id] = {
+      stopping,
+      run: cluster.run(controller, { lease, shards, signal: stopping.signal }),
+    };
   },
   calls: () => calls.splice(0),
   stop({ id }) {

@@ -8,7 +8,6 @@ use std::time::Instant;
 use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
-use prometheus::Gauge;
 use tokio_util::sync::CancellationToken;
 
 use super::anchor::shards_named_in;
@@ -32,7 +31,6 @@ pub(crate) trait Tenant: Sync {
 pub(crate) struct Member {
     leases: Leases,
     campaign: Campaign,
-    replicas: Gauge,
 }
 
 enum Done {
@@ -45,11 +43,8 @@ enum Done {
 impl Member {
     pub(crate) fn new(campaign: Campaign, count: u32) -> Result<Self> {
         let Campaign { lease, identity, timing, .. } = &campaign;
-        let instruments = &lease.client.instruments;
-        instruments.shard_count.with_label_values(&[&lease.name]).set(count.into());
-        let replicas = instruments.shard_replicas.with_label_values(&[&lease.name]);
         let leases = Leases::new(lease.clone(), count, identity.clone(), timing.duration)?;
-        Ok(Self { leases, campaign, replicas })
+        Ok(Self { leases, campaign })
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -60,7 +55,7 @@ impl Member {
         self.leases.count
     }
 
-    /// One term, for which `fence` is open. It ends when that is lost, or after `leave`.
+    /// One term, for which `fence` is open. It ends when that shuts, or once it has left.
     ///
     /// It fails if live replicas use the Lease in another way.
     pub(crate) async fn serve(
@@ -71,11 +66,16 @@ impl Member {
         runtime: &Runtime,
     ) -> Result<()> {
         let Campaign { lease, identity, timing, .. } = &self.campaign;
+        let instruments = &lease.client.instruments;
+        instruments.shard_count.with_label_values(&[&lease.name]).set(self.count().into());
+        let replicas = instruments.shard_replicas.with_label_values(&[&lease.name]);
         let id = &format!("{:016x}", RandomState::new().hash_one(identity));
         let mut sharder = Sharder::new(id.clone(), self.count(), *timing, Instant::now());
         let (mut work, mut troubles) =
             (FuturesUnordered::<BoxFuture<'_, Done>>::new(), Troubles::default());
         let (mut moving, mut left) = (None::<Arc<String>>, false);
+        // Until it has acted on a listing of the members, being short of nothing means nothing.
+        let mut knows_its_share = false;
         loop {
             match sharder.standing() {
                 Standing::Waiting => {}
@@ -103,16 +103,19 @@ impl Member {
                             listed(&shards)
                         );
                         tenant.open(&shards);
+                        knows_its_share = true;
                         continue;
                     }
                 });
             }
-            self.replicas.set(sharder.live_members() as f64);
+            replicas.set(sharder.live_members() as f64);
             let track = || runtime.activity.track(format!("the shards of {lease} are moving"));
-            moving = (!sharder.is_settled(Instant::now())).then(|| moving.unwrap_or_else(track));
+            let is_settled = knows_its_share && sharder.is_settled(Instant::now());
+            moving = (!is_settled).then(|| moving.unwrap_or_else(track));
             tokio::select! {
                 // Time comes first, so that a replica that was frozen sends nothing stale.
                 biased;
+                () = fence.closed() => break,
                 () = tokio::time::sleep_until(sharder.deadline().into()) => sharder.handle_timeout(Instant::now()),
                 () = leave.cancelled(), if !left => {
                     left = true;
@@ -124,7 +127,9 @@ impl Member {
                             Err(error) if error.kind() != ErrorKind::Conflict => troubles.note(lease, error.clone()),
                             _ => troubles.forget_after(timing.duration),
                         }
-                        sharder.handle(request, reply, Instant::now());
+                        let (is_listing, now) = (matches!(reply, Ok(Reply::Members(_))), Instant::now());
+                        sharder.handle(request, reply, now);
+                        knows_its_share |= is_listing && sharder.is_settled(now);
                     }
                     Done::Cached(request) => sharder.handle_cached(request, Instant::now()),
                     Done::CaughtUp(request) => sharder.handle_caught_up(request, Instant::now()),
@@ -133,10 +138,11 @@ impl Member {
             }
         }
         fence.shut();
+        replicas.set(0.0);
         if let Some(rival) = sharder.rival() {
             return Err(mismatch(lease, &format!("with shards={}", self.count()), rival));
         }
-        if !left {
+        if !leave.is_cancelled() {
             tracing::warn!("{identity} has lost its shards of {lease}{troubles}");
         }
         Ok(())
@@ -165,5 +171,5 @@ pub(in crate::election) fn mismatch(
         None => format!("{holder} leads it by plain election"),
     };
     Error::invalid(format!("cannot use {lease} {ours}: {theirs}"))
-        .advice("stop all of them before changing the number of shards")
+        .advice("stop all of them before changing `shards`")
 }
