@@ -3,6 +3,7 @@
 #   PROFILE             cargo profile for `develop`; lint and tests share `dev`, and its artifacts
 #   ARGS                passed to pytest by `test-python`, and to the benchmark by `bench`
 #   IN                  the language of the controller that `sample` runs on the current kubeconfig
+#   FORCE               lets `api` drop what was removed or changed
 #   SEEDS               how many simulations `soak` runs
 #   FUZZ_SECONDS        how long `fuzz` runs each target
 #   KUBE_VERSION        the Kubernetes to test against, from conda-forge
@@ -37,7 +38,7 @@ export MAVEN_OPTS ?= -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
 
 .PHONY: test lint lint-rust lint-python lint-node test-rust test-python test-node develop develop-node
 .PHONY: generated jar nupkg format demo sample sample-python sample-rust sample-node bench soak fuzz
-.PHONY: lint-csharp sample-csharp lint-kotlin sample-kotlin
+.PHONY: api lint-csharp sample-csharp lint-kotlin sample-kotlin
 .NOTPARALLEL:
 
 test: lint test-rust test-node test-python
@@ -77,6 +78,10 @@ test-python: develop develop-node jar nupkg
 	cargo build -p deckwatch --features fake --example sample --example scenario-driver \
 		--example webhook-program
 	$(BIN)/pytest $(ARGS)
+
+# Adds to tests/api/*.txt, which `test` holds each language's public API to.
+api: develop-node jar nupkg
+	$(BIN)/python -m tests.api $(if $(FORCE),--force)
 
 develop: $(VENV)/.installed
 	cd python && env -u CONDA_PREFIX VIRTUAL_ENV="$(CURDIR)/$(VENV)" \
