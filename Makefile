@@ -5,6 +5,7 @@
 #   IN                  the language of the controller that `sample` runs on the current kubeconfig
 #   WORKERS             how many processes share pytest's tests, each with an API server of its own
 #   SOAK_SECONDS        how long `soak` runs an operator under churn and faults
+#   FORCE               lets `api` drop what was removed or changed
 #   SEEDS               how many simulations `soak` runs
 #   FUZZ_SECONDS        how long `fuzz` runs each target
 #   KUBE_VERSION        the Kubernetes to test against, from conda-forge
@@ -42,7 +43,7 @@ export MAVEN_OPTS ?= -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
 
 .PHONY: test lint lint-rust lint-python lint-node test-rust test-python test-node develop develop-node
 .PHONY: generated jar nupkg format demo sample sample-python sample-rust sample-node bench soak fuzz
-.PHONY: lint-csharp sample-csharp lint-kotlin sample-kotlin
+.PHONY: api lint-csharp sample-csharp lint-kotlin sample-kotlin
 .PHONY: lint-workflows test-release dist packages wheel tarball
 .NOTPARALLEL:
 
@@ -83,12 +84,17 @@ test-rust: $(VENV)/.installed
 	cargo test -p deckwatch-generator
 
 test-python: develop packages
-	cargo build -p deckwatch --features fake --example sample --example scenario-driver
+	cargo build -p deckwatch --features fake --example sample --example scenario-driver \
+		--example webhook-program
 	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile $(ARGS)
 
 # Each route compiles the core from nothing.
 test-release: dist
 	$(BIN)/pytest tests/release tests/test_install.py
+
+# Adds to tests/api/*.txt, which `test` holds each language's public API to.
+api: develop-node jar nupkg
+	$(BIN)/python -m tests.api $(if $(FORCE),--force)
 
 develop: $(VENV)/.installed
 	cd python && env -u CONDA_PREFIX VIRTUAL_ENV="$(CURDIR)/$(VENV)" \
