@@ -46,7 +46,7 @@ mod webhook;
 
 pub use client::{PatchType, Propagation, RequestOptions, Verb};
 pub use controller::{
-    Context, EventType, Filter, Handler, HandlerError, Mapper, Next, Relation, Trigger,
+    Context, EventLevel, Filter, Handler, HandlerError, Mapper, Next, Relation, Trigger,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use facade::{

@@ -7,7 +7,7 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use super::consistency::{Fate, UNNAMED, Written};
-use super::{Engine, EventType, owners};
+use super::{Engine, EventLevel, owners};
 use crate::client::{Kind, Request, RequestOptions, Verb};
 use crate::object::Object;
 use crate::runtime::Fence;
@@ -108,7 +108,7 @@ impl Context {
     /// Records a Kubernetes Event on the primary. A repeat raises the count of the first.
     ///
     /// A failure is logged and is no error, unless this replica no longer leads.
-    pub async fn event(&self, reason: &str, message: &str, level: EventType) -> Result<()> {
+    pub async fn event(&self, reason: &str, message: &str, level: EventLevel) -> Result<()> {
         let (this, note) = (self.clone(), (level, reason.to_owned(), message.to_owned()));
         let recorded = self.fenced(async move { this.0.engine.recorder.record(&this, note).await });
         match recorded.await {

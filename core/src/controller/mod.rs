@@ -20,7 +20,7 @@ pub use self::context::{Context, address};
 pub use self::functions::{Filter, Handler, HandlerError, Mapper, Next};
 pub(crate) use self::inputs::Input;
 pub use self::inputs::{Relation, Trigger};
-pub use self::recorder::EventType;
+pub use self::recorder::EventLevel;
 pub(crate) use self::shift::Shift;
 pub(crate) use self::tap::{Tap, Watched};
 pub(crate) use self::territory::Territory;

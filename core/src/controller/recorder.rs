@@ -19,7 +19,7 @@ const MAX_MESSAGE: usize = 1024;
 /// The `type` of a Kubernetes Event.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 #[non_exhaustive]
-pub enum EventType {
+pub enum EventLevel {
     /// All is well.
     #[default]
     Normal,
@@ -27,7 +27,7 @@ pub enum EventType {
     Warning,
 }
 
-impl std::str::FromStr for EventType {
+impl std::str::FromStr for EventLevel {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
@@ -40,7 +40,7 @@ impl std::str::FromStr for EventType {
 }
 
 /// Type, reason and message.
-type Note = (EventType, String, String);
+type Note = (EventLevel, String, String);
 /// A note on the object of one uid.
 type Subject = Arc<(String, Note)>;
 /// The name and count of each Event.
