@@ -48,6 +48,7 @@ lint: lint-python lint-node lint-kotlin lint-csharp lint-rust
 lint-rust: $(VENV)/.installed
 	cargo fmt --all --check
 	cargo fmt --check --manifest-path tests/fuzz/Cargo.toml
+	rustfmt --check --edition 2024 tests/bench/clients/rust/src/main.rs
 	$(BIN)/python -m tools.check_layers core/src
 	cargo clippy --workspace --all-targets -- -D warnings
 
@@ -148,12 +149,16 @@ fuzz:
 			target/fuzz/$$name tests/fuzz/seeds; \
 	done
 
+# Also needs Go, for client-go.
 bench: export PYO3_PYTHON := $(CURDIR)/$(BENCH_VENV)/bin/python
 bench: $(BENCH_VENV)/.installed $(NODE_TOOLS)
 	node node/scripts/build.mjs
 	$(MAKE) jar nupkg PROFILE=release
 	$(MAVEN) -f tests/bench/clients/kotlin kotlin:compile dependency:copy-dependencies
 	$(DOTNET) build tests/bench/clients/csharp --configuration Release --verbosity quiet
+	go build -C tests/bench/clients/go -o $(CURDIR)/target/bench/client-go
+	cargo build --release --locked --manifest-path tests/bench/clients/rust/Cargo.toml \
+		--target-dir target/bench
 	$(BENCH_VENV)/bin/pip install --quiet --force-reinstall --no-deps ./python
 	$(BENCH_VENV)/bin/python -m tests.bench $(ARGS)
 
