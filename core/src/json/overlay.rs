@@ -60,7 +60,7 @@ fn overlay_items(stored: &str, known: &str, changed: &str) -> String {
         for (at, (item, old)) in items.iter_mut().enumerate().filter(|(_, it)| it.1.is_none()) {
             let mut candidates = unclaimed.iter_mut().enumerate();
             let found = candidates.find(|(was_at, candidate)| {
-                candidate.is_some_and(|(_, known)| is_same(known, *item, *was_at == at))
+                candidate.is_some_and(|(_, known)| is_same(known, item, *was_at == at))
             });
             *old = found.and_then(|(_, candidate)| candidate.take());
         }

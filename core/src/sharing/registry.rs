@@ -14,15 +14,15 @@ use crate::runtime::Runtime;
 use crate::selector::{Portion, Query};
 use crate::store::View;
 
-/// Whether a hub is for the watches with `shard_by`, which share no request.
-type Divided = bool;
+/// A kind, and whether the hub is for its watches with `shard_by`, which share no request.
+type HubKey = (Arc<Kind>, bool);
 
 pub(crate) struct Registry {
     pub client: Arc<Client>,
     pub runtime: Runtime,
     settings: ListSettings,
     sharing: Sharing,
-    runners: Mutex<HashMap<(Arc<Kind>, Divided), Arc<Runner>>>,
+    runners: Mutex<HashMap<HubKey, Arc<Runner>>>,
     /// It is locked before `runners`.
     portion: Mutex<Portion>,
 }
