@@ -8,6 +8,7 @@ use crate::decode::with_room;
 use crate::error::{Outcome, invalid};
 use crate::object::Object;
 use crate::selector::Selector;
+use crate::upcall::upcall;
 
 /// The API server's own limit. It also stops a value that contains itself.
 const MAX_DEPTH: usize = 10_000;
@@ -79,7 +80,7 @@ fn write(value: &Bound<'_, PyAny>, under: &str, depth: usize, out: &mut String) 
         write_string(&selector.get().0.to_string(), out);
     } else {
         let module = value.py().import("deckwatch._plain")?;
-        inner(&module.call_method1("plain", (value, under))?, under, out)?;
+        inner(&upcall(&module.getattr("plain")?, (value, under))?, under, out)?;
     }
     Ok(())
 }

@@ -3,6 +3,8 @@
 use deckwatch::{Error, ErrorKind};
 use pyo3::prelude::*;
 
+use crate::upcall::upcall;
+
 /// Either side's error, so that `?` takes both.
 pub(crate) enum Failure {
     Core(Error),
@@ -38,7 +40,7 @@ impl From<Failure> for PyErr {
 pub(crate) fn exception<'py>(py: Python<'py>, error: &Error) -> PyResult<Bound<'py, PyAny>> {
     let (kind, message) = (error.kind().as_str(), error.to_string());
     let arguments = (kind, message, error.retryable(), error.status(), error.reason());
-    py.import("deckwatch._errors")?.call_method1("from_core", arguments)
+    upcall(&py.import("deckwatch._errors")?.getattr("from_core")?, arguments)
 }
 
 pub(crate) fn invalid(message: impl Into<String>) -> Failure {

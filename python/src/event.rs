@@ -6,6 +6,7 @@ use pyo3::types::{PyString, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
 
 use crate::object::Object;
+use crate::upcall::upcall;
 
 /// The event's fields in order, with objects as `fit` decodes them, or `None` if it hides the event.
 ///
@@ -20,7 +21,7 @@ pub(crate) fn fields<'py>(
     };
     let (mut models, mut failure) = (Vec::new(), Ok(()));
     let restricted = event.restricted(|object| {
-        let fitted = fit.call1((Object::from(object.clone()),));
+        let fitted = upcall(fit, (Object::from(object.clone()),));
         match fitted.and_then(|fitted| fitted.extract::<Option<(Bound<'py, PyAny>,)>>()) {
             Ok(None) => return false,
             Ok(Some((model,))) => models.push((object.clone(), model)),

@@ -20,6 +20,7 @@ mod resource;
 mod selector;
 mod sources;
 mod testing;
+mod upcall;
 mod watch;
 mod webhooks;
 

@@ -9,6 +9,7 @@ use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
 use crate::decode::decode;
 use crate::encode::encode;
 use crate::error::Outcome;
+use crate::upcall::upcall;
 
 /// One version of one object: a read-only mapping that decodes a top-level field when first read.
 #[pyclass(frozen, mapping, weakref, module = "deckwatch")]
@@ -51,7 +52,7 @@ impl Object {
 }
 
 fn view<'py>(object: &Bound<'py, Object>, class: &str) -> PyResult<Bound<'py, PyAny>> {
-    object.py().import("collections.abc")?.call_method1(class, (object,))
+    upcall(&object.py().import("collections.abc")?.getattr(class)?, (object,))
 }
 
 #[pymethods]
@@ -160,7 +161,7 @@ impl Object {
         let equal = if let Ok(other) = other.cast::<Self>().map(Bound::get) {
             self.inner == other.inner || self.to_dict(py)?.eq(other.to_dict(py)?)?
         } else if let Ok(other) = other.cast::<PyMapping>() {
-            self.to_dict(py)?.eq(py.get_type::<PyDict>().call1((other,))?)?
+            self.to_dict(py)?.eq(upcall(&py.get_type::<PyDict>(), (other,))?)?
         } else {
             return Ok(py.NotImplemented());
         };

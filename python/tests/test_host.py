@@ -172,6 +172,21 @@ EXITS = {
             threading.Thread(target=read, daemon=True).start()
         next(watch.subscribe(initial=False))
     """,
+    "daemon threads that are inside their decode function": """
+        def decode(obj):
+            entered.release()
+            while True:
+                time.sleep(0.0001)
+        class SlowToGo:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.05)
+        entered, sys.slow_to_go = threading.Semaphore(0), SlowToGo()
+        cluster = deckwatch.blocking.connect()
+        watch = cluster.watch("configmaps", namespace=cluster.namespace, decode=decode)
+        for _ in range(4):
+            threading.Thread(target=watch.subscribe().next, daemon=True).start()
+            entered.acquire()
+    """,
     "the traceback of a wait": """
         cluster, watch = configmaps(deckwatch)
         asyncio.run(watch.synced())
