@@ -20,7 +20,7 @@ from tests.support.waiting import TIMEOUT, eventually_blocking
 
 # `flood` makes events of the core's own, far faster than the server can.
 PRELUDE = """
-import asyncio, gc, logging, multiprocessing, os, sys, threading, warnings
+import asyncio, gc, logging, multiprocessing, os, sys, threading, time, warnings
 import deckwatch, deckwatch.blocking
 
 # From 3.12 on, Python warns of any fork in a process that has threads.
