@@ -3,12 +3,13 @@
 import asyncio
 import logging
 import threading
+import time
 
 import pytest
 
 import deckwatch
 from tests.support.waiting import TIMEOUT, eventually
-from tests.webhooks.caller import patch_of
+from tests.webhooks.caller import patch_of, review
 
 
 async def test_a_patch_escapes_slashes_and_tildes_in_keys(hooks, serve, caller):
@@ -106,3 +107,18 @@ async def test_a_handler_is_cancelled_before_the_caller_gives_up(hooks, serve, c
     assert not response["allowed"]
     assert response["status"]["message"].endswith("took longer than 1.8s")
     await eventually(lambda: tasks[0].cancelled())
+
+
+async def test_the_time_that_a_review_takes_to_arrive_counts(hooks, serve, caller):
+    @hooks.validate("/brief")
+    async def brief(request):
+        await asyncio.sleep(0.1)
+
+    def late():
+        yield review()[:1]
+        time.sleep(2)
+        yield review()[1:]
+
+    await serve(hooks)
+    _, text = await caller.send("/brief?timeout=1s", late())
+    assert "took longer than 900ms" in text

@@ -99,7 +99,7 @@ impl Shared {
 
     async fn answer(&self, request: Request<Incoming>) -> Response<Full<Bytes>> {
         let ((head, mut body), began) = (request.into_parts(), Instant::now());
-        let outcome = self.review(&head, &mut body).await;
+        let outcome = self.review(&head, &mut body, began).await;
         if !body.is_end_stream() {
             // Hanging up on a peer that is still sending would destroy the answer on its way.
             tokio::spawn(timeout(
@@ -131,6 +131,7 @@ impl Shared {
         &self,
         head: &http::request::Parts,
         body: &mut Incoming,
+        began: Instant,
     ) -> Result<String, Refusal> {
         let path = head.uri.path();
         let (role, reviewer) = self
@@ -149,7 +150,8 @@ impl Shared {
             .map_err(|error| (StatusCode::BAD_REQUEST, error.to_string()))?;
 
         let limit = self.timeout.min(callers_patience(head).unwrap_or(Duration::MAX));
-        let verdict = timeout(limit, reviewer.0(request.clone())).await.unwrap_or_else(|_| {
+        let left = limit.saturating_sub(began.elapsed());
+        let verdict = timeout(left, reviewer.0(request.clone())).await.unwrap_or_else(|_| {
             tracing::error!("the webhook {path} ran past its time-out of {limit:?}");
             Some(Verdict::failure(&format!("took longer than {limit:?}")))
         });
