@@ -8,6 +8,7 @@ import json
 import re
 import signal
 import sys
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -278,6 +279,26 @@ async def test_a_reconcile_that_holds_up_a_move_is_cancelled_after_the_drain_tim
     assert ended == [pair[new.shards[0]]]
 
 
+async def test_a_shard_held_up_by_a_reconcile_that_ignores_cancellation_is_warned_of(
+    start, pair, logs
+):
+    begun, may_end = set(), threading.Event()
+
+    def deaf(obj, ctx):
+        begun.add(obj.name)
+        may_end.wait(3 * TIMEOUT)
+
+    old = start("old", deaf, drain_timeout=0.1)
+    try:
+        await eventually(lambda: begun == set(pair))
+        new = start("new")
+        await eventually(lambda: "no replica can work on shard" in logs())
+        assert new.shards == []
+    finally:
+        may_end.set()
+    await spread(old, new)
+
+
 async def test_a_replica_that_drains_releases_idle_shards_and_takes_no_more(
     start, pair, leases, renewals
 ):
@@ -451,14 +472,33 @@ async def test_only_watches_with_shard_by_are_cut_down_and_only_during_the_run(
     await eventually(lambda: [names(it) for it in of_b] == [left, set(uids), left])
 
 
-async def test_owning_a_watch_that_is_divided_by_its_own_uids_is_warned_of(
-    start, cluster, synced, logs
+@pytest.mark.parametrize(
+    ("primary", "owned", "advice"),
+    [(None, "uid", 'shard that watch by "owner"'), ("owner", "owner", "leave that watch whole")],
+)
+async def test_children_that_fall_into_other_shards_than_their_owners_are_warned_of(
+    start, cluster, synced, logs, primary, owned, advice
 ):
-    controller = cluster.controller(await synced())
-    controller.owns(await synced("secrets", shard_by="uid"))
+    controller = cluster.controller(await synced(shard_by=primary))
+    controller.owns(await synced("secrets", shard_by=owned))
     record(controller)
     start("us", on=cluster, controller=controller)
-    await eventually(lambda: 'shard that watch by "owner"' in logs())
+    await eventually(lambda: advice in logs())
+
+
+@WITH_AND_WITHOUT_SHARD_BY
+async def test_when_filters_the_objects_of_a_shard_that_is_taken(
+    start, cluster, namespace, configmaps, shard_by
+):
+    one_per_shard(configmaps, 2, "unwanted")
+    wanted = one_per_shard(configmaps, 2, "wanted")
+    watch = cluster.watch("configmaps", namespace=namespace, shard_by=shard_by)
+    controller = cluster.controller(watch, workers=1, when=lambda it: it.object.name in wanted)
+    seen = set()
+    controller.reconcile(lambda obj, ctx: seen.add(obj.name))
+    start("us", on=cluster, controller=controller)
+    await eventually(lambda: seen >= set(wanted))
+    assert seen == set(wanted)
 
 
 async def test_health_and_metrics_say_which_shards_a_replica_holds(start, cluster):

@@ -17,7 +17,7 @@ use crate::object::Object;
 use crate::queue::{Outcome, Priority, Turn};
 use crate::runtime::Fence;
 use crate::selector::Selector;
-use crate::store::{MailboxOptions, OnLag};
+use crate::store::{Event, MailboxOptions, OnLag};
 use crate::{ErrorKind, Result};
 
 /// How long a key waits for the caches before it goes to the back of the queue.
@@ -70,14 +70,21 @@ impl Shift {
         (ends.into_iter().try_for_each(|(outcome, _)| outcome), all_ended)
     }
 
-    /// Queues the objects of shards that were just taken.
-    pub(crate) fn take_up(&self, shards: &[u32]) {
+    /// Queues the objects of shards that were just taken, as a new leader does its snapshot.
+    pub(crate) async fn take_up(&self, shards: &[u32]) {
         let (Some(territory), view) = (&self.territory, &self.watches[0].view) else { return };
         let objects = view.list(None, &Selector::default()).unwrap_or_default();
         let taken = objects
-            .iter()
+            .into_iter()
             .filter(|it| shards.binary_search(&territory.shard(it, view.shard_by())).is_ok());
-        self.engine.queue.add_all(taken.map(|it| (it.key(), Priority::Routine, None)));
+        // Only the index of a related watch can fail.
+        _ = self.queue_for(&self.setup.inputs[0], taken.map(Event::existing).collect()).await;
+    }
+
+    async fn queue_for(&self, input: &Input, events: Vec<Event>) -> Result<()> {
+        let keys = input.keys(events, &self.watches[0], !self.setup.finalizers.is_empty()).await?;
+        self.engine.queue.add_all(keys.into_iter().map(|(key, priority)| (key, priority, None)));
+        Ok(())
     }
 
     /// Works until `stop`, which is followed by up to `drain` for running reconciles, or until the
@@ -163,14 +170,7 @@ impl Shift {
     async fn follow(&self, input: &Input, tap: &Tap) -> Result<Infallible> {
         loop {
             match tap.next().await {
-                Ok(events) => {
-                    let keys = input
-                        .keys(events, &self.watches[0], !self.setup.finalizers.is_empty())
-                        .await?;
-                    self.engine
-                        .queue
-                        .add_all(keys.into_iter().map(|(key, priority)| (key, priority, None)));
-                }
+                Ok(events) => self.queue_for(input, events).await?,
                 Err(error) if error.kind() == ErrorKind::Lagged => {
                     tracing::warn!(
                         "controller {:?} fell behind its events, so it takes up every key",

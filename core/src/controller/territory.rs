@@ -11,6 +11,9 @@ use crate::object::Object;
 use crate::runtime::Fence;
 use crate::selector::ShardBy;
 
+const FIRST_WARNING: Duration = Duration::from_secs(2);
+const LATER_WARNINGS: Duration = Duration::from_secs(60);
+
 /// The right to reconcile one object. Its shard is not given up until this is dropped.
 #[derive(Clone)]
 pub(super) struct Permit {
@@ -63,7 +66,13 @@ impl Territory {
             // A context may outlive its handler.
             fence.shut();
             eviction.cancel();
-            idle.cancelled().await;
+            let mut patience = FIRST_WARNING;
+            while tokio::time::timeout(patience, idle.cancelled()).await.is_err() {
+                tracing::warn!(
+                    "no replica can work on shard {shard} until a cancelled reconcile in it ends"
+                );
+                patience = LATER_WARNINGS;
+            }
         }
     }
 

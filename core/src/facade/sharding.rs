@@ -90,18 +90,22 @@ impl Sharding {
     }
 }
 
-/// Split by their own uids, most children lie in another shard than their owner.
+/// Split by their own uids, most children lie in another shard than their owner. So they do
+/// if the owner follows an owner of its own.
 fn warn_of_unseen_children(controller: &Controller) {
-    for input in &controller.engine.setup.lock().inputs {
-        let view = &input.watch.view;
-        if matches!(input.relation, Some(Relation::Owned)) && view.shard_by() == Some(ShardBy::Uid)
-        {
-            tracing::warn!(
-                "controller {:?} will miss changes of the {} that it owns; shard that watch by \"owner\", not by \"uid\"",
-                controller.name(),
-                view.description()
-            );
-        }
+    let inputs = &controller.engine.setup.lock().inputs;
+    for input in inputs.iter().filter(|it| matches!(it.relation, Some(Relation::Owned))) {
+        let advice = match (inputs[0].watch.view.shard_by(), input.watch.view.shard_by()) {
+            (Some(ShardBy::Owner), Some(_)) => {
+                "leave that watch whole, or shard the primary one by \"uid\""
+            }
+            (_, Some(ShardBy::Uid)) => "shard that watch by \"owner\", not by \"uid\"",
+            _ => continue,
+        };
+        let (name, what) = (controller.name(), input.watch.view.description());
+        tracing::warn!(
+            "controller {name:?} will miss changes of the {what} that it owns; {advice}"
+        );
     }
 }
 
@@ -123,9 +127,14 @@ impl Tenant for Term<'_> {
         join_all(self.shifts.iter().map(|it| it.catch_up())).map(drop).boxed()
     }
 
-    fn open(&self, shards: &[u32]) {
+    fn open(&self, shards: Vec<u32>) -> BoxFuture<'_, ()> {
         shards.iter().for_each(|shard| self.territory.open(*shard));
-        self.shifts.iter().for_each(|it| it.take_up(shards));
+        let busy = self.sharding.cluster.runtime().activity.track("shards are opening".to_owned());
+        async move {
+            join_all(self.shifts.iter().map(|it| it.take_up(&shards))).await;
+            drop(busy);
+        }
+        .boxed()
     }
 
     fn drain(&self, shard: u32) -> BoxFuture<'_, ()> {

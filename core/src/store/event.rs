@@ -80,6 +80,11 @@ impl Event {
         Self { kind, object, previous, initial: false, missed: false }
     }
 
+    /// As a snapshot shows `object`.
+    pub(crate) fn existing(object: Object) -> Self {
+        Self { initial: true, ..Self::new(EventKind::Added, Some(object), None) }
+    }
+
     /// What happened.
     pub fn kind(&self) -> EventKind {
         self.kind

@@ -167,8 +167,7 @@ impl Sink for Mailbox {
                 return self.reset(pending, objects, true);
             }
             for object in objects {
-                let event = Event::new(EventKind::Added, Some(object.clone()), None);
-                pending.push(Event { initial: true, ..event }, 0);
+                pending.push(Event::existing(object.clone()), 0);
             }
         });
     }

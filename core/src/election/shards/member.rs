@@ -23,7 +23,7 @@ use crate::{Error, ErrorKind, Result};
 pub(crate) trait Tenant: Sync {
     fn cache(&self, shards: BTreeSet<u32>) -> BoxFuture<'_, ()>;
     fn catch_up(&self) -> BoxFuture<'_, ()>;
-    fn open(&self, shards: &[u32]);
+    fn open(&self, shards: Vec<u32>) -> BoxFuture<'_, ()>;
     fn drain(&self, shard: u32) -> BoxFuture<'_, ()>;
 }
 
@@ -37,6 +37,7 @@ enum Done {
     Sent(u64, Result<Reply>),
     Cached(u64),
     CaughtUp(u64),
+    Opened,
     Drained(u32),
 }
 
@@ -102,9 +103,8 @@ impl Member {
                             "{identity} takes the shards {} of {lease}",
                             listed(&shards)
                         );
-                        tenant.open(&shards);
                         knows_its_share = true;
-                        continue;
+                        tenant.open(shards).map(|()| Done::Opened).boxed()
                     }
                 });
             }
@@ -133,6 +133,7 @@ impl Member {
                     }
                     Done::Cached(request) => sharder.handle_cached(request, Instant::now()),
                     Done::CaughtUp(request) => sharder.handle_caught_up(request, Instant::now()),
+                    Done::Opened => {}
                     Done::Drained(shard) => sharder.handle_drained(shard, Instant::now()),
                 },
             }
@@ -145,6 +146,8 @@ impl Member {
         if !leave.is_cancelled() {
             tracing::warn!("{identity} has lost its shards of {lease}{troubles}");
         }
+        drop(work);
+        leave.run_until_cancelled(tokio::time::sleep(sharder.pause())).await;
         Ok(())
     }
 

@@ -113,6 +113,12 @@ impl Roster {
         self.members.values().filter(|it| it.is_listed() && !it.dead).map(|it| &it.peer)
     }
 
+    /// Of all members that may be alive, listed or not.
+    pub(super) fn longest_duration(&self) -> Duration {
+        let alive = self.members.values().filter(|it| !it.dead);
+        alive.map(|it| it.peer.record.duration).max().unwrap_or_default()
+    }
+
     pub(super) fn is_most_senior(&self, id: &str) -> bool {
         let is_first = |own: &Peer| self.live().all(|it| own.seniority() <= it.seniority());
         self.listed(id).is_some_and(is_first)

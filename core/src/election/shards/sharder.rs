@@ -4,14 +4,14 @@
 //! one. A member counts as dead later than its own term can last, so no shard has two holders.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::anchor::{Anchor, Verdict};
 use super::holdings::{Holdings, Stage};
 use super::messages::{Ask, Reply, Step};
 use super::roster::{Peer, Roster};
-use crate::Result;
 use crate::election::elector::{Record, Standing, Timing};
+use crate::{ErrorKind, Result};
 
 /// How many Leases of a kind are dealt with at once.
 const AT_ONCE: usize = 16;
@@ -26,6 +26,7 @@ pub(crate) struct Sharder {
     standing: Standing,
     /// Who has the anchor, if that is why the term ended.
     rival: Option<String>,
+    pause: Duration,
     /// The term ends then, counted from the first write of our Lease until one is confirmed.
     renewed_until: Option<Instant>,
     /// When our Lease was first known to be stored.
@@ -57,6 +58,7 @@ impl Sharder {
             holdings,
             standing: Standing::Waiting,
             rival: None,
+            pause: Duration::ZERO,
             renewed_until: None,
             joined: None,
             next_round: now,
@@ -78,6 +80,11 @@ impl Sharder {
 
     pub(crate) fn rival(&self) -> Option<&str> {
         self.rival.as_deref()
+    }
+
+    /// How long the replica must wait before its next term.
+    pub(crate) fn pause(&self) -> Duration {
+        self.pause
     }
 
     pub(crate) fn live_members(&self) -> usize {
@@ -124,6 +131,10 @@ impl Sharder {
         match (ask, reply) {
             (Ask::ReadAnchor, Ok(Reply::Anchor(record))) => self.read_anchor(record, asked, now),
             (Ask::WriteAnchor(..), Ok(_)) => self.anchor.written(asked),
+            // The write that came first protects us too, but only once we have seen it.
+            (Ask::WriteAnchor(..), Err(error)) if error.kind() == ErrorKind::Conflict => {
+                self.send(Ask::ReadAnchor, now)
+            }
             (Ask::ListMembers, Ok(Reply::Members(peers))) => self.read_members(peers, asked, now),
             (Ask::Renew(..), Ok(_)) => {
                 self.renewed_until = Some(asked + self.timing.renew_deadline);
@@ -185,7 +196,9 @@ impl Sharder {
         self.roster.update(peers, (asked, now));
         let own = self.roster.listed(&self.id).cloned();
         if own.is_none() && self.joined.is_some() {
-            self.standing = Standing::Lost;
+            // Whoever deleted our Lease may have deleted those of members who are still at work,
+            // and the next term would not know of them.
+            (self.standing, self.pause) = (Standing::Lost, self.roster.longest_duration());
             return;
         }
         if !self.leaving && self.has_looked_around(now) {

@@ -182,6 +182,30 @@ fn a_plain_election_waits_out_the_longest_term_of_any_member() {
 }
 
 #[test]
+fn a_member_that_is_cut_off_is_waited_out_even_if_all_leases_are_deleted() {
+    for_one_seed_in(15, |seed| {
+        let mut world = settled_group(seed, 2, 4);
+        let at = any_replica(&mut world);
+        world.replicas.get_mut(&at).unwrap().cut_off_until = world.time + seconds(30);
+        world.server.delete_all();
+        world.run(seconds(30));
+        world.settle(4, seconds(60));
+    });
+}
+
+#[test]
+fn members_that_all_renew_the_anchor_survive_their_conflicts() {
+    for_one_seed_in(50, |seed| {
+        let mut world = World::new(seed);
+        (0..6).for_each(|_| _ = world.start(Some(12), Timing { retry: seconds(6), ..USUAL }));
+        world.settle(12, seconds(90));
+        world.opened.clear();
+        world.run(seconds(900));
+        assert!(world.opened.is_empty(), "shards move in calm");
+    });
+}
+
+#[test]
 fn a_settled_replica_sends_three_requests_a_round_however_many_shards_it_has() {
     for count in [10, 1024] {
         let mut world = settled_group(0, 10, count);

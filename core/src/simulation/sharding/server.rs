@@ -71,6 +71,10 @@ impl Server {
         Ok(Reply::Done)
     }
 
+    pub(super) fn delete_all(&mut self) {
+        *self = Self { version: self.version, ..Self::default() };
+    }
+
     /// The version of a shard's Lease, if that names `caller`.
     pub(super) fn title(&self, shard: u32, caller: &Caller) -> Option<String> {
         let (record, member) = self.shards.get(&(caller.count, shard))?;

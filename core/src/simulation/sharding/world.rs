@@ -8,7 +8,7 @@ use fastrand::Rng;
 use super::replica::{Input, Output, Replica};
 use super::server::{Caller, Server};
 use crate::Error;
-use crate::election::{ShardAsk, Standing, Timing};
+use crate::election::{ShardAsk, Sharder, Standing, Timing};
 use crate::simulation::one_in;
 
 enum Event {
@@ -158,7 +158,8 @@ impl World {
         if let Some(rival) = ended.sharder().and_then(|it| it.rival()) {
             self.refusals.push(rival.to_owned());
         } else if !ended.leaving {
-            let next = Replica::new(ended.caller.count, ended.timing, self.time, &mut self.random);
+            let begins = self.time + ended.sharder().map(Sharder::pause).unwrap_or_default();
+            let next = Replica::new(ended.caller.count, ended.timing, begins, &mut self.random);
             self.replicas.entry(at).or_insert(next).cut_off_until = ended.cut_off_until;
             self.set_alarm(at);
         }
