@@ -88,13 +88,19 @@ def _build_scalar(kind: type, value: Any, path: str) -> Any:
         if issubclass(kind, enum.Enum):
             return kind(value)
         if kind is datetime.datetime and isinstance(value, str):
-            return datetime.datetime.fromisoformat(value.replace("Z", "+00:00"))
+            return _timestamp(value)
     except ValueError:
         pass
     if kind is float and type(value) is int:
         return float(value)
     _require(type(value) is kind, path, f"of type {kind.__name__}")
     return value
+
+
+def _timestamp(text: str) -> datetime.datetime:
+    # Python 3.10 reads neither "Z" nor a fraction of any length but three and six digits.
+    text = re.sub(r"\.(\d+)", lambda digits: "." + digits[1][:6].ljust(6, "0"), text)
+    return datetime.datetime.fromisoformat(text.replace("Z", "+00:00"))
 
 
 def _require(holds: bool, path: str, expected: str) -> None:

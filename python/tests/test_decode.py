@@ -2,6 +2,7 @@ import base64
 import logging
 import traceback
 from dataclasses import dataclass, field
+from datetime import datetime, timezone
 
 import pydantic
 import pytest
@@ -73,6 +74,17 @@ async def test_dataclasses_nest_and_take_camel_case_fields(synced, pods):
         Pod("v1", PodSpec(containers, "node-1")),
         Pod("v1", PodSpec(containers)),
     ]
+
+
+@pytest.mark.parametrize(("fraction", "micros"), [("", 0), (".5", 500000), (".123456789", 123456)])
+async def test_a_timestamp_may_have_a_fraction_of_any_length(synced, configmaps, fraction, micros):
+    @dataclass
+    class Stamped:
+        data: dict[str, datetime]
+
+    configmaps.create(configmap("a", at=f"2026-01-02T03:04:05{fraction}Z"))
+    expected = datetime(2026, 1, 2, 3, 4, 5, micros, timezone.utc)
+    assert (await synced(decode=Stamped)).list() == [Stamped({"at": expected})]
 
 
 @pytest.mark.parametrize("model", [DataclassWidget, PydanticWidget])
