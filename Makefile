@@ -1,4 +1,4 @@
-# Needs Rust, Python 3.10, Node 20, a JDK 17 and Maven, or later. Everything else is installed into .tools/.
+# Needs Rust, Python 3.10, Node 20.19, a JDK 17 and Maven, or later. Everything else is installed into .tools/.
 #
 #   PROFILE             cargo profile for `develop`; lint and tests share `dev`, and its artifacts
 #   ARGS                passed to pytest by `test-python`, and to the benchmark by `bench`
@@ -36,6 +36,8 @@ CSHARP = $(shell find bindings/csharp examples tests -name '*.cs' -not -path '*/
 FORMAT_CSHARP = $(DOTNET) format whitespace --folder --include $(CSHARP)
 WITH_SERVER := $(BIN)/python -m tools.apiserver run --
 
+# Debug packages never replace those of a release.
+export DECKWATCH_DIST = $(if $(filter release,$(PROFILE)),dist,target/dist)
 # PyO3 is rebuilt whenever it sees another interpreter.
 export PYO3_PYTHON := $(CURDIR)/$(BIN)/python
 # A build is too brief for the JVM's optimising compiler to pay.
@@ -90,8 +92,10 @@ test-python: develop packages
 	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile $(ARGS)
 
 # Each route compiles the core from nothing.
+test-release: DECKWATCH_DIST = dist
 test-release: dist
-	$(BIN)/pytest tests/release tests/test_install.py
+	$(BIN)/pytest tests/test_sample.py -k "node or kotlin or csharp"
+	$(BIN)/pytest tests/test_install.py tests/release
 
 # Adds to tests/api/*.txt, which `test` holds each language's public API to.
 api: develop-node jar nupkg
@@ -108,13 +112,13 @@ dist:
 packages: wheel tarball jar nupkg
 
 wheel: $(VENV)/.installed
-	rm -f dist/*.whl
-	cd python && ../$(BIN)/maturin build --profile $(PROFILE) --out ../dist
-	cd python && ../$(BIN)/maturin sdist --out ../dist
+	rm -f $(DECKWATCH_DIST)/*.whl
+	cd python && ../$(BIN)/maturin build --profile $(PROFILE) --out ../$(DECKWATCH_DIST)
+	cd python && ../$(BIN)/maturin sdist --out ../$(DECKWATCH_DIST)
 
 tarball: $(NODE_TOOLS)
-	mkdir -p dist
-	cd node && DECKWATCH_PROFILE=$(PROFILE) npm pack --loglevel error --pack-destination ../dist
+	mkdir -p $(DECKWATCH_DIST)
+	cd node && DECKWATCH_PROFILE=$(PROFILE) npm pack --loglevel error --pack-destination ../$(DECKWATCH_DIST)
 
 generated:
 	cargo build --profile $(PROFILE) -p deckwatch-ffi
@@ -123,11 +127,11 @@ generated:
 # Also installs it in the local Maven repository.
 jar: generated
 	$(MAVEN) -f bindings/kotlin install
-	mkdir -p dist
-	cp bindings/kotlin/target/deckwatch-*.jar dist/
+	mkdir -p $(DECKWATCH_DIST)
+	cp bindings/kotlin/target/deckwatch-*.jar $(DECKWATCH_DIST)/
 
 nupkg: generated $(VENV)/.installed
-	$(DOTNET) pack bindings/csharp/Deckwatch --output dist --verbosity quiet
+	$(DOTNET) pack bindings/csharp/Deckwatch --output $(DECKWATCH_DIST) --verbosity quiet
 
 develop-node: $(NODE_TOOLS)
 	DECKWATCH_PROFILE=$(PROFILE) node node/scripts/build.mjs
@@ -180,7 +184,7 @@ fuzz:
 			target/fuzz/$$name tests/fuzz/seeds; \
 	done
 
-# Also needs Go, for client-go.
+# Also needs Go 1.26 for client-go, and Python 3.11 for kopf.
 bench: export PYO3_PYTHON := $(CURDIR)/$(BENCH_VENV)/bin/python
 bench: $(BENCH_VENV)/.installed $(NODE_TOOLS)
 	node node/scripts/build.mjs

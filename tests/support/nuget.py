@@ -13,11 +13,11 @@ import subprocess
 from pathlib import Path
 
 from tests.support.markdown import Block, code_blocks
-from tests.support.packages import VERSION
+from tests.support.packages import DIST, VERSION
 from tools import dotnet
 
 ROOT = Path(__file__).parents[2]
-PACKAGE = ROOT / f"dist/Deckwatch.{VERSION}.nupkg"
+PACKAGE = DIST / f"Deckwatch.{VERSION}.nupkg"
 CHECKS = ROOT / "tests/csharp"
 _SAMPLE = ROOT / "examples/sample/Controller.cs"
 _DRIVER = ROOT / "tests/scenarios/drivers/csharp.cs"

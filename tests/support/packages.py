@@ -1,5 +1,6 @@
-"""The packages that `make dist` left in `dist/`, and ways to try one as a new user would."""
+"""The packages that `make packages` built, and ways to try one as a new user would."""
 
+import os
 import re
 import subprocess
 import venv
@@ -10,13 +11,14 @@ from tests.support.markdown import code_blocks
 from tests.support.program import launch
 
 ROOT = Path(__file__).parents[2]
+DIST = ROOT / os.environ.get("DECKWATCH_DIST", "target/dist")
 VERSION = re.search(r'^version = "(.+)"', (ROOT / "Cargo.toml").read_text(), re.MULTILINE)[1]
 
 
 def built(pattern: str) -> Path:
-    """The one file of this version in `dist/`. `{}` stands for the version."""
-    found = list((ROOT / "dist").glob(pattern.format(VERSION)))
-    assert len(found) == 1, f"expected `make dist` to leave one {pattern}, not {found}"
+    """The one package of this version. `{}` stands for the version."""
+    found = list(DIST.glob(pattern.format(VERSION)))
+    assert len(found) == 1, f"expected one {pattern} in {DIST}, not {found}"
     return found[0]
 
 
