@@ -9,6 +9,7 @@ A block after `<!-- runs until stopped -->` must print a line, and then end on C
 import functools
 import json
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -17,9 +18,12 @@ import pytest
 
 from tests.kubeconfig import pki
 from tests.support import maven, npm, nuget
+from tests.support.admin import Admin
 from tests.support.manifests import pod
 from tests.support.markdown import code_blocks
 from tests.support.program import launch
+from tests.support.waiting import eventually_blocking
+from tools import apiserver
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "node/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -145,6 +149,29 @@ def test_a_code_block_runs(block, kubeconfig, request, tmp_path_factory):
         else:
             program.finish()
             assert stack_trace not in program.stderr
+
+
+def test_the_kubectl_commands_work_as_typed(tmp_path):
+    # Those of webhooks.md need cert-manager. tests/webhooks checks their manifests.
+    pages = [page for page in PAGES if page.name != "webhooks.md"]
+    shell = "".join(it.code for page in pages for it in code_blocks(page) if it.language == "sh")
+    lines = [line for line in shell.splitlines() if line.startswith("kubectl ")]
+    assert len(lines) > 5
+    with apiserver.running() as server:
+        options = [f"--kubeconfig={server.kubeconfig}", f"--cache-dir={tmp_path / 'cache'}"]
+        for line in lines:
+            if "get lease" in line:
+                elect_the_sample(server, tmp_path)
+            command = [server.binaries / "kubectl", *options, *shlex.split(line, comments=True)[1:]]
+            subprocess.run(command, cwd=ROOT, check=True, timeout=60)
+
+
+def elect_the_sample(server, folder):
+    """Stands in for the kubelet, which would start the Deployment's pods."""
+    kubeconfig = server.write_kubeconfig(folder / "kubeconfig", namespace="foo-system")
+    leases = Admin(server).resource("leases", "foo-system", "coordination.k8s.io/v1")
+    with launch([sys.executable, SAMPLE / "controller.py"], kubeconfig):
+        eventually_blocking(leases.names)
 
 
 def test_the_demo_repairs_a_deployment_without_a_server(tmp_path):

@@ -12,7 +12,7 @@ import time
 import pytest
 
 from tests.support.manifests import configmap, deployment, pod, widget
-from tests.support.markdown import python_blocks
+from tests.support.markdown import code_blocks
 from tests.support.program import launch
 from tests.support.waiting import eventually_blocking
 from tools.apiserver import HOST
@@ -112,11 +112,11 @@ def test_a_program_that_fails_is_reported_with_its_output(tmp_path):
         program.finish()
 
 
-def test_python_blocks_are_found_with_their_marks(tmp_path):
+def test_code_blocks_are_found_with_their_marks(tmp_path):
     page = tmp_path / "page.md"
     page.write_text(
         "```sh\nls\n```\n```python\na\n```\n"
         "<!-- runs until stopped -->\n\n  ```python\n  b\n  ```\n"
     )
-    found = [(block.line, block.code, block.runs_until_stopped) for block in python_blocks(page)]
-    assert found == [(5, "a\n", False), (10, "b\n", True)]
+    found = [(block.line, block.code, block.runs_until_stopped) for block in code_blocks(page)]
+    assert found == [(2, "ls\n", False), (5, "a\n", False), (10, "b\n", True)]

@@ -1,5 +1,5 @@
 name: Toolchains
-description: The oldest version of each language that deckwatch supports
+description: The oldest release series of each language that deckwatch supports
 
 runs:
   using: composite

@@ -1,6 +1,6 @@
 """The same random requests go to the fake and to the real server, which must answer alike.
 
-DECKWATCH_SEEDS=13-99 runs other seeds.
+DECKWATCH_FAKE_SEEDS=13-99 runs other seeds.
 """
 
 import json
@@ -12,7 +12,7 @@ import pytest
 from tests.fake.random_requests import ROOTS, RandomRequests
 
 STEPS = 60
-FIRST, _, LAST = os.environ.get("DECKWATCH_SEEDS", "1-12").partition("-")
+FIRST, _, LAST = os.environ.get("DECKWATCH_FAKE_SEEDS", "1-12").partition("-")
 
 
 class Side:

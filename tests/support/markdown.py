@@ -30,7 +30,3 @@ def code_blocks(page: Path) -> list[Block]:
         )
         for match in _BLOCK.finditer(text)
     ]
-
-
-def python_blocks(page: Path) -> list[Block]:
-    return [block for block in code_blocks(page) if block.language == "python"]
