@@ -46,7 +46,7 @@ class Burst:
     deferred_cpu: float
     """In the quiet seconds after that."""
     rss_growth: int
-    """From `ready` to the end of the quiet seconds."""
+    """To the end of the quiet seconds, from `ready` or from the sync of the last warm-up."""
     stall: float | None
     """Over the burst and the quiet seconds."""
     times: dict[str, int]
@@ -71,8 +71,9 @@ class Meter:
     def __init__(self, client: Child, before: "Meter | None" = None) -> None:
         self.client = client
         self.versions: str = before.versions if before else client.expect("ready", REPLY_SECONDS)
-        self._heap: int = before._heap if before else 0
-        self._memory_when_ready = client.rss_bytes() + self._heap
+        # Counting from the end of the round before would hide what its changes had freed.
+        self._baseline: int = before._memories[0] if before else client.rss_bytes()
+        self._memories: list[int] = []
 
     def burst(self, signal: Callable[[], None], due: Due, quiet: float = QUIET_SECONDS) -> Burst:
         client = self.client
@@ -83,8 +84,8 @@ class Meter:
         time.sleep(quiet)
         settled, rss = client.cpu_seconds(), client.rss_bytes()
         report = self.check(due)
-        self._heap = report.get("heap", 0)
-        growth = rss + self._heap - self._memory_when_ready
+        self._memories.append(rss + report.get("heap", 0))
+        growth = self._memories[-1] - self._baseline
         stall, times = report.get("stall"), report.get("times") or {}
         return Burst(ended - began, settled - ended, growth, stall, times)
 

@@ -64,9 +64,8 @@ def launch(
         child, run = None, None
         for _ in range(client.warm_ups + 1):
             if run:
-                # The next round counts from the memory that this one leaves.
-                run.sync(quiet=0)
-                run.modify()
+                run.sync()
+                run.modify(quiet=0)
             server = stack.enter_context(replay(kubeconfig, pods, events, churn))
             env = environment(kubeconfig, scenario, pods, events) | {"BENCH_URL": server.url}
             dues = (

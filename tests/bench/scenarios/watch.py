@@ -38,8 +38,8 @@ def report(results: Results) -> str:
     parts = [
         figures.table((results[name] for name in order), COLUMNS),
         f"CPU covers all threads. Quiet CPU is spent in the {protocol.QUIET_SECONDS} s after a "
-        "burst. RSS is the growth from before connecting to the end of the quiet after sync. "
-        "A client with no event loop has no stall.",
+        "burst. RSS is the growth from before connecting, or from the sync of the last warm-up, "
+        "to the end of the quiet after sync. A client with no event loop has no stall.",
     ]
     parts += [
         f"{result.client.title} ran on only {result.pods:,} pods: its totals are for that many."
