@@ -7,8 +7,12 @@ from collections.abc import Callable
 from . import _native
 from ._errors import ClosedError
 
-# How long a busy consumer keeps the event loop before other tasks get a turn.
+# How long the busy consumers together keep the event loop before other tasks get a turn.
 _TURN = 0.001
+# Any shorter, and giving way would cost more than the work.
+_LEAST_SHARE = 0.000_05
+
+_giving_way: set["Pace"] = set()
 
 
 class Pace:
@@ -21,11 +25,16 @@ class Pace:
         return time.monotonic() >= self._turn_ends
 
     async def give_way(self) -> None:
-        await asyncio.sleep(0)
+        _giving_way.add(self)
+        try:
+            await asyncio.sleep(0)
+        finally:
+            _giving_way.discard(self)
         self.restart()
 
     def restart(self) -> None:
-        self._turn_ends = time.monotonic() + _TURN
+        share = max(_TURN / (len(_giving_way) + 1), _LEAST_SHARE)
+        self._turn_ends = time.monotonic() + share
 
 
 def remaining(timeout: float | None) -> Callable[[], float | None]:
