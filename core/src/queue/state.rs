@@ -11,6 +11,7 @@ use crate::store::{Event, EventKind};
 
 /// After this many changes in a row, one routine key gets a turn, so that churn cannot starve it.
 const FAIRNESS: u32 = 100;
+const KEPT_CAPACITY: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Priority {
@@ -189,6 +190,10 @@ impl WorkQueue {
         let is_idle = |entry: &Entry| entry.wanted.is_none() && entry.timers == [None; 2];
         if self.keys.get(key).is_some_and(is_idle) {
             self.used_bytes -= self.keys.remove(key).map_or(0, |entry| weight(&entry.events));
+            // The first listing puts every key here at once, and that room is not needed again.
+            if self.keys.capacity() > KEPT_CAPACITY.max(self.keys.len() * 8) {
+                self.keys.shrink_to_fit();
+            }
         }
     }
 
@@ -260,5 +265,25 @@ impl WorkQueue {
             self.timers.remove(&(old, key.clone(), timer));
         }
         self.timers.extend(at.map(|at| (at, key.clone(), timer)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_room_for_a_long_line_is_given_back() {
+        let (now, second) = (Instant::now(), Duration::from_secs(1));
+        let settings =
+            QueueSettings { first_backoff: second, max_backoff: second, buffer_bytes: 0 };
+        let (mut queue, mut done) = (WorkQueue::new(settings), 0);
+        (0..20_000).for_each(|key| queue.add(&key.to_string(), Priority::Routine, None, now));
+        while let Some(job) = queue.pop(now) {
+            queue.finish(&job.key, Outcome::Done, now);
+            done += 1;
+        }
+        assert_eq!(done, 20_000);
+        assert!(queue.keys.capacity() <= KEPT_CAPACITY);
     }
 }
