@@ -16,6 +16,15 @@ pub(crate) struct Timing {
     pub retry: Duration,
 }
 
+impl Timing {
+    /// Whether a term that lasts `until` must be renewed now, as the next round may be too late.
+    pub(super) fn runs_low(&self, until: Instant, now: Instant) -> bool {
+        let Self { renew_deadline, retry, .. } = *self;
+        let for_the_write = (renew_deadline / 4).min((renew_deadline - retry) / 2);
+        until < now + (retry + for_the_write).max(renew_deadline / 2)
+    }
+}
+
 /// A Lease as the server holds it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Record {

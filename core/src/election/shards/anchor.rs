@@ -83,8 +83,7 @@ impl Anchor {
             let share = record.duration.div_duration_f64(self.timing.duration).min(1.0);
             self.extend(before.asked + self.timing.renew_deadline.mul_f64(share));
         }
-        let runs_low =
-            self.safe_until.is_none_or(|until| until < now + self.timing.renew_deadline / 2);
+        let runs_low = self.safe_until.is_none_or(|until| self.timing.runs_low(until, now));
         if keeper || runs_low { write } else { Verdict::Wait }
     }
 

@@ -207,7 +207,9 @@ impl Sharder {
         let shards = self.holdings.all();
         let is_news = own.as_ref().is_none_or(|it| !it.shards.iter().eq(&shards));
         let departs = self.leaving && shards.is_empty();
-        if self.anchor.safe_until.is_some() && !departs && (is_news || now >= self.next_renewal) {
+        let runs_low = self.renewed_until.is_some_and(|until| self.timing.runs_low(until, now));
+        let is_due = is_news || runs_low || now >= self.next_renewal;
+        if self.anchor.safe_until.is_some() && !departs && is_due {
             self.renewed_until.get_or_insert(now + self.timing.renew_deadline);
             self.send(Ask::Renew(own.map(|it| it.record), shards), now);
         }

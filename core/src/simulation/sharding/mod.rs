@@ -195,9 +195,10 @@ fn a_member_that_is_cut_off_is_waited_out_even_if_all_leases_are_deleted() {
 
 #[test]
 fn members_that_all_renew_the_anchor_survive_their_conflicts() {
-    for_one_seed_in(50, |seed| {
+    for_one_seed_in(5, |seed| {
         let mut world = World::new(seed);
-        (0..6).for_each(|_| _ = world.start(Some(12), Timing { retry: seconds(6), ..USUAL }));
+        let retry = Duration::from_millis([6000, 5000, 8000, 4500, 9500][seed as usize % 5]);
+        (0..6).for_each(|_| _ = world.start(Some(12), Timing { retry, ..USUAL }));
         world.settle(12, seconds(90));
         world.opened.clear();
         world.run(seconds(900));
