@@ -77,7 +77,8 @@ def _comparison(subject: Result, peer: Result, targets: Targets, columns: Column
             outcome = "met, but not with quiet CPU"
         if burst is not None and burst > 1:
             lost.append(heading)
-        runs = zip(subject.values(figure), peer.values(figure), strict=False)
+        own, others = subject.values(figure), peer.values(figure)
+        runs = zip(own, others, strict=True) if len(own) == len(others) else []
         each = [ours / theirs for ours, theirs in runs if theirs]
         spread = f"{min(each):.3f} to {max(each):.3f}" if len(each) > 1 else ""
         rows.append([heading, _shown(burst), spread, _shown(whole), str(target or ""), outcome])

@@ -31,7 +31,8 @@ def report(results: Results) -> str:
         figures.table(results.values(), COLUMNS),
         f"{EVENTS_PER_POD} events per pod go to random pods, as fast as the client reads. Of each "
         f"{EVENTS_PER_REPLACEMENT}, one deletes a pod and one adds its successor. RSS is the "
-        "growth from before connecting.",
+        "growth from before connecting. deckwatch's `buffer_bytes` is lifted, so that it merges no "
+        "events and does the same work as its peers.",
     ]
     compared = dict.fromkeys(["event", "rss_at_end", "drift"])
     pairs = [(SUBJECT, peer, compared) for peer in ("client-go", "kube-rs")]

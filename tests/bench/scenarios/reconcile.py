@@ -56,8 +56,7 @@ def _row(result: Result) -> list[str]:
 
 def _ratios(subject: Result, peer: Result) -> list[str]:
     burst, whole = (_median(subject, it) / _median(peer, it) for it in ("cpu", "with_quiet"))
-    pairs = zip(subject.values("cpu"), peer.values("cpu"), strict=False)
-    each = [ours / theirs for ours, theirs in pairs]
+    each = [ours / _median(peer, "cpu") for ours in subject.values("cpu")]
     cells = [_label(peer), f"{burst:.3f}", f"{min(each):.3f} to {max(each):.3f}", f"{whole:.3f}"]
     if peer.client.name != BASELINE:
         return [*cells, "none", ""]

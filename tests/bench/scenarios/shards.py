@@ -16,8 +16,8 @@ from ..manifest import Client
 from ..replay.script import crc
 from ..rounds import Results, Sample
 
-# The cache must outweigh what a replica pays whatever it holds.
-SIZES = {50_000: 1}
+# Two sizes, since RSS includes what a replica pays whatever it holds.
+SIZES = {50_000: 1, 150_000: 1}
 SHARDS = 16
 ONE, MANY = "one-replica", "four-replicas"
 TARGET = 0.35
