@@ -355,8 +355,10 @@ async def test_a_new_holder_sees_the_last_ones_writes_though_its_watch_is_late(
     assert new.shards == [] and seen == []
 
     proxy.restore()
-    assert await eventually(lambda: seen) == ["2"]
+    await eventually(lambda: seen)
     await new.stop()
+    # Taking the shard and the late event may each cause a reconcile.
+    assert set(seen) == {"2"}
 
 
 async def test_a_context_that_outlives_its_handler_cannot_write_once_its_shard_has_moved(
