@@ -6,5 +6,5 @@ import sys
 from tools.conda import installed
 
 if __name__ == "__main__":
-    program = installed("actionlint", "actionlint") / "bin" / "actionlint"
+    program = str(installed("actionlint", "actionlint") / "bin" / "actionlint")
     os.execv(program, [program, *sys.argv[1:]])
