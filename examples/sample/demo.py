@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+from collections.abc import AsyncIterator
 from pathlib import Path
 
 from controller import operate
@@ -10,6 +11,17 @@ from controller import operate
 from deckwatch.testing import FakeCluster
 
 HERE = Path(__file__).parent
+
+
+@contextlib.asynccontextmanager
+async def controller_on(fake: FakeCluster) -> AsyncIterator[None]:
+    running = asyncio.create_task(operate(fake.connect()))
+    try:
+        yield
+    finally:
+        running.cancel()
+        with contextlib.suppress(asyncio.CancelledError):
+            await running
 
 
 async def tell_story(fake: FakeCluster) -> None:
@@ -24,19 +36,20 @@ async def tell_story(fake: FakeCluster) -> None:
         if not found:
             print("   no Deployment")
 
-    print("\n1. A Foo is made. The controller gives it a Deployment.")
-    await fake.load(HERE / "foo.yaml")
-    await show()
-
-    print("\n2. An outage cuts the controller's watches, and the Deployment is deleted unseen.")
-    async with fake.disconnected(expire_history=True):
-        await deployments.delete("example-web")
+    async with controller_on(fake):
+        print("\n1. A Foo is made. The controller gives it a Deployment.")
+        await fake.load(HERE / "foo.yaml")
         await show()
 
-    print("\n3. The outage ends. The controller lists again, finds the loss, and repairs it.")
-    await show()
+        print("\n2. An outage cuts the controller's watches, and the Deployment is deleted unseen.")
+        async with fake.disconnected(expire_history=True):
+            await deployments.delete("example-web")
+            await show()
 
-    print("\n4. The Foo is deleted, and its Deployment goes with it.")
+        print("\n3. The outage ends. The controller lists again, finds the loss, and repairs it.")
+        await show()
+
+    print("\n4. The controller stops. The Foo is deleted, and its Deployment goes with it.")
     await foos.delete("example")
     await show()
 
@@ -47,13 +60,7 @@ async def main() -> None:
     async with FakeCluster() as fake:
         await fake.load(HERE / "crd.yaml")
         print(f"examples/sample/controller.py runs on a fake cluster at {fake.url}")
-        running = asyncio.create_task(operate(fake.connect()))
-        try:
-            await tell_story(fake)
-        finally:
-            running.cancel()
-            with contextlib.suppress(asyncio.CancelledError):
-                await running
+        await tell_story(fake)
 
 
 if __name__ == "__main__":
