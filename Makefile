@@ -4,7 +4,7 @@
 #   ARGS                passed to pytest by `test-python`, and to the benchmark by `bench`
 #   IN                  the language of the controller that `sample` runs on the current kubeconfig
 #   WORKERS             how many processes share pytest's tests, each with an API server of its own
-#   SOAK_SECONDS        how long `soak` runs an operator under churn and faults
+#   SOAK_FAULTS         how many faults `soak` puts an operator through, under churn
 #   FORCE               lets `api` drop what was removed or changed
 #   SEEDS               how many simulations `soak` runs
 #   FUZZ_SECONDS        how long `fuzz` runs each target

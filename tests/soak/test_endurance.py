@@ -1,4 +1,4 @@
-"""An operator under churn and faults on the real server, for `SOAK_SECONDS`: see `make soak`."""
+"""An operator under churn and `SOAK_FAULTS` faults on the real server: see `make soak`."""
 
 import base64
 import itertools
@@ -7,14 +7,13 @@ import os
 import random
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
 from tests.support.waiting import eventually_blocking
 
-SECONDS = float(os.environ.get("SOAK_SECONDS", "300"))
+FAULTS = int(os.environ.get("SOAK_FAULTS", "20"))
 OBJECTS = 500
 WRITES_PER_STEP = 150
 # What each may rise by, from the middle of the run to its end.
@@ -34,30 +33,35 @@ def usage(pid):
 class Churn:
     """Seeded creations, changes and deletions. The filler is random, since the cache compresses."""
 
-    def __init__(self, configmaps):
-        self.configmaps, self.random, self.versions = configmaps, random.Random(0), {}
+    def __init__(self, admin, namespace):
+        self.admin, self.namespace = admin, namespace
+        self.random, self.versions = random.Random(0), {}
 
     def write(self, count):
-        for _ in range(count):
-            name = f"o{self.random.randrange(OBJECTS)}"
-            filler = base64.b64encode(self.random.randbytes(3000)).decode()
-            labels = {"team": f"t{self.random.randrange(5)}"}
-            body = {"metadata": {"name": name, "labels": labels}, "data": {"n": filler}}
-            if name not in self.versions:
-                self.versions[name] = self.configmaps.create(body)["metadata"]["resourceVersion"]
-            elif self.random.random() < 0.2:
-                self.configmaps.delete(name)
-                del self.versions[name]
-            else:
-                stored = self.configmaps.patch(name, body)
-                self.versions[name] = stored["metadata"]["resourceVersion"]
+        with self.admin.on_one_connection() as admin:
+            for _ in range(count):
+                self.write_one(admin.resource("configmaps", self.namespace))
+
+    def write_one(self, configmaps):
+        name = f"o{self.random.randrange(OBJECTS)}"
+        filler = base64.b64encode(self.random.randbytes(3000)).decode()
+        labels = {"team": f"t{self.random.randrange(5)}"}
+        body = {"metadata": {"name": name, "labels": labels}, "data": {"n": filler}}
+        if name not in self.versions:
+            self.versions[name] = configmaps.create(body)["metadata"]["resourceVersion"]
+        elif self.random.random() < 0.2:
+            configmaps.delete(name)
+            del self.versions[name]
+        else:
+            self.versions[name] = configmaps.patch(name, body)["metadata"]["resourceVersion"]
 
 
-@pytest.mark.timeout(SECONDS + 600)
+@pytest.mark.timeout(FAULTS * 180)
 def test_an_operator_stays_flat_and_ends_with_what_the_server_holds(
-    server, proxy, proxied_kubeconfig, configmaps, namespace, tmp_path
+    server, admin, proxy, proxied_kubeconfig, configmaps, namespace, tmp_path
 ):
-    churn = Churn(configmaps)
+    assert FAULTS >= 8, "SOAK_FAULTS must be at least 8, so that each quarter of the run has two"
+    churn = Churn(admin, namespace)
     churn.write(OBJECTS * 3)
 
     def lose_history():
@@ -81,15 +85,15 @@ def test_an_operator_stays_flat_and_ends_with_what_the_server_holds(
     command = [sys.executable, Path(__file__).with_name("busy_operator.py")]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     environment = os.environ | {"KUBECONFIG": proxied_kubeconfig}
-    samples, end = [], time.monotonic() + SECONDS
+    samples = []
     with (
         (tmp_path / "log").open("w") as log,
         subprocess.Popen(command, env=environment, stderr=log, **pipes) as operator,
     ):
         try:
             faults = itertools.cycle([proxy.reset, lose_history, go_silent, proxy.reset, crash])
-            while time.monotonic() < end:
-                next(faults)()
+            for fault in itertools.islice(faults, FAULTS):
+                fault()
                 churn.write(WRITES_PER_STEP * 10)
                 eventually_blocking(current, timeout=90)
                 samples.append(usage(operator.pid))
@@ -98,7 +102,6 @@ def test_an_operator_stays_flat_and_ends_with_what_the_server_holds(
             operator.kill()
 
     quarter = len(samples) // 4
-    assert quarter >= 2, f"only {len(samples)} faults fit into SOAK_SECONDS"
     middle, last = samples[quarter : 2 * quarter], samples[-quarter:]
     peaks = {name: [max(it[name] for it in part) for part in (middle, last)] for name in SLACK}
     print(f"{len(samples)} faults; peaks in the second and last quarters: {peaks}")

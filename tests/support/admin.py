@@ -2,7 +2,9 @@
 
 import contextlib
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from http.client import HTTPSConnection
 from typing import Any
 
 from tests.support.waiting import eventually_blocking
@@ -21,10 +23,17 @@ class ApiError(Exception):
 
 
 class Admin:
-    """A blocking client with every right."""
+    """A blocking client with every right. Each request connects anew, so it outlives a crash."""
 
-    def __init__(self, server: ApiServer) -> None:
+    def __init__(self, server: ApiServer, kept: HTTPSConnection | None = None) -> None:
         self._server = server
+        self._kept = kept
+
+    @contextlib.contextmanager
+    def on_one_connection(self) -> Iterator["Admin"]:
+        """For many requests in a row, from one thread."""
+        with contextlib.closing(self._server.connection()) as connection:
+            yield Admin(self._server, connection)
 
     def request(
         self, method: str, path: str, body: Any = None, content_type: str = "application/json"
@@ -35,7 +44,10 @@ class Admin:
             "User-Agent": USER_AGENT,
         }
         payload = None if body is None else json.dumps(body, ensure_ascii=False).encode()
-        with contextlib.closing(self._server.connection()) as connection:
+        with contextlib.ExitStack() as stack:
+            connection = self._kept or self._server.connection()
+            if not self._kept:
+                stack.callback(connection.close)
             connection.request(method, path, payload, headers)
             response = connection.getresponse()
             answer = response.read()
