@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from tests.support.npm import NODE
 from tests.support.packages import ROOT, built, check_readme_example, python_with
 
 pytestmark = pytest.mark.timeout(1800)
@@ -26,4 +27,4 @@ def test_pip_builds_a_package_that_watches(route, tmp_path, admin, namespace, ku
 
 def test_npm_builds_a_package_that_watches_from_a_git_url(tmp_path, admin, namespace, kubeconfig):
     subprocess.run(["npm", "install", f"--prefix={tmp_path}", GIT_URL], cwd=tmp_path, check=True)
-    check_readme_example(["node"], tmp_path / "example.mjs", admin, namespace, kubeconfig)
+    check_readme_example([NODE], tmp_path / "example.mjs", admin, namespace, kubeconfig)
