@@ -89,9 +89,15 @@ class TestDiscovery:
     def test_a_definition_serves_all_its_versions_until_it_is_deleted(self, api, namespace):
         definitions = Collection(api, DEFINITIONS)
         assert definitions.create(crd("short.example.com", "Bolt", ["v1", "v2"])).code == 201
-        eventually_blocking(
-            lambda: definitions.get("bolts.short.example.com").ok["status"]["conditions"]
-        )
+
+        def established():
+            conditions = definitions.get("bolts.short.example.com").ok["status"]["conditions"]
+            return ("Established", "True") in [
+                (it["type"], it["status"]) for it in conditions or []
+            ]
+
+        # Until then, the scope may still change.
+        eventually_blocking(established)
         assert definitions.get("bolts.short.example.com").ok["status"]["storedVersions"] == ["v1"]
         moved = definitions.patch("bolts.short.example.com", {"spec": {"scope": "Cluster"}})
         assert moved.refusal == INVALID
