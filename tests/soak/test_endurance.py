@@ -39,8 +39,9 @@ class Churn:
 
     def write(self, count):
         with self.admin.on_one_connection() as admin:
+            configmaps = admin.resource("configmaps", self.namespace)
             for _ in range(count):
-                self.write_one(admin.resource("configmaps", self.namespace))
+                self.write_one(configmaps)
 
     def write_one(self, configmaps):
         name = f"o{self.random.randrange(OBJECTS)}"

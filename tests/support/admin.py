@@ -32,8 +32,13 @@ class Admin:
     @contextlib.contextmanager
     def on_one_connection(self) -> Iterator["Admin"]:
         """For many requests in a row, from one thread."""
-        with contextlib.closing(self._server.connection()) as connection:
+        with self._connection() as connection:
             yield Admin(self._server, connection)
+
+    def _connection(self) -> contextlib.AbstractContextManager[HTTPSConnection]:
+        if self._kept:
+            return contextlib.nullcontext(self._kept)
+        return contextlib.closing(self._server.connection())
 
     def request(
         self, method: str, path: str, body: Any = None, content_type: str = "application/json"
@@ -44,10 +49,7 @@ class Admin:
             "User-Agent": USER_AGENT,
         }
         payload = None if body is None else json.dumps(body, ensure_ascii=False).encode()
-        with contextlib.ExitStack() as stack:
-            connection = self._kept or self._server.connection()
-            if not self._kept:
-                stack.callback(connection.close)
+        with self._connection() as connection:
             connection.request(method, path, payload, headers)
             response = connection.getresponse()
             answer = response.read()
