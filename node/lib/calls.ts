@@ -15,6 +15,11 @@ export interface Question {
   cancellation: AbortController;
 }
 
+/** An answer that is JSON already. */
+export class JsonText {
+  constructor(readonly text: string) {}
+}
+
 /** One function of the user's. The core's end is `calls`. */
 export class Callback {
   readonly calls: Calls = new native.Calls();
@@ -55,7 +60,8 @@ export class Callback {
 
   private async reply(id: number, question: Question): Promise<void> {
     try {
-      this.calls.answer(id, stringify((await this.answer(question)) ?? null));
+      const answer = await this.answer(question);
+      this.calls.answer(id, answer instanceof JsonText ? answer.text : stringify(answer ?? null));
     } catch (error) {
       this.calls.fail(id, describe(error));
     }

@@ -1,5 +1,6 @@
 import { Closing } from "./closing";
 import { Controller } from "./controller";
+import { Decoders } from "./decoders";
 import type { FilterOptions } from "./filters";
 import { type Health, healthOf, type HealthState } from "./health";
 import type { KubernetesObject, Plain } from "./json";
@@ -43,6 +44,8 @@ export type Runnable = Controller<any> | Webhooks | readonly (Controller<any> | 
 
 /** A connection to a cluster, with the caches that its watches share. See `connect`. */
 export class Cluster extends Closing {
+  private readonly decoders = new Decoders();
+
   /** @internal */
   constructor(private readonly native: NativeCluster) {
     super();
@@ -65,7 +68,9 @@ export class Cluster extends Closing {
   watch<T>(kind: string, options?: WatchOptions): Watch<Plain<T>>;
   watch<T>(kind: string, options: WatchOptions & AnyDecodeOptions<T> = {}): Watch<T> {
     const [decoding, rest] = Model.split(checked(options));
-    return new Watch(this.native.watch(kind, encode(rest)), decoding);
+    const watch = new Watch(this.native.watch(kind, encode(rest)), decoding);
+    if (decoding.decode) this.decoders.add(kind, decoding.decode);
+    return watch;
   }
 
   /** Reads and writes a kind on the server. No request is made yet. */
@@ -73,7 +78,8 @@ export class Cluster extends Closing {
     kind: string,
     options: { namespace?: string | undefined } = {},
   ): Resource<T> {
-    return new Resource(this.native.resource(kind, checked(options, "namespace").namespace));
+    const { namespace } = checked(options, "namespace");
+    return new Resource(this.native.resource(kind, namespace), kind, this.decoders);
   }
 
   /** A new work queue. Its name labels its metrics, and `T` is the type of its events' objects. */

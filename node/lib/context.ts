@@ -1,18 +1,27 @@
-import { type KubernetesObject, stringify } from "./json";
-import { type Context as NativeContext, native } from "./native";
+import { bodyText, kindIn, statusText } from "./bodies";
+import type { KubernetesObject } from "./json";
+import type { Context as NativeContext, Row } from "./native";
 import {
   type Abortable,
   type ApplyOptions,
   checked,
   type DeleteOptions,
   type PatchOptions,
+  type StatusOptions,
   type WriteOptions,
 } from "./options";
+import { type Address, addressed, patchArguments } from "./overloads";
+import { parse } from "./parsing";
 import { request, requestOne } from "./requests";
 
 export interface OwnedOptions {
   /** Whether the primary becomes the owner. The default is that it does. */
   owned?: boolean;
+}
+
+export interface AdoptOptions {
+  /** Take over an existing object that has no controller. Another controller's is never taken. */
+  adopt?: boolean;
 }
 
 export interface EventOptions extends Abortable {
@@ -33,10 +42,10 @@ export class Context {
   /** @internal */
   constructor(
     private readonly native: NativeContext,
-    key: string,
+    private readonly primary: Row,
     private readonly cancellation: AbortController,
   ) {
-    this.key = key;
+    this.key = primary[0];
   }
 
   /** 1, plus the failures since this key was last reconciled. */
@@ -54,9 +63,16 @@ export class Context {
     return this.cancellation.signal;
   }
 
-  /** A forced server-side apply under the controller's name, with the primary as owner. */
-  apply<R = KubernetesObject>(body: object, options: ApplyOptions & OwnedOptions = {}): Promise<R> {
-    return this.send("apply", [], body, options);
+  /**
+   * A forced server-side apply under the controller's name, with the primary as owner.
+   *
+   * It rejects with a `ConflictError` if the object exists and is not the primary's child.
+   */
+  apply<R = KubernetesObject>(
+    body: object,
+    options: ApplyOptions & OwnedOptions & AdoptOptions = {},
+  ): Promise<R> {
+    return this.send("apply", {}, body, options);
   }
 
   /** Makes an object, with the primary as owner. */
@@ -64,7 +80,7 @@ export class Context {
     body: object,
     options: WriteOptions & OwnedOptions = {},
   ): Promise<R> {
-    return this.send("create", [], body, options);
+    return this.send("create", {}, body, options);
   }
 
   /** Patches the object of this kind and name or key. */
@@ -76,9 +92,12 @@ export class Context {
   ): Promise<R>;
   /** Patches the object that a body, such as the primary, describes. */
   patch<R = KubernetesObject>(target: object, patch: object, options?: PatchOptions): Promise<R>;
+  /** Patches the object that the patch's own `kind` and `metadata` name, else the primary. */
+  patch<R = KubernetesObject>(patch: object, options?: PatchOptions): Promise<R>;
   async patch(...args: unknown[]): Promise<unknown> {
-    const [target, [patch, options = {}]] = addressed(args);
-    return this.send("patch", target, patch, options as PatchOptions);
+    const [address, [patch, options = {}]] = patchArguments(args);
+    const kind = address.kind ?? kindIn(address.target ?? patch) ?? kindIn(parse(this.primary[1]));
+    return this.send("patch", address, patch, options as PatchOptions, kind);
   }
 
   /** Deletes the object of this kind and name or key. One that is already gone is no error. */
@@ -87,16 +106,16 @@ export class Context {
     name: string,
     options?: DeleteOptions,
   ): Promise<KubernetesObject | undefined>;
-  /** Deletes the object that a body describes. One that is already gone is no error. */
+  /** Deletes the object that a body describes, and no later one of its name. One that is already gone is no error. */
   delete(target: object, options?: DeleteOptions): Promise<KubernetesObject | undefined>;
   async delete(...args: unknown[]): Promise<unknown> {
-    const [target, [options = {}]] = addressed(args);
-    return this.send("delete", target, null, options as DeleteOptions);
+    const [address, [options = {}]] = addressed(args);
+    return this.send("delete", address, null, options as DeleteOptions);
   }
 
-  /** Merge-patches the primary's status with exactly this. */
-  async status<R = KubernetesObject>(status: object, options: Abortable = {}): Promise<R> {
-    return requestOne(checked(options, "signal"), () => this.native.status(stringify(status)));
+  /** Merge-patches the primary's status. `null` and `undefined` clear a field. */
+  status<R = KubernetesObject>(status: object, options: StatusOptions = {}): Promise<R> {
+    return requestOne(options, (rest) => this.native.status(statusText(status), false, rest));
   }
 
   /**
@@ -111,18 +130,15 @@ export class Context {
 
   private send<R>(
     verb: string,
-    [kind, name]: string[],
+    { kind, name, target }: Address,
     body: unknown,
     options: Abortable,
+    bodyKind?: string,
   ): Promise<R> {
-    return requestOne(options, (rest) => this.native.send(verb, kind, name, stringify(body), rest));
+    return requestOne(options, (rest) => {
+      const targetText = target === undefined ? undefined : bodyText(target);
+      const text = bodyText(body, bodyKind ?? kindIn(body));
+      return this.native.send(verb, kind, name, targetText, text, rest);
+    });
   }
-}
-
-/** The kind and key that the first one or two arguments name, and the other arguments. */
-function addressed(args: unknown[]): [string[], unknown[]] {
-  if (typeof args[0] === "string" && typeof args[1] === "string") {
-    return [[args[0], args[1]], args.slice(2)];
-  }
-  return [native.address(stringify(args[0] ?? null)), args.slice(1)];
 }

@@ -1,6 +1,6 @@
 import { Callback } from "./calls";
 import { Context } from "./context";
-import { NotLeaderError } from "./errors";
+import { DeckwatchError, NotLeaderError } from "./errors";
 import { filter, type FilterOptions, type Key, keyOf, type Keys, mapper } from "./filters";
 import { nameOfThrown, requireFunction } from "./functions";
 import type { KubernetesObject } from "./json";
@@ -115,11 +115,11 @@ export class Controller<T = KubernetesObject> {
       if (context.isCancelled()) throw new NotLeaderError("the call was cancelled before it began");
       if (fitted.length === 0) return false;
       try {
-        const result = await handler(fitted[0], new Context(context, key, question.cancellation));
+        const ctx = new Context(context, [key, text], question.cancellation);
+        const result = await handler(fitted[0], ctx);
         return result instanceof Requeue ? Math.min(result.afterMs / 1000, Number.MAX_VALUE) : null;
       } catch (error) {
-        const stopped = [NotLeaderError.name, "AbortError"].includes(nameOfThrown(error));
-        if (!(stopped && context.isCancelled())) {
+        if (!isExcused(error, context)) {
           log(
             "error",
             `${context.describe()} failed on attempt ${String(context.attempt())}`,
@@ -131,5 +131,16 @@ export class Controller<T = KubernetesObject> {
     });
     this.callbacks.push(callback);
     return callback.calls;
+  }
+}
+
+/** Whether a handler only stopped as it should: it was cancelled, or its primary is gone. */
+function isExcused(error: unknown, context: addon.Context): boolean {
+  if (nameOfThrown(error) === "AbortError") return context.isCancelled();
+  try {
+    return error instanceof DeckwatchError && context.excuses(error.kind);
+  } catch {
+    // `instanceof` fails on a revoked proxy.
+    return false;
   }
 }

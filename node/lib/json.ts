@@ -1,17 +1,26 @@
 import { randomUUID } from "node:crypto";
+import { types } from "node:util";
 
 import { InvalidError } from "./errors";
+import { type ApiNames, type Layout, layoutOf, layoutUnder, renamed } from "./renames";
 
-/** `T` as it is in JSON: its dates are strings. */
+/**
+ * `T` as it is in JSON: its dates and bytes are strings, and the fields that
+ * `@kubernetes/client-node` renames, such as `_from`, have the API's names.
+ */
 export type Plain<T> = 0 extends 1 & T
   ? T
-  : T extends Date
+  : T extends Date | Uint8Array | ArrayBuffer
     ? string
     : T extends object
-      ? { [K in keyof T]: Plain<T[K]> }
+      ? unknown extends ApiNames<keyof T>
+        ? { [K in keyof T]: Plain<T[K]> }
+        : { [K in keyof T as NameIn<ApiNames<keyof T>, K>]: Plain<T[K]> }
       : T;
 
-/** What can be written as a `T`: its dates may be either. */
+type NameIn<Names, K> = K extends keyof Names ? Names[K] & string : K;
+
+/** What can be written as a `T`: itself, or its JSON form. */
 export type Body<T> = T | Plain<T>;
 
 /* eslint-disable @typescript-eslint/no-explicit-any -- the fields of an unknown kind are untyped */
@@ -38,32 +47,85 @@ export type Row = Record<string, any>;
 /**
  * As `JSON.stringify`, and a `bigint` is written exactly.
  *
- * A `Map` is an object and a `Set` an array. What JSON would turn into `null`, such as `NaN`, is an
- * error, because `null` in a patch removes a field.
+ * A `Map` is an object, a `Set` an array, and bytes are base64 text. What JSON would turn into `null`,
+ * such as `NaN`, is an error, because `null` in a patch removes a field.
  */
 export function stringify(value: unknown, space?: string | number): string {
+  return toText(value, { space });
+}
+
+/** @internal */
+export interface TextOptions {
+  space?: string | number | undefined;
+  /** What is renamed in the value, if it may not show that itself. */
+  layout?: Layout | undefined;
+  /** Whether a time of whole seconds has no fraction, as in Kubernetes. */
+  trimsTimes?: boolean;
+  /** Whether `undefined` is `null`. Not within a list, which a merge patch replaces whole. */
+  clears?: boolean;
+}
+
+/** @internal */
+export function toText(value: unknown, options: TextOptions): string {
   let mark: string | undefined;
-  const plain = function (this: Record<string, unknown>, key: string, given: unknown): unknown {
-    // `toJSON` has run: it makes `null` of a bad date, and many programs give one to `BigInt`.
-    const original = this[key];
-    const member = typeof original === "bigint" ? original : given;
-    if (member === null && original instanceof Date) throw unwritable("an invalid date", key);
+  let atRoot = true;
+  const layouts = new Map<object, Layout>();
+  const clearing = new Set<object>();
+  const replace = function (this: Record<string, unknown>, key: string, given: unknown): unknown {
+    const isRoot = atRoot;
+    atRoot = false;
+    const member = plain(key, this[key], given, options);
     if (typeof member === "bigint") return `${(mark ??= randomUUID())}${member.toString()}`;
-    if (member instanceof Map) return Object.fromEntries(member);
-    if (member instanceof Set) return [...member];
-    if (member instanceof Promise) throw unwritable("a promise", key);
-    if (typeof member === "number" && !Number.isFinite(member)) throw unwritable(`${member}`, key);
-    return member;
+    if (member === undefined && clearing.has(this)) return null;
+    if (typeof member !== "object" || member === null) return member;
+
+    const outer = layouts.get(this);
+    const placed = isRoot ? options.layout : Array.isArray(this) ? outer : layoutUnder(outer, key);
+    if (Array.isArray(member)) {
+      if (!placed) return member;
+      // A copy, since the same list may stand in another place too.
+      const items = [...(member as unknown[])];
+      layouts.set(items, placed);
+      return items;
+    }
+    const layout = placed ?? layoutOf(member);
+    const clears = isRoot ? options.clears : clearing.has(this);
+    if (!layout && !clears) return member;
+    const copy = renamed(member, layout ?? {});
+    if (layout) layouts.set(copy, layout);
+    if (clears) clearing.add(copy);
+    return copy;
   };
   let text;
   try {
-    text = JSON.stringify(value, plain, space) as string | undefined;
+    text = JSON.stringify(value, replace, options.space) as string | undefined;
   } catch (error) {
     if (!(error instanceof TypeError || error instanceof RangeError)) throw error;
     throw unwritable("a value that holds itself, is too deep or has a failing toJSON");
   }
   if (text === undefined) throw unwritable(typeof value);
   return mark ? text.replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1") : text;
+}
+
+/** `given` is what `toJSON` made of `original`: `null` of a bad date, and numbers of a `Buffer`. */
+function plain(key: string, original: unknown, given: unknown, options: TextOptions): unknown {
+  // Many programs give `BigInt` a `toJSON`.
+  if (typeof original === "bigint") return original;
+  if (typeof given === "number" && !Number.isFinite(given)) throw unwritable(`${given}`, key);
+  if (typeof original !== "object") return given;
+  if (types.isDate(original)) {
+    if (given === null) throw unwritable("an invalid date", key);
+    return options.trimsTimes && typeof given === "string" ? given.replace(".000Z", "Z") : given;
+  }
+  if (types.isAnyArrayBuffer(original)) return Buffer.from(original).toString("base64");
+  if (types.isUint8Array(original) || types.isDataView(original)) {
+    const { buffer, byteOffset, byteLength } = original;
+    return Buffer.from(buffer, byteOffset, byteLength).toString("base64");
+  }
+  if (given instanceof Map) return Object.fromEntries(given);
+  if (given instanceof Set || types.isTypedArray(given)) return [...given];
+  if (given instanceof Promise) throw unwritable("a promise", key);
+  return given;
 }
 
 function unwritable(what: string, key = ""): InvalidError {

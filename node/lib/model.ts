@@ -68,8 +68,11 @@ export class Model<T> {
   }
 }
 
-/** What went wrong, without the exception's own text, which may quote a Secret. */
-function causeOf(thrown: unknown): string {
+/**
+ * What went wrong, without the exception's own text, which may quote a Secret.
+ * @internal
+ */
+export function causeOf(thrown: unknown): string {
   try {
     const { issues } = thrown as { issues: { path: unknown[]; code: unknown }[] };
     const first = issues.slice(0, 3);

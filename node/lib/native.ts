@@ -83,7 +83,13 @@ export interface Work {
 export interface Resource {
   send(verb: string, name: Maybe<string>, body: string, options: string): Operation;
   list(options: string): Operation;
-  modify(name: string, options: string): { read(): Operation; write(body: string): Operation };
+  modify(name: string, options: string): Modification;
+  modifyNamedIn(body: string, options: string): Modification;
+  isKind(name: string): boolean;
+}
+export interface Modification {
+  read(): Operation;
+  writeBody(edited: string, returned: Maybe<string>, knowns: string[]): Operation;
 }
 export interface Controller {
   name(): string;
@@ -101,10 +107,12 @@ export interface Context {
     verb: string,
     kind: Maybe<string>,
     name: Maybe<string>,
+    target: Maybe<string>,
     body: string,
     options: string,
   ): Operation;
-  status(status: string): Operation;
+  status(status: string, isModel: boolean, options: string): Operation;
+  excuses(errorKind: string): boolean;
   event(reason: string, message: string, level: string): Operation;
 }
 export interface Leadership {
@@ -146,7 +154,6 @@ interface Addon {
   poll(fetch: Calls, key: string, every: number, options: string): Watch;
   newWebhooks(options: string): Webhooks;
   source(key: string): Feed;
-  address(body: string): [kind: string, key: string];
   restricted(type: string, fitted: boolean, fits: boolean): string | null;
   parseSelector(selection: string): string;
   selectorMatches(selection: string, labels: string): boolean;

@@ -18,6 +18,8 @@ export interface WaitOptions extends Abortable {
 }
 
 export interface ClientOptions {
+  /** The program's name: the default field manager, and a part of the User-Agent. */
+  name?: string | undefined;
   /** "exact" joins watches if that fetches nothing unwanted. */
   sharing?: "exact" | "off" | "superset";
   /** Whether to try streaming lists before paged ones. */
@@ -97,7 +99,15 @@ export interface GetOptions extends Abortable {
 export interface WriteOptions extends GetOptions {
   /** Have the server check the write, and store nothing. */
   dryRun?: boolean;
+  /** Who owns the written fields. By default, the controller's name, else that given to `connect`. */
   fieldManager?: string;
+  /** What an unknown or repeated field causes: by default an `InvalidError`, else a log line or nothing. */
+  fieldValidation?: "strict" | "warn" | "ignore";
+}
+
+export interface StatusOptions extends Abortable, Pick<WriteOptions, "dryRun" | "fieldValidation"> {
+  /** Make each top-level field that is named exactly the value given, instead of merging into it. */
+  replace?: boolean;
 }
 
 export interface PatchOptions extends WriteOptions {
@@ -136,6 +146,8 @@ export interface QueueOptions extends BackoffOptions {
 export interface ControllerOptions extends BackoffOptions {
   /** Its name in logs and metrics, and its field manager. By default, the kind. */
   name?: string;
+  /** Former field managers, such as "kopf", whose fields an apply takes over. */
+  replaces?: readonly string[];
   /** How many keys are reconciled at once. */
   workers?: number;
   /** "generation" ignores modifications that leave the generation as it was. */

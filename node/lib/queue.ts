@@ -24,7 +24,7 @@ export function delayOf(options: DelayOptions): number {
 }
 
 /** One worker's turn with one key. No other gets the key until it ends, best through `run`. */
-export class Work<T = KubernetesObject> implements Disposable {
+export class Work<T = KubernetesObject> {
   readonly key: string;
   /** 1, plus the failures since the key was last done. */
   readonly attempt: number;
@@ -70,11 +70,6 @@ export class Work<T = KubernetesObject> implements Disposable {
   /** Ends the turn as a failure. The key comes again after its backoff, with its events. */
   retry(): void {
     this.native.retry();
-  }
-
-  /** As `done`. `using` cannot tell that its block threw, so it never retries. */
-  [Symbol.dispose](): void {
-    this.done();
   }
 }
 

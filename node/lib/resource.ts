@@ -1,5 +1,7 @@
+import { bodyText } from "./bodies";
+import { type Decoders, knownsOf } from "./decoders";
 import { requireFunction } from "./functions";
-import { type Body, type KubernetesObject, type Plain, stringify } from "./json";
+import type { Body, KubernetesObject, Plain } from "./json";
 import type * as addon from "./native";
 import {
   type ApplyOptions,
@@ -11,7 +13,9 @@ import {
   type PatchOptions,
   type WriteOptions,
 } from "./options";
+import { parse } from "./parsing";
 import { request, requestOne } from "./requests";
+import { wait } from "./waiting";
 
 /** A body for a `Resource<T>`. With no type named, it is any object. */
 export type BodyOf<T> = KubernetesObject extends T
@@ -19,6 +23,8 @@ export type BodyOf<T> = KubernetesObject extends T
     ? object
     : Body<T>
   : Body<T>;
+
+type Edit = [edited: string, returned?: string | undefined];
 
 /**
  * Reads and writes the objects of one kind on the server. Its writes are not fenced.
@@ -29,7 +35,11 @@ export type BodyOf<T> = KubernetesObject extends T
  */
 export class Resource<T = KubernetesObject> {
   /** @internal */
-  constructor(private readonly native: addon.Resource) {}
+  constructor(
+    private readonly native: addon.Resource,
+    private readonly kind: string,
+    private readonly decoders: Decoders,
+  ) {}
 
   /** The object. It rejects with a `NotFoundError` if there is none. */
   get(name: string, options: GetOptions = {}): Promise<Plain<T>> {
@@ -46,9 +56,17 @@ export class Resource<T = KubernetesObject> {
     return this.send("create", null, body, options);
   }
 
-  /** Writes an object whole. With a `resourceVersion`, any change since is a `ConflictError`. */
-  replace(body: BodyOf<T>, options: WriteOptions = {}): Promise<Plain<T>> {
-    return this.send("replace", null, body, options);
+  /**
+   * Writes an object whole. With a `resourceVersion`, any change since is a `ConflictError`.
+   *
+   * If the cluster watches this kind with `decode`, it reads first, to keep what a model lacks.
+   */
+  async replace(body: BodyOf<T>, options: WriteOptions = {}): Promise<Plain<T>> {
+    if (this.decoders.of(this.native).length === 0)
+      return this.send("replace", null, body, options);
+    const { signal, ...rest } = checked(options);
+    const text = bodyText(body, this.kind);
+    return this.rewrite(this.native.modifyNamedIn(text, encode(rest)), signal, () => [text]);
   }
 
   /** Changes a part of an object. */
@@ -56,7 +74,7 @@ export class Resource<T = KubernetesObject> {
     return this.send("patch", name, patch, options);
   }
 
-  /** Server-side apply. */
+  /** Server-side apply. It needs a `fieldManager`, or a `name` given to `connect`. */
   apply(body: BodyOf<T>, options: ApplyOptions = {}): Promise<Plain<T>> {
     return this.send("apply", null, body, options);
   }
@@ -69,7 +87,7 @@ export class Resource<T = KubernetesObject> {
   /**
    * Reads, calls `change` and replaces; again from the start after a conflict.
    *
-   * `change` may edit the body, or return another of the same name.
+   * `change` may edit the body, or return a whole one of the same name.
    */
   async modify(
     name: string,
@@ -78,13 +96,26 @@ export class Resource<T = KubernetesObject> {
   ): Promise<Plain<T>> {
     requireFunction("change", change);
     const { signal, ...rest } = checked(options);
-    const modification = this.native.modify(name, encode(rest));
+    return this.rewrite(this.native.modify(name, encode(rest)), signal, async (stored) => {
+      const body = parse(stored) as Plain<T>;
+      const result = await change(body);
+      const returned = isMapping(result) ? bodyText(result, this.kind) : undefined;
+      return [bodyText(body, this.kind), returned?.startsWith("{") ? returned : undefined];
+    });
+  }
+
+  /** Reads and writes until there is no conflict. */
+  private async rewrite(
+    modification: addon.Modification,
+    signal: AbortSignal | undefined,
+    edit: (stored: string) => Edit | Promise<Edit>,
+  ): Promise<Plain<T>> {
     for (;;) {
-      const body = await requestOne<Plain<T>>({ signal }, () => modification.read());
-      const returned = await change(body);
-      const text = stringify(nameOf(returned) === nameOf(body) ? returned : body);
-      const [stored] = await request<Plain<T>>({ signal }, () => modification.write(text));
-      if (stored !== undefined) return stored;
+      const [[, stored]] = (await wait(modification.read(), signal)) as [addon.Row];
+      const [edited, returned] = await edit(stored);
+      const knowns = knownsOf(this.decoders.of(this.native), stored, this.kind);
+      const [written] = await wait(modification.writeBody(edited, returned, knowns), signal);
+      if (written) return parse(written[1]) as Plain<T>;
     }
   }
 
@@ -94,10 +125,12 @@ export class Resource<T = KubernetesObject> {
     body: unknown,
     options: GetOptions,
   ): Promise<R> {
-    return requestOne(options, (rest) => this.native.send(verb, name, stringify(body), rest));
+    return requestOne(options, (rest) =>
+      this.native.send(verb, name, bodyText(body, this.kind), rest),
+    );
   }
 }
 
-function nameOf(body: unknown): unknown {
-  return (body as Partial<KubernetesObject> | undefined)?.metadata?.name;
+function isMapping(value: unknown): boolean {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -3,9 +3,9 @@
 
 import { fileURLToPath } from "node:url";
 
+import { bodyText } from "./bodies";
 import { Closing } from "./closing";
 import { Cluster } from "./cluster";
-import { stringify } from "./json";
 import { native } from "./native";
 import {
   type Abortable,
@@ -90,7 +90,7 @@ export class FakeCluster extends Closing {
    * Each keeps its status, and replaces any of that name. If one is bad, none is stored.
    */
   async load(...sources: (string | object)[]): Promise<void> {
-    this.native.load(stringify(sources.map((it) => (it instanceof URL ? fileURLToPath(it) : it))));
+    this.native.load(bodyText(sources.map((it) => (it instanceof URL ? fileURLToPath(it) : it))));
     return Promise.resolve();
   }
 

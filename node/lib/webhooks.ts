@@ -1,7 +1,10 @@
-import { Callback } from "./calls";
-import { requireFunction } from "./functions";
-import { type KubernetesObject, type Plain, stringify } from "./json";
+import { bodyText, kindIn } from "./bodies";
+import { Callback, JsonText } from "./calls";
+import { InvalidError } from "./errors";
+import { immediate, requireFunction, requirePlainFunction } from "./functions";
+import type { KubernetesObject, Plain } from "./json";
 import { log, startRelay } from "./logger";
+import { causeOf, type DecodeOptions } from "./model";
 import { native, type Webhooks as NativeWebhooks } from "./native";
 import { checked, encode } from "./options";
 import { parse } from "./parsing";
@@ -56,6 +59,11 @@ export interface Admission<T = KubernetesObject> {
   readonly warn: (message: string) => void;
 }
 
+/** An `Admission` whose `object` is a model. */
+export type DecodedAdmission<T> = Omit<Admission, "object"> & { readonly object: T };
+
+type Decode = DecodeOptions<unknown>["decode"];
+
 /**
  * Validating and mutating webhooks, which every replica of `cluster.run` serves over TLS.
  *
@@ -80,39 +88,54 @@ export class Webhooks {
     return this.route(path, false, handler);
   }
 
-  /** As `validate`, and the handler may return the whole object as it should be stored. */
+  /** As `mutate`, and `request.object` is a model. The fields that the model lacks are kept. */
+  mutate<T>(
+    path: string,
+    handler: (request: DecodedAdmission<T>) => unknown,
+    options: Pick<DecodeOptions<T>, "decode">,
+  ): this;
+  /** As `validate`, and the handler may edit `request.object`, or return the whole object to store. */
   mutate<T = KubernetesObject>(
     path: string,
     handler: (request: Admission<Plain<T>>) => unknown,
+  ): this;
+  mutate(
+    path: string,
+    handler: (request: never) => unknown,
+    options: { decode?: Decode } = {},
   ): this {
-    return this.route(path, true, handler);
+    const { decode } = checked(options, "decode");
+    if (decode !== undefined) requirePlainFunction("decode", decode);
+    return this.route(path, true, handler, decode);
   }
 
-  private route<T>(
+  private route(
     path: string,
     mutates: boolean,
-    handler: (request: Admission<T>) => unknown,
+    handler: (request: never) => unknown,
+    decode?: Decode,
   ): this {
     requireFunction("handler", handler);
     const callback = new Callback(async ({ objects, cancellation: { signal } }) => {
-      const [fields, object, old] = objects.map(([, text]) =>
+      const [fields, given, old] = objects.map(([, text]) =>
         text === "{}" ? undefined : parse(text),
       );
       const warnings: string[] = [];
       const warn = (message: unknown) => void warnings.push(String(message));
       try {
-        const result = await handler({
-          ...(fields as object),
-          object,
-          old,
-          signal,
-          warn,
-        } as Admission<T>);
+        const kind = kindIn(given);
+        const object = decode && given ? decoded(decode, given) : given;
+        const before = mutates ? bodyText(object ?? null, kind) : undefined;
+        const request = { ...(fields as object), object, old, signal, warn };
+        const result = await handler(request as never);
         // A slip from `throw` to `return` must not admit the request.
         if (result instanceof Error) throw result;
-        // What cannot be written as JSON fails here, where it is logged.
-        if (mutates) stringify(result ?? null);
-        return { object: mutates || result === false ? result : undefined, warnings };
+        if (!mutates) return { object: result === false ? result : undefined, warnings };
+
+        const after = bodyText(result ?? request.object ?? null, kind);
+        if ((result ?? null) === null && after === before) return { warnings };
+        const known = decode && given ? `"known":${String(before)},` : "";
+        return new JsonText(`{"object":${after},${known}"warnings":${JSON.stringify(warnings)}}`);
       } catch (error) {
         if (error instanceof Deny) return { deny: error.message, status: error.status, warnings };
         if (!signal.aborted) log("error", `the webhook ${path} failed`, error);
@@ -122,5 +145,14 @@ export class Webhooks {
     this.native.route(path, mutates, callback.calls);
     this.callbacks.push(callback);
     return this;
+  }
+}
+
+function decoded(decode: Decode, object: unknown): unknown {
+  try {
+    return immediate(decode(object as KubernetesObject));
+  } catch (thrown) {
+    if (thrown instanceof Deny) throw thrown;
+    throw new InvalidError(`the object does not fit the model: ${causeOf(thrown)}`);
   }
 }
