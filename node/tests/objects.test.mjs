@@ -7,30 +7,12 @@ import { inspect } from "node:util";
 import { stringify } from "deckwatch";
 import { z } from "zod";
 
-import { captureLog, configMap, feedOf, sandbox, until } from "./support.mjs";
-
-const KIND = "blobs.node.example.com";
+import { captureLog, configMap, customKind, feedOf, sandbox, until } from "./support.mjs";
 
 /** A custom kind that stores anything, and a subscription to it. */
 async function blobs(t) {
-  const { cluster, namespace } = await sandbox(t);
-  const schema = {
-    openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true },
-  };
-  await cluster.resource("customresourcedefinitions").apply({
-    apiVersion: "apiextensions.k8s.io/v1",
-    kind: "CustomResourceDefinition",
-    metadata: { name: KIND },
-    spec: {
-      group: "node.example.com",
-      scope: "Namespaced",
-      names: { plural: "blobs", kind: "Blob" },
-      versions: [{ name: "v1", served: true, storage: true, schema }],
-    },
-  });
-  const resource = cluster.resource(KIND, { namespace });
-  await until(() => resource.list().catch(() => false));
-  return { resource, events: cluster.watch(KIND, { namespace, ifMissing: "wait" }).subscribe() };
+  const { resource, watch } = await customKind(await sandbox(t), "Blob");
+  return { resource, events: watch().subscribe() };
 }
 
 /** The spec as a watch delivers it, and as the server holds it once that is written back. */

@@ -6,18 +6,15 @@ import { test } from "node:test";
 
 import { NotLeaderError } from "deckwatch";
 
-import { captureLog, configMap, election, program, sandbox, until } from "./support.mjs";
-
-/** Runs a controller for one ConfigMap, until its handler first returns or throws. */
-async function reconcileOnce({ cluster, maps, watch }, handler, options = {}) {
-  await maps.create(configMap("primary"));
-  const stop = new AbortController();
-  let outcome;
-  const controller = cluster.controller(watch({ fields: "metadata.name=primary" }), options);
-  controller.reconcile((...args) => (outcome ??= handler(...args).finally(() => stop.abort())));
-  await cluster.run(controller, { signal: stop.signal });
-  return outcome;
-}
+import {
+  captureLog,
+  configMap,
+  election,
+  program,
+  reconcileOnce,
+  sandbox,
+  until,
+} from "./support.mjs";
 
 test("a context patches and deletes by name or by body, and records events", async (t) => {
   const box = await sandbox(t);

@@ -27,7 +27,7 @@ export async function until(condition) {
 
 /** A cluster and a new namespace, with its ConfigMaps. The cluster is closed after the test. */
 export async function sandbox(t) {
-  const cluster = await connect({ kubeconfig, qps: 0 });
+  const cluster = await connect({ kubeconfig, qps: 0, name: "node-tests" });
   t.after(() => cluster.close());
   const namespace = `node-${randomUUID()}`;
   await cluster.resource("namespaces").create({ metadata: { name: namespace } });
@@ -42,6 +42,42 @@ export const configMap = (name, data = {}) => ({
   metadata: { name },
   data,
 });
+
+/** A custom kind that stores anything, and has a status. */
+export async function customKind({ cluster, namespace }, kind) {
+  const [plural, group] = [`${kind.toLowerCase()}s`, "node.example.com"];
+  const name = `${plural}.${group}`;
+  const schema = {
+    openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true },
+  };
+  const version = { name: "v1", served: true, storage: true, schema, subresources: { status: {} } };
+  await cluster.resource("customresourcedefinitions").apply({
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name },
+    spec: { group, scope: "Namespaced", names: { plural, kind }, versions: [version] },
+  });
+  const resource = cluster.resource(name, { namespace });
+  await until(() => resource.list().catch(() => false));
+  const watch = (options) => cluster.watch(name, { namespace, ifMissing: "wait", ...options });
+  return { resource, watch, type: { apiVersion: `${group}/v1`, kind } };
+}
+
+/** What `handler` gives in the first reconcile of an object of `watch`. */
+export async function firstReconcile(cluster, watch, handler, options = {}) {
+  const stop = new AbortController();
+  let outcome;
+  const controller = cluster.controller(watch, options);
+  controller.reconcile((...args) => (outcome ??= handler(...args).finally(() => stop.abort())));
+  await cluster.run(controller, { signal: stop.signal });
+  return outcome;
+}
+
+/** Runs `handler` once, for a new ConfigMap named "primary". */
+export async function reconcileOnce({ cluster, maps, watch }, handler, options) {
+  await maps.create(configMap("primary"));
+  return firstReconcile(cluster, watch({ fields: "metadata.name=primary" }), handler, options);
+}
 
 /** A feed that holds a row for each id, and is closed after the test. */
 export function feedOf(t, ...ids) {

@@ -1,9 +1,28 @@
 // Is compiled and never run. Each expected error shows that a type has not decayed to `any`.
 
-import type { V1ConfigMap, V1Deployment, V1Pod } from "@kubernetes/client-node" with {
+import type {
+  V1ConfigMap,
+  V1CustomResourceDefinition,
+  V1Deployment,
+  V1LimitRange,
+  V1ListMeta,
+  V1NetworkPolicy,
+  V1Pod,
+  V1ResourceSlice,
+} from "@kubernetes/client-node" with {
   "resolution-mode": "import",
 };
-import { type Cluster, ConflictError, connect, poll, Requeue, setLogger, source } from "deckwatch";
+import {
+  type Cluster,
+  ConflictError,
+  connect,
+  type Plain,
+  poll,
+  Requeue,
+  setLogger,
+  source,
+  type Webhooks,
+} from "deckwatch";
 import { FakeCluster } from "deckwatch/testing";
 import { z } from "zod";
 
@@ -11,7 +30,7 @@ const Foo = z.object({ spec: z.object({ replicas: z.number() }) });
 
 export async function watching(signal: AbortSignal): Promise<unknown[]> {
   setLogger(console);
-  await using cluster = await connect({ sharing: "superset" });
+  await using cluster = await connect({ name: "shop", sharing: "superset" });
   using pods = cluster.watch<V1Pod>("pods", { namespace: ["a", "b"], labels: { app: "web" } });
   await pods.synced({ timeoutMs: 30_000, signal });
   // @ts-expect-error -- durations end in Ms
@@ -47,17 +66,66 @@ export async function writing(cluster: Cluster): Promise<string | undefined> {
   return (await maps.modify("prices", (body) => delete body.data?.tea)).data?.cake;
 }
 
+export async function renaming(cluster: Cluster, policy: V1NetworkPolicy): Promise<unknown[]> {
+  const policies = cluster.resource<V1NetworkPolicy>("networkpolicies");
+  await policies.create(policy, { fieldValidation: "warn" });
+  await policies.create({ spec: { ingress: [{ _from: [{ podSelector: {} }] }] } });
+  const read = await policies.create({ spec: { ingress: [{ from: [{ podSelector: {} }] }] } });
+  await policies.replace(read);
+  const rule = read.spec?.ingress?.[0];
+  // @ts-expect-error -- what is read has the API's names
+  console.log(rule?._from);
+
+  const limit = cluster.watch<V1LimitRange>("limitranges").list()[0]?.spec?.limits[0];
+  const device = cluster.watch<V1ResourceSlice>("resourceslices").list()[0]?.spec.devices?.[0];
+  const crd = await cluster.resource<V1CustomResourceDefinition>("crd").get("foos.example.com");
+  const schema = crd.spec.versions[0]?.schema?.openAPIV3Schema?.properties?.spec;
+  // @ts-expect-error -- also deep in a schema
+  console.log(schema?.x_kubernetes_list_type);
+  const own = await cluster.resource<{ _default: number; _from: string }>("foos").get("a");
+  return [
+    rule?.from?.[0]?.ipBlock?.cidr satisfies string | undefined,
+    limit?.default?.cpu satisfies string | undefined,
+    limit?.type satisfies string | undefined,
+    device?.attributes?.cores?.int satisfies number | undefined,
+    device?.capacity?.memory?.requestPolicy?.default satisfies string | undefined,
+    schema?.["x-kubernetes-list-type"] satisfies string | undefined,
+    schema?.$ref satisfies string | undefined,
+    schema?.enum?.length,
+    { continue: "" } satisfies Plain<V1ListMeta>,
+    { key: "" } satisfies Plain<{ key: Uint8Array }>,
+    own._default.toFixed(),
+    own._from.length,
+  ];
+}
+
+export function admitting(hooks: Webhooks): void {
+  hooks.mutate<V1Pod>("/pods", ({ object }) => void object.spec?.containers.pop());
+  hooks.mutate("/foos", ({ object }) => void object.spec.replicas.toFixed(), { decode: Foo.parse });
+  // @ts-expect-error -- the model has no status
+  hooks.mutate("/foos", ({ object }) => object.status, { decode: Foo.parse });
+}
+
 export async function controlling(cluster: Cluster, signal: AbortSignal): Promise<void> {
   const foos = cluster.watch("foos.example.com", { decode: Foo.parse });
   const controller = cluster
-    .controller(foos, { trigger: "generation", when: (event) => event.object.spec.replicas > 0 })
+    .controller(foos, {
+      replaces: ["kopf"],
+      trigger: "generation",
+      when: (event) => event.object.spec.replicas > 0,
+    })
     .owns(cluster.watch<V1Deployment>("deployments.apps"))
     .watches(cluster.watch<V1ConfigMap>("configmaps"), { map: (map) => map.data?.foo })
     .finalize("example.com/cleanup", (_, ctx) => ctx.event("Gone", ctx.key))
     .reconcile(async (foo, ctx) => {
       // @ts-expect-error -- the model has no status
       console.log(foo.status);
-      await ctx.status({ replicas: foo.spec.replicas }, { signal: ctx.signal });
+      await ctx.status({ replicas: foo.spec.replicas }, { signal: ctx.signal, replace: true });
+      await ctx.patch({ metadata: { labels: { seen: "yes" } } });
+      await ctx.patch([{ op: "remove", path: "/spec/old" }], { type: "json" });
+      await ctx.apply({ kind: "Secret" }, { adopt: true });
+      // @ts-expect-error -- only an apply adopts
+      await ctx.create({ kind: "Secret" }, { adopt: true });
       return new Requeue({ afterMs: 1000 });
     });
   await cluster.run(controller, { lease: "foo", election: { retryPeriodMs: 500 }, signal });
@@ -74,6 +142,8 @@ export async function queueing(cluster: Cluster): Promise<void> {
   // @ts-expect-error -- a row must fit its feed
   source<{ id: number }>({ key: "id" }).put({ id: "one" });
   for await (const work of queue) {
+    // @ts-expect-error -- `using` could not tell that its block threw
+    work satisfies Disposable;
     await work.run(({ events }) => events.map((event) => event.object.id.toFixed()));
   }
 }

@@ -27,8 +27,29 @@ async function waiting(stream) {
   }
 }
 
+const given = (options) =>
+  Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+
+/** Makes the one call that a `context` step asks for. */
+function callContext(step, primary, ctx) {
+  const { verb, kind, name, target, body, reason, message } = step;
+  const { namespace, owned, adopt, replace, type } = step;
+  const [fieldManager, fieldValidation] = [step.field_manager, step.field_validation];
+  const options = given({ namespace, owned, adopt, replace, type, fieldManager, fieldValidation });
+  if (verb === "event") return ctx.event(reason, message, options);
+  const object = target === "primary" ? primary : target && JSON.parse(target);
+  const args = [kind, name, object, body && JSON.parse(body)].filter(Boolean);
+  return ctx[verb](...args, ...(Object.keys(options).length > 0 ? [options] : []));
+}
+
 function handler(name, { id, failures = 0, apply, requeue }) {
   return async (object, ctx) => {
+    const { pending } = held[id];
+    const asked = pending.get(ctx.key);
+    if (pending.delete(ctx.key)) {
+      await callContext(asked.step, object, ctx).then(asked.resolve, asked.reject);
+      return;
+    }
     calls.push({ controller: id, handler: name, key: ctx.key, attempt: ctx.attempt, object });
     if (ctx.attempt <= failures) throw new Error("the scenario asks for a failure");
     if (apply) await ctx.apply(JSON.parse(apply));
@@ -88,9 +109,10 @@ const steps = {
     return event && told(event);
   },
 
-  write({ verb, kind, namespace, name, body }) {
-    const given = [name, body && JSON.parse(body)].filter(Boolean);
-    return cluster.resource(kind, { namespace })[verb](...given);
+  write({ verb, kind, namespace, name, body, ...step }) {
+    const args = [name, body && JSON.parse(body)].filter(Boolean);
+    const options = { fieldManager: step.field_manager, fieldValidation: step.field_validation };
+    return cluster.resource(kind, { namespace })[verb](...args, options);
   },
   rewrite: (step) => cluster.resource(step.kind).replace(steps.get(step)),
 
@@ -109,7 +131,14 @@ const steps = {
 
   controller(step) {
     const { id, of, trigger, when, backoff, finalizer, owns, watches, index, map } = step;
-    const options = { name: id, workers: 1, trigger, when: labelled(when), backoffMs: ms(backoff) };
+    const options = {
+      name: step.unnamed ? undefined : id,
+      replaces: step.replaces,
+      workers: 1,
+      trigger,
+      when: labelled(when),
+      backoffMs: ms(backoff),
+    };
     const controller = cluster.controller(held[of], options).reconcile(handler("reconcile", step));
     if (finalizer) controller.finalize(finalizer, handler("finalize", step));
     if (owns) controller.owns(held[owns]);
@@ -119,10 +148,17 @@ const steps = {
     const stopping = new AbortController();
     const { lease, shards } = step;
     held[id] = {
+      controller,
+      pending: new Map(),
       stopping,
       run: cluster.run(controller, { lease, shards, signal: stopping.signal }),
     };
   },
+  context: ({ id, key, ...step }) =>
+    new Promise((resolve, reject) => {
+      held[id].pending.set(key, { step, resolve, reject });
+      held[id].controller.enqueue(key);
+    }),
   calls: () => calls.splice(0),
   stop({ id }) {
     held[id].stopping.abort();
