@@ -10,9 +10,9 @@ export function bodyText(body: unknown, kind?: string): string {
   return `[${body.map((step) => stepText(step, layout)).join()}]`;
 }
 
-/** A merge patch of a status, in which `undefined` clears a field. */
-export function statusText(status: unknown): string {
-  return toText(status, { trimsTimes: true, clears: true });
+/** A status, in which `undefined` clears a field. Within a value that is replaced, omitting it does. */
+export function statusText(status: unknown, replaces = false): string {
+  return toText(status, { trimsTimes: true, clears: replaces ? "top-level" : "nested" });
 }
 
 /** The kind that a body says it has, as a name that `resource` would take. */

@@ -115,7 +115,9 @@ export class Context {
 
   /** Merge-patches the primary's status. `null` and `undefined` clear a field. */
   status<R = KubernetesObject>(status: object, options: StatusOptions = {}): Promise<R> {
-    return requestOne(options, (rest) => this.native.status(statusText(status), false, rest));
+    return requestOne(options, (rest) =>
+      this.native.status(statusText(status, options.replace), false, rest),
+    );
   }
 
   /**

@@ -61,8 +61,8 @@ export interface TextOptions {
   layout?: Layout | undefined;
   /** Whether a time of whole seconds has no fraction, as in Kubernetes. */
   trimsTimes?: boolean;
-  /** Whether `undefined` is `null`. Not within a list, which a merge patch replaces whole. */
-  clears?: boolean;
+  /** Where `undefined` is `null`. Never within a list, which a merge patch replaces whole. */
+  clears?: "top-level" | "nested";
 }
 
 /** @internal */
@@ -89,7 +89,7 @@ export function toText(value: unknown, options: TextOptions): string {
       return items;
     }
     const layout = placed ?? layoutOf(member);
-    const clears = isRoot ? options.clears : clearing.has(this);
+    const clears = isRoot ? options.clears : options.clears === "nested" && clearing.has(this);
     if (!layout && !clears) return member;
     const copy = renamed(member, layout ?? {});
     if (layout) layouts.set(copy, layout);
