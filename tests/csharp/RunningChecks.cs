@@ -27,6 +27,13 @@ internal static class RunningChecks
         Sequence("attempt 1 at a failed", logs.Where(it => it.Exception is FormatException).Select(it => it.Message));
     }
 
+    public static Task ATurnCannotBeEndedByUsing()
+    {
+        Sequence("", typeof(Work).GetInterfaces());
+        Sequence("", typeof(Work).GetMethods().Where(it => it.Name.StartsWith("Dispose")));
+        return Task.CompletedTask;
+    }
+
     public static async Task OnlyAHandlerThatReturnsARequeueIsCalledAgain()
     {
         using var fake = new FakeCluster();

@@ -6,6 +6,7 @@ import zipfile
 import pytest
 
 from tests.support import nuget
+from tests.support.manifests import crd
 from tests.support.program import launch
 
 CHECKS = [
@@ -20,6 +21,15 @@ def command(class_name, method, tmp_path_factory):
     return nuget.command(tmp_path_factory.getbasetemp(), class_name, method)
 
 
+@pytest.fixture(scope="module")
+def _flywheels(admin):
+    """A custom resource that takes any fields, and has a status."""
+    definition = crd("csharp.example.com", "Flywheel")
+    definition["spec"]["versions"][0]["subresources"] = {"status": {}}
+    admin.install_crd(definition)
+
+
+@pytest.mark.usefixtures("_flywheels")
 @pytest.mark.parametrize(("class_name", "method"), CHECKS)
 def test_check(command, kubeconfig):
     with launch(command, kubeconfig) as program:

@@ -63,6 +63,8 @@ public sealed class Admission
     /// <summary>Cancelled when the handler's time is up.</summary>
     public CancellationToken CancellationToken { get; }
 
+    internal KubeObject? EditedObject => changed is { IsEdited: true } ? changed : null;
+
     internal ConcurrentQueue<string> Warnings { get; } = new();
 
     /// <summary>Adds a line that kubectl shows, whether or not the request passes.</summary>

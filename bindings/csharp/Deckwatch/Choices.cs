@@ -40,6 +40,17 @@ public enum PatchType
     Strategic,
 }
 
+/// <summary>What the server does with a field that it does not know.</summary>
+public enum FieldValidation
+{
+    /// <summary>It refuses the write.</summary>
+    Strict,
+    /// <summary>It drops the field, and its warning is logged.</summary>
+    Warn,
+    /// <summary>It drops the field.</summary>
+    Ignore,
+}
+
 /// <summary>What a deletion does to the objects that the deleted one owns.</summary>
 public enum Propagation
 {

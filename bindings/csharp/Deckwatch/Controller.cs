@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using System.Text.Json;
 using Deckwatch.Internal;
 using Deckwatch.Interop;
 
@@ -80,6 +81,13 @@ public sealed class Controller<T> : Controller where T : class
         return this;
     }
 
+    private static bool IsExcused(Exception thrown, NativeContext context) => thrown switch
+    {
+        OperationCanceledException => context.IsCancelled(),
+        DeckwatchException error => context.Excuses(JsonNamingPolicy.SnakeCaseLower.ConvertName(error.Kind.ToString())),
+        _ => false,
+    };
+
     private Controller<T> Register(string? finalizer, Func<T, Context, Task> handler)
     {
         var callback = new Callback((order, cancellation) => Answer(handler, order.Objects[0], order.Context!, cancellation));
@@ -100,11 +108,11 @@ public sealed class Controller<T> : Controller where T : class
             // The process may have been frozen since the core asked.
             var call = context.IsCancelled()
                 ? throw new OperationCanceledException()
-                : handler(primary, new Context(context, row.Key, cancellation));
+                : handler(primary, new Context(context, primary, row, cancellation));
             await call.ConfigureAwait(false);
             return call is Task<Requeue?> { Result: { } again } ? Documents.Encode(again.After) : "null";
         }
-        catch (Exception thrown) when (!(thrown is OperationCanceledException or NotLeaderException && context.IsCancelled()))
+        catch (Exception thrown) when (!IsExcused(thrown, context))
         {
             Logging.Write(LogSeverity.Error, $"{context.Describe()} failed on attempt {context.Attempt()}", thrown);
             throw;

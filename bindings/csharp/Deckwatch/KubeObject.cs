@@ -18,14 +18,21 @@ public sealed class KubeObject : IEquatable<KubeObject>
     private readonly ReadOnlyMemory<byte> utf8;
     private readonly string? knownKey;
     private JsonObject? tree;
+    private bool treeIsShared;
 
     /// <summary>From JSON text, or from anything that <c>System.Text.Json</c> can write.</summary>
-    public KubeObject(object body) : this(Encoding.UTF8.GetBytes(Documents.Text(body)), null) { }
+    /// <remarks>One that is made from a model is written as that model would be, so that the fields it lacks survive.</remarks>
+    public KubeObject(object body) : this(Encoding.UTF8.GetBytes(Bodies.Text(body)), null) => Source = body switch
+    {
+        KubeObject other => other.Source,
+        string or JsonNode or JsonElement or JsonDocument => null,
+        _ => body,
+    };
 
     internal KubeObject(ReadOnlyMemory<byte> utf8, string? knownKey) => (this.utf8, this.knownKey) = (utf8, knownKey);
 
-    /// <summary>The whole body, as the server wrote it.</summary>
-    public string Json => Encoding.UTF8.GetString(utf8.Span);
+    /// <summary>The whole body, as the server wrote it unless it was changed through the indexer.</summary>
+    public string Json => Encoding.UTF8.GetString(Current.Span);
 
     /// <summary>"namespace/name", or "name" for a cluster-scoped object.</summary>
     public string Key => knownKey ?? (Namespace is null ? Name : $"{Namespace}/{Name}");
@@ -46,35 +53,41 @@ public sealed class KubeObject : IEquatable<KubeObject>
     public IReadOnlyDictionary<string, string> Labels =>
         (Metadata("labels") as JsonObject ?? []).ToDictionary(it => it.Key, it => it.Value?.ToString() ?? "");
 
-    /// <summary>A top-level field. Changing it never reaches <see cref="Json"/> or a write.</summary>
-    public JsonNode? this[string field] => (tree ??= ToJsonObject())[field];
+    /// <summary>The value that this was made from, if that may be or hold a model.</summary>
+    internal object? Source { get; private init; }
 
-    /// <summary>A fresh copy of the whole body.</summary>
-    public JsonObject ToJsonObject()
+    internal bool IsEdited => Edited() is not null;
+
+    private JsonObject Tree => LazyInitializer.EnsureInitialized(ref tree, () => Parse(utf8));
+
+    private ReadOnlyMemory<byte> Current => Edited() is { } text ? Encoding.UTF8.GetBytes(text) : utf8;
+
+    /// <summary>A top-level field. A change inside it shows in this object and in its writes, and never in a cache.</summary>
+    public JsonNode? this[string field]
     {
-        try
+        get
         {
-            return JsonNode.Parse(utf8.Span, null, new() { MaxDepth = MaxDepth }) as JsonObject ?? throw new JsonException();
-        }
-        catch (JsonException)
-        {
-            throw Failure.Invalid("the body is not a JSON object");
+            treeIsShared = true;
+            return Tree[field];
         }
     }
+
+    /// <summary>A fresh copy of the whole body.</summary>
+    public JsonObject ToJsonObject() => Parse(Current);
 
     /// <summary>A copy with the changes that <paramref name="edit"/> makes.</summary>
     public KubeObject With(Action<JsonObject> edit)
     {
         var copy = ToJsonObject();
         edit(copy);
-        return new(copy);
+        return new(copy) { Source = Source };
     }
 
     /// <summary>The body as a model.</summary>
-    public T Decode<T>() where T : class => Model.Json<T>().Decode(utf8);
+    public T Decode<T>() where T : class => Model.Json<T>().Decode(Current);
 
     /// <inheritdoc/>
-    public bool Equals(KubeObject? other) => other is not null && utf8.Span.SequenceEqual(other.utf8.Span);
+    public bool Equals(KubeObject? other) => other is not null && Current.Span.SequenceEqual(other.Current.Span);
 
     /// <inheritdoc/>
     public override bool Equals(object? obj) => Equals(obj as KubeObject);
@@ -85,7 +98,22 @@ public sealed class KubeObject : IEquatable<KubeObject>
     /// <summary>No more than the key, since a body may hold secrets.</summary>
     public override string ToString() => $"KubeObject({Key})";
 
-    private JsonNode? Metadata(string field) => (this["metadata"] as JsonObject)?[field];
+    private static JsonObject Parse(ReadOnlyMemory<byte> json)
+    {
+        try
+        {
+            return JsonNode.Parse(json.Span, null, new() { MaxDepth = MaxDepth }) as JsonObject ?? throw new JsonException();
+        }
+        catch (JsonException)
+        {
+            throw Failure.Invalid("the body is not a JSON object");
+        }
+    }
+
+    // A tree tells nobody of a change, so it is compared with what it was parsed from.
+    private string? Edited() => treeIsShared && Bodies.Text(Tree) is var now && now != Bodies.Text(Parse(utf8)) ? now : null;
+
+    private JsonNode? Metadata(string field) => (Tree["metadata"] as JsonObject)?[field];
 
     private sealed class Converter : JsonConverter<KubeObject>
     {
@@ -93,6 +121,6 @@ public sealed class KubeObject : IEquatable<KubeObject>
             new(JsonElement.ParseValue(ref reader).GetRawText());
 
         public override void Write(Utf8JsonWriter writer, KubeObject value, JsonSerializerOptions options) =>
-            writer.WriteRawValue(value.utf8.Span, skipInputValidation: true);
+            writer.WriteRawValue(Bodies.Text(value, options), skipInputValidation: true);
     }
 }

@@ -13,6 +13,9 @@ public sealed record ConnectOptions
     /// <summary>The context to use, in place of the current one.</summary>
     public string? Context { get; init; }
 
+    /// <summary>The program's name: the default field manager, and part of the User-Agent.</summary>
+    public string? Name { get; init; }
+
     /// <summary>How watches share requests and memory.</summary>
     public Sharing? Sharing { get; init; }
 
@@ -133,6 +136,9 @@ public sealed record RequestOptions
     /// <summary>Who owns the fields that are written.</summary>
     public string? FieldManager { get; init; }
 
+    /// <summary>What the server does with a field that it does not know. By default it refuses the write.</summary>
+    public FieldValidation? FieldValidation { get; init; }
+
     /// <summary>How a patch is read.</summary>
     public PatchType? Type { get; init; }
 
@@ -145,7 +151,7 @@ public sealed record RequestOptions
     /// <summary>Delete only this version.</summary>
     public string? ResourceVersion { get; init; }
 
-    /// <summary>What a deletion does to owned objects.</summary>
+    /// <summary>What a deletion does to owned objects. By default they are deleted afterwards.</summary>
     public Propagation? Propagation { get; init; }
 
     /// <summary>The time that a deleted object has to shut down, in whole seconds.</summary>
@@ -153,6 +159,12 @@ public sealed record RequestOptions
 
     /// <summary>Whether a reconcile's primary owns what it creates or applies. The default is that it does.</summary>
     public bool? Owned { get; init; }
+
+    /// <summary>Lets a reconcile's apply take over an object that has no controller.</summary>
+    public bool? Adopt { get; init; }
+
+    /// <summary>Makes each top-level field that a reconcile's status names exactly the value given.</summary>
+    public bool? Replace { get; init; }
 }
 
 /// <summary>How a queue retries, and what it keeps.</summary>
@@ -181,8 +193,11 @@ public sealed record FeedOptions
 /// <summary>How a controller works.</summary>
 public sealed record ControllerOptions
 {
-    /// <summary>Its name in logs and metrics, and its field manager. By default, the kind.</summary>
+    /// <summary>Its name in logs and metrics, and its field manager. An apply to anything but a child needs a name.</summary>
     public string? Name { get; init; }
+
+    /// <summary>Former field managers, whose fields an apply takes over.</summary>
+    public IReadOnlyList<string>? Replaces { get; init; }
 
     /// <summary>How many keys are reconciled at once.</summary>
     public int? Workers { get; init; }

@@ -32,18 +32,22 @@ public sealed class Resource<T> where T : class
     /// <summary>Writes an object back. With a <c>resourceVersion</c>, any change since is a conflict.</summary>
     /// <remarks>Fields that the model does not know survive, for which the object is read first.</remarks>
     public async Task<T> ReplaceAsync(T body, RequestOptions? options = null, CancellationToken cancellationToken = default) =>
-        await (IsWhole
+        await (IsWhole && Bodies.ModelOf(body) is null
             ? Write("replace", body, options, cancellationToken)
             : Rewrite(handle.ModifyNamedIn(model.Encode(body), Documents.Encode(options)), _ => body, cancellationToken))
             .ConfigureAwait(false);
 
     /// <summary>Changes a part of an object.</summary>
-    /// <remarks>Null removes a field, in an anonymous type, a dictionary or JSON text. A model's nulls are left out.</remarks>
-    public Task<T> PatchAsync(
+    /// <remarks>
+    /// Null removes a field, in an anonymous type, a dictionary or JSON text. A model's nulls are left out, and a field
+    /// that holds any other default is refused, since it may never have been set.
+    /// </remarks>
+    public async Task<T> PatchAsync(
         string name, object patch, RequestOptions? options = null, CancellationToken cancellationToken = default) =>
-        One(handle.Send("patch", name, Documents.Text(patch), Documents.Encode(options)), cancellationToken)!;
+        (await One(handle.Send("patch", name, Bodies.Patch(patch), Documents.Encode(options)), cancellationToken, patch as T)
+            .ConfigureAwait(false))!;
 
-    /// <summary>Server-side apply.</summary>
+    /// <summary>Server-side apply. It needs a name: the connection's, or a <see cref="RequestOptions.FieldManager"/>.</summary>
     public Task<T> ApplyAsync(T body, RequestOptions? options = null, CancellationToken cancellationToken = default) =>
         Write("apply", body, options, cancellationToken);
 
@@ -56,17 +60,24 @@ public sealed class Resource<T> where T : class
         string name, Func<T, T> change, RequestOptions? options = null, CancellationToken cancellationToken = default) =>
         Rewrite(handle.Modify(name, Documents.Encode(options)), change, cancellationToken);
 
+    private static bool IsStatus(NativeRow row) =>
+        new KubeObject(row.Body, row.Key) is var reply && $"{reply["apiVersion"]}/{reply["kind"]}" == "v1/Status";
+
     private async Task<T> Rewrite(NativeModification modification, Func<T, T> change, CancellationToken cancellation)
     {
         using (modification)
         {
             while (true)
             {
-                var current = (await One(modification.Read(), cancellation).ConfigureAwait(false))!;
+                var row = (await modification.Read().Await(cancellation).ConfigureAwait(false))[0];
+                var current = Decode(row);
                 // Before the change, which may edit it in place.
-                var known = IsWhole ? "null" : model.Encode(current);
-                var writing = modification.Write(known, model.Encode(change(current)));
-                if (await One(writing, cancellation).ConfigureAwait(false) is { } stored)
+                var known = IsWhole ? null : model.Encode(current);
+                var changed = change(current);
+                var writing = known is null
+                    ? WriteWhole(modification, (current as KubeObject)!, changed as KubeObject)
+                    : WriteModel(modification, WriteBack.Of(new(row.Body, row.Key), model.Contract, known, model.Encode(changed)));
+                if (await One(writing, cancellation, changed).ConfigureAwait(false) is { } stored)
                 {
                     return stored;
                 }
@@ -74,11 +85,22 @@ public sealed class Resource<T> where T : class
         }
     }
 
-    private Task<T> Write(string verb, T body, RequestOptions? options, CancellationToken cancellation) =>
-        One(handle.Send(verb, null, model.Encode(body), Documents.Encode(options)), cancellation)!;
+    private static NativeOperation WriteWhole(NativeModification modification, KubeObject read, KubeObject? returned) =>
+        WriteBack.Through(returned, read) is { } sides
+            ? WriteModel(modification, sides)
+            : modification.WriteBody(read.Json, returned?.Json, []);
 
-    private async Task<T?> One(NativeOperation request, CancellationToken cancellation) =>
-        await request.Await(cancellation).ConfigureAwait(false) is [var row] ? Decode(row) : null;
+    private static NativeOperation WriteModel(NativeModification modification, WriteBack sides) =>
+        modification.WriteModel(sides.Known, sides.Changed);
+
+    private Task<T> Write(string verb, T body, RequestOptions? options, CancellationToken cancellation) =>
+        One(handle.Send(verb, null, model.Encode(body), Documents.Encode(options)), cancellation, body)!;
+
+    /// <summary>A model cannot hold a <c>Status</c>, such as an eviction's, so then it gives what was sent.</summary>
+    private async Task<T?> One(NativeOperation request, CancellationToken cancellation, T? sent = null) =>
+        await request.Await(cancellation).ConfigureAwait(false) is not [var row] ? null
+        : sent is not null && !IsWhole && IsStatus(row) ? sent
+        : Decode(row);
 
     private T Decode(NativeRow row)
     {

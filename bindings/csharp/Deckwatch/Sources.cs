@@ -26,7 +26,7 @@ public static class Sources
             await alone.WaitAsync(cancellation).ConfigureAwait(false);
             try
             {
-                return Documents.Array(await fetch(cancellation).ConfigureAwait(false));
+                return Bodies.Array(await fetch(cancellation).ConfigureAwait(false));
             }
             finally
             {
@@ -60,10 +60,10 @@ public sealed class Feed : Handle
     }
 
     /// <summary>Makes it hold exactly these rows. Subscribers hear the differences.</summary>
-    public void Reset(IEnumerable<object> rows) => handle.Reset(Documents.Array(rows));
+    public void Reset(IEnumerable<object> rows) => handle.Reset(Bodies.Array(rows));
 
     /// <summary>Adds or replaces one row.</summary>
-    public void Put(object row) => handle.Put(Documents.Text(row));
+    public void Put(object row) => handle.Put(Bodies.Text(row));
 
     /// <summary>Removes the row with this key, if there is one.</summary>
     public void Remove(object key) => handle.Remove(Documents.Scalar(key));

@@ -32,8 +32,17 @@ public sealed class Webhooks : Service
         return null;
     });
 
-    /// <summary>The same, and the handler returns the whole object as it should be stored, or null for no change.</summary>
+    /// <summary>The same, and the handler returns the whole object as it should be stored, or null.</summary>
+    /// <remarks>
+    /// With null, what it changed in <see cref="Admission.Object"/> counts. If the answer was made from a model, the fields
+    /// that the model lacks survive.
+    /// </remarks>
     public Webhooks Mutate(string path, Func<Admission, Task<KubeObject?>> handler) => Route(path, true, handler);
+
+    private static string Allow(Admission request, KubeObject? answer) =>
+        Documents.Encode(answer is not null && WriteBack.Through(answer, request.Object) is { } sides
+            ? new { Object = new KubeObject(sides.Changed), Known = new KubeObject(sides.Known), request.Warnings }
+            : new { Object = answer, request.Warnings });
 
     private Webhooks Route(string path, bool mutates, Func<Admission, Task<KubeObject?>> handler)
     {
@@ -42,8 +51,8 @@ public sealed class Webhooks : Service
             var request = new Admission(order.Objects, cancellation);
             try
             {
-                var changed = await handler(request).ConfigureAwait(false);
-                return Documents.Encode(new { Object = changed, request.Warnings });
+                var returned = await handler(request).ConfigureAwait(false);
+                return Allow(request, mutates ? returned ?? request.EditedObject : null);
             }
             catch (Deny denial)
             {

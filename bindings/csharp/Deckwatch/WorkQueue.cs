@@ -60,7 +60,7 @@ public sealed class WorkQueue : Handle, IAsyncEnumerable<Work>
 }
 
 /// <summary>One worker's turn with one key. No other gets the key until it ends, best through <see cref="RunAsync"/>.</summary>
-public sealed class Work : IDisposable
+public sealed class Work
 {
     private readonly NativeTurn turn;
     private readonly Func<int, NativeEvent, Event?> decode;
@@ -99,7 +99,4 @@ public sealed class Work : IDisposable
 
     /// <summary>Ends the turn as a failure. The key comes again after its backoff, with its events.</summary>
     public void Retry() => turn.Work.Retry();
-
-    /// <summary>As <see cref="Done"/>. <c>using</c> cannot tell that its block threw, so it never retries.</summary>
-    public void Dispose() => Done();
 }

@@ -25,16 +25,6 @@ internal static class Documents
 
     public static double? Seconds(TimeSpan? time) => time is null ? null : Seconds(time.Value);
 
-    /// <summary>A body as JSON text. A string is taken to be that already.</summary>
-    public static string Text(object body) => body switch
-    {
-        string text => text,
-        KubeObject whole => whole.Json,
-        _ => JsonSerializer.Serialize(body, Model.JsonOptions),
-    };
-
-    public static string Array(IEnumerable<object> bodies) => $"[{string.Join(',', bodies.Select(Text))}]";
-
     /// <summary>A key or an index's value, as JSON writes it.</summary>
     public static string Scalar(object value) => value as string ?? JsonSerializer.SerializeToElement(value, Model.JsonOptions) switch
     {

@@ -42,7 +42,7 @@ public sealed class FakeCluster : Handle
     /// <summary>Stores objects. A string names a YAML or JSON file, or a folder of them; anything else is a body.</summary>
     /// <remarks>Each keeps its status, and replaces any of that name. If one is bad, none is stored.</remarks>
     public void Load(params object[] sources) =>
-        handle.Load(Documents.Array(sources.Select(it => it is string path ? Documents.Encode(path) : it)));
+        handle.Load(Bodies.Array(sources.Select(it => it is string path ? Documents.Encode(path) : it)));
 
     /// <summary>Cuts all watches until the result is disposed. Other requests still work.</summary>
     /// <param name="expireHistory">Whether they cannot resume afterwards, and must list again.</param>
