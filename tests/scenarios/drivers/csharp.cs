@@ -23,10 +23,12 @@ internal sealed class Driver : IDisposable
     private readonly Dictionary<string, Feed> feeds = [];
     private readonly Dictionary<string, Work> turns = [];
     private readonly Dictionary<string, (CancellationTokenSource Stop, Task Ended)> runs = [];
+    private readonly Dictionary<string, Controller> controllers = [];
+    private readonly ConcurrentDictionary<(string Id, string Key), (Step Step, TaskCompletionSource<KubeObject?> Reply)> pending = new();
     private readonly ConcurrentQueue<object> calls = new();
     private IDisposable? outage;
 
-    private Driver(Step start) => cluster = fake.Connect(new() { Sharing = start.Sharing });
+    private Driver(Step start) => cluster = fake.Connect(new() { Sharing = start.Sharing, Name = start.Name });
 
     public static async Task Run()
     {
@@ -99,6 +101,7 @@ internal sealed class Driver : IDisposable
         "next" => await IfWaiting(((Subscription<KubeObject>)held[step.Id]).NextAsync(TimeSpan.Zero), Told),
         "take" => await IfWaiting(Queue(step.Id).NextAsync(TimeSpan.Zero), Hold),
         "write" => await Write(cluster.Resource(step.Kind, step.Namespace), step),
+        "context" => await InHandler(step),
         "rewrite" => await cluster.Resource(step.Kind).ReplaceAsync(Watch(step.Id).Get(step.Name, step.Namespace)!),
         "calls" => Enumerable.Range(0, calls.Count).Select(_ => calls.TryDequeue(out var call) ? call : null).ToList(),
         _ => await Act(step),
@@ -140,13 +143,44 @@ internal sealed class Driver : IDisposable
     private static async Task<KubeObject?> Write(Resource<KubeObject> resource, Step step) => step.Verb switch
     {
         "get" => await resource.GetAsync(step.Name),
-        "create" => await resource.CreateAsync(new(step.Body)),
-        "replace" => await resource.ReplaceAsync(new(step.Body)),
-        "apply" => await resource.ApplyAsync(new(step.Body)),
-        "patch" => await resource.PatchAsync(step.Name, step.Body),
+        "create" => await resource.CreateAsync(new(step.Body), step.WriteOptions()),
+        "replace" => await resource.ReplaceAsync(new(step.Body), step.WriteOptions()),
+        "apply" => await resource.ApplyAsync(new(step.Body), step.WriteOptions()),
+        "patch" => await resource.PatchAsync(step.Name, step.Body, step.WriteOptions()),
         "delete" => await resource.DeleteAsync(step.Name),
         _ => throw new NotSupportedException(step.Verb),
     };
+
+    private static async Task<KubeObject?> Write(Context ctx, KubeObject primary, Step step)
+    {
+        if (step.Verb == "event")
+        {
+            await ctx.EventAsync(step.Reason, step.Message, Enum.Parse<EventLevel>(step.Type ?? "Normal"));
+            return null;
+        }
+        var options = step.ContextOptions();
+        var target = step.Target switch { null => null, "primary" => primary, var json => new KubeObject(json) };
+        return step.Verb switch
+        {
+            "apply" => await ctx.ApplyAsync(step.Body, options),
+            "create" => await ctx.CreateAsync(step.Body, options),
+            "status" => await ctx.StatusAsync(step.Body, options),
+            "patch" when target is not null => await ctx.PatchAsync(target, step.Body, options),
+            "patch" when step.Name is not null => await ctx.PatchAsync(step.Kind, step.Name, step.Body, options),
+            "patch" => await ctx.PatchAsync(step.Body, options),
+            "delete" when target is not null => await ctx.DeleteAsync(target, options),
+            "delete" => await ctx.DeleteAsync(step.Kind, step.Name, options),
+            _ => throw new NotSupportedException(step.Verb),
+        };
+    }
+
+    private Task<KubeObject?> InHandler(Step step)
+    {
+        var reply = new TaskCompletionSource<KubeObject?>(TaskCreationOptions.RunContinuationsAsynchronously);
+        pending[(step.Id, step.Key)] = (step, reply);
+        controllers[step.Id].Enqueue(step.Key);
+        return reply.Task;
+    }
 
     private object Hold(Work work)
     {
@@ -156,7 +190,14 @@ internal sealed class Driver : IDisposable
 
     private void Control(Step step)
     {
-        var options = new ControllerOptions { Name = step.Id, Workers = 1, Trigger = step.Trigger, Backoff = Time(step.Backoff) };
+        var options = new ControllerOptions
+        {
+            Name = step.Unnamed ? null : step.Id,
+            Replaces = step.Replaces,
+            Workers = 1,
+            Trigger = step.Trigger,
+            Backoff = Time(step.Backoff),
+        };
         var controller = cluster.Controller(Watch(step.Of), options, Labelled(step.When)).Reconcile(Handler("reconcile", step));
         if (step.Finalizer is not null)
         {
@@ -175,11 +216,19 @@ internal sealed class Driver : IDisposable
             controller.Watches(Watch(step.Watches), it => it.Labels.TryGetValue(step.Map, out var name) ? [name] : []);
         }
         var stop = new CancellationTokenSource();
+        controllers[step.Id] = controller;
         runs[step.Id] = (stop, cluster.RunAsync(controller, new() { Lease = step.Lease, Shards = step.Shards }, stop.Token));
     }
 
     private Func<KubeObject, Context, Task<Requeue?>> Handler(string handler, Step step) => async (it, ctx) =>
     {
+        if (pending.TryRemove((step.Id, ctx.Key), out var asked))
+        {
+            var write = Write(ctx, it, asked.Step);
+            await Task.WhenAny(write);
+            asked.Reply.SetFromTask(write);
+            return null;
+        }
         calls.Enqueue(new { Controller = step.Id, handler, ctx.Key, ctx.Attempt, Object = it });
         if (ctx.Attempt <= step.Failures)
         {
@@ -199,8 +248,20 @@ internal sealed class Driver : IDisposable
         string? Finalizer, string? Apply, string? Lease, bool Strict, bool ExpireHistory, bool? Initial, bool? Resets,
         int Failures, int? Seconds, int? Status, int? Times, int? Backoff, int? Requeue, int? Resync, int? Shards, long? BufferBytes,
         string[]? Keep, Dictionary<string, string>? Indexes, Sharing? Sharing, IfMissing? IfMissing, OnLag? OnLag, Trigger? Trigger,
-        ShardBy? ShardBy)
+        ShardBy? ShardBy, string Reason, string Message, string? Target, string? Type, string? FieldManager, string[]? Replaces,
+        bool Unnamed, bool? Owned, bool? Adopt, bool? Replace, FieldValidation? FieldValidation)
     {
+        public RequestOptions WriteOptions() => new() { FieldManager = FieldManager, FieldValidation = FieldValidation };
+
+        public RequestOptions ContextOptions() => WriteOptions() with
+        {
+            Namespace = Namespace,
+            Owned = Owned,
+            Adopt = Adopt,
+            Replace = Replace,
+            Type = Type is null ? null : Enum.Parse<PatchType>(Type, ignoreCase: true),
+        };
+
         public WatchOptions WatchOptions() =>
             new() { Namespace = Namespace, Labels = Labels, Indexes = Indexes, Keep = Keep, IfMissing = IfMissing, ShardBy = ShardBy };
 
