@@ -54,6 +54,21 @@ enum class PatchType {
     STRATEGIC,
 }
 
+/** What the server does with a field that it does not know, or that is given twice. */
+enum class FieldValidation {
+    /** It refuses the write. */
+    @SerialName("strict")
+    STRICT,
+
+    /** It drops the field, with a warning that is logged. */
+    @SerialName("warn")
+    WARN,
+
+    /** It drops the field. */
+    @SerialName("ignore")
+    IGNORE,
+}
+
 /** What a deletion does to the objects that the deleted one owns. */
 enum class Propagation {
     /** They are deleted afterwards. */

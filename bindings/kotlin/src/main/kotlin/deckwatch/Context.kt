@@ -1,10 +1,13 @@
 package deckwatch
 
+import deckwatch.internal.Form
 import deckwatch.internal.NativeContext
-import deckwatch.internal.addressOf
+import deckwatch.internal.NativeRow
 import deckwatch.internal.await
 import deckwatch.internal.encode
 import deckwatch.internal.native
+import deckwatch.internal.objectOf
+import deckwatch.internal.patchText
 import deckwatch.internal.promise
 import deckwatch.internal.promiseEnd
 import deckwatch.internal.textOf
@@ -21,9 +24,13 @@ enum class EventLevel(internal val text: String) { NORMAL("Normal"), WARNING("Wa
  */
 class Context internal constructor(
     private val handle: NativeContext,
-    /** The primary's key. */
-    val key: String,
+    private val primary: NativeRow,
+    /** What the handler was given for [primary]. */
+    private val decoded: Any,
 ) {
+    /** The primary's key. */
+    val key: String get() = primary.key
+
     /** 1, plus the failures since this key was last reconciled. */
     val attempt: Int get() = handle.attempt()
 
@@ -31,40 +38,58 @@ class Context internal constructor(
     @get:JvmName("isCancelled")
     val cancelled: Boolean get() = handle.isCancelled()
 
-    /** A forced server-side apply under the controller's name, with the primary as owner. */
+    /**
+     * A forced server-side apply under the controller's name, with the primary as owner.
+     *
+     * It throws [ConflictException] if the object exists and is not the primary's child; see [RequestOptions.adopt].
+     */
     @JvmSynthetic
     suspend fun apply(body: Any, options: RequestOptions = RequestOptions()): KubeObject =
-        send("apply", null, null, textOf(body), options).single()
+        send("apply", textOf(body), options).single()
 
     /** Makes an object, with the primary as owner. */
     @JvmSynthetic
     suspend fun create(body: Any, options: RequestOptions = RequestOptions()): KubeObject =
-        send("create", null, null, textOf(body), options).single()
+        send("create", textOf(body), options).single()
 
     /** Patches the object of this kind and name or key. */
     @JvmSynthetic
     suspend fun patch(kind: String, name: String, patch: Any, options: RequestOptions = RequestOptions()): KubeObject =
-        send("patch", kind, name, textOf(patch), options).single()
+        send("patch", patchText(patch), options, kind, name).single()
 
-    /** Patches the primary. */
+    /** Patches [target], and never a later object of its name. */
+    @JvmSynthetic
+    suspend fun patch(target: Any, patch: Any, options: RequestOptions = RequestOptions()): KubeObject =
+        send("patch", patchText(patch), options, target = targetText(target)).single()
+
+    /** Patches the object that the patch's own kind and metadata name, else the primary. */
     @JvmSynthetic
     suspend fun patch(patch: Any, options: RequestOptions = RequestOptions()): KubeObject =
-        send("patch", null, null, textOf(patch), options).single()
+        send("patch", patchText(patch), options).single()
 
     /** Deletes the object of this kind and name or key. One that is already gone is no error. */
     @JvmSynthetic
     suspend fun delete(kind: String, name: String, options: RequestOptions = RequestOptions()): KubeObject? =
-        send("delete", kind, name, "", options).singleOrNull()
+        send("delete", "", options, kind, name).singleOrNull()
 
-    /** Deletes the object that a body describes. */
+    /** Deletes [target], and never a later object of its name. */
     @JvmSynthetic
     suspend fun delete(target: Any, options: RequestOptions = RequestOptions()): KubeObject? =
-        native { addressOf(textOf(target)) }.let { (kind, name) -> delete(kind, name, options) }
+        send("delete", "", options, target = targetText(target)).singleOrNull()
 
-    /** Merge-patches the primary's status with exactly this. */
+    /**
+     * Writes the primary's status.
+     *
+     * A model sets every field that it declares, and only `conditions` merge, by type. Text or a map is a merge patch,
+     * unless [RequestOptions.replace] is set.
+     */
     @JvmSynthetic
-    suspend fun status(status: Any): KubeObject =
-        KubeObject(native { handle.status(textOf(status)) }.await().single().body)
+    suspend fun status(status: Any, options: RequestOptions = RequestOptions()): KubeObject {
+        val given = objectOf(status)
+        val text = given.typed?.write(Form.DECLARED)?.toString() ?: given.json
+        val isModel = given.typed?.isModel ?: false
+        return KubeObject(native { handle.status(text, isModel, encode(options)) }.await().single().body)
+    }
 
     /**
      * Records a Kubernetes Event on the primary. A repeat raises the count of the first.
@@ -93,6 +118,10 @@ class Context internal constructor(
     ): CompletableFuture<KubeObject> = promise { patch(kind, name, patch, options) }
 
     @JvmOverloads
+    fun patchAsync(target: Any, patch: Any, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject> =
+        promise { patch(target, patch, options) }
+
+    @JvmOverloads
     fun patchAsync(patch: Any, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject> =
         promise { patch(patch, options) }
 
@@ -107,12 +136,23 @@ class Context internal constructor(
         options: RequestOptions = RequestOptions(),
     ): CompletableFuture<KubeObject?> = promise { delete(kind, name, options) }
 
-    fun statusAsync(status: Any): CompletableFuture<KubeObject> = promise { status(status) }
+    @JvmOverloads
+    fun statusAsync(status: Any, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject> =
+        promise { status(status, options) }
 
     @JvmOverloads
     fun eventAsync(reason: String, message: String, type: EventLevel = EventLevel.NORMAL): CompletableFuture<Void?> =
         promiseEnd { event(reason, message, type) }
 
-    private suspend fun send(verb: String, kind: String?, name: String?, body: String, options: RequestOptions) =
-        native { handle.send(verb, kind, name, body, encode(options)) }.await().map { KubeObject(it.body) }
+    /** The handler's own model need not declare the kind, the name or the uid. */
+    private fun targetText(target: Any) = if (target === decoded) primary.body else textOf(target)
+
+    private suspend fun send(
+        verb: String,
+        body: String,
+        options: RequestOptions,
+        kind: String? = null,
+        name: String? = null,
+        target: String? = null,
+    ) = native { handle.send(verb, kind, name, target, body, encode(options)) }.await().map { KubeObject(it.body) }
 }

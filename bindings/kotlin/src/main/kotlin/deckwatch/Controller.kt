@@ -13,6 +13,8 @@ import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.isActive
 import kotlinx.coroutines.runInterruptible
 import java.time.Duration
+import java.util.concurrent.CompletionException
+import java.util.concurrent.ExecutionException
 import java.util.function.Function
 import java.util.function.Predicate
 
@@ -105,11 +107,11 @@ class Controller<T : Any> internal constructor(
             // The process may have been frozen since the core asked.
             if (context.isCancelled()) throw CancellationException("the call was cancelled before it began")
             try {
-                (handler(obj, Context(context, row.key)) as? Requeue)?.after?.inSeconds().toString()
+                (handler(obj, Context(context, row, obj)) as? Requeue)?.after?.inSeconds().toString()
             } catch (thrown: Throwable) {
                 val stopped = when (thrown) {
                     is CancellationException -> !currentCoroutineContext().isActive
-                    else -> thrown is NotLeaderException && context.isCancelled()
+                    else -> kindOf(thrown)?.let { context.excuses(it.name.lowercase()) } ?: false
                 }
                 if (!stopped) logger.error("{} failed on attempt {}", context.describe(), context.attempt(), thrown)
                 throw thrown
@@ -118,4 +120,11 @@ class Controller<T : Any> internal constructor(
         native { handle.setHandler(finalizer, callback.calls) }
         keep(callback)
     }
+}
+
+/** A Java handler meets our errors inside those of a future. */
+private fun kindOf(thrown: Throwable?): ErrorKind? = when (thrown) {
+    is DeckwatchException -> thrown.kind
+    is ExecutionException, is CompletionException -> kindOf(thrown.cause)
+    else -> null
 }

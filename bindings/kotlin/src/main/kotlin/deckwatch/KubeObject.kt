@@ -1,7 +1,10 @@
 package deckwatch
 
+import deckwatch.internal.Body
+import deckwatch.internal.bodyOf
+import deckwatch.internal.madeOf
 import deckwatch.internal.misfit
-import deckwatch.internal.textOf
+import deckwatch.internal.objectOf
 import kotlinx.serialization.json.JsonElement
 import kotlinx.serialization.json.JsonObject
 import kotlinx.serialization.json.JsonPrimitive
@@ -12,9 +15,17 @@ class KubeObject internal constructor(
     /** The whole body, as the server wrote it. */
     val json: String,
     private val knownKey: String?,
+    /** What it was made from, if that is or holds a model. */
+    internal val typed: Body? = null,
 ) {
-    /** From JSON text, maps and lists, a `JsonElement`, or a `@Serializable` value. */
-    constructor(body: Any) : this(textOf(body), null)
+    /**
+     * From JSON text, maps and lists, a `JsonElement`, or a `@Serializable` value.
+     *
+     * It remembers the models in it, so writing it erases no field that they lack.
+     */
+    constructor(body: Any) : this(objectOf(body))
+
+    private constructor(other: KubeObject) : this(other.json, null, other.typed)
 
     private val tree by lazy {
         runCatching { Model.JSON.parseToJsonElement(json) }.getOrNull() as? JsonObject
@@ -44,12 +55,10 @@ class KubeObject internal constructor(
 
     /** A copy with [value] under a series of keys. Null removes what is there. */
     fun with(path: List<String>, value: Any?): KubeObject {
-        fun put(holder: JsonElement?, at: Int): Map<String, Any?> {
-            val members = (holder as? JsonObject).orEmpty()
-            val member = if (at == path.lastIndex) value else put(members[path[at]], at + 1)
-            return if (member == null) members - path[at] else members + (path[at] to member)
-        }
-        return if (path.isEmpty()) throw invalid("the path is empty") else KubeObject(put(tree, 0))
+        if (path.isEmpty()) throw invalid("the path is empty")
+        val base = bodyOf(this)
+        val member = value?.let(::bodyOf)
+        return objectOf(Body.Edited(base, path.toList(), member).madeOf(listOfNotNull(base, member)))
     }
 
     /** The body as a `@Serializable` model. */
@@ -70,6 +79,6 @@ class KubeObject internal constructor(
     override fun toString() = "KubeObject(${runCatching { key }.getOrDefault("not JSON")})"
 
     internal companion object {
-        val MODEL: Model<KubeObject> = Model.of({ KubeObject(it) }, { it.json })
+        val MODEL: Model<KubeObject> = Model.of({ KubeObject(it, null) }, { it.json })
     }
 }

@@ -1,5 +1,9 @@
 package deckwatch
 
+import deckwatch.internal.Body
+import deckwatch.internal.SerialModel
+import deckwatch.internal.javaTimes
+import deckwatch.internal.objectOf
 import kotlinx.serialization.KSerializer
 import kotlinx.serialization.json.Json
 import kotlinx.serialization.serializer
@@ -20,6 +24,9 @@ fun interface Encoder<T : Any> {
 interface Model<T : Any> :
     Decoder<T>,
     Encoder<T> {
+    /** [value] as a body that any write or webhook takes, and that is still known to be a model. */
+    fun wrap(value: T): KubeObject = objectOf(Body.Typed(this, value))
+
     companion object {
         /** Skips unknown fields, and writes defaults but no nulls. */
         @JvmField
@@ -27,6 +34,7 @@ interface Model<T : Any> :
             ignoreUnknownKeys = true
             explicitNulls = false
             encodeDefaults = true
+            serializersModule = javaTimes
         }
 
         /** For any JSON library, such as Jackson. */
@@ -37,10 +45,9 @@ interface Model<T : Any> :
             override fun encode(value: T) = encoder.encode(value)
         }
 
-        /** For kotlinx.serialization. */
+        /** For kotlinx.serialization. Bytes, times and durations take the forms that Kubernetes gives them. */
         @JvmSynthetic
-        fun <T : Any> of(serializer: KSerializer<T>, json: Json = JSON): Model<T> =
-            of({ json.decodeFromString(serializer, it) }, { json.encodeToString(serializer, it) })
+        fun <T : Any> of(serializer: KSerializer<T>, json: Json = JSON): Model<T> = SerialModel(serializer, json)
 
         /** For a `@Serializable` class. */
         inline fun <reified T : Any> of(json: Json = JSON): Model<T> = of(json.serializersModule.serializer<T>(), json)

@@ -31,6 +31,8 @@ data class ConnectOptions(
     var requestTimeout: Duration? = null,
     /** How long each watch request lasts. */
     var watchTimeout: Duration? = null,
+    /** The program's name: the default field manager, and part of the User-Agent. */
+    var name: String? = null,
 )
 
 @Serializable
@@ -95,6 +97,7 @@ data class RequestOptions(
     var subresource: String? = null,
     /** Have the server check the write, and store nothing. */
     var dryRun: Boolean? = null,
+    /** Who owns the written fields. An apply needs this, unless the controller or the connection has a name. */
     var fieldManager: String? = null,
     /** How a patch is read. */
     var type: PatchType? = null,
@@ -104,11 +107,18 @@ data class RequestOptions(
     var uid: String? = null,
     /** Delete only this version. */
     var resourceVersion: String? = null,
+    /** By default, [Propagation.BACKGROUND]. */
     var propagation: Propagation? = null,
     /** The time that a deleted object has to shut down, in whole seconds. */
     var gracePeriod: Duration? = null,
     /** Whether a reconcile's primary owns what it creates or applies. The default is that it does. */
     var owned: Boolean? = null,
+    /** By default, [FieldValidation.STRICT]. */
+    var fieldValidation: FieldValidation? = null,
+    /** Lets [Context.apply] take over an object that has no controller. It never takes another controller's. */
+    var adopt: Boolean? = null,
+    /** For [Context.status]: each top-level field that is named becomes exactly the value given. */
+    var replace: Boolean? = null,
 )
 
 @Serializable
@@ -138,6 +148,8 @@ data class ControllerOptions(
     /** The wait after a key's first failure, which then doubles. */
     var backoff: Duration? = null,
     var maxBackoff: Duration? = null,
+    /** Former field managers, whose fields an apply takes over. */
+    var replaces: List<String>? = null,
 )
 
 @Serializable

@@ -1,14 +1,16 @@
 package deckwatch
 
 import deckwatch.internal.NativeModification
+import deckwatch.internal.NativeOperation
 import deckwatch.internal.NativeResource
 import deckwatch.internal.NativeRow
 import deckwatch.internal.await
 import deckwatch.internal.encode
 import deckwatch.internal.misfit
 import deckwatch.internal.native
+import deckwatch.internal.parse
+import deckwatch.internal.patchText
 import deckwatch.internal.promise
-import deckwatch.internal.textOf
 import java.util.concurrent.CompletableFuture
 import java.util.function.UnaryOperator
 
@@ -34,8 +36,7 @@ class Resource<T : Any> internal constructor(private val handle: NativeResource,
 
     /** Makes an object. It throws [ConflictException] if that exists. */
     @JvmSynthetic
-    suspend fun create(body: T, options: RequestOptions = RequestOptions()): T =
-        decode(send("create", null, model.encode(body), options).single())
+    suspend fun create(body: T, options: RequestOptions = RequestOptions()): T = write("create", body, options)
 
     /**
      * Writes an object back. With a `resourceVersion`, any change since is a [ConflictException].
@@ -44,19 +45,22 @@ class Resource<T : Any> internal constructor(private val handle: NativeResource,
      */
     @JvmSynthetic
     suspend fun replace(body: T, options: RequestOptions = RequestOptions()): T = when {
-        isWhole -> decode(send("replace", null, model.encode(body), options).single())
+        isWhole && (body as KubeObject).typed == null -> write("replace", body, options)
         else -> rewrite(native { handle.modifyNamedIn(model.encode(body), encode(options)) }) { body }
     }
 
-    /** Changes a part of an object. [patch] is JSON text, maps and lists, or a `@Serializable` value. */
+    /**
+     * Changes a part of an object. [patch] is JSON text, maps and lists, or a `@Serializable` value.
+     *
+     * A model's nulls are left out. A field that holds another default is refused, as it may just be unset.
+     */
     @JvmSynthetic
     suspend fun patch(name: String, patch: Any, options: RequestOptions = RequestOptions()): T =
-        decode(send("patch", name, textOf(patch), options).single())
+        decode(send("patch", name, patchText(patch), options).single())
 
-    /** Server-side apply. */
+    /** Server-side apply. It needs [ConnectOptions.name] or [RequestOptions.fieldManager]. */
     @JvmSynthetic
-    suspend fun apply(body: T, options: RequestOptions = RequestOptions()): T =
-        decode(send("apply", null, model.encode(body), options).single())
+    suspend fun apply(body: T, options: RequestOptions = RequestOptions()): T = write("apply", body, options)
 
     /** Deletes an object, and gives its last state if the server sends one. */
     @JvmSynthetic
@@ -107,12 +111,29 @@ class Resource<T : Any> internal constructor(private val handle: NativeResource,
             while (true) {
                 val current = decode(modification.read().await().single())
                 // Before the change, which may edit it in place.
-                val known = if (isWhole) "null" else model.encode(current)
-                val changed = model.encode(change(current))
-                native { modification.write(known, changed) }.await().singleOrNull()?.let { return decode(it) }
+                val known = model.encode(current)
+                val changed = change(current)
+                val written = native { modification.writeBack(known, changed) }.await()
+                written.singleOrNull()?.let { return answer(it, changed) }
             }
         }
     }
+
+    private fun NativeModification.writeBack(known: String, changed: T): NativeOperation {
+        val text = model.encode(changed)
+        if (!isWhole) return writeModel(known, text)
+        val typed = (changed as KubeObject).typed ?: return writeBody(known, text, emptyList())
+        return writeModel(typed.known(parse(known)).toString(), text)
+    }
+
+    private suspend fun write(verb: String, body: T, options: RequestOptions): T =
+        answer(send(verb, null, model.encode(body), options).single(), body)
+
+    /** A `Status` in reply, as an eviction gets, is a success that no model fits. */
+    private fun answer(row: NativeRow, given: T): T = if (!isWhole && isStatus(row.body)) given else decode(row)
+
+    private fun isStatus(reply: String) =
+        "\"Status\"" in reply && KubeObject(reply).run { text("kind") == "Status" && text("apiVersion") == "v1" }
 
     private suspend fun send(verb: String, name: String?, body: String, options: RequestOptions) =
         native { handle.send(verb, name, body, encode(options)) }.await()

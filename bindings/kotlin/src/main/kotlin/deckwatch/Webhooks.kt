@@ -91,7 +91,11 @@ class Webhooks(options: WebhookOptions) : Service() {
     fun validate(path: String, handler: suspend (Admission) -> Unit): Webhooks =
         route(path, false) { handler(it).let { null } }
 
-    /** As [validate], and [handler] returns the whole object as it should be stored, or null for no change. */
+    /**
+     * As [validate], and [handler] returns the whole object as it should be stored, or null for no change.
+     *
+     * If that was made from a model, the fields that the model lacks survive.
+     */
     @JvmSynthetic
     fun mutate(path: String, handler: suspend (Admission) -> KubeObject?): Webhooks = route(path, true, handler)
 
@@ -107,7 +111,9 @@ class Webhooks(options: WebhookOptions) : Service() {
         val callback = Callback { order ->
             val request = Admission(order.objects)
             val verdict = try {
-                """"object":${handler(request)?.json}"""
+                val answer = handler(request)
+                val known = answer?.typed?.known(request.obj.toJsonObject())
+                """"object":${answer?.json}""" + known?.let { ""","known":$it""" }.orEmpty()
             } catch (denial: Deny) {
                 """"deny":${encode(denial.message.orEmpty())},"status":${denial.status}"""
             } catch (thrown: Throwable) {
