@@ -229,6 +229,8 @@ internal static partial class WriteBackChecks
 
     private sealed record InitializedSpec(Template<Imaged> Template)
     {
+        public Template<Imaged> Template { get; init; } = Template ?? throw new ArgumentNullException(nameof(Template));
+
         public int? Replicas { get; init; } = 1;
     }
 

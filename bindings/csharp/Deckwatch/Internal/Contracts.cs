@@ -14,6 +14,9 @@ internal static class Contracts
     /// <summary>Leaves out the fields of a model that hold their default, and so may never have been set.</summary>
     public static JsonSerializerOptions ExplicitFields { get; } = Modified(SkipDefaults);
 
+    // A default may hold null where its type forbids that.
+    private static JsonSerializerOptions Lenient { get; } = Modified(static (_, _) => { });
+
     /// <summary>Whether a type declares fields, as text, dictionaries and anonymous types do not.</summary>
     public static bool IsModel(JsonTypeInfo type) =>
         type.Kind == JsonTypeInfoKind.Object && !type.Type.IsDefined(typeof(CompilerGeneratedAttribute), inherit: false);
@@ -25,17 +28,16 @@ internal static class Contracts
             || property.PropertyType.IsValueType
             || property.PropertyType == typeof(string));
 
-    private static JsonSerializerOptions Modified(Action<JsonPropertyInfo, Lazy<object?>> modify)
+    private static JsonSerializerOptions Modified(Action<JsonTypeInfo, JsonPropertyInfo> modify)
     {
         var options = new JsonSerializerOptions(Model.JsonOptions)
         {
             RespectNullableAnnotations = false,
             TypeInfoResolver = Model.JsonOptions.TypeInfoResolver!.WithAddedModifier(type =>
             {
-                var blank = new Lazy<object?>(() => Blank(type));
                 foreach (var property in type.Properties.Where(it => IsModel(type) && it is { Get: not null, IsExtensionData: false }))
                 {
-                    modify(property, blank);
+                    modify(type, property);
                 }
             }),
         };
@@ -43,59 +45,50 @@ internal static class Contracts
         return options;
     }
 
-    private static void WriteEveryField(JsonPropertyInfo property, Lazy<object?> blank) =>
+    private static void WriteEveryField(JsonTypeInfo type, JsonPropertyInfo property) =>
         property.ShouldSerialize = static (_, _) => true;
 
-    private static void SkipDefaults(JsonPropertyInfo property, Lazy<object?> blank)
+    private static void SkipDefaults(JsonTypeInfo type, JsonPropertyInfo property)
     {
         if (IsComputed(property))
         {
             return;
         }
         var isWritten = property.ShouldSerialize ?? (static (_, value) => value is not null);
-        var unset = new Lazy<string>(() => TextOf(DefaultOf(property, blank.Value)));
-        // An empty mapping changes nothing, whether or not it was meant.
-        property.ShouldSerialize = (owner, value) => isWritten(owner, value) && unset.Value switch
+        property.ShouldSerialize = (owner, value) => isWritten(owner, value) && DefaultOf(type, property, owner) switch
         {
-            "{}" => true,
-            "null" => value is not null,
-            var text => TextOf(value) != text,
+            null => value is not null,
+            // An empty mapping changes nothing, whether or not it was meant.
+            var unset => TextOf(unset) is var text && (text == "{}" || text != TextOf(value)),
         };
     }
 
-    private static string TextOf(object? value) => JsonSerializer.Serialize(value, Model.JsonOptions);
+    private static string TextOf(object? value) => JsonSerializer.Serialize(value, Lenient);
 
-    private static object? DefaultOf(JsonPropertyInfo property, object? blank)
+    /// <summary>What the property holds in a new instance, since only running an initializer shows its value.</summary>
+    private static object? DefaultOf(JsonTypeInfo type, JsonPropertyInfo property, object owner)
     {
         try
         {
-            if (blank is not null)
-            {
-                return property.Get!(blank);
-            }
+            return property.Get!(type.CreateObject?.Invoke() ?? Construct(type, property, owner));
         }
         catch (Exception)
         {
-            // A getter may need what a blank instance lacks.
+            // A constructor may refuse the default of this parameter.
+            return property.AssociatedParameter?.DefaultValue
+                ?? (property.PropertyType.IsValueType ? Activator.CreateInstance(property.PropertyType) : null);
         }
-        return property.AssociatedParameter?.DefaultValue ?? Zero(property.PropertyType);
     }
 
-    /// <summary>An instance on which nothing was set, since only running its initializers shows them.</summary>
-    private static object? Blank(JsonTypeInfo type)
+    /// <summary>An instance with the owner's arguments, which the constructor is known to accept, but for one.</summary>
+    private static object Construct(JsonTypeInfo type, JsonPropertyInfo unset, object owner)
     {
-        try
-        {
-            return type.CreateObject?.Invoke() ?? (type.ConstructorAttributeProvider is ConstructorInfo constructor
-                ? constructor.Invoke([.. constructor.GetParameters().Select(it => it.HasDefaultValue ? Type.Missing : null)])
-                : null);
-        }
-        catch (Exception)
-        {
-            // A constructor may refuse blanks.
-            return null;
-        }
-    }
+        var constructor = (ConstructorInfo)type.ConstructorAttributeProvider!;
+        return constructor.Invoke([.. constructor.GetParameters().Select(Argument)]);
 
-    private static object? Zero(Type type) => type.IsValueType ? Activator.CreateInstance(type) : null;
+        object? Argument(ParameterInfo parameter) =>
+            type.Properties.FirstOrDefault(it => it != unset && it.AssociatedParameter?.Position == parameter.Position) is { Get: { } get }
+                ? get(owner)
+                : parameter.HasDefaultValue ? Type.Missing : null;
+    }
 }
