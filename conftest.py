@@ -6,7 +6,7 @@ import logging
 import pytest
 
 from tests.support.admin import Admin
-from tests.support.manifests import crd
+from tests.support.manifests import crd, database_crd
 from tests.support.proxy import Proxy
 from tests.support.request_log import RequestLog
 from tests.support.waiting import TIMEOUT
@@ -118,6 +118,17 @@ def _widget_definition(admin):
 def widgets(admin, namespace, _widget_definition):
     """A custom resource that takes any fields, served as example.com/v1 and v1beta1."""
     return admin.resource("widgets", namespace, "example.com/v1")
+
+
+@pytest.fixture(scope="session")
+def _database_definition(admin):
+    admin.install_crd(database_crd())
+
+
+@pytest.fixture
+def databases(admin, namespace, _database_definition):
+    """A custom resource with a schema and a status subresource."""
+    return admin.resource("databases", namespace, "example.com/v1")
 
 
 @pytest.fixture

@@ -3,19 +3,12 @@
 use std::sync::Arc;
 
 use deckwatch::Context;
-use deckwatch::host::{Options, address};
+use deckwatch::host::Options;
 
 use crate::operation::{NativeOperation, start};
-use crate::values::Result;
 
 #[derive(uniffi::Object)]
 pub struct NativeContext(pub Context);
-
-/// The kind and the key of the object that a body describes.
-#[uniffi::export]
-fn address_of(body: String) -> Result<Vec<String>> {
-    Ok(<[String; 2]>::from(address(&body)?).into())
-}
 
 #[uniffi::export]
 impl NativeContext {
@@ -27,6 +20,10 @@ impl NativeContext {
         self.0.is_cancelled()
     }
 
+    fn excuses(&self, error_kind: String) -> bool {
+        self.0.excuses(&error_kind)
+    }
+
     fn describe(&self) -> String {
         self.0.to_string()
     }
@@ -36,17 +33,21 @@ impl NativeContext {
         verb: String,
         kind: Option<String>,
         name: Option<String>,
+        target: Option<String>,
         body: String,
         options: String,
     ) -> NativeOperation {
         start(async move {
             let options = Options::from_json(&options)?;
-            self.0.send(verb.parse()?, kind.as_deref(), name.as_deref(), body, options).await
+            let address = (kind.as_deref(), name.as_deref(), target.as_deref());
+            self.0.send_json(verb.parse()?, address, body, options).await
         })
     }
 
-    fn status(self: Arc<Self>, status: String) -> NativeOperation {
-        start(async move { self.0.status_json(&status).await })
+    fn status(self: Arc<Self>, status: String, is_model: bool, options: String) -> NativeOperation {
+        start(
+            async move { self.0.status_json(status, is_model, Options::from_json(&options)?).await },
+        )
     }
 
     fn record(self: Arc<Self>, reason: String, message: String, level: String) -> NativeOperation {

@@ -3,10 +3,25 @@
 use std::sync::Arc;
 
 use deckwatch::Resource;
-use deckwatch::host::{Modification, Options};
+use deckwatch::host::{self, Modification, Options};
 
 use crate::operation::{NativeOperation, start};
 use crate::values::Result;
+
+#[uniffi::export]
+fn check_typed_patch(full: String, without_defaults: String) -> Result<()> {
+    Ok(host::check_typed_patch(&full, &without_defaults)?)
+}
+
+#[uniffi::export]
+fn format_duration(nanos: i64) -> String {
+    host::format_duration(nanos)
+}
+
+#[uniffi::export]
+fn parse_duration(text: String) -> Result<i64> {
+    Ok(host::parse_duration(&text)?)
+}
 
 #[derive(uniffi::Object)]
 pub struct NativeResource(pub Resource);
@@ -34,6 +49,10 @@ impl NativeResource {
         Ok(NativeModification(Modification::new(self.0.clone(), &name, options)))
     }
 
+    fn is_kind(&self, name: String) -> bool {
+        self.0.is_kind(&name)
+    }
+
     fn modify_named_in(&self, body: String, options: String) -> Result<NativeModification> {
         let options = Options::from_json(&options)?;
         Ok(NativeModification(Modification::of_body(self.0.clone(), &body, options)?))
@@ -49,7 +68,16 @@ impl NativeModification {
         start(async move { self.0.read().await })
     }
 
-    fn write(self: Arc<Self>, known: String, changed: String) -> NativeOperation {
+    fn write_body(
+        self: Arc<Self>,
+        edited: String,
+        result: Option<String>,
+        knowns: Vec<String>,
+    ) -> NativeOperation {
+        start(async move { self.0.write_body(&edited, result.as_deref(), &knowns).await })
+    }
+
+    fn write_model(self: Arc<Self>, known: String, changed: String) -> NativeOperation {
         start(async move { self.0.write_model(&known, &changed).await })
     }
 }

@@ -71,13 +71,25 @@ struct Details {
     status: Option<u16>,
     reason: Option<String>,
     retry_after: Option<Duration>,
+    /// The object that the server's `Status` names.
+    subject: Option<String>,
+    /// The fields that it finds fault with.
+    fields: Vec<String>,
 }
 
 impl Error {
     /// An error of `kind` that did not come from the server.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self(Arc::new(Details { kind, message, status: None, reason: None, retry_after: None }))
+        Self(Arc::new(Details {
+            kind,
+            message,
+            status: None,
+            reason: None,
+            retry_after: None,
+            subject: None,
+            fields: Vec::new(),
+        }))
     }
 
     pub(crate) fn config(message: impl Into<String>) -> Self {
@@ -137,6 +149,16 @@ impl Error {
         self.0.retry_after
     }
 
+    /// Whether the server says that an object is gone. Any other 404 says nothing of objects.
+    pub(crate) fn is_absence(&self) -> bool {
+        self.0.kind == ErrorKind::NotFound && self.0.subject.is_some()
+    }
+
+    /// The fields that the server finds fault with.
+    pub(crate) fn fields(&self) -> &[String] {
+        &self.0.fields
+    }
+
     /// Puts what was being done in front of the message.
     #[must_use]
     pub fn context(self, doing: impl fmt::Display) -> Self {
@@ -154,6 +176,18 @@ impl Error {
 
     pub(crate) fn with_status(self, status: u16, reason: Option<String>) -> Self {
         self.edit(|details| (details.status, details.reason) = (Some(status), reason))
+    }
+
+    pub(crate) fn with_subject(self, name: Option<String>) -> Self {
+        self.edit(|details| details.subject = name)
+    }
+
+    pub(crate) fn with_fields(self, fields: Vec<String>) -> Self {
+        self.edit(|details| details.fields = fields)
+    }
+
+    pub(crate) fn with_message(self, message: String) -> Self {
+        self.edit(|details| details.message = message)
     }
 
     pub(crate) fn with_retry_after(self, wait: Option<Duration>) -> Self {

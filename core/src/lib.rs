@@ -44,7 +44,7 @@ mod store;
 pub mod testing;
 mod webhook;
 
-pub use client::{PatchType, Propagation, RequestOptions, Verb};
+pub use client::{FieldValidation, PatchType, Propagation, RequestOptions, Verb};
 pub use controller::{
     Context, EventLevel, Filter, Handler, HandlerError, Mapper, Next, Relation, Trigger,
 };
@@ -67,11 +67,10 @@ pub use webhook::{Admission, Reviewer, Verdict};
 #[doc(hidden)]
 pub mod host {
     pub use crate::calls::Order;
-    pub use crate::controller::address;
     pub use crate::facade::{
         Bell, Callback, Calls, Document, Fitting, Function, LogQueue, LogRecord, Modification,
-        Objects, Operation, Options, Question, Run, Selection, duration, in_camel_case, members,
-        poll, selectors, time_limit,
+        Objects, Operation, Options, Question, Run, Selection, check_typed_patch, duration,
+        format_duration, in_camel_case, members, parse_duration, poll, selectors, time_limit,
     };
     pub use crate::object::Verdicts;
 }

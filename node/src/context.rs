@@ -1,19 +1,12 @@
 //! The core's context of one reconcile.
 
-use deckwatch::host::{self, Options};
-use napi::Result;
+use deckwatch::host::Options;
 use napi_derive::napi;
 
 use crate::operation::Operation;
-use crate::throwing;
 
 #[napi]
 pub struct Context(pub(crate) deckwatch::Context);
-
-#[napi(catch_unwind)]
-pub fn address(body: String) -> Result<(String, String)> {
-    throwing(|| host::address(&body))
-}
 
 #[napi]
 impl Context {
@@ -28,6 +21,11 @@ impl Context {
     }
 
     #[napi(catch_unwind)]
+    pub fn excuses(&self, error_kind: String) -> bool {
+        self.0.excuses(&error_kind)
+    }
+
+    #[napi(catch_unwind)]
     pub fn describe(&self) -> String {
         self.0.to_string()
     }
@@ -38,20 +36,24 @@ impl Context {
         verb: String,
         kind: Option<String>,
         name: Option<String>,
+        target: Option<String>,
         body: String,
         options: String,
     ) -> Operation {
         let context = self.0.clone();
         Operation::new(async move {
             let options = Options::from_camel_case(&options)?;
-            context.send(verb.parse()?, kind.as_deref(), name.as_deref(), body, options).await
+            let address = (kind.as_deref(), name.as_deref(), target.as_deref());
+            context.send_json(verb.parse()?, address, body, options).await
         })
     }
 
     #[napi(catch_unwind)]
-    pub fn status(&self, status: String) -> Operation {
+    pub fn status(&self, status: String, is_model: bool, options: String) -> Operation {
         let context = self.0.clone();
-        Operation::new(async move { context.status_json(&status).await })
+        Operation::new(async move {
+            context.status_json(status, is_model, Options::from_camel_case(&options)?).await
+        })
     }
 
     #[napi(catch_unwind)]

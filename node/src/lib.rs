@@ -20,9 +20,7 @@ mod text;
 mod watch;
 mod webhooks;
 
-pub use self::{
-    cluster::*, context::*, logs::*, selectors::*, sources::*, testing::*, watch::*, webhooks::*,
-};
+pub use self::{cluster::*, logs::*, selectors::*, sources::*, testing::*, watch::*, webhooks::*};
 
 use deckwatch::host::{Document, in_camel_case};
 

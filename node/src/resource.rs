@@ -40,6 +40,19 @@ impl Resource {
         let options = throwing(|| Options::from_camel_case(&options))?;
         Ok(Modification(Arc::new(host::Modification::new(self.0.clone(), &name, options))))
     }
+
+    #[napi(catch_unwind)]
+    pub fn modify_named_in(&self, body: String, options: String) -> Result<Modification> {
+        let made = throwing(|| {
+            host::Modification::of_body(self.0.clone(), &body, Options::from_camel_case(&options)?)
+        });
+        Ok(Modification(Arc::new(made?)))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn is_kind(&self, name: String) -> bool {
+        self.0.is_kind(&name)
+    }
 }
 
 #[napi]
@@ -54,8 +67,15 @@ impl Modification {
     }
 
     #[napi(catch_unwind)]
-    pub fn write(&self, body: String) -> Operation {
+    pub fn write_body(
+        &self,
+        edited: String,
+        returned: Option<String>,
+        knowns: Vec<String>,
+    ) -> Operation {
         let modification = self.0.clone();
-        Operation::new(async move { modification.write(body).await })
+        Operation::new(async move {
+            modification.write_body(&edited, returned.as_deref(), &knowns).await
+        })
     }
 }

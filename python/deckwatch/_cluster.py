@@ -82,11 +82,12 @@ class Cluster(ClusterBase):
             on_invalid: hears once of each object that does not fit `decode`.
         """
         model = model_for(decode, on_invalid)
+        self._decoders.add(kind, decode, model)
         return Watch(self._native.watch(kind, options), model)
 
     def resource(self, kind: str, namespace: str | None = None) -> Resource:
         """Reads and writes a kind on the server. No request is made yet."""
-        return Resource(self._native.resource(kind, namespace))
+        return Resource(self._native.resource(kind, namespace), self._decoders)
 
     def queue(self, name: str, **options: Unpack[QueueOptions]) -> Queue:
         """A new work queue.
@@ -109,6 +110,7 @@ class Cluster(ClusterBase):
 
         Args:
             name: its name in logs and metrics, and its field manager. By default, the kind.
+            replaces: former field managers, whose fields an apply takes over.
             workers: how many keys are reconciled at once.
             trigger: "generation" ignores modifications that leave the generation as it was.
             when: says which of the primary's events cause a reconcile.
@@ -169,6 +171,7 @@ def connect(
     Args:
         kubeconfig: by default it is found as kubectl does, else the pod's service account is used.
         context: the context to use, in place of the current one.
+        name: the program's own, which is the default field manager and part of the User-Agent.
         sharing: "exact" joins watches if that fetches nothing unwanted; or "superset", or "off".
         streaming_lists: whether to try streaming lists before paged ones.
         page_size: objects per page of a list; 0 turns paging off.

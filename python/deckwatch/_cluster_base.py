@@ -4,6 +4,7 @@ import os
 from typing import TypeAlias
 
 from . import _native
+from ._bodies import Decoders
 from ._closing import Closing
 from ._logs import start_relay
 from ._values import Health, ServedHandle, UpstreamWatch
@@ -14,6 +15,7 @@ Path: TypeAlias = str | os.PathLike[str]
 class ClusterBase(Closing):
     def __init__(self, native: _native.Cluster) -> None:
         self._native = native
+        self._decoders = Decoders()
         start_relay()
 
     @property

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 from . import _native
 from ._calls import Answerer, in_thread, is_async
 from ._context import Context
-from ._errors import InvalidError, NotLeaderError
+from ._errors import Error, InvalidError, NotLeaderError
 from ._filters import Keys, When, for_each, judge, mapper
 from ._logs import logger
 from ._model import Model
@@ -45,7 +45,7 @@ class Controller(Generic[T]):
 
     @property
     def name(self) -> str:
-        """Its name in logs and metrics, and the field manager of its writes."""
+        """Its name in logs and metrics."""
         return self._native.name()
 
     def reconcile(self, handler: H) -> H:
@@ -146,4 +146,4 @@ def _was_stopped(error: BaseException, context: _native.Context) -> bool:
     if isinstance(error, asyncio.CancelledError):
         # Only from Python 3.11 on does a task know that it was itself cancelled.
         return context.is_cancelled() or getattr(asyncio.current_task(), "cancelling", int)() > 0
-    return isinstance(error, NotLeaderError) and context.is_cancelled()
+    return isinstance(error, Error) and context.excuses(error.kind)

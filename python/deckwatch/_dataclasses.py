@@ -1,5 +1,7 @@
-"""Builds dataclasses from JSON values, checking their types."""
+"""Builds dataclasses from JSON values, checking their types, and writes them back."""
 
+import base64
+import contextlib
 import dataclasses
 import datetime
 import enum
@@ -7,8 +9,16 @@ import functools
 import re
 import types
 import typing
+import weakref
 from collections.abc import Mapping, Sequence
 from typing import Any
+
+from . import _native
+
+# The keys that fields were read from, where those are not their names in camel case. A copy of an
+# instance goes by its class, for which camel case wins once it has been seen.
+_keys_of_instance: dict[int, dict[str, str]] = {}
+_keys_of_class: weakref.WeakKeyDictionary[type, dict[str, str]] = weakref.WeakKeyDictionary()
 
 
 class MisfitError(Exception):
@@ -25,6 +35,41 @@ def fields_of(model: type) -> list[tuple[dataclasses.Field[Any], Any]]:
 def _folded(name: str) -> str:
     """The same for `pod_ip` and `podIP`."""
     return re.sub("[_-]", "", name).lower()
+
+
+@functools.lru_cache(maxsize=4096)
+def _camel(name: str) -> str:
+    return re.sub("_+(.)", lambda found: found[1].upper(), name.strip("_"))
+
+
+def dump(value: Any, form: str) -> dict[str, object]:
+    """See `_plain.Form`."""
+    fields = [(field, getattr(value, field.name)) for field in dataclasses.fields(value)]
+    if form == "row":
+        return {field.name: held for field, held in fields}
+    read = _keys_of_class.get(type(value), {}) | _keys_of_instance.get(id(value), {})
+    return {
+        field.metadata.get("key") or read.get(field.name) or _camel(field.name): held
+        for field, held in fields
+        if (held is not None or form == "status")
+        and not (form == "explicit" and _is_default(field, held))
+    }
+
+
+def _is_default(field: dataclasses.Field[Any], held: object) -> bool:
+    factory = field.default_factory
+    return bool(held == (field.default if factory is dataclasses.MISSING else factory()))
+
+
+def _remember(instance: object, keys: dict[str, str]) -> None:
+    of_class = _keys_of_class.setdefault(type(instance), {})
+    unusual = {name: key for name, key in keys.items() if key != _camel(name)}
+    of_class |= {k: v for k, v in keys.items() if k not in unusual or k not in of_class}
+    # An instance with slots cannot be followed.
+    with contextlib.suppress(TypeError):
+        if unusual:
+            weakref.finalize(instance, _keys_of_instance.pop, id(instance)).atexit = False
+            _keys_of_instance[id(instance)] = unusual
 
 
 def build(hint: Any, value: Any, path: str = "") -> Any:
@@ -57,18 +102,23 @@ def build(hint: Any, value: Any, path: str = "") -> Any:
 def _build_dataclass(model: type, value: Any, path: str) -> Any:
     _require(isinstance(value, Mapping), path, "an object")
     keys = {_folded(key): key for key in value}
-    arguments = {}
+    arguments, read = {}, {}
     for field, hint in fields_of(model):
         key = field.name if field.name in value else keys.get(_folded(field.name))
+        if named := field.metadata.get("key"):
+            key = named if named in value else None
+        if key is not None:
+            read[field.name] = key
         found = None if key is None else value[key]
         optional = type(None) in typing.get_args(hint)
         has_default = (field.default, field.default_factory) != (dataclasses.MISSING,) * 2
         if found is None and has_default and (key is None or not optional):
             continue
-        place = f"{path}.{key or field.name}".lstrip(".")
+        place = f"{path}.{key or named or field.name}".lstrip(".")
         _require(key is not None or optional, place, "present")
         arguments[field.name] = build(hint, found, place)
-    return model(**arguments)
+    _remember(instance := model(**arguments), read)
+    return instance
 
 
 def _build_any_of(hints: tuple[Any, ...], value: Any, path: str) -> Any:
@@ -89,6 +139,10 @@ def _build_scalar(kind: type, value: Any, path: str) -> Any:
             return kind(value)
         if kind is datetime.datetime and isinstance(value, str):
             return _timestamp(value)
+        if kind is datetime.timedelta and isinstance(value, str):
+            return datetime.timedelta(microseconds=_native.parse_duration(value) // 1000)
+        if kind is bytes and isinstance(value, str):
+            return base64.b64decode(value, validate=True)
     except ValueError:
         pass
     if kind is float and type(value) is int:

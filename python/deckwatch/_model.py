@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from . import _dataclasses, _native
+from . import _dataclasses, _native, _pydantic
 from ._calls import is_async
 from ._errors import InvalidError
 from ._logs import logger
@@ -21,7 +21,7 @@ class Model(Generic[T]):
     """Decodes on every read, so that the cache stays compact and no two readers share a value."""
 
     def __init__(self, decode: Decode[T], on_invalid: OnInvalid | None) -> None:
-        self._decode = _as_function(decode)
+        self.decode = as_function(decode)
         self._name = getattr(decode, "__name__", "the model")
         self._on_invalid = on_invalid
         self.reports_misfits = on_invalid is not None
@@ -32,9 +32,9 @@ class Model(Generic[T]):
         if self._verdicts.get(obj) is False:
             return None
         try:
-            model = self._decode(obj)
+            model = self.decode(obj)
         except Exception as original:
-            error = InvalidError(f"{obj.key} does not fit {self._name}: {_cause(original)}")
+            error = InvalidError(f"{obj.key} does not fit {self._name}: {cause_of(original)}")
             error.original = original
         else:
             self._verdicts.record(obj, True)
@@ -73,9 +73,9 @@ def model_for(decode: Decode[T] | None, on_invalid: OnInvalid | None) -> Model[T
     return None if decode is None else Model(decode, on_invalid)
 
 
-def _as_function(decode: Any) -> Callable[[Object], Any]:
+def as_function(decode: Any) -> Callable[[Object], Any]:
     if hasattr(decode, "model_validate_json"):
-        return lambda obj: decode.model_validate_json(obj.json)
+        return lambda obj: _pydantic.build(decode, obj)
     if hasattr(decode, "parse_obj"):
         return lambda obj: decode.parse_obj(obj.to_dict())
     if isinstance(decode, type) and dataclasses.is_dataclass(decode):
@@ -88,7 +88,7 @@ def _as_function(decode: Any) -> Callable[[Object], Any]:
     return function
 
 
-def _cause(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
     """What went wrong, without the exception's own text, which may quote a Secret."""
     if isinstance(error, _dataclasses.MisfitError):
         return str(error)

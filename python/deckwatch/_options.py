@@ -9,6 +9,7 @@ Selection: TypeAlias = str | Mapping[str, str] | Selector
 
 
 class ConnectOptions(TypedDict, total=False):
+    name: str | None
     sharing: Literal["exact", "off", "superset"]
     streaming_lists: bool
     page_size: int
@@ -59,6 +60,7 @@ class GetOptions(TypedDict, total=False):
 class WriteOptions(GetOptions, total=False):
     dry_run: bool
     field_manager: str
+    field_validation: Literal["strict", "warn", "ignore"]
 
 
 class PatchOptions(WriteOptions, total=False):
@@ -71,6 +73,16 @@ class ApplyOptions(WriteOptions, total=False):
 
 class OwnedOptions(ApplyOptions, total=False):
     owned: bool
+
+
+class ChildOptions(OwnedOptions, total=False):
+    adopt: bool
+
+
+class StatusOptions(TypedDict, total=False):
+    replace: bool
+    dry_run: bool
+    field_validation: Literal["strict", "warn", "ignore"]
 
 
 class DeleteOptions(TypedDict, total=False):
@@ -98,6 +110,7 @@ class FeedOptions(TypedDict, total=False):
 
 class ControllerOptions(BackoffOptions, total=False):
     name: str
+    replaces: Sequence[str]
     workers: int
     trigger: Literal["change", "generation"]
     timeout: float | None

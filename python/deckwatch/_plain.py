@@ -1,5 +1,6 @@
 """What the JSON encoder makes of values that are not plain dicts, lists and scalars."""
 
+import base64
 import dataclasses
 import datetime
 import decimal
@@ -7,16 +8,31 @@ import enum
 import os
 import uuid
 from collections.abc import Set
+from typing import Literal, TypeAlias
 
+from . import _dataclasses, _native, _pydantic
 from ._errors import InvalidError
 
+Form: TypeAlias = Literal["row", "body", "status", "patch", "explicit"]
+"""How a model is written.
 
-def plain(value: object, under: str) -> object:
+row: for a source other than Kubernetes, under its fields' own names.
+body: without its nulls.
+status: with them.
+patch: without what it knows to be unset.
+explicit: also without what may be.
+"""
+
+
+def is_model(value: object) -> bool:
+    is_either = _pydantic.is_model(value) or dataclasses.is_dataclass(value)
+    return is_either and not isinstance(value, type)
+
+
+def plain(value: object, form: Form, under: str) -> object:
     """One step towards JSON. `under` is the nearest key, for the error."""
-    if hasattr(value, "model_dump"):
-        return value.model_dump(mode="json", by_alias=True, exclude_none=True)
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if is_model(value):
+        return (_pydantic if _pydantic.is_model(value) else _dataclasses).dump(value, form)
     if hasattr(value, "_asdict"):
         return value._asdict()
     if hasattr(value, "keys") and hasattr(value, "__getitem__"):
@@ -27,8 +43,14 @@ def plain(value: object, under: str) -> object:
         return sorted(value, key=str)
     if isinstance(value, enum.Enum):
         return value.value
+    if isinstance(value, datetime.datetime) and form != "row":
+        value = value.astimezone(datetime.timezone.utc)
     if isinstance(value, datetime.date):
         return value.isoformat().replace("+00:00", "Z")
+    if isinstance(value, datetime.timedelta):
+        return _native.format_duration(value // datetime.timedelta(microseconds=1) * 1000)
+    if isinstance(value, bytes | bytearray | memoryview):
+        return base64.b64encode(value).decode()
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
     if isinstance(value, uuid.UUID | decimal.Decimal):

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import copy
+import json
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
 from . import _native
+from ._bodies import body_text, known_and_changed
 from ._calls import Answerer, in_thread, is_async
 from ._cluster_base import Path
 from ._errors import InvalidError
 from ._logs import logger, start_relay
 from ._native import Object
+from ._plain import is_model
 
 H = TypeVar("H", bound=Callable[["Admission"], object])
 
@@ -79,7 +83,7 @@ class Webhooks:
         return self._route(path, mutates=False)
 
     def mutate(self, path: str) -> Callable[[H], H]:
-        """As `validate`, and the handler may return the whole object as it should be stored."""
+        """As `validate`, and the handler may edit the object, or return all of it or a model."""
         return self._route(path, mutates=True)
 
     def _route(self, path: str, mutates: bool) -> Callable[[H], H]:
@@ -101,12 +105,21 @@ def _answerer(handler: Callable[[Admission], Any], path: str, mutates: bool) -> 
             # A slip from `raise` to `return` must not admit the request.
             if isinstance(result, Deny):
                 raise result
+            verdict = _changes(request, result) if mutates else {}
         except Deny as denial:
             return {"deny": str(denial), "status": denial.status, "warnings": request._warnings}
         except Exception:
             logger.exception("the webhook %s failed on %r", path, request)
             raise
-        changed = result if mutates or result is False else None
-        return {"object": changed, "warnings": request._warnings}
+        refusal = {"object": False} if result is False else {}
+        return verdict | refusal | {"warnings": request._warnings}
 
     return answer
+
+
+def _changes(request: Admission, result: object) -> dict[str, object]:
+    """With no result, the answer is the request's object, which may have been edited in place."""
+    if is_model(result) and request.object is not None:
+        known, changed = known_and_changed(copy.copy(request.object), result)
+        return {"object": json.loads(changed), "known": json.loads(known)}
+    return {"object": request.object if result is None else json.loads(body_text(result))}

@@ -2,16 +2,11 @@
 
 use pyo3::prelude::*;
 
-use crate::encode::{encode, parse_options};
+use crate::encode::parse_options;
 use crate::error::Outcome;
 use crate::guard::Guarded;
 use crate::object::Object;
 use crate::operation::Operation;
-
-#[pyfunction]
-pub(crate) fn address(body: &Bound<'_, PyAny>) -> Outcome<(String, String)> {
-    Ok(deckwatch::host::address(&encode(body)?)?)
-}
 
 #[pyclass(frozen, module = "deckwatch._native")]
 pub(crate) struct Context(Guarded<deckwatch::Context>);
@@ -36,6 +31,10 @@ impl Context {
         self.0.read(deckwatch::Context::is_cancelled)
     }
 
+    fn excuses(&self, error_kind: &str) -> Outcome<bool> {
+        self.0.read(|context| context.excuses(error_kind))
+    }
+
     fn describe(&self) -> Outcome<String> {
         self.0.read(ToString::to_string)
     }
@@ -43,23 +42,28 @@ impl Context {
     fn send(
         &self,
         verb: &str,
-        kind: Option<String>,
-        name: Option<String>,
-        body: &Bound<'_, PyAny>,
+        address: (Option<String>, Option<String>, Option<String>),
+        body: String,
         options: &Bound<'_, PyAny>,
     ) -> Outcome<Operation> {
-        let (verb, body, options) = (verb.parse()?, encode(body)?, parse_options(options)?);
+        let (verb, options) = (verb.parse()?, parse_options(options)?);
         self.0.start(async move |context| {
-            Ok(context
-                .send(verb, kind.as_deref(), name.as_deref(), body, options)
-                .await?
-                .map(Object::from))
+            let (kind, name, target) = address;
+            let address = (kind.as_deref(), name.as_deref(), target.as_deref());
+            Ok(context.send_json(verb, address, body, options).await?.map(Object::from))
         })
     }
 
-    fn status(&self, status: &Bound<'_, PyAny>) -> Outcome<Operation> {
-        let status = encode(status)?;
-        self.0.start(async move |context| context.status_json(&status).await.map(Object::from))
+    fn status(
+        &self,
+        status: String,
+        is_model: bool,
+        options: &Bound<'_, PyAny>,
+    ) -> Outcome<Operation> {
+        let options = parse_options(options)?;
+        self.0.start(async move |it| {
+            it.status_json(status, is_model, options).await.map(Object::from)
+        })
     }
 
     fn event(&self, reason: String, message: String, level: &str) -> Outcome<Operation> {

@@ -1,6 +1,6 @@
 //! Python values to JSON text, at any depth that the server takes.
 
-use deckwatch::host::Options;
+use deckwatch::host::{Options, members};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
 
@@ -15,8 +15,14 @@ const MAX_DEPTH: usize = 10_000;
 
 /// Errors name types and keys, never values.
 pub(crate) fn encode(value: &Bound<'_, PyAny>) -> Outcome<String> {
+    dumps(value, "row")
+}
+
+/// As [`encode`], with models in one of the forms that `_plain.py` describes.
+#[pyfunction]
+pub(crate) fn dumps(value: &Bound<'_, PyAny>, form: &str) -> Outcome<String> {
     let mut out = String::new();
-    write(value, "", 0, &mut out)?;
+    write(value, form, "", 0, &mut out)?;
     Ok(out)
 }
 
@@ -32,14 +38,20 @@ pub(crate) fn parse_options<T: Options>(options: &Bound<'_, PyAny>) -> Outcome<T
     Ok(T::from_json(&encode(options)?)?)
 }
 
-fn write(value: &Bound<'_, PyAny>, under: &str, depth: usize, out: &mut String) -> Outcome<()> {
+fn write(
+    value: &Bound<'_, PyAny>,
+    form: &str,
+    under: &str,
+    depth: usize,
+    out: &mut String,
+) -> Outcome<()> {
     if depth > MAX_DEPTH {
         return Err(invalid(format!(
             "a value is nested over {MAX_DEPTH} deep, or contains itself"
         )));
     }
     let inner = |value: &Bound<'_, PyAny>, under: &str, out: &mut String| {
-        with_room(|| write(value, under, depth + 1, out))
+        with_room(|| write(value, form, under, depth + 1, out))
     };
     if let Ok(text) = value.cast::<PyString>() {
         write_string(&utf8(text, under)?, out);
@@ -75,12 +87,23 @@ fn write(value: &Bound<'_, PyAny>, under: &str, depth: usize, out: &mut String) 
         let number = number.ok_or_else(|| invalid(format!("{under:?} is not a finite number")))?;
         out.push_str(&number.to_string());
     } else if let Ok(object) = value.cast::<Object>() {
-        out.push_str(&object.get().inner.json());
+        // A field that was read may have been edited in place.
+        out.push('{');
+        for (position, (key, text)) in members(&object.get().inner.json()).enumerate() {
+            out.push_str(if position > 0 { "," } else { "" });
+            write_string(&key, out);
+            out.push(':');
+            match object.get().if_decoded(value.py(), &key)? {
+                Some(decoded) => inner(&decoded, &key, out)?,
+                None => out.push_str(text),
+            }
+        }
+        out.push('}');
     } else if let Ok(selector) = value.cast::<Selector>() {
         write_string(&selector.get().0.to_string(), out);
     } else {
         let module = value.py().import("deckwatch._plain")?;
-        inner(&upcall(&module.getattr("plain")?, (value, under))?, under, out)?;
+        inner(&upcall(&module.getattr("plain")?, (value, form, under))?, under, out)?;
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use pyo3::types::{PyBytes, PyDict, PyIterator, PyList, PyMapping, PyString, PyTy
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
 
 use crate::decode::decode;
-use crate::encode::encode;
+use crate::encode::dumps;
 use crate::error::Outcome;
 use crate::upcall::upcall;
 
@@ -30,6 +30,15 @@ pub(crate) fn wrap_all(objects: Vec<deckwatch::Object>) -> Vec<Object> {
 }
 
 impl Object {
+    /// The value that was handed out for a top-level field, if it has been read.
+    pub(crate) fn if_decoded<'py>(
+        &self,
+        py: Python<'py>,
+        key: &str,
+    ) -> PyResult<Option<Bound<'py, PyAny>>> {
+        self.decoded.get().map_or(Ok(None), |decoded| decoded.bind(py).get_item(key))
+    }
+
     fn field<'py>(&self, key: &Bound<'py, PyAny>) -> Outcome<Option<Bound<'py, PyAny>>> {
         let py = key.py();
         let Some(name) = key.cast::<PyString>().ok().and_then(|key| key.to_str().ok()) else {
@@ -61,7 +70,7 @@ impl Object {
     fn new(body: &Bound<'_, PyAny>) -> Outcome<Self> {
         let text = match body.cast::<PyBytes>() {
             Ok(bytes) => String::from_utf8_lossy(bytes.as_bytes()).into_owned(),
-            Err(_) => encode(body)?,
+            Err(_) => dumps(body, "body")?,
         };
         Ok(deckwatch::Object::from_json(text)?.into())
     }

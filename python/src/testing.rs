@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use crate::cluster::Cluster;
-use crate::encode::{encode, parse_options};
+use crate::encode::{dumps, parse_options};
 use crate::error::Outcome;
 use crate::guard::{Guarded, catching};
 use crate::operation::Operation;
@@ -38,7 +38,7 @@ impl FakeCluster {
 
     fn load(&self, py: Python<'_>, sources: Vec<Bound<'_, PyAny>>) -> Outcome<()> {
         let source = |it: &Bound<'_, PyAny>| {
-            it.extract::<PathBuf>().map(Ok).or_else(|_| encode(it).map(Err))
+            it.extract::<PathBuf>().map(Ok).or_else(|_| dumps(it, "body").map(Err))
         };
         let (sources, fake) =
             (sources.iter().map(source).collect::<Outcome<Vec<_>>>()?, self.0.read(Clone::clone)?);

@@ -6,7 +6,7 @@ import time
 import pytest
 
 import deckwatch
-from tests.support.controllers import child, record, running
+from tests.support.controllers import child, reconcile_once, record, running
 from tests.support.manifests import configmap, pod, widget
 from tests.support.waiting import TIMEOUT, eventually
 
@@ -20,20 +20,6 @@ async def primary(synced, widgets):
 @pytest.fixture
 def controller(cluster, primary):
     return cluster.controller(primary, name="tester", workers=1)
-
-
-async def reconcile_once(cluster, controller, handler):
-    """What `handler` returns or raises on its first call."""
-    calls = []
-
-    @controller.reconcile
-    async def reconcile(obj, ctx):
-        if not calls:
-            calls.append(asyncio.create_task(handler(obj, ctx)))
-            await asyncio.wait(calls)
-
-    async with running(cluster, controller):
-        return await (await eventually(lambda: calls))[0]
 
 
 async def test_nothing_is_reconciled_until_every_watch_has_synced(cluster, controller):

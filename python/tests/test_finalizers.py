@@ -4,7 +4,7 @@ import pytest
 
 import deckwatch
 from tests.support.controllers import record, running
-from tests.support.manifests import configmap
+from tests.support.manifests import configmap, widget
 from tests.support.program import launch
 from tests.support.waiting import eventually
 
@@ -137,18 +137,13 @@ async def test_the_finalizers_of_others_are_left_alone_even_as_they_change(
         await eventually(lambda: finalizers() == [THEIRS[1]])
 
 
-async def test_a_finalizer_stays_on_an_object_that_leaves_the_selector(
-    cluster, synced, configmaps, finalizers
-):
-    controller, cleaned = finalizing(cluster, await synced(labels="app=web"))
-    seen = record(controller)
+async def test_a_finalizer_needs_no_slash_where_the_server_takes_it(cluster, synced, widgets):
+    widgets.create(widget("a"))
+    controller = cluster.controller(await synced("widgets.example.com"))
+    controller.finalize("foo.example.com")(lambda obj, ctx: None)
     async with running(cluster, controller):
-        await eventually(lambda: seen)
-        configmaps.label("a", app="other")
-        configmaps.delete("a")
-        configmaps.create(configmap("b", {"app": "web"}))
-        await eventually(lambda: "b" in seen)
-        assert (finalizers(), cleaned) == ([OURS], [])
-        configmaps.label("a", app="web")
-        await eventually(lambda: configmaps.names() == ["b"])
-    assert cleaned == ["a"]
+        await eventually(
+            lambda: widgets.get("a")["metadata"].get("finalizers") == ["foo.example.com"]
+        )
+        widgets.delete("a")
+        await eventually(lambda: not widgets.names())

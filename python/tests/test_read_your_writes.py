@@ -82,7 +82,7 @@ async def create_and_delete(ctx):
     ("write", "expected"),
     [
         (lambda ctx: ctx.patch("cm", "old", {"data": {"a": "1"}}), {"old": {"a": "1"}}),
-        (lambda ctx: ctx.apply(child("old", a="1")), {"old": {"a": "1"}}),
+        (lambda ctx: ctx.apply(child("old", a="1"), adopt=True), {"old": {"a": "1"}}),
         (lambda ctx: ctx.delete("cm", "old"), {}),
         (lambda ctx: ctx.patch("cm", "old", {"metadata": {"labels": None}}), {}),
         (lambda ctx: ctx.create(child("unselected")), {"old": None}),

@@ -19,6 +19,12 @@ WRITES = {
 
 
 @pytest.fixture
+async def cluster(kubeconfig):
+    async with deckwatch.connect(kubeconfig, name="tester") as connected:
+        yield connected
+
+
+@pytest.fixture
 def maps(cluster):
     return cluster.resource("configmaps")
 
@@ -53,7 +59,7 @@ async def test_an_object_is_created_read_listed_replaced_and_deleted(maps):
 
 
 def test_a_blocking_resource_has_every_verb(kubeconfig, namespace):
-    with deckwatch.blocking.connect(kubeconfig) as cluster:
+    with deckwatch.blocking.connect(kubeconfig, name="tester") as cluster:
         maps = cluster.resource("configmaps", namespace)
         maps.replace(maps.create(configmap("a")).to_dict() | {"data": {"a": ""}})
         maps.patch("a", {"data": {"b": ""}})
@@ -95,7 +101,7 @@ async def test_apply_takes_a_field_from_another_manager_only_by_force(maps):
     with pytest.raises(deckwatch.ConflictError):
         await maps.apply(configmap("a", size="2"))
     stored = await maps.apply(configmap("a", size="2"), force=True)
-    assert [it["manager"] for it in stored["metadata"]["managedFields"]] == ["deckwatch"]
+    assert [it["manager"] for it in stored["metadata"]["managedFields"]] == ["tester"]
 
 
 async def test_a_deletion_obeys_its_preconditions_propagation_and_grace_period(cluster, maps, pods):
@@ -120,8 +126,8 @@ async def test_subresources_are_read_and_written(cluster, pods):
     assert (scale["spec"]["replicas"], scale["status"]["replicas"]) == (3, 2)
     pods.create(pod("a"))
     eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "a"}}
-    await cluster.resource("pods").create(eviction, subresource="eviction")
-    assert pods.names() == []
+    reply = await cluster.resource("pods").create(eviction, subresource="eviction")
+    assert (reply["status"], pods.names()) == ("Success", [])
 
 
 async def test_a_dry_run_changes_nothing(maps, configmaps):

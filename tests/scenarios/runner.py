@@ -20,6 +20,7 @@ DEFAULTS = {
     "feed": {"id": "queue", "of": "watch"},
     "finish": {"outcome": "done"},
     "controller": {"id": "controller", "of": "watch"},
+    "context": {"id": "controller", "key": "default/a"},
     "stop": {"id": "controller"},
     "disconnect": {"expire_history": False},
 }
@@ -37,7 +38,7 @@ class Runner:
         self._turns = 0
 
     def run(self, steps):
-        self._require({"op": "start"})
+        self._require({"op": "start", "name": "scenario"})
         for number, step in enumerate(steps, 1):
             [op] = step.keys() - {"expect", "error", "eventually"}
             deadline = time.monotonic() + (PATIENCE if step.get("eventually") else 0)
@@ -81,6 +82,8 @@ class Runner:
             requests = self._require({"op": op})
             return {"value": [it for it in requests if not any(mismatches(fields, it))]}
         texts = {name: json.dumps(fields[name]) for name in ("body", "apply") if name in fields}
+        if isinstance(fields.get("target"), dict):
+            texts["target"] = json.dumps(fields["target"])
         return self._driver.ask({"op": op} | fields | texts)
 
     def _drain(self, fields):

@@ -86,12 +86,12 @@ class Admin:
         eventually_blocking(lambda: name not in definitions.names())
 
     def grant(self, user: str, namespace: str, resource: str, verbs: list[str]) -> None:
-        """Lets `user` act on a resource of the core group in one namespace."""
-        metadata = {"name": "-".join([user, resource, *verbs])}
+        """Lets `user` act on a resource, in any group, in one namespace."""
+        metadata = {"name": "-".join([user, resource.replace("/", "-"), *verbs])}
         self.resource("roles", namespace, RBAC).create(
             {
                 "metadata": metadata,
-                "rules": [{"apiGroups": [""], "resources": [resource], "verbs": verbs}],
+                "rules": [{"apiGroups": ["*"], "resources": [resource], "verbs": verbs}],
             }
         )
         self.resource("rolebindings", namespace, RBAC).create(
@@ -136,8 +136,8 @@ class Resource:
     def within(self, namespace: str) -> "Resource":
         return replace(self, namespace=namespace)
 
-    def create(self, body: Json) -> Json:
-        return self.admin.request("POST", self._path(), body)
+    def create(self, body: Json, manager: str = USER_AGENT) -> Json:
+        return self.admin.request("POST", f"{self._path()}?fieldManager={manager}", body)
 
     def get(self, name: str) -> Json:
         return self.admin.request("GET", self._path(name))
@@ -149,6 +149,10 @@ class Resource:
     def patch(self, name: str, patch: Json, subresource: str = "") -> Json:
         path = self._path(name, subresource)
         return self.admin.request("PATCH", path, patch, "application/merge-patch+json")
+
+    def apply(self, body: Json, manager: str) -> Json:
+        path = self._path(body["metadata"]["name"]) + f"?fieldManager={manager}&force=true"
+        return self.admin.request("PATCH", path, body, "application/apply-patch+yaml")
 
     def label(self, name: str, **labels: str | None) -> Json:
         return self.patch(name, {"metadata": {"labels": labels}})

@@ -55,3 +55,34 @@ def widget(name: str, **spec: Any) -> Json:
         "metadata": {"name": name},
         "spec": spec,
     }
+
+
+def database_crd() -> Json:
+    """The kind that the `databases` fixture installs."""
+
+    def of(**properties: Json) -> Json:
+        return {"type": "object", "properties": properties}
+
+    text, number = {"type": "string"}, {"type": "integer"}
+    conditions = {"type": "array", "items": of(type=text, status=text, reason=text)}
+    status = of(
+        readyReplicas=number,
+        podIP=text,
+        error=text,
+        phase=text,
+        sizes={"type": "object", "additionalProperties": number},
+        conditions=conditions,
+    )
+    schema = of(spec=of(replicas=number, image=text), status=status)
+    definition = crd("example.com", "Database")
+    [version] = definition["spec"]["versions"]
+    version |= {"schema": {"openAPIV3Schema": schema}, "subresources": {"status": {}}}
+    return definition
+
+
+def database(name: str, **spec: Any) -> Json:
+    return widget(name, **spec) | {"kind": "Database"}
+
+
+def secret(name: str, **plain: str) -> Json:
+    return {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}, "stringData": plain}

@@ -16,6 +16,7 @@ class Request:
     resource: str | None
     namespace: str | None
     user: str | None
+    agent: str | None
     finished: bool = False
     status: int | None = None
 
@@ -82,6 +83,7 @@ class RequestLog:
                 resource=target.get("resource"),
                 namespace=target.get("namespace"),
                 user=entry["user"].get("username"),
+                agent=entry.get("userAgent"),
             )
         elif request := self._requests.get(entry["auditID"]):
             request.finished = entry["stage"] != "ResponseStarted"

@@ -37,8 +37,8 @@ impl Catalog {
     pub(super) fn find(&self, name: &str) -> Result<Arc<Kind>> {
         let wanted = name.to_ascii_lowercase();
         let readings = readings(&wanted);
-        if let Some(entry) = readings.iter().find_map(|reading| self.read(reading)) {
-            return Ok(entry.kind.clone());
+        if let Some(found) = readings.iter().map(|it| self.read(it)).find(|it| !it.is_empty()) {
+            return choose(name, &found);
         }
         let named = |outage: &&Outage| readings.iter().any(|it| it.group == Some(&outage.group));
         if let Some(outage) = self.outages.iter().find(named) {
@@ -52,7 +52,18 @@ impl Catalog {
         })
     }
 
-    fn read(&self, reading: &Reading<'_>) -> Option<&Entry> {
+    /// The kind that a name with a version would mean in another version.
+    pub(super) fn in_another_version(&self, name: &str) -> Option<Arc<Kind>> {
+        let wanted = name.to_ascii_lowercase();
+        let is_version = |it: &str| it.trim_start_matches('v').starts_with(char::is_numeric);
+        let reading =
+            readings(&wanted).into_iter().find(|it| it.version.is_some_and(is_version))?;
+        let mut found = self.read(&Reading { version: None, ..reading }).into_iter();
+        found.find(|it| Some(&*it.group) == reading.group).cloned()
+    }
+
+    /// Every kind that it can mean, in the server's order of preference.
+    fn read(&self, reading: &Reading<'_>) -> Vec<&Arc<Kind>> {
         let name = reading.name;
         let by_name = |entry: &Entry| {
             entry.kind.plural == name
@@ -61,18 +72,20 @@ impl Catalog {
         };
         let by_short_name = |entry: &Entry| entry.short_names.iter().any(|short| short == name);
         let search = |in_group: &dyn Fn(&str) -> bool| {
-            let mut candidates = self.entries.iter().filter(|Entry { kind, .. }| {
+            let candidates = self.entries.iter().filter(|Entry { kind, .. }| {
                 in_group(&kind.group) && reading.version.is_none_or(|it| it == kind.version)
             });
-            candidates
-                .clone()
-                .find(|e| by_name(e))
-                .or_else(|| candidates.find(|e| by_short_name(e)))
+            let named = candidates.clone().filter(|it| by_name(it)).map(|it| &it.kind);
+            let short = candidates.filter(|it| by_short_name(it)).map(|it| &it.kind);
+            Some(Vec::from_iter(named))
+                .filter(|it| !it.is_empty())
+                .unwrap_or_else(|| short.collect())
         };
         let Some(group) = reading.group else { return search(&|_| true) };
         // As in kubectl, `ingresses.networking` is enough.
         let abbreviated = |full: &str| reading.version.is_none() && full.starts_with(group);
-        search(&|full| full == group).or_else(|| search(&abbreviated))
+        let exact = search(&|full| full == group);
+        if exact.is_empty() { search(&abbreviated) } else { exact }
     }
 
     pub(super) fn presence(&self, kind: &Kind) -> Presence {
@@ -87,7 +100,23 @@ impl Catalog {
     }
 }
 
+/// kubectl takes the first group. That changes when a CRD is installed, so here only a built-in
+/// kind wins.
+fn choose(name: &str, found: &[&Arc<Kind>]) -> Result<Arc<Kind>> {
+    let mut kinds = found.to_vec();
+    kinds.dedup_by_key(|it| it.group.clone());
+    match (kinds.iter().find(|it| it.is_built_in()), &kinds[..]) {
+        (Some(kind), _) | (None, [kind]) => Ok((*kind).clone()),
+        _ => {
+            let listed: Vec<_> = kinds.iter().map(ToString::to_string).collect();
+            Err(Error::invalid(format!("{name:?} could mean {}", listed.join(" or ")))
+                .advice("name it with its group"))
+        }
+    }
+}
+
 /// One way to understand a name: `a.b.c` may have a version in it, or a group with a dot.
+#[derive(Clone, Copy)]
 struct Reading<'a> {
     name: &'a str,
     version: Option<&'a str>,

@@ -46,7 +46,10 @@ impl Client {
     }
 
     /// A catalog that `suffices`, or else one that is no older than this call.
-    async fn catalog_where(&self, suffices: impl Fn(&Catalog) -> bool) -> Result<Arc<Catalog>> {
+    pub(super) async fn catalog_where(
+        &self,
+        suffices: impl Fn(&Catalog) -> bool,
+    ) -> Result<Arc<Catalog>> {
         let asked = Instant::now();
         let mut latest = self.discovery.latest.lock().await;
         if let Some((began, outcome)) = &*latest

@@ -71,7 +71,7 @@ impl Client {
         let body = self.accepted(response).await.map_err(|error| {
             // A server that sheds load says when to return. Any other 5xx may follow the write.
             let shed = error.status() == Some(503) && error.retry_after().is_some();
-            Failure { uncertain: error.status() >= Some(500) && !shed, error }
+            Failure { uncertain: error.status() >= Some(500) && error.retryable() && !shed, error }
         })?;
         read(body).await.map_err(|error| Failure { error, uncertain: true })
     }

@@ -6,6 +6,27 @@ use std::sync::Arc;
 use crate::selector::Query;
 use crate::{Error, Result};
 
+/// The groups of kube-apiserver itself that end in `.k8s.io`. CRDs use that ending too.
+const BUILT_IN_GROUPS: [&str; 17] = [
+    "admissionregistration",
+    "apiextensions",
+    "apiregistration",
+    "authentication",
+    "authorization",
+    "certificates",
+    "coordination",
+    "discovery",
+    "events",
+    "flowcontrol.apiserver",
+    "internal.apiserver",
+    "networking",
+    "node",
+    "rbac.authorization",
+    "resource",
+    "scheduling",
+    "storage",
+];
+
 /// What discovery says of a resource.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Kind {
@@ -22,6 +43,16 @@ impl Kind {
     pub(crate) fn namespaced(group: &str, name: &str, plural: &str) -> Arc<Self> {
         let [group, version, name, plural] = [group, "v1", name, plural].map(String::from);
         Arc::new(Self { group, version, name, plural, namespaced: true, watchable: true })
+    }
+
+    /// Whether kube-apiserver itself defines it. The group of a CRD must have a dot.
+    pub(super) fn is_built_in(&self) -> bool {
+        !self.group.contains('.')
+            || self.group.strip_suffix(".k8s.io").is_some_and(|it| BUILT_IN_GROUPS.contains(&it))
+    }
+
+    pub(crate) fn is_secret(&self) -> bool {
+        self.group.is_empty() && self.plural == "secrets"
     }
 
     /// Whether both are versions of one kind.

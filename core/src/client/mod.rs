@@ -7,16 +7,19 @@ mod exchange;
 mod framing;
 mod kind;
 mod limiter;
+mod redaction;
 mod request;
+mod routing;
 mod status;
+mod warnings;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::ACCEPT;
-use http::{Response, Version};
+use http::header::{ACCEPT, USER_AGENT};
+use http::{HeaderValue, Response, Version};
 use http_body_util::BodyExt;
 
 pub(crate) use self::catalog::Presence;
@@ -29,9 +32,10 @@ pub(crate) use self::exchange::MAX_DEFERRALS;
 pub(crate) use self::framing::{Frame, Framer};
 pub(crate) use self::kind::{Kind, check_namespace};
 pub(crate) use self::limiter::Limiter;
-pub(crate) use self::request::Request;
-pub use self::request::{PatchType, Propagation, RequestOptions, Verb};
+pub(crate) use self::request::{DEFAULT_MANAGER, Request};
+pub use self::request::{FieldValidation, PatchType, Propagation, RequestOptions, Verb};
 pub(crate) use self::status::error_in_stream;
+use self::warnings::Warnings;
 use crate::instruments::Instruments;
 use crate::object::MAX_OBJECT_BYTES;
 use crate::{Error, Result};
@@ -45,21 +49,49 @@ pub(crate) struct Client {
     /// Paces every request but those of watches and discovery, which have their own backoff.
     pub limiter: Limiter,
     pub instruments: Arc<Instruments>,
+    /// The program's own name, which is the default field manager.
+    pub name: Option<String>,
+    agent: Option<HeaderValue>,
+    warnings: Arc<Warnings>,
     discovery: Discovery,
     http2: AtomicBool,
 }
 
 impl Client {
     pub(crate) fn new(connection: Connection, request_timeout: Duration, limiter: Limiter) -> Self {
-        let (instruments, discovery, http2) = Default::default();
-        Self { connection, request_timeout, limiter, instruments, discovery, http2 }
+        Self {
+            connection,
+            request_timeout,
+            limiter,
+            instruments: Arc::default(),
+            name: None,
+            agent: None,
+            warnings: Arc::default(),
+            discovery: Discovery::default(),
+            http2: AtomicBool::default(),
+        }
+    }
+
+    /// The same client under the program's own name.
+    pub(crate) fn named(self, name: Option<String>) -> Self {
+        let agent = name.as_ref().and_then(|name| {
+            let is_token = |it: char| it.is_ascii_alphanumeric() || "._".contains(it);
+            let token = name.replace(|it| !is_token(it), "-");
+            HeaderValue::try_from(format!("{token} {}", connection::AGENT)).ok()
+        });
+        Self { name, agent, ..self }
     }
 
     /// A client on a connection of its own, with no rate limit.
     pub(crate) fn separate(&self) -> Self {
         let unlimited = Limiter::new(Duration::ZERO, 0);
         let separate = Self::new(self.connection.separate(), self.request_timeout, unlimited);
-        Self { instruments: self.instruments.clone(), ..separate }
+        Self {
+            instruments: self.instruments.clone(),
+            agent: self.agent.clone(),
+            warnings: self.warnings.clone(),
+            ..separate
+        }
     }
 
     /// Whether the last reply came over HTTP/2, whose pings notice a silent connection.
@@ -74,9 +106,13 @@ impl Client {
         self.accepted(self.send(request).await.map_err(|failure| failure.error)?).await
     }
 
-    async fn send(&self, request: http::Request<Bytes>) -> Result<Response<Body>, SendError> {
+    async fn send(&self, mut request: http::Request<Bytes>) -> Result<Response<Body>, SendError> {
         let (method, uri) = (request.method().clone(), request.uri().clone());
+        request.headers_mut().extend(self.agent.clone().map(|agent| (USER_AGENT, agent)));
         let outcome = self.connection.send(request).await;
+        if let Ok(response) = &outcome {
+            self.warnings.log(response.headers(), uri.path());
+        }
         let status = outcome.as_ref().ok().map(Response::status);
         let code = status.as_ref().map_or("<error>", |status| status.as_str());
         tracing::trace!("{method} {uri}: {code}");

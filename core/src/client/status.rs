@@ -7,12 +7,17 @@ use http::header::RETRY_AFTER;
 use http::response::Parts;
 use serde::Deserialize;
 
+use super::redaction;
 use crate::{Error, ErrorKind};
 
-const MAX_MESSAGE: usize = 2000;
+const MAX_MESSAGE: usize = 16 << 10;
 const MAX_SUMMARY: usize = 200;
 /// A mistaken header must not stop a watch for days.
 const MAX_RETRY_AFTER: u64 = 300;
+/// How the server starts the 500 for an applied body that does not fit the schema.
+/// <https://github.com/kubernetes/apimachinery/blob/v0.34.0/pkg/util/managedfields/internal/structuredmerge.go>
+const BAD_APPLY: [&str; 2] =
+    ["failed to create typed patch object", "failed to convert new object"];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -26,7 +31,38 @@ struct Status {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Details {
+    name: Option<String>,
+    causes: Option<Vec<Cause>>,
     retry_after_seconds: Option<u64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Cause {
+    field: String,
+    message: String,
+}
+
+impl Status {
+    /// Its message, without the objects that it quotes.
+    fn describe(&self, causes: &[Cause]) -> String {
+        if redaction::is_denial(&self.message) {
+            return redaction::denial(&self.message);
+        }
+        let invalid = self.message.split_once(" is invalid: ").filter(|_| !causes.is_empty());
+        let Some((subject, _)) = invalid else { return redaction::message(&self.message) };
+        let mut lines: Vec<String> = Vec::new();
+        for Cause { field, message } in causes {
+            let line = format!("{field}: {}", redaction::cause(message));
+            if !lines.contains(&line) {
+                lines.push(line);
+            }
+        }
+        match subject.trim() {
+            r#""""# => lines.join("; "),
+            subject => format!("{subject} is invalid: {}", lines.join("; ")),
+        }
+    }
 }
 
 /// The error for a reply with a failing status, whoever wrote its body.
@@ -50,8 +86,13 @@ fn retry_after(header: &str) -> Option<u64> {
     })
 }
 
-fn to_error(code: u16, status: Status, retry_after: Option<u64>) -> Error {
+fn to_error(code: u16, mut status: Status, retry_after: Option<u64>) -> Error {
+    let details = status.details.take().unwrap_or_default();
+    let causes = details.causes.unwrap_or_default();
     let kind = match code {
+        500 if BAD_APPLY.iter().any(|start| status.message.starts_with(start)) => {
+            ErrorKind::Invalid
+        }
         401 => ErrorKind::Unauthorized,
         403 => ErrorKind::Forbidden,
         404 => ErrorKind::NotFound,
@@ -63,24 +104,16 @@ fn to_error(code: u16, status: Status, retry_after: Option<u64>) -> Error {
     };
     let phrase = StatusCode::from_u16(code).ok().and_then(|code| code.canonical_reason());
     let answer = format!("{code} {}", phrase.unwrap_or("error"));
-    let message = match shorten(&without_bodies(&status.message), MAX_MESSAGE) {
+    let message = match shorten(&status.describe(&causes), MAX_MESSAGE) {
         text if text.is_empty() => format!("the server answered {answer}"),
         text => format!("{text} ({answer})"),
     };
-    let wait = retry_after.or(status.details.and_then(|details| details.retry_after_seconds));
+    let wait = retry_after.or(details.retry_after_seconds);
     Error::new(kind, message)
         .with_status(code, status.reason)
+        .with_subject(details.name.filter(|name| !name.is_empty()))
+        .with_fields(causes.into_iter().map(|cause| cause.field).collect())
         .with_retry_after(wait.map(|seconds| Duration::from_secs(seconds.min(MAX_RETRY_AFTER))))
-}
-
-/// The server quotes a whole object when it cannot read a patch, or when a field is immutable.
-fn without_bodies(message: &str) -> String {
-    let Some(start) = [message.find('{'), message.find("map[")].into_iter().flatten().min() else {
-        return message.to_owned();
-    };
-    let end =
-        message.rfind(['}', ']']).filter(|end| *end > start).map_or(message.len(), |end| end + 1);
-    [&message[..start], "…", &message[end..]].concat()
 }
 
 /// The title or first line of a page from a proxy. The rest may echo the request.
@@ -95,7 +128,7 @@ pub(super) fn summarize(page: &str) -> String {
     shorten(line.unwrap_or_default(), MAX_SUMMARY)
 }
 
-fn shorten(text: &str, limit: usize) -> String {
+pub(super) fn shorten(text: &str, limit: usize) -> String {
     let printable = text.chars().map(|letter| if letter.is_control() { ' ' } else { letter });
     printable.take(limit).chain((text.chars().count() > limit).then_some('…')).collect()
 }

@@ -2,13 +2,18 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use parking_lot::Mutex;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
-use super::consistency::{Fate, UNNAMED, Written};
-use super::{Engine, EventLevel, owners};
-use crate::client::{Kind, Request, RequestOptions, Verb};
+use super::address::Address;
+use super::children::Children;
+use super::{Engine, EventLevel, Watched};
+use crate::client::{Kind, RequestOptions, Verb};
 use crate::object::Object;
 use crate::runtime::Fence;
 use crate::{Error, ErrorKind, Result, json};
@@ -17,6 +22,7 @@ use crate::{Error, ErrorKind, Result, json};
 ///
 /// - The key's next reconcile waits until the controller's caches show these writes.
 /// - No write begins once this replica has stopped leading.
+/// - A write to the primary, or to an object that was given, reaches no other object of that name.
 /// - A body names its kind by `apiVersion` and `kind`. Its namespace defaults to the primary's.
 #[derive(Clone)]
 pub struct Context(pub(super) Arc<Scope>);
@@ -28,6 +34,13 @@ pub(super) struct Scope {
     pub primary: Object,
     /// `None` if the primary does not come from Kubernetes.
     pub kind: Option<Arc<Kind>>,
+    /// The first is the primary watch.
+    pub watches: Arc<[Watched]>,
+    /// The primary as the last write to it left it.
+    pub latest: Mutex<Object>,
+    /// Whether the server has said that the primary is gone.
+    pub has_lost_primary: AtomicBool,
+    pub children: Mutex<Children>,
     pub fence: Fence,
     pub cancellation: CancellationToken,
 }
@@ -48,11 +61,25 @@ impl Context {
         self.0.cancellation.is_cancelled() || !self.0.fence.is_open()
     }
 
+    /// Whether an error of this kind that ends the handler is no failure, and so is not logged.
+    #[doc(hidden)]
+    pub fn excuses(&self, kind: &str) -> bool {
+        kind == ErrorKind::NotLeader.as_str() && self.is_cancelled()
+            || kind == ErrorKind::NotFound.as_str() && self.has_lost_primary()
+    }
+
+    pub(super) fn has_lost_primary(&self) -> bool {
+        self.0.has_lost_primary.load(Ordering::SeqCst)
+    }
+
     pub(crate) fn cancellation(&self) -> &CancellationToken {
         &self.0.cancellation
     }
 
     /// A forced server-side apply under the controller's name, with the primary as owner.
+    ///
+    /// It is a conflict if the object exists and is not the primary's child, unless it has no
+    /// controller and the options say to adopt it.
     pub async fn apply(&self, body: &impl Serialize, options: RequestOptions) -> Result<Object> {
         Object::expected(self.send(Verb::Apply, None, None, json::text_of(body)?, options).await?)
     }
@@ -75,6 +102,27 @@ impl Context {
         )
     }
 
+    /// Patches this very object.
+    pub async fn patch_object(
+        &self,
+        object: &Object,
+        patch: &impl Serialize,
+        options: RequestOptions,
+    ) -> Result<Object> {
+        let address = Address::of_object(&object.json())?;
+        Object::expected(self.send_to(Verb::Patch, address, json::text_of(patch)?, options).await?)
+    }
+
+    /// Deletes this very object. One that is already gone is no error.
+    pub async fn delete_object(
+        &self,
+        object: &Object,
+        options: RequestOptions,
+    ) -> Result<Option<Object>> {
+        self.send_to(Verb::Delete, Address::of_object(&object.json())?, String::new(), options)
+            .await
+    }
+
     /// Deletes the object of this kind and name or key. One that is already gone is no error.
     pub async fn delete(
         &self,
@@ -87,22 +135,28 @@ impl Context {
 
     /// Merge-patches the primary's status with exactly this.
     pub async fn status(&self, status: &impl Serialize) -> Result<Object> {
-        self.status_json(&json::text_of(status)?).await
+        self.status_with(status, RequestOptions::default()).await
     }
 
-    /// As [`Self::status`], from JSON text.
+    /// As [`Self::status`], with options such as `replace`.
+    pub async fn status_with(
+        &self,
+        status: &impl Serialize,
+        options: RequestOptions,
+    ) -> Result<Object> {
+        self.status_json(json::text_of(status)?, false, options).await
+    }
+
+    /// As [`Self::status_with`], from JSON text. That of a model has every field that it declares.
     #[doc(hidden)]
-    pub async fn status_json(&self, status: &str) -> Result<Object> {
-        let options =
-            RequestOptions { subresource: Some("status".into()), ..RequestOptions::default() };
-        let patch = json::with_member("{}", &["status"], Some(status));
-        let reply = self.send(Verb::Patch, None, None, patch, options).await;
-        Object::expected(reply.map_err(|error| match error.kind() {
-            ErrorKind::NotFound => {
-                error.advice("either it is deleted, or its CRD has no status subresource")
-            }
-            _ => error,
-        })?)
+    pub async fn status_json(
+        &self,
+        status: String,
+        is_model: bool,
+        options: RequestOptions,
+    ) -> Result<Object> {
+        let this = self.clone();
+        self.fenced(async move { this.set_status(&status, is_model, options).await }).await
     }
 
     /// Records a Kubernetes Event on the primary. A repeat raises the count of the first.
@@ -121,8 +175,7 @@ impl Context {
 
     /// Any write, with JSON text as its body.
     ///
-    /// With no `kind`, a body that is written whole names its own, and anything else is the primary's.
-    /// With no `name` either, that goes to the primary itself.
+    /// With no `kind`, the body names its own. A patch that names none goes to the primary.
     pub async fn send(
         &self,
         verb: Verb,
@@ -131,31 +184,50 @@ impl Context {
         body: String,
         options: RequestOptions,
     ) -> Result<Option<Object>> {
-        let whole = matches!(verb, Verb::Create | Verb::Apply | Verb::Replace);
-        let kind = match kind {
-            None if whole => {
-                Some(kind_named_in(&body).map_err(|it| it.context(format!("cannot {verb}")))?)
-            }
-            given => given.map(String::from),
+        self.send_json(verb, (kind, name, None), body, options).await
+    }
+
+    /// As [`Self::send`], to a kind and a name, or else to the object in a JSON text.
+    #[doc(hidden)]
+    pub async fn send_json(
+        &self,
+        verb: Verb,
+        (kind, name, object): (Option<&str>, Option<&str>, Option<&str>),
+        body: String,
+        options: RequestOptions,
+    ) -> Result<Option<Object>> {
+        let address = match (kind, object) {
+            (Some(kind), _) => Ok(Address::named(kind, name)),
+            (None, Some(object)) => Address::of_object(object),
+            (None, None) => Address::in_body(verb, &body, name, self.0.kind.as_deref()),
         };
-        let name = name.or(kind.is_none().then(|| self.key()));
-        let (this, name) = (self.clone(), name.map(String::from));
-        self.fenced(async move {
-            let kind = match kind {
-                Some(name) => this.0.engine.client.kind(&name).await?,
-                None => this.primary_kind()?,
-            };
-            this.write(this.request((verb, kind), name.as_deref(), body, options)?).await
-        })
+        self.send_to(
+            verb,
+            address.map_err(|it| it.context(format!("cannot {verb}")))?,
+            body,
+            options,
+        )
         .await
     }
 
-    async fn fenced<T: Send + 'static>(
+    async fn send_to(
+        &self,
+        verb: Verb,
+        address: Address,
+        body: String,
+        options: RequestOptions,
+    ) -> Result<Option<Object>> {
+        let this = self.clone();
+        self.fenced(async move { this.dispatch(verb, &address, &body, &options).await }).await
+    }
+
+    // Boxed, so that the deep types of the writes stay out of every handler's own future.
+    fn fenced<T: Send + 'static>(
         &self,
         work: impl Future<Output = Result<T>> + Send + 'static,
-    ) -> Result<T> {
-        let fence = self.0.fence.clone();
-        self.0.engine.queue.runtime.run(async move { fence.guard(work).await }).await
+    ) -> BoxFuture<'_, Result<T>> {
+        let (fence, work) = (self.0.fence.clone(), work.boxed());
+        self.0.engine.queue.runtime.run(async move { fence.guard(work).await }).boxed()
     }
 
     pub(super) fn primary_kind(&self) -> Result<Arc<Kind>> {
@@ -163,78 +235,6 @@ impl Context {
             .kind
             .clone()
             .ok_or_else(|| Error::invalid(format!("{} is not a Kubernetes object", self.key())))
-    }
-
-    fn request(
-        &self,
-        (verb, kind): (Verb, Arc<Kind>),
-        name: Option<&str>,
-        body: String,
-        mut options: RequestOptions,
-    ) -> Result<Request> {
-        let Scope { engine, primary, kind: primary_kind, .. } = &*self.0;
-        let makes = matches!(verb, Verb::Create | Verb::Apply);
-        let owned = makes
-            && options
-                .owned
-                .take()
-                .unwrap_or(primary_kind.is_some() && options.subresource.is_none());
-        if !matches!(verb, Verb::Get | Verb::Delete) {
-            options.field_manager.get_or_insert_with(|| engine.name.clone());
-        }
-        if verb == Verb::Apply {
-            options.force.get_or_insert(true);
-        }
-        let home = primary.namespace().unwrap_or(engine.client.connection.namespace());
-        let mut request = Request::new((verb, kind), name, body, options, home)?;
-        if owned {
-            owners::adopt(&mut request, primary, &*self.primary_kind()?)?;
-        }
-        Ok(request)
-    }
-
-    async fn write(&self, request: Request) -> Result<Option<Object>> {
-        let Scope { engine, key: primary, .. } = &*self.0;
-        let lasts = request.verb != Verb::Get && request.options.dry_run != Some(true);
-        let sent_as = request.key().unwrap_or_else(|| UNNAMED.into());
-        let written =
-            |key: &str, fate| Written { kind: request.kind.clone(), key: key.into(), fate };
-        // First, in case this is cancelled on its way. A refusal, too, suggests a stale cache.
-        if lasts {
-            engine.ledger.record(primary, written(&sent_as, Fate::Unknown), None);
-        }
-        let text = match request.reply(&engine.client).await {
-            Err(error) if request.verb == Verb::Delete && error.kind() == ErrorKind::NotFound => {
-                return Ok(None);
-            }
-            reply => reply?,
-        };
-        let reply = Request::object_in(text.clone())?;
-        // A deletion may be answered with the object as it was before.
-        if lasts && request.is_on_the_object() && !(request.verb == Verb::Delete && reply.is_some())
-        {
-            let key = reply.as_ref().map_or(&*sent_as, Object::key);
-            engine.ledger.record(
-                primary,
-                written(key, Fate::of(reply.as_ref(), &text)),
-                Some(&sent_as),
-            );
-        }
-        Ok(reply)
-    }
-}
-
-/// The kind and the key of the object that a body describes.
-pub fn address(body: &str) -> Result<(String, String)> {
-    let refusal =
-        || Error::invalid("name the target by its kind and name, or by a body that has them");
-    kind_named_in(body).ok().zip(json::key_in(body)).ok_or_else(refusal)
-}
-
-fn kind_named_in(body: &str) -> Result<String> {
-    match ["apiVersion", "kind"].map(|field| json::string_at(body, &[field])) {
-        [Some(version), Some(kind)] => Ok(format!("{version}/{kind}")),
-        _ => Err(Error::invalid("the body needs an apiVersion and a kind")),
     }
 }
 

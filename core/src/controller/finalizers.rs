@@ -16,29 +16,33 @@ pub(super) fn of(object: &Object) -> Vec<String> {
     object.metadata("finalizers").unwrap_or_default()
 }
 
-/// Stores the names, if the object is still as the cache has it. If not, it is simply tried again.
-pub(super) async fn add(context: &Context, missing: Vec<String>) -> Result<()> {
+/// Stores the names and the labels, if the object is still as it was read. Says whether it was.
+pub(super) async fn add(
+    context: &Context,
+    missing: Vec<String>,
+    labels: Vec<(String, String)>,
+) -> Result<bool> {
     let object = &context.0.primary;
-    let metadata = json!({ "resourceVersion": object.resource_version(), "finalizers": ([of(object), missing].concat()) });
+    let mut metadata = json!({ "resourceVersion": object.resource_version() });
+    if !missing.is_empty() {
+        metadata["finalizers"] = [of(object), missing].concat().into();
+    }
+    for (key, value) in labels {
+        metadata["labels"][key] = value.into();
+    }
     match patch(context, json!({ "metadata": metadata }), PatchType::Merge).await {
-        Err(error) if !matches!(error.kind(), ErrorKind::Conflict | ErrorKind::NotFound) => {
-            Err(error)
-        }
-        _ => Ok(()),
+        Err(error) if error.kind() == ErrorKind::Conflict || error.is_absence() => Ok(false),
+        outcome => outcome.map(|_| true),
     }
 }
 
 /// The condition is its place in the list and not the version, which the handler may have changed.
 pub(super) async fn remove(context: &Context, name: &str) -> Result<()> {
-    let uid = context.0.primary.uid();
     let mut object = Some(context.0.primary.clone());
     let mut tries = 1..REMOVALS;
-    while let Some(at) =
-        object.filter(|it| it.uid() == uid).and_then(|it| of(&it).iter().position(|it| it == name))
-    {
+    while let Some(at) = object.and_then(|it| of(&it).iter().position(|it| it == name)) {
         let path = format!("/metadata/finalizers/{at}");
         let steps = json!([
-            { "op": "test", "path": "/metadata/uid", "value": uid },
             { "op": "test", "path": path, "value": name },
             { "op": "remove", "path": path },
         ]);
@@ -50,7 +54,7 @@ pub(super) async fn remove(context: &Context, name: &str) -> Result<()> {
             outcome => outcome.map(|_| None),
         };
         object = match outcome {
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            Err(error) if error.is_absence() => None,
             outcome => outcome?,
         };
     }

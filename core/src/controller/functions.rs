@@ -50,7 +50,13 @@ impl Handler {
                     context.cancellation().run_until_cancelled(run.catch_unwind()).await?;
                 let outcome =
                     outcome.unwrap_or_else(|panic| Err(Error::from_panic(&*panic).into()));
-                outcome.map_err(|error| tracing::error!("{context} failed: {error}")).ok()
+                let is_excused = |it: &Error| context.excuses(it.kind().as_str());
+                let log = |error: HandlerError| {
+                    if !error.downcast_ref().is_some_and(is_excused) {
+                        tracing::error!("{context} failed: {error}");
+                    }
+                };
+                outcome.map_err(log).ok()
             }
             .boxed()
         }))

@@ -1,11 +1,13 @@
 //! Owner references.
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::client::{Kind, Request};
 use crate::object::Object;
 use crate::{Error, Result, json};
+
+const PATH: [&str; 2] = ["metadata", "ownerReferences"];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -13,30 +15,79 @@ struct Reference {
     api_version: String,
     kind: String,
     name: String,
+    #[serde(default)]
+    uid: String,
+    controller: Option<bool>,
+}
+
+impl Reference {
+    /// Whether it is to an object of this kind, in any of its versions.
+    fn is_of(&self, kind: &Kind) -> bool {
+        self.kind == kind.name
+            && self.api_version.split_once('/').map_or("", |it| it.0) == kind.group
+    }
+
+    fn controls(&self) -> bool {
+        self.controller == Some(true)
+    }
+}
+
+/// What an object is to a primary.
+#[derive(PartialEq)]
+pub(super) enum Tie {
+    Ours,
+    /// Its controller has the primary's kind and name, and another uid.
+    Predecessor,
+    /// It has no controller.
+    Free,
+    /// The kind and name of its controller.
+    Foreign(String),
+}
+
+pub(super) fn tie(object: &Object, request: &Request, primary: &Object, kind: &Kind) -> Tie {
+    let references: Vec<Reference> = object.metadata("ownerReferences").unwrap_or_default();
+    // A body may name the primary as a mere owner, beside another's controller.
+    let mut applied = json::elements(json::member_at(&request.body, &PATH).unwrap_or_default());
+    let would_control = applied.any(|it| json::member(it, "controller") == Some("true"));
+    let is_owned = references.iter().any(|it| it.uid == primary.uid());
+    match references.iter().find(|it| it.controls()) {
+        Some(controller) if controller.uid == primary.uid() || is_owned && !would_control => {
+            Tie::Ours
+        }
+        Some(controller) if controller.is_of(kind) && controller.name == primary.name() => {
+            Tie::Predecessor
+        }
+        Some(controller) => Tie::Foreign(format!("{} {:?}", controller.kind, controller.name)),
+        None if is_owned => Tie::Ours,
+        None => Tie::Free,
+    }
+}
+
+/// The owner references of `object`, with this uid in that of its controller.
+pub(super) fn with_controller_uid(object: &Object, uid: &str) -> Value {
+    let mut references: Vec<Value> = object.metadata("ownerReferences").unwrap_or_default();
+    references.retain(|it| it["uid"] != uid);
+    references
+        .iter_mut()
+        .filter(|it| it["controller"] == true)
+        .for_each(|it| it["uid"] = uid.into());
+    references.into()
 }
 
 /// The keys of the owners of `child` that are of this kind, in any of its versions.
 pub(super) fn keys(child: &Object, kind: &Kind) -> impl Iterator<Item = String> {
     let references: Vec<Reference> = child.metadata("ownerReferences").unwrap_or_default();
-    let is_ours = |it: &Reference| {
-        it.kind == kind.name && it.api_version.split_once('/').map_or("", |it| it.0) == kind.group
-    };
-    references.into_iter().filter(is_ours).map(|it| match child.namespace() {
+    references.into_iter().filter(|it| it.is_of(kind)).map(|it| match child.namespace() {
         Some(namespace) if kind.namespaced => format!("{namespace}/{}", it.name),
         _ => it.name,
     })
 }
 
-/// Makes `owner` the controller of what `request` writes, unless that is the owner itself.
-pub(super) fn adopt(request: &mut Request, owner: &Object, kind: &Kind) -> Result<()> {
-    let path = ["metadata", "ownerReferences"];
-    let listed = json::member_at(&request.body, &path);
+/// Makes `owner` the controller of what `request` writes, unless the body names it already.
+pub(super) fn set_owner(request: &mut Request, owner: &Object, kind: &Kind) -> Result<()> {
+    let listed = json::member_at(&request.body, &PATH);
     let known: Vec<_> = json::elements(listed.unwrap_or_default()).collect();
-    let is_itself =
-        request.kind.is_stored_as(kind) && request.key().as_deref() == Some(owner.key());
-    if is_itself
-        || known.iter().any(|it| json::string_at(it, &["uid"]).as_deref() == Some(owner.uid()))
-    {
+    if known.iter().any(|it| json::string_at(it, &["uid"]).as_deref() == Some(owner.uid())) {
         return Ok(());
     }
     if kind.namespaced && request.namespace.as_deref() != owner.namespace() {
@@ -53,6 +104,6 @@ pub(super) fn adopt(request: &mut Request, owner: &Object, kind: &Kind) -> Resul
         "controller": true, "blockOwnerDeletion": true,
     });
     let all = format!("[{}]", [known, vec![&ours.to_string()]].concat().join(","));
-    request.body = json::with_member(&request.body, &path, Some(&all));
+    request.body = json::with_member(&request.body, &PATH, Some(&all));
     Ok(())
 }

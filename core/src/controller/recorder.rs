@@ -53,14 +53,14 @@ pub(crate) struct Recorder(Mutex<(Counts, VecDeque<Subject>)>);
 impl Recorder {
     pub(super) async fn record(&self, context: &Context, mut note: Note) -> Result<()> {
         let (scope, kind) = (&context.0, context.primary_kind()?);
-        let (primary, manager) = (&scope.primary, &scope.engine.name);
+        let (primary, source) = (&scope.primary, &scope.engine.name);
         note.2.truncate(note.2.floor_char_boundary(MAX_MESSAGE));
         let (name, count) =
             self.count(primary.name(), Arc::new((primary.uid().to_owned(), note.clone())));
         let now = format!("{:.0}", jiff::Timestamp::now());
         let send = async |verb, body: serde_json::Value| {
             let options = RequestOptions {
-                field_manager: Some(manager.clone()),
+                field_manager: Some(scope.engine.managers.name.clone()),
                 ..RequestOptions::default()
             };
             let (events, home) =
@@ -83,7 +83,7 @@ impl Recorder {
                 "name": primary.name(), "uid": primary.uid(), "resourceVersion": primary.resource_version(),
             },
             "type": note.0, "reason": note.1, "message": note.2,
-            "source": { "component": manager }, "reportingComponent": manager,
+            "source": { "component": source }, "reportingComponent": source,
             "count": count, "firstTimestamp": now, "lastTimestamp": now,
         });
         send(Verb::Create, event).await.map(drop)

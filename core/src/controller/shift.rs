@@ -4,11 +4,14 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use futures::FutureExt;
 use futures::future::{join_all, try_join_all};
+use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
+use super::claims::{CleanUp, label_of};
 use super::context::Scope;
 use super::territory::{Permit, Territory};
 use super::{Context, Engine, Handler, Input, Next, Setup, Tap, Watched, consistency, finalizers};
@@ -29,9 +32,9 @@ const EXACT: MailboxOptions =
     MailboxOptions { initial: true, resets: false, budget: 64 << 20, on_lag: OnLag::Error };
 
 pub(crate) struct Shift {
-    engine: Arc<Engine>,
-    setup: Setup,
-    watches: Vec<Watched>,
+    pub(super) engine: Arc<Engine>,
+    pub(super) setup: Setup,
+    pub(super) watches: Arc<[Watched]>,
     fence: Fence,
     /// `None` if this replica has every object.
     territory: Option<Arc<Territory>>,
@@ -79,9 +82,13 @@ impl Shift {
             .filter(|it| shards.binary_search(&territory.shard(it, view.shard_by())).is_ok());
         // Only the index of a related watch can fail.
         _ = self.queue_for(&self.setup.inputs[0], taken.map(Event::existing).collect()).await;
+        self.queue_all_strays();
     }
 
     async fn queue_for(&self, input: &Input, events: Vec<Event>) -> Result<()> {
+        if input.relation.is_none() {
+            self.note_departures(&events);
+        }
         let keys = input.keys(events, &self.watches[0], !self.setup.finalizers.is_empty()).await?;
         self.engine.queue.add_all(keys.into_iter().map(|(key, priority)| (key, priority, None)));
         Ok(())
@@ -141,7 +148,17 @@ impl Shift {
         let follow = try_join_all(
             self.setup.inputs.iter().zip(&taps).map(|(input, tap)| self.follow(input, tap)),
         );
-        let (never, ..) = tokio::try_join!(dispatch, follow, self.resync())?;
+        let claimed: Vec<_> = self
+            .setup
+            .claims
+            .watches
+            .iter()
+            .map(|it| Tap::open(&it.view, EXACT, runtime))
+            .collect();
+        let follow_claims = try_join_all(claimed.iter().map(|tap| self.follow_claims(tap)));
+        let find_unclaimed = self.find_unclaimed().map(Ok);
+        let (_, never, ..) =
+            tokio::try_join!(find_unclaimed, dispatch, follow, follow_claims, self.resync())?;
         Ok(never)
     }
 
@@ -238,27 +255,53 @@ impl Shift {
 
     async fn take_turn(&self, mut turn: Turn) {
         let view = &self.watches[0].view;
+        let key = turn.job.key.clone();
+        let selected = view.get(&key).ok().flatten();
+        let is_selected = selected.is_some();
         let permitted = |primary: Object| match &self.territory {
             Some(it) => Some((it.permit(it.shard(&primary, view.shard_by()))?, primary)),
             None => Some((Permit::undivided(&self.fence), primary)),
         };
-        let Some((permit, primary)) = view.get(&turn.job.key).ok().flatten().and_then(permitted)
+        let children = self.engine.children.lock().remove(&key).unwrap_or_default();
+        let Some((permit, primary)) = selected.or_else(|| self.stray(&key)).and_then(permitted)
         else {
+            self.setup.claims.forget(&key);
             turn.outcome = Outcome::Done;
             return;
         };
+        // So that a panic here backs off too.
+        turn.outcome = Outcome::Failed;
+        let primary = match is_selected {
+            true => primary,
+            false => match self.watches[0].fetch(&key, false).await {
+                Ok(Some(whole)) if whole.uid() == primary.uid() => view.shape().apply(whole),
+                Ok(_) => {
+                    self.setup.claims.unclaimed.lock().remove(&*key);
+                    turn.outcome = Outcome::Done;
+                    return;
+                }
+                Err(error) => {
+                    return tracing::error!(
+                        "controller {:?} cannot finalize {key}: {error}",
+                        self.engine.name
+                    );
+                }
+            },
+        };
         let context = Context(Arc::new(Scope {
             engine: self.engine.clone(),
-            key: turn.job.key.clone(),
+            key: key.clone(),
             attempt: turn.job.attempt,
+            latest: Mutex::new(primary.clone()),
             primary,
             kind: self.watches[0].kind(),
+            watches: self.watches.clone(),
+            has_lost_primary: false.into(),
+            children: Mutex::new(children),
             fence: permit.fence.clone(),
             cancellation: self.cancellation.child_token(),
         }));
-        // So that a panic here backs off too.
-        turn.outcome = Outcome::Failed;
-        let mut step = std::pin::pin!(self.step(&context));
+        let mut step = std::pin::pin!(self.step(&context, is_selected));
         let outcome = tokio::select! {
             biased;
             outcome = &mut step => outcome,
@@ -267,6 +310,8 @@ impl Shift {
                 step.await
             }
         };
+        let children = std::mem::take(&mut *context.0.children.lock()).into_next();
+        self.engine.children.lock().extend(children.map(|it| (key, it)));
         turn.outcome = match outcome {
             Ok(Outcome::Failed) | Err(_)
                 if self.cancellation.is_cancelled() || !permit.fence.is_open() =>
@@ -281,15 +326,59 @@ impl Shift {
         };
     }
 
-    async fn step(&self, context: &Context) -> Result<Outcome> {
-        let (Setup { reconcile, finalizers: ours, .. }, primary) =
-            (&self.setup, &context.0.primary);
-        let stored = if ours.is_empty() { Vec::new() } else { finalizers::of(primary) };
-        let (present, missing): (Vec<_>, Vec<_>) =
-            ours.iter().partition(|(name, _)| stored.contains(name));
+    async fn step(&self, context: &Context, is_selected: bool) -> Result<Outcome> {
+        let Setup { reconcile, finalizers: ours, claims, .. } = &self.setup;
+        let primary = &context.0.primary;
+        let present: Vec<_> = self.finalizers_on(primary).collect();
+        let unclaimed =
+            claims.unclaimed.lock().get(primary.key()).map(|(_, is_certain)| *is_certain);
+        if let Some(is_certain) = unclaimed {
+            let labels =
+                present.iter().map(|name| label_of(name)).filter(|it| primary.label(it).is_none());
+            let labels: Vec<_> = labels.map(|it| (it, claims.value(is_certain))).collect();
+            if !is_selected
+                && !labels.is_empty()
+                && !finalizers::add(context, Vec::new(), labels).await?
+            {
+                return Ok(Outcome::Failed);
+            }
+            claims.unclaimed.lock().remove(primary.key());
+        }
         if primary.is_terminating() {
-            // One at a time, so that each handler sees what the one before wrote.
-            let Some((name, handler)) = present.first() else { return Ok(Outcome::Done) };
+            return self.finalize(context, is_selected).await;
+        } else if !is_selected {
+            return Ok(Outcome::Done);
+        }
+        let names = || ours.iter().map(|(name, _)| name.as_str());
+        let missing: Vec<_> =
+            names().filter(|it| !present.contains(it)).map(String::from).collect();
+        let due: Vec<_> = names().filter(|name| claims.is_due(primary, name)).collect();
+        if !missing.is_empty() || !due.is_empty() {
+            let labels = due.iter().map(|name| (label_of(name), claims.value(true))).collect();
+            if finalizers::add(context, missing, labels).await? {
+                due.iter().for_each(|name| claims.written(primary, name));
+            }
+            return Ok(Outcome::Unrun);
+        }
+        Ok(match reconcile {
+            Some(handler) => self.call(handler, context).await,
+            None => Outcome::Done,
+        })
+    }
+
+    /// One finalizer at a time, so that each handler sees what the one before wrote.
+    async fn finalize(&self, context: &Context, is_selected: bool) -> Result<Outcome> {
+        let primary = &context.0.primary;
+        let present: Vec<_> = self.finalizers_on(primary).collect();
+        let now = self.engine.queue.runtime.now();
+        for (name, handler) in
+            self.setup.finalizers.iter().filter(|(name, _)| present.contains(&&**name))
+        {
+            match self.setup.claims.clean_up(primary, name, is_selected, now) {
+                CleanUp::Never => continue,
+                CleanUp::After(grace) => return Ok(Outcome::Again(grace)),
+                CleanUp::Now => {}
+            }
             return match self.call(handler, context).await {
                 Outcome::Done => {
                     finalizers::remove(context, name).await.map(|()| Outcome::Again(Duration::ZERO))
@@ -297,15 +386,7 @@ impl Shift {
                 unfinished => Ok(unfinished),
             };
         }
-        if !missing.is_empty() {
-            finalizers::add(context, missing.iter().map(|(name, _)| name.clone()).collect())
-                .await?;
-            return Ok(Outcome::Unrun);
-        }
-        Ok(match reconcile {
-            Some(handler) => self.call(handler, context).await,
-            None => Outcome::Done,
-        })
+        Ok(Outcome::Done)
     }
 
     async fn call(&self, handler: &Handler, context: &Context) -> Outcome {
@@ -329,6 +410,8 @@ impl Shift {
                 run.await.and(None)
             }
         };
+        // With its primary gone, there is nothing to try again.
+        let next = next.or(context.has_lost_primary().then_some(Next::Done));
         let (outcome, result) = match next {
             Some(Next::Done) => (Outcome::Done, "success"),
             Some(Next::Requeue(after)) => {

@@ -8,7 +8,9 @@ use tokio::sync::Notify;
 
 use crate::Result;
 use crate::client::Kind;
+use crate::object::Object;
 use crate::runtime::{Busy, Runtime, until};
+use crate::selector::Query;
 use crate::sharing::Locator;
 use crate::store::{Event, Mailbox, MailboxOptions, View};
 
@@ -26,6 +28,33 @@ pub(crate) struct Watched {
 impl Watched {
     pub(crate) fn kind(&self) -> Option<Arc<Kind>> {
         self.locator.as_ref()?.kind()
+    }
+
+    /// The kind, as it was given.
+    pub(crate) fn kind_name(&self) -> &str {
+        self.locator.as_ref().map_or("rows", |it| &it.wanted.kind_name)
+    }
+
+    pub(super) fn holds_kind(&self, kind: &Kind) -> bool {
+        self.kind().is_some_and(|it| it.is_stored_as(kind))
+    }
+
+    /// Whether it is sure to get `object`.
+    pub(super) fn selects(&self, kind: &Kind, object: &Object) -> bool {
+        let admits = |query: &Query| query.fields.is_local() && query.admits(object);
+        self.holds_kind(kind)
+            && self
+                .locator
+                .as_ref()
+                .is_some_and(|it| it.keeps(object) && it.queries(kind).iter().any(admits))
+    }
+
+    /// The server's object of this key, whether or not the watch selects it, by the right to list.
+    pub(super) async fn fetch(&self, key: &str, metadata_only: bool) -> Result<Option<Object>> {
+        let (Some(locator), Some(kind)) = (&self.locator, self.kind()) else { return Ok(None) };
+        let mut source = locator.registry.source(&kind, Query::of_key(key));
+        source.metadata_only = metadata_only;
+        Ok(source.list_once(|object| object).await?.and_then(|(mut objects, _)| objects.pop()))
     }
 
     /// Waits for the first sync. It fails only if waiting cannot help.

@@ -41,6 +41,11 @@ impl Campaign {
         Ok(Self { lease: Lease::new(client, lease)?, identity, timing, ping })
     }
 
+    /// The Lease's `namespace/name`.
+    pub(crate) fn lease_key(&self) -> String {
+        format!("{}/{}", self.lease.namespace, self.lease.name)
+    }
+
     /// A host that hangs does no work, so it must not keep the others waiting.
     pub(super) async fn await_host(&self) {
         if let Some(ping) = &self.ping {

@@ -11,14 +11,14 @@ use super::{
     ConnectOptions, Controller, ControllerOptions, ElectionOptions, Leadership, Queue,
     QueueOptions, Resource, Run, RunOptions, Watch, WatchOptions,
 };
-use crate::controller::{Engine, Input, Setup, Territory};
+use crate::controller::{Engine, Input, Managers, Setup, Territory};
 use crate::instruments::Instruments;
 use crate::metrics::Probe;
 use crate::queue::{QueueSettings, SharedQueue};
 use crate::runtime::Runtime;
 use crate::selector::Query;
 use crate::sharing::{Locator, Registry, UpstreamWatch, Wanted};
-use crate::store::{Health, HealthState, View};
+use crate::store::{Health, HealthState, Shape, View};
 use crate::{Error, Result};
 
 /// A connection to a cluster, with the caches that its watches share.
@@ -33,6 +33,8 @@ pub(super) struct Shared {
     registry: Arc<Registry>,
     /// `None` once it is closed.
     watches: Mutex<Option<Vec<WeakWatch>>>,
+    /// Each kind that was watched with pruning, and how. A model may outlive its watch.
+    prunings: Mutex<Vec<(String, Shape)>>,
     queues: Mutex<Vec<Weak<SharedQueue>>>,
     /// The name of the Lease and the shards, during a run with shards.
     territory: Mutex<Option<(String, Arc<Territory>)>>,
@@ -49,9 +51,9 @@ impl Cluster {
         let settings = options.list_settings()?;
         let registry =
             Arc::new(Registry::new(options.client()?, runtime, settings, options.sharing));
-        let (watches, (queues, territory, closing)) =
+        let (watches, (prunings, queues, territory, closing)) =
             (Mutex::new(Some(Vec::new())), Default::default());
-        Ok(Self(Arc::new(Shared { registry, watches, queues, territory, closing })))
+        Ok(Self(Arc::new(Shared { registry, watches, prunings, queues, territory, closing })))
     }
 
     /// The namespace of the kubeconfig's context or of the service account, else `default`.
@@ -63,6 +65,22 @@ impl Cluster {
     ///
     /// It returns at once. A bad selector or an unknown kind shows in [`Watch::synced`].
     pub fn watch(&self, kind: &str, options: WatchOptions) -> Result<Watch> {
+        let watch = self.open_watch(kind, options)?;
+        let pruning = (kind.to_owned(), watch.view().shape().clone());
+        let mut prunings = self.0.prunings.lock();
+        if !pruning.1.is_whole() && !prunings.contains(&pruning) {
+            prunings.push(pruning);
+        }
+        Ok(watch)
+    }
+
+    /// The shapes of the pruned watches that the program has had on a kind.
+    pub(super) fn prunings(&self, is_kind: impl Fn(&str) -> bool) -> Vec<Shape> {
+        let prunings = self.0.prunings.lock();
+        prunings.iter().filter(|(kind, _)| is_kind(kind)).map(|(_, shape)| shape.clone()).collect()
+    }
+
+    pub(super) fn open_watch(&self, kind: &str, options: WatchOptions) -> Result<Watch> {
         let (namespaces, selectors) = (options.namespaces()?, options.selectors());
         let namespace = (!namespaces.is_empty()).then(|| namespaces.join(", "));
         let description =
@@ -104,13 +122,22 @@ impl Cluster {
     /// A new controller for the objects of `primary`.
     pub fn controller(&self, primary: &Watch, options: ControllerOptions) -> Result<Controller> {
         let (watch, (workers, settings)) = (primary.watched(), options.checked()?);
-        let kind = watch.locator.as_ref().map_or("rows", |it| &it.wanted.kind_name);
-        let name = options.name.unwrap_or_else(|| kind.to_owned());
+        let client = self.registry()?.client.clone();
+        let default = watch.kind_name().to_owned();
+        let chosen = options.name.clone().or(client.name.clone());
+        let name = options.name.unwrap_or_else(|| default.clone());
+        let managers = Managers {
+            is_chosen: chosen.is_some(),
+            name: chosen.unwrap_or_else(|| default.clone()),
+            default,
+            replaced: options.replaces,
+        };
         let inputs =
             vec![Input { watch, relation: None, trigger: options.trigger, when: options.when }];
         self.instruments().declare_controller(&name, workers);
         let engine = Engine {
-            client: self.registry()?.client.clone(),
+            client,
+            managers,
             queue: self.shared_queue(&name, settings)?,
             name,
             workers,
@@ -118,6 +145,7 @@ impl Cluster {
             resync: options.resync,
             setup: Mutex::new(Setup { inputs, ..Setup::default() }),
             recorder: Default::default(),
+            children: Default::default(),
             ledger: Default::default(),
         };
         Ok(Controller { engine: Arc::new(engine), running: Arc::default() })

@@ -5,10 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::Watch;
-use crate::controller::{Engine, Filter, Handler, Input, Relation, Setup, Trigger};
+use super::{Cluster, Watch, WatchOptions};
+use crate::controller::{
+    Claims, Engine, Filter, Handler, Input, Relation, Setup, Trigger, label_of,
+};
 use crate::runtime::LONGEST;
 use crate::selector::Selector;
+use crate::sharing::Wanted;
 use crate::{Error, Result};
 
 /// Calls a handler for each object of a primary watch, whenever it or a related object changes.
@@ -41,7 +44,7 @@ impl Controller {
     /// terminating, `handler` is called until it is done, and then the finalizer is removed.
     pub fn finalize(&self, name: &str, handler: Handler) -> Result<&Self> {
         self.set_up(|setup| {
-            if !name.contains('/') || Selector::from_labels([(name, "")]).is_err() {
+            if Selector::from_labels([(name, "")]).is_err() {
                 return Err(Error::invalid(format!(
                     "{name:?} is not a finalizer like \"example.com/cleanup\""
                 )));
@@ -103,9 +106,34 @@ impl Controller {
         self.engine.queue.add_after(&key, after.min(LONGEST))
     }
 
-    /// Its name, which is also the field manager of its writes.
+    /// Its name in logs and metrics.
     pub fn name(&self) -> &str {
         &self.engine.name
+    }
+
+    /// Readies it for a run. With a selector and finalizers, that needs watches on its claims.
+    pub(super) fn open_claims(&self, cluster: &Cluster, lease: Option<&str>) -> Result<()> {
+        let mut setup = self.engine.setup.lock();
+        let primary = &setup.inputs[0].watch;
+        let Some(Wanted { kind_name, namespaces, selectors }) =
+            primary.locator.as_ref().map(|it| &it.wanted)
+        else {
+            return Ok(());
+        };
+        let lasting = selectors.fields.lasting();
+        let can_be_left = !selectors.labels.is_everything() || lasting != selectors.fields;
+        let watch_claims = |(finalizer, _): &(String, Handler)| {
+            let mut options = WatchOptions::default().labels(label_of(finalizer)).fields(&lasting);
+            options =
+                namespaces.iter().fold(options.keep("metadata.name"), WatchOptions::namespace);
+            options = primary.view.shard_by().into_iter().fold(options, WatchOptions::shard_by);
+            cluster.open_watch(kind_name, options).map(|watch| watch.watched())
+        };
+        let watches = setup.finalizers.iter().filter(|_| can_be_left).map(watch_claims);
+        let claims =
+            Claims::new(&self.engine.managers, lease, selectors, watches.collect::<Result<_>>()?);
+        setup.claims = Arc::new(claims);
+        Ok(())
     }
 
     fn set_up(&self, change: impl FnOnce(&mut Setup) -> Result<()>) -> Result<&Self> {

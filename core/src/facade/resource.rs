@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Cluster, ListOptions, Modification};
-use crate::client::{Request, RequestOptions, Verb};
+use crate::client::{DEFAULT_MANAGER, Kind, Request, RequestOptions, Verb};
 use crate::object::Object;
 use crate::{Error, ErrorKind, Result, json};
 
@@ -35,11 +35,14 @@ impl Resource {
         let (registry, kind) = (self.cluster.registry()?.clone(), self.kind.clone());
         let query = options.query(self.namespace.as_deref())?;
         let list = async move {
-            let kind = registry.client.kind(&kind).await?;
-            let listing = registry.source(&kind, query).list_once(|object| object).await?;
-            let missing =
-                || Error::new(ErrorKind::NotFound, format!("the server no longer has {kind}"));
-            listing.map(|(objects, _)| objects).ok_or_else(missing)
+            let list_as = async |kind: Arc<Kind>| {
+                let listing =
+                    registry.source(&kind, query.clone()).list_once(|object| object).await?;
+                let missing =
+                    || Error::new(ErrorKind::NotFound, format!("the server no longer has {kind}"));
+                listing.map(|(objects, _)| objects).ok_or_else(missing)
+            };
+            registry.client.with_kind(Verb::Get, &kind, None, |kind| list_as(kind)).await
         };
         self.cluster.runtime().run(list).await
     }
@@ -64,7 +67,7 @@ impl Resource {
         Object::expected(self.send(Verb::Patch, Some(name), json::text_of(patch)?, options).await?)
     }
 
-    /// Server-side apply.
+    /// Server-side apply. It needs a field manager, or a connection with a name.
     pub async fn apply(&self, body: &impl Serialize, options: RequestOptions) -> Result<Object> {
         Object::expected(self.send(Verb::Apply, None, json::text_of(body)?, options).await?)
     }
@@ -85,13 +88,13 @@ impl Resource {
         loop {
             let mut body = modification.read().await?.decode()?;
             change(&mut body);
-            if let Some(stored) = modification.write(body.to_string()).await? {
+            if let Some(stored) = modification.write_body(&body.to_string(), None, &[]).await? {
                 return Ok(stored);
             }
         }
     }
 
-    /// Any request, with JSON text as its body. `None` is a mere `Status` in reply.
+    /// Any request, with JSON text as its body. `None` is a mere `Status` in reply to a deletion.
     pub async fn send(
         &self,
         verb: Verb,
@@ -103,16 +106,32 @@ impl Resource {
         let (this, name) = (self.clone(), name.map(String::from));
         let send = async move {
             let home = this.namespace.as_deref().unwrap_or(client.connection.namespace());
-            let request = Request::new(
-                (verb, client.kind(&this.kind).await?),
-                name.as_deref(),
-                body,
-                options,
-                home,
-            )?;
-            Request::object_in(request.reply(&client).await?)
+            let send_as = async |kind| {
+                let mut request = Request::new(
+                    (verb, kind),
+                    name.as_deref(),
+                    body.clone(),
+                    options.clone(),
+                    home,
+                )?;
+                request.options.field_manager =
+                    request.options.field_manager.or(client.name.clone());
+                if verb == Verb::Apply && request.options.field_manager.is_none() {
+                    return Err(request.needs_a_name(DEFAULT_MANAGER, "`connect`"));
+                }
+                request.object_in(request.reply(&client).await?)
+            };
+            client.with_kind(verb, &this.kind, None, |kind| send_as(kind)).await
         };
         self.cluster.runtime().run(send).await
+    }
+
+    /// Whether another name is for the same kind, as far as is known with no request.
+    #[doc(hidden)]
+    pub fn is_kind(&self, name: &str) -> bool {
+        let kind = |name| self.cluster.registry().ok()?.client.known_kind(name);
+        *self.kind == *name
+            || kind(&self.kind).zip(kind(name)).is_some_and(|(a, b)| a.is_stored_as(&b))
     }
 }
 

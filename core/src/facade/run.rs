@@ -12,7 +12,7 @@ use super::sharding::Sharding;
 use super::webhooks::Claim;
 use super::{Cluster, Controller, Function, RunOptions, Webhooks};
 use crate::controller::Shift;
-use crate::election::{Candidate, Member};
+use crate::election::{Campaign, Candidate, Member};
 use crate::runtime::Fence;
 use crate::{Error, ErrorKind, Result, metrics};
 
@@ -45,6 +45,7 @@ impl Run {
     ) -> Result<Self> {
         let campaign =
             options.campaign(&cluster.registry()?.client, alive.map(Function::into_ping))?;
+        let lease = campaign.as_ref().map(Campaign::lease_key);
         let (serve, shards, drain) = (options.serve, options.shards, options.drain_timeout);
         let part = match (campaign, shards) {
             (None, _) => Part::All,
@@ -77,7 +78,9 @@ impl Run {
             } else if controller.running.swap(true, Ordering::SeqCst) {
                 "it is already running"
             } else {
+                drop(setup);
                 run.controllers.push(controller.clone());
+                controller.open_claims(cluster, lease.as_deref())?;
                 continue;
             };
             return Err(Error::invalid(format!(
@@ -123,9 +126,9 @@ impl Run {
         starting: Option<Arc<String>>,
     ) -> Result<()> {
         // A replica that cannot sync must not take the Lease from one that can.
-        let inputs: Vec<_> =
-            self.controllers.iter().flat_map(|it| it.engine.setup.lock().inputs.clone()).collect();
-        let synced = try_join_all(inputs.iter().map(|input| input.watch.synced()));
+        let watches: Vec<_> =
+            self.controllers.iter().flat_map(|it| it.engine.setup.lock().watches()).collect();
+        let synced = try_join_all(watches.iter().map(|watch| watch.synced()));
         let synced = stop.run_until_cancelled(synced).await;
         drop(starting);
         let outcome = match (synced, &self.part) {
@@ -172,6 +175,9 @@ impl Run {
 
 impl Drop for Run {
     fn drop(&mut self) {
-        self.controllers.iter().for_each(|it| it.running.store(false, Ordering::SeqCst));
+        for controller in &self.controllers {
+            controller.engine.setup.lock().claims = Arc::default();
+            controller.running.store(false, Ordering::SeqCst);
+        }
     }
 }

@@ -90,7 +90,7 @@ impl Refusal {
         self
     }
 
-    fn about(self, kind: &Kind, called: &str, name: &str) -> Self {
+    pub(super) fn about(self, kind: &Kind, called: &str, name: &str) -> Self {
         Self { details: details(kind, called, name), ..self }
     }
 

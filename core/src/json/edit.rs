@@ -1,6 +1,6 @@
 //! Changes one member of a document, and leaves the rest of its text alone.
 
-use super::{member, members, quote};
+use super::{Member, elements, member, members, quote};
 
 /// `object` with the JSON text `value` at `path`, or with nothing there if it is `None`.
 pub(crate) fn with_member(object: &str, path: &[&str], value: Option<&str>) -> String {
@@ -15,6 +15,21 @@ pub(crate) fn with_member(object: &str, path: &[&str], value: Option<&str>) -> S
     let all: Vec<_> =
         others.chain(inner.map(|inner| [&quote(key), ":", &inner].concat())).collect();
     format!("{{{}}}", all.join(","))
+}
+
+/// `value` without the members that are `unwanted`, at any depth.
+pub(crate) fn without_members(value: &str, unwanted: &impl Fn(&Member<'_>) -> bool) -> String {
+    if value.starts_with('{') {
+        let kept = members(value).filter(|it| !unwanted(it));
+        let kept =
+            kept.map(|it| [it.quoted_key, ":", &without_members(it.value, unwanted)].concat());
+        format!("{{{}}}", kept.collect::<Vec<_>>().join(","))
+    } else if value.starts_with('[') {
+        let items = elements(value).map(|it| without_members(it, unwanted));
+        format!("[{}]", items.collect::<Vec<_>>().join(","))
+    } else {
+        value.to_owned()
+    }
 }
 
 #[cfg(test)]

@@ -1,75 +1,160 @@
 //! Carries the changes made to a partial model over to the whole object.
+//!
+//! No field that the model hides is lost or moved: where that is not certain, the write is refused.
 
-use std::borrow::Cow;
-
-use foldhash::HashMap;
-
-use super::cursor::Member;
-use super::{elements, member, members};
-
-/// The fields by which Kubernetes tells the items of a list apart, most telling first.
-const IDENTITIES: [&str; 9] =
-    ["uid", "mountPath", "name", "type", "key", "containerPort", "port", "ip", "topologyKey"];
+use super::compare::{Place, at_place, by_key, is_empty, missing_from, same};
+use super::pairing::{Item, pair};
+use super::{elements, member_at, members};
+use crate::{Error, Result};
 
 /// `stored` with the changes from `known` to `changed`.
 ///
 /// `known` is what a model makes of `stored`. Whatever it lacks survives, unless it lay in
 /// something that was removed. The depth of recursion is that of the model.
-pub(crate) fn overlay<'a>(stored: &'a str, known: &str, changed: &'a str) -> Cow<'a, str> {
-    let all_are = |opening| [stored, known, changed].iter().all(|it| it.starts_with(opening));
-    if known == changed {
-        stored.into()
-    } else if all_are('{') {
-        overlay_members(stored, known, changed).into()
-    } else if all_are('[') && elements(stored).count() == elements(known).count() {
-        overlay_items(stored, known, changed).into()
-    } else {
-        changed.into()
-    }
+pub(crate) fn overlay(stored: &str, known: &str, changed: &str) -> Result<String> {
+    overlay_at(stored.trim(), known.trim(), changed.trim(), &Place::default())
 }
 
-fn overlay_members(stored: &str, known: &str, changed: &str) -> String {
-    let by_key = |text| members(text).map(|it| (it.key(), it.value)).collect::<HashMap<_, _>>();
-    let (was, before, after) = (by_key(stored), by_key(known), by_key(changed));
-    let kept = members(stored).filter_map(|it| {
-        let value = match (before.get(&it.key()), after.get(&it.key())) {
-            (Some(known), Some(changed)) => overlay(it.value, known, changed),
-            (Some(_), None) => return None,
-            (None, changed) => changed.map_or(it.value, |it| it).into(),
-        };
-        Some([it.quoted_key, ":", &value].concat())
-    });
-    // A default that the model filled in, and that nobody changed, is not written.
-    let is_new =
-        |it: &Member<'_>| !was.contains_key(&it.key()) && before.get(&it.key()) != Some(&it.value);
-    let added = members(changed).filter(is_new).map(|it| [it.quoted_key, ":", it.value].concat());
-    format!("{{{}}}", kept.chain(added).collect::<Vec<_>>().join(","))
-}
-
-/// An item is the old one that is equal, else has its identity, else has none and had its place.
-fn overlay_items(stored: &str, known: &str, changed: &str) -> String {
-    let mut unclaimed: Vec<_> = elements(stored).zip(elements(known)).map(Some).collect();
-    let mut items: Vec<_> = elements(changed).map(|item| (item, None)).collect();
-    let identity = |item| IDENTITIES.into_iter().find_map(|key| Some((key, member(item, key)?)));
-    let tests: [&dyn Fn(_, _, bool) -> bool; 3] = [
-        &|old, new, _| old == new,
-        &|old, new, _| identity(new).is_some() && identity(old) == identity(new),
-        &|old, new, in_place| in_place && identity(old).or(identity(new)).is_none(),
-    ];
-    for is_same in tests {
-        for (at, (item, old)) in items.iter_mut().enumerate().filter(|(_, it)| it.1.is_none()) {
-            let mut candidates = unclaimed.iter_mut().enumerate();
-            let found = candidates.find(|(was_at, candidate)| {
-                candidate.is_some_and(|(_, known)| is_same(known, item, *was_at == at))
-            });
-            *old = found.and_then(|(_, candidate)| candidate.take());
+/// As [`overlay`], for a body that may come from any of several models, or from none.
+///
+/// `None` if it comes from none, as it has what they hide.
+pub(crate) fn overlay_any(stored: &str, knowns: &[String], body: &str) -> Result<Option<String>> {
+    let mut merged: Option<String> = None;
+    for known in knowns {
+        let mut hidden = missing_from(stored, known);
+        // Anyone may add these to a model, so they say nothing of where the body is from.
+        let names: [&[&str]; 5] = [
+            &["apiVersion"],
+            &["kind"],
+            &["metadata", "name"],
+            &["metadata", "namespace"],
+            &["metadata", "resourceVersion"],
+        ];
+        hidden.retain(|(place, _)| !names.iter().any(|it| place.is_under(it)));
+        let (shown, lacked): (Vec<_>, Vec<_>) =
+            hidden.iter().partition(|(place, _)| at_place(body, place).is_some());
+        let stamp = ["metadata", "creationTimestamp"];
+        let hides_stamp = member_at(known, &stamp).is_none();
+        if lacked.is_empty() || hides_stamp && member_at(body, &stamp).is_some() {
+            continue;
+        } else if !hides_stamp && !shown.is_empty() {
+            return Err(Error::invalid(format!(
+                "the body lacks {}, which a decode function strips, and it is not certain whether that is meant",
+                lacked[0].0
+            ))
+            .advice("use modify, and edit the body in place"));
         }
+        let result = overlay(stored, known, body)?;
+        if merged.as_ref().is_some_and(|other| !same(other, &result)) {
+            return Err(Error::invalid(
+                "it is not certain which of several decode functions made the body",
+            )
+            .advice("use modify, and edit the body in place"));
+        }
+        merged = Some(result);
     }
-    let merged = items.into_iter().map(|(item, old)| match old {
-        Some((stored, known)) => overlay(stored, known, item),
-        None => item.into(),
+    Ok(merged)
+}
+
+/// Refuses a typed patch that has fields at their defaults. `explicit` is `full` without those.
+pub(crate) fn unset_or_default(full: &str, explicit: &str) -> Result<()> {
+    let defaults = missing_from(full, explicit).into_iter().filter(|(place, value)| {
+        // An empty map changes nothing, but an empty list replaces what is stored.
+        !["apiVersion", "kind"].contains(&&*place.to_string()) && !is_empty_map(value)
     });
-    format!("[{}]", merged.collect::<Vec<_>>().join(","))
+    let places: Vec<_> = defaults.map(|(place, _)| place.to_string()).collect();
+    if places.is_empty() { Ok(()) } else { Err(ambiguous_default(&places.join(", "))) }
+}
+
+fn is_empty_map(value: &str) -> bool {
+    value.starts_with('{') && members(value).all(|it| it.value == "null" || is_empty_map(it.value))
+}
+
+fn ambiguous_default(place: &str) -> Error {
+    Error::invalid(format!("the model cannot tell whether {place} is unset or set to its default"))
+        .advice("make it nullable, with null as its default")
+}
+
+fn overlay_at(stored: &str, known: &str, changed: &str, place: &Place) -> Result<String> {
+    let all_are = |opening| [stored, known, changed].iter().all(|it| it.starts_with(opening));
+    if stored == known {
+        Ok(if same(known, changed) { stored } else { changed }.to_owned())
+    } else if all_are('{') {
+        overlay_members(stored, known, changed, place)
+    } else if all_are('[') {
+        overlay_items(stored, known, changed, place)
+    } else {
+        Ok(if same(known, changed) { stored } else { changed }.to_owned())
+    }
+}
+
+fn overlay_members(stored: &str, known: &str, changed: &str, place: &Place) -> Result<String> {
+    let [was, before, after] = [stored, known, changed].map(by_key);
+    let mut merged = Vec::new();
+    for member in members(stored) {
+        let key = member.key();
+        let value = match (before.get(&key), after.get(&key)) {
+            (_, Some(_)) if member.value == "null" => continue,
+            (Some(known), Some(changed)) => {
+                overlay_at(member.value, known, changed, &place.key(&key))?
+            }
+            (Some(_), None) => continue,
+            (None, Some(changed)) => (*changed).to_owned(),
+            (None, None) => member.value.to_owned(),
+        };
+        merged.push([member.quoted_key, ":", &value].concat());
+    }
+    for member in members(changed).filter(|it| it.value != "null" && !was.contains_key(&it.key())) {
+        let value = match before.get(&member.key()) {
+            Some(default) => over_default(default, member.value, &place.key(&member.key()))?,
+            None => Some(member.value.to_owned()),
+        };
+        merged.extend(value.map(|value| [member.quoted_key, ":", &value].concat()));
+    }
+    Ok(format!("{{{}}}", merged.join(",")))
+}
+
+/// What to write for a field that the stored object lacks, and that the model filled in.
+fn over_default(default: &str, changed: &str, place: &Place) -> Result<Option<String>> {
+    if default.starts_with('{') && changed.starts_with('{') {
+        Ok(Some(overlay_members("{}", default, changed, place)?).filter(|it| it != "{}"))
+    } else if !same(default, changed) {
+        Ok(Some(changed.to_owned()))
+    } else if is_empty(changed) {
+        Ok(None)
+    } else {
+        Err(ambiguous_default(&place.to_string()))
+    }
+}
+
+fn overlay_items(stored: &str, known: &str, changed: &str, place: &Place) -> Result<String> {
+    let old: Vec<_> = elements(stored)
+        .zip(elements(known))
+        .map(|(stored, known)| Item { stored, known })
+        .collect();
+    let items: Vec<_> = elements(changed).collect();
+    let is_parallel = elements(stored).count() == elements(known).count();
+    let is_plain = elements(stored).all(|it| !it.starts_with(['{', '[']));
+    let origins = match same(known, changed) {
+        true if is_plain || !is_parallel => return Ok(stored.to_owned()),
+        false if is_plain => return Ok(changed.to_owned()),
+        true => Some((0..items.len()).map(Some).collect()),
+        false => pair(&old, &items).filter(|_| is_parallel),
+    };
+    let origins: Vec<_> = origins.ok_or_else(|| {
+        Error::invalid(format!(
+            "the items of {place} have fields that the model lacks, and after this change it is \
+             not certain which item is which"
+        ))
+        .advice(
+            "add those fields to the model, remove and add in two writes, or write without a model",
+        )
+    })?;
+    let merged = items.iter().zip(origins).enumerate().map(|(at, (item, origin))| match origin {
+        Some(origin) => overlay_at(old[origin].stored, old[origin].known, item, &place.item(at)),
+        None => Ok((*item).to_owned()),
+    });
+    Ok(format!("[{}]", merged.collect::<Result<Vec<_>>>()?.join(",")))
 }
 
 #[cfg(test)]
@@ -79,28 +164,54 @@ mod tests {
     #[test]
     fn unknown_fields_survive_a_change_a_removal_and_an_addition() {
         let stored = r#"{"big":9007199254740993,"spec":{"a":1,"b":2,"x":{"y":1}}}"#;
-        let (known, changed) =
-            (r#"{"spec":{"a":1,"b":2,"d":0}}"#, r#"{"spec":{"a":5,"c":3,"d":0}}"#);
+        let known = r#"{"spec":{"a":1,"b":2,"d":[],"e":null}}"#;
+        let changed = r#"{"spec":{"a":5,"c":3,"d":[],"e":null}}"#;
         let merged = r#"{"big":9007199254740993,"spec":{"a":5,"x":{"y":1},"c":3}}"#;
-        assert_eq!(overlay(stored, known, changed), merged);
+        assert_eq!(overlay(stored, known, changed).unwrap(), merged);
     }
 
     #[test]
     fn items_keep_their_unknown_fields_when_they_move_or_change() {
         let stored = r#"[{"name":"a","v":1,"x":1},{"name":"b","v":1,"x":2},{"name":"c","x":3}]"#;
         let known = r#"[{"name":"a","v":1},{"name":"b","v":1},{"name":"c"}]"#;
-        let changed = r#"[{"name":"b","v":2},{"name":"a","v":1},{"name":"d"}]"#;
-        let merged = r#"[{"name":"b","v":2,"x":2},{"name":"a","v":1,"x":1},{"name":"d"}]"#;
-        assert_eq!(overlay(stored, known, changed), merged);
+        let changed = r#"[{"name":"b","v":2},{"name":"a","v":1}]"#;
+        let merged = r#"[{"name":"b","v":2,"x":2},{"name":"a","v":1,"x":1}]"#;
+        assert_eq!(overlay(stored, known, changed).unwrap(), merged);
     }
 
     #[test]
-    fn items_with_no_identity_go_by_their_place() {
-        let merged = overlay(
-            r#"[{"v":1,"x":1},{"v":2,"x":2}]"#,
-            r#"[{"v":1},{"v":2}]"#,
-            r#"[{"v":1},{"v":3}]"#,
-        );
-        assert_eq!(merged, r#"[{"v":1,"x":1},{"v":3,"x":2}]"#);
+    fn a_mount_keeps_its_fields_at_another_path() {
+        let stored =
+            r#"[{"name":"v","mountPath":"/a","readOnly":true},{"name":"v","mountPath":"/b"}]"#;
+        let known = r#"[{"name":"v","mountPath":"/a"},{"name":"v","mountPath":"/b"}]"#;
+        let merged = overlay(stored, known, &known.replace("/a", "/c"));
+        assert_eq!(merged.unwrap(), stored.replace("/a", "/c"));
+    }
+
+    #[test]
+    fn an_item_that_may_be_either_of_two_is_refused() {
+        let stored = r#"{"rules":[{"host":"admin","to":1},{"host":"www","to":2}]}"#;
+        let known = r#"{"rules":[{"host":"admin"},{"host":"www"}]}"#;
+        let error = overlay(stored, known, r#"{"rules":[{"host":"shop"}]}"#).unwrap_err();
+        assert!(error.to_string().contains("the items of rules"), "{error}");
+    }
+
+    #[test]
+    fn a_default_that_the_stored_object_lacks_is_refused_unless_it_changed() {
+        let known = r#"{"l":[{"name":"a","s":{"escalate":false}}]}"#;
+        let stored = r#"{"l":[{"name":"a"}]}"#;
+        let error = overlay(stored, known, known).unwrap_err();
+        assert!(error.to_string().contains("whether l[0].s.escalate is unset"), "{error}");
+        let changed = known.replace("false", "true");
+        assert_eq!(overlay(stored, known, &changed).unwrap(), changed);
+    }
+
+    #[test]
+    fn a_typed_patch_may_hold_no_default_that_changes_anything() {
+        let explicit = r#"{"spec":{"image":"a"}}"#;
+        assert!(unset_or_default(r#"{"kind":"K","spec":{"image":"a","m":{}}}"#, explicit).is_ok());
+        let error =
+            unset_or_default(r#"{"spec":{"image":"a","n":0,"l":[]}}"#, explicit).unwrap_err();
+        assert!(error.to_string().contains("whether spec.n, spec.l is unset"), "{error}");
     }
 }

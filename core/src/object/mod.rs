@@ -155,6 +155,10 @@ impl Object {
         find(&self.json(), name).map(read)
     }
 
+    pub(crate) fn is_pruned(&self) -> bool {
+        json::member(&self.json(), PRUNED_MARK).is_some()
+    }
+
     /// One field of `metadata`, if it is there and of that type.
     pub(crate) fn metadata<T: DeserializeOwned>(&self, field: &str) -> Option<T> {
         serde_json::from_str(json::member(json::member_onwards(&self.json(), "metadata")?, field)?)

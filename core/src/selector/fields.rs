@@ -67,6 +67,15 @@ impl FieldSelector {
         self
     }
 
+    /// Only the terms that an object which meets them always will. A pod never changes its node.
+    pub(crate) fn lasting(&self) -> Self {
+        let lasts = |it: &&Term| {
+            [NAME, NAMESPACE].contains(&&*it.field)
+                || it.field == "spec.nodeName" && it.equal && !it.value.is_empty()
+        };
+        Self { terms: self.terms.iter().filter(lasts).cloned().collect() }
+    }
+
     /// Whether [`Self::admits`] gives the server's own answer.
     pub(crate) fn is_local(&self) -> bool {
         Self::default().narrows_locally_to(self)

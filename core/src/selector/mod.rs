@@ -12,5 +12,5 @@ mod tests;
 pub use fields::FieldSelector;
 pub use labels::Selector;
 pub use query::Query;
-pub(crate) use shards::Portion;
 pub use shards::ShardBy;
+pub(crate) use shards::{Portion, fnv1a};

@@ -44,6 +44,13 @@ impl Query {
         Err(Error::invalid(format!("cannot join the queries for {self} and for {other}: {reason}")))
     }
 
+    /// The query for the object of one `namespace/name` or name.
+    pub(crate) fn of_key(key: &str) -> Self {
+        let (namespace, name) =
+            key.split_once('/').map_or((None, key), |it| (Some(it.0.into()), it.1));
+        Self { namespace, fields: FieldSelector::default().and_name(name), ..Self::default() }
+    }
+
     /// Whether `other` can be served from its objects by [`Self::admits`].
     pub(crate) fn narrows_locally_to(&self, other: &Self) -> bool {
         self.contains(other) && self.fields.narrows_locally_to(&other.fields)

@@ -36,7 +36,8 @@ fn owner_uid(body: &str) -> Option<String> {
     json::string_at(owner, &["uid"]).map(String::from)
 }
 
-fn fnv1a(text: &str) -> u64 {
+/// A hash that every release agrees on.
+pub(crate) fn fnv1a(text: &str) -> u64 {
     let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     text.bytes().fold(0xcbf2_9ce4_8422_2325, mix)
 }

@@ -94,11 +94,16 @@ impl Shape {
             || self.keep.as_ref().is_some_and(|kept| !kept.iter().any(|it| it.overlaps(path)))
     }
 
+    /// What of `document` it holds, with no mark.
+    pub(crate) fn kept_of(&self, document: &str) -> String {
+        json::prune(document, self.keep.as_deref(), &self.drop)
+    }
+
     pub(crate) fn apply(&self, object: Object) -> Object {
         if self.is_whole() {
             return object;
         }
-        let mut text = json::prune(&object.json(), self.keep.as_deref(), &self.drop);
+        let mut text = self.kept_of(&object.json());
         if json::member(&text, PRUNED_MARK).is_none() {
             text.pop();
             text.extend([if text.len() > 1 { ",\"" } else { "\"" }, PRUNED_MARK, "\":true}"]);

@@ -100,6 +100,8 @@ pub struct Verdict {
     deny: Option<String>,
     status: Option<u16>,
     object: Option<Box<RawValue>>,
+    /// What the model that `object` came from makes of the request's object.
+    known: Option<Box<RawValue>>,
     warnings: Vec<String>,
 }
 
@@ -164,14 +166,29 @@ impl Verdict {
             }
             _ if role == Role::Validate => "a validating webhook cannot change it",
             None => "this request has none",
+            Some(object) if object.json() == changed => return Ok(None),
             _ if !changed.starts_with('{') => "it is not a JSON object",
             _ if json::member(changed, PRUNED_MARK).is_some() => "it is pruned",
             Some(object) => match [&*object.json(), changed].map(serde_json::from_str::<Value>) {
-                [Ok(before), Ok(after)] => return Ok(Some(json_patch::diff(&before, &after))),
+                [Ok(before), Ok(_)] => {
+                    let whole = self.whole(&object.json(), changed)?;
+                    let after = serde_json::from_str(&whole)
+                        .map_err(|it| Error::invalid(it.to_string()))?;
+                    return Ok(Some(json_patch::diff(&before, &after)));
+                }
                 _ => "it is nested over 127 levels deep, or holds a bad string or number",
             },
         };
         Err(Error::invalid(format!("returned an object, but {cause}")))
+    }
+
+    /// `changed` with the fields that its model hides.
+    fn whole(&self, original: &str, changed: &str) -> Result<String> {
+        let whole = match &self.known {
+            Some(known) => json::overlay(original, known.get(), changed),
+            None => json::check_whole(original, changed).map(|()| changed.to_owned()),
+        };
+        whole.map_err(|error| error.context("returned an object that cannot be stored"))
     }
 }
 

@@ -47,11 +47,12 @@ class Cluster(ClusterBase):
     ) -> Watch[Any]:
         """Start to watch a kind, with the options of `deckwatch.Cluster.watch`."""
         model = model_for(decode, on_invalid)
+        self._decoders.add(kind, decode, model)
         return Watch(self._native.watch(kind, options), model)
 
     def resource(self, kind: str, namespace: str | None = None) -> Resource:
         """Reads and writes a kind on the server. No request is made yet."""
-        return Resource(self._native.resource(kind, namespace))
+        return Resource(self._native.resource(kind, namespace), self._decoders)
 
     def queue(self, name: str, **options: Unpack[QueueOptions]) -> Queue:
         """A new work queue, with the options of `deckwatch.Cluster.queue`."""

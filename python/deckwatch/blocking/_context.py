@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Literal
 
-from .._context import ContextBase, Target, addressed
+from .._context import ContextBase, Target
 from .._native import Object
-from .._options import DeleteOptions, OwnedOptions, PatchOptions
+from .._options import ChildOptions, DeleteOptions, OwnedOptions, PatchOptions, StatusOptions
 from .._waiting import block
 
 if TYPE_CHECKING:
@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 class Context(ContextBase):
     """As `deckwatch.Context`. A thread cannot be interrupted, so long work checks `cancelled`."""
 
-    def apply(self, body: object, **options: Unpack[OwnedOptions]) -> Object:
+    def apply(self, body: object, **options: Unpack[ChildOptions]) -> Object:
         """A forced server-side apply under the controller's name."""
-        return block(self._native.send("apply", None, None, body, options))
+        return block(self._make("apply", body, options))
 
     def create(self, body: object, **options: Unpack[OwnedOptions]) -> Object:
         """Make an object that the primary owns, unless `owned=False`."""
-        return block(self._native.send("create", None, None, body, options))
+        return block(self._make("create", body, options))
 
     def patch(self, first: Any, /, *rest: Any, **options: Unpack[PatchOptions]) -> Object:
         """`patch(obj, patch)`, `patch(kind, name, patch)`, or `patch(patch)` for the primary."""
@@ -32,11 +32,11 @@ class Context(ContextBase):
         self, first: Target, /, *name: str, **options: Unpack[DeleteOptions]
     ) -> Object | None:
         """`delete(obj)` or `delete(kind, name)`. One that is already gone is no error."""
-        return block(self._native.send("delete", *addressed((first, *name)), None, options))
+        return block(self._delete((first, *name), options))
 
-    def status(self, status: object) -> Object:
-        """Merge-patch the primary's status with exactly this."""
-        return block(self._native.status(status))
+    def status(self, status: object, **options: Unpack[StatusOptions]) -> Object:
+        """Write the primary's status. A mapping is a merge patch; a model sets all its fields."""
+        return block(self._status(status, options))
 
     def event(
         self, reason: str, message: str, type: Literal["Normal", "Warning"] = "Normal"

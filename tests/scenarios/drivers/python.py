@@ -24,6 +24,12 @@ def told(event):
     return {name: getattr(event, name) for name in fields}
 
 
+def act(obj, ctx, verb, kind=None, name=None, target=None, body=None, **options):
+    target = obj if target == "primary" else target and json.loads(target)
+    arguments = [it for it in (kind, name, target, body and json.loads(body)) if it is not None]
+    return getattr(ctx, verb)(*arguments, **options)
+
+
 class Driver:
     """Each public method is a step, and takes its fields."""
 
@@ -35,6 +41,7 @@ class Driver:
         self.fake = FakeCluster()
         self.cluster = self.fake.connect(**options)
         self.held, self.sources, self.turns, self.called = {}, {}, {}, []
+        self.controllers, self.pending = {}, {}
 
     def load(self, path):
         return self.fake.load(path)
@@ -109,9 +116,11 @@ class Driver:
         with contextlib.suppress(deckwatch.TimeoutError):
             return told(await self.held[id].next(timeout=0))
 
-    def write(self, verb, kind, namespace=None, name=None, body=None):
+    def write(self, verb, kind, namespace=None, name=None, body=None, **options):
         arguments = ([name] if name else []) + ([json.loads(body)] if body else [])
-        return getattr(self.cluster.resource(kind, namespace=namespace), verb)(*arguments)
+        return getattr(self.cluster.resource(kind, namespace=namespace), verb)(
+            *arguments, **options
+        )
 
     def rewrite(self, id, kind, name, namespace=None):
         return self.cluster.resource(kind).replace(self.get(id, name, namespace).to_dict())
@@ -138,9 +147,10 @@ class Driver:
         ]()
 
     def controller(self, id, of, **step):
-        options = {name: step[name] for name in ("trigger", "backoff") if name in step}
-        controller = self.cluster.controller(
-            self.held[of], name=id, workers=1, when=labelled(step.get("when")), **options
+        options = {name: step[name] for name in ("trigger", "backoff", "replaces") if name in step}
+        options["name"] = None if step.get("unnamed") else id
+        controller = self.controllers[id] = self.cluster.controller(
+            self.held[of], workers=1, when=labelled(step.get("when")), **options
         )
         controller.reconcile(self._handler(id, "reconcile", step))
         if "finalizer" in step:
@@ -158,6 +168,11 @@ class Driver:
 
     def _handler(self, id, name, step):
         async def handle(obj, ctx):
+            if pending := self.pending.pop((id, ctx.key), None):
+                fields, answer = pending
+                answer.set_result(call := asyncio.ensure_future(act(obj, ctx, **fields)))
+                await asyncio.wait([call])
+                return None
             call = {"controller": id, "handler": name, "key": ctx.key, "attempt": ctx.attempt}
             self.called.append(call | {"object": obj})
             if ctx.attempt <= step.get("failures", 0):
@@ -167,6 +182,11 @@ class Driver:
             return deckwatch.Requeue(after=step["requeue"]) if "requeue" in step else None
 
         return handle
+
+    async def context(self, id, key, **fields):
+        self.pending[id, key] = fields, (answer := asyncio.Future())
+        self.controllers[id].enqueue(key)
+        return await (await answer)
 
     def calls(self):
         calls, self.called = self.called, []

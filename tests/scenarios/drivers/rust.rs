@@ -57,7 +57,60 @@ struct Step {
     shards: Option<u32>,
     shard_by: Option<ShardBy>,
     apply: Option<String>,
+    replaces: Vec<String>,
+    unnamed: bool,
+    target: Option<String>,
+    reason: String,
+    message: String,
+    r#type: Option<String>,
+    owned: Option<bool>,
+    adopt: Option<bool>,
+    replace: Option<bool>,
+    field_manager: Option<String>,
+    field_validation: Option<FieldValidation>,
 }
+
+impl Step {
+    fn request_options(&self) -> RequestOptions {
+        let mut options = RequestOptions::default();
+        options = self.namespace.iter().fold(options, RequestOptions::namespace);
+        options = self.field_manager.iter().fold(options, RequestOptions::field_manager);
+        options = self.field_validation.into_iter().fold(options, RequestOptions::field_validation);
+        options = self.owned.into_iter().fold(options, RequestOptions::owned);
+        options = self.adopt.into_iter().fold(options, RequestOptions::adopt);
+        options = self.replace.into_iter().fold(options, RequestOptions::replace);
+        let patch_type = serde_json::from_value(json!(self.r#type)).ok();
+        patch_type.into_iter().fold(options, RequestOptions::patch_type)
+    }
+
+    async fn act(&self, primary: Object, context: Context) -> Result<Value> {
+        let options = self.request_options();
+        let body: Value = serde_json::from_str(&self.body).unwrap_or_default();
+        let target = match self.target.as_deref() {
+            Some("primary") => Some(primary),
+            text => text.map(Object::from_json).transpose()?,
+        };
+        Ok(match (&*self.verb, target, &self.name) {
+            ("apply", ..) => json!(context.apply(&body, options).await?),
+            ("create", ..) => json!(context.create(&body, options).await?),
+            ("status", ..) => json!(context.status_with(&body, options).await?),
+            ("patch", Some(it), _) => json!(context.patch_object(&it, &body, options).await?),
+            ("patch", _, Some(it)) => json!(context.patch(&self.kind, it, &body, options).await?),
+            ("patch", ..) => {
+                json!(context.send(Verb::Patch, None, None, self.body.clone(), options).await?)
+            }
+            ("delete", Some(it), _) => json!(context.delete_object(&it, options).await?),
+            ("delete", _, Some(it)) => json!(context.delete(&self.kind, it, options).await?),
+            _ => {
+                let level = self.r#type.as_deref().unwrap_or("Normal").parse()?;
+                json!(context.event(&self.reason, &self.message, level).await?)
+            }
+        })
+    }
+}
+
+/// A `context` step that waits for its handler.
+type Pending = Arc<Mutex<Option<(Step, oneshot::Sender<Result<Value>>)>>>;
 
 type Calls = Arc<Mutex<Vec<Value>>>;
 
@@ -70,7 +123,9 @@ struct Handles {
     queues: HashMap<String, Queue>,
     turns: HashMap<String, Work>,
     runs: HashMap<String, (oneshot::Sender<()>, JoinHandle<Result<()>>)>,
+    controllers: HashMap<String, Controller>,
     calls: Calls,
+    pending: Pending,
 }
 
 struct Driver {
@@ -80,9 +135,9 @@ struct Driver {
 }
 
 impl Driver {
-    fn start(sharing: Sharing) -> Result<Self> {
+    fn start(options: ConnectOptions) -> Result<Self> {
         let fake = FakeCluster::start()?;
-        let cluster = fake.connect(ConnectOptions::default().sharing(sharing))?;
+        let cluster = fake.connect(options)?;
         Ok(Self { fake, cluster, held: Handles::default() })
     }
 
@@ -98,7 +153,8 @@ impl Driver {
         match step.op.as_str() {
             "start" => {
                 fake.close();
-                *self = Self::start(step.sharing)?;
+                let options = ConnectOptions::default().sharing(step.sharing);
+                *self = Self::start(name.into_iter().fold(options, ConnectOptions::name))?;
             }
             "load" => {
                 let mut manifests = Manifests::default();
@@ -180,7 +236,7 @@ impl Driver {
             }
             "write" => {
                 let (resource, options) =
-                    (cluster.resource(&step.kind, namespace), RequestOptions::default());
+                    (cluster.resource(&step.kind, namespace), step.request_options());
                 return Ok(json!(
                     resource.send(step.verb.parse()?, name, step.body, options).await?
                 ));
@@ -215,6 +271,12 @@ impl Driver {
                 (work, _) => work.done(),
             },
             "controller" => self.control(step).await?,
+            "context" => {
+                let (key, (answer, answered)) = (step.key.clone(), oneshot::channel());
+                *held.pending.lock() = Some((step, answer));
+                held.controllers[&id].enqueue(&key, Duration::ZERO)?;
+                return answered.await.unwrap();
+            }
             "calls" => return Ok(held.calls.lock().drain(..).collect()),
             "stop" => {
                 let (stop, run) = held.runs.remove(&id).unwrap();
@@ -233,9 +295,12 @@ impl Driver {
 
     async fn control(&mut self, step: Step) -> Result<()> {
         let watch = |id: &String| &self.held.watches[id].0;
-        let handler = |name| handler(name, step.clone(), self.held.calls.clone());
-        let mut options =
-            ControllerOptions::default().name(&step.id).workers(1).trigger(step.trigger);
+        let handler =
+            |name| handler(name, step.clone(), self.held.calls.clone(), self.held.pending.clone());
+        let mut options = ControllerOptions::default().workers(1).trigger(step.trigger);
+        options =
+            (!step.unnamed).then_some(&step.id).into_iter().fold(options, ControllerOptions::name);
+        options = step.replaces.iter().fold(options, ControllerOptions::replaces);
         options =
             step.when.clone().map(labelled).into_iter().fold(options, ControllerOptions::when);
         options = duration(step.backoff).fold(options, ControllerOptions::backoff);
@@ -258,6 +323,7 @@ impl Driver {
         }
         let options = step.lease.into_iter().fold(RunOptions::default(), RunOptions::lease);
         let options = step.shards.into_iter().fold(options, RunOptions::shards);
+        self.held.controllers.insert(step.id.clone(), controller.clone());
         let (cluster, (stop, stopped)) = (self.cluster.clone(), oneshot::channel());
         let shutdown = async { stopped.await.unwrap_or_default() };
         let run = tokio::spawn(async move { cluster.run(&[controller], options, shutdown).await });
@@ -268,13 +334,18 @@ impl Driver {
     }
 }
 
-fn handler(name: &'static str, step: Step, calls: Calls) -> Handler {
+fn handler(name: &'static str, step: Step, calls: Calls, pending: Pending) -> Handler {
     Handler::new(move |object, context| {
-        let (step, attempt) = (step.clone(), context.attempt());
-        calls.lock().push(json!({
-            "controller": step.id, "handler": name, "key": context.key(), "attempt": attempt, "object": object,
-        }));
+        let (step, attempt, calls) = (step.clone(), context.attempt(), calls.clone());
+        let pending = pending.lock().take_if(|(it, _)| it.id == step.id && it.key == context.key());
         async move {
+            if let Some((step, answer)) = pending {
+                drop(answer.send(step.act(object, context).await));
+                return Ok(Next::Done);
+            }
+            calls.lock().push(json!({
+                "controller": step.id, "handler": name, "key": context.key(), "attempt": attempt, "object": object,
+            }));
             if attempt <= step.failures {
                 return Err("the scenario asks for a failure".into());
             }
@@ -311,7 +382,7 @@ fn told(event: &Event) -> Value {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), HandlerError> {
-    let mut driver = Driver::start(Sharing::default())?;
+    let mut driver = Driver::start(ConnectOptions::default())?;
     while let Some(line) = tokio::task::spawn_blocking(|| std::io::stdin().lines().next()).await? {
         let reply = match driver.perform(serde_json::from_str(&line?)?).await {
             Ok(value) => json!({ "value": value }),

@@ -25,8 +25,7 @@ use self::transport::Transport;
 pub(crate) use self::transport::crypto_provider;
 use crate::{Error, Result};
 
-const AGENT: HeaderValue =
-    HeaderValue::from_static(concat!("deckwatch/", env!("CARGO_PKG_VERSION")));
+pub(super) const AGENT: &str = concat!("deckwatch/", env!("CARGO_PKG_VERSION"));
 
 /// A response body. Dropping it cancels the request.
 pub(crate) type Body = UnsyncBoxBody<Bytes, Error>;
@@ -115,7 +114,7 @@ impl Connection {
         mut request: Request<Bytes>,
     ) -> Result<Response<Body>, SendError> {
         let headers = request.headers_mut();
-        headers.entry(USER_AGENT).or_insert(AGENT);
+        headers.entry(USER_AGENT).or_insert(HeaderValue::from_static(AGENT));
         if let Some(authorization) = &credential.authorization {
             headers.insert(AUTHORIZATION, authorization.clone());
         }

@@ -1,5 +1,6 @@
 //! Reading, writing and deleting single objects.
 
+mod encoding;
 mod options;
 mod verb;
 
@@ -8,18 +9,19 @@ use std::sync::Arc;
 use http::Method;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-pub use self::options::{PatchType, Propagation, RequestOptions};
+pub use self::options::{FieldValidation, PatchType, Propagation, RequestOptions};
 pub use self::verb::Verb;
 use super::exchange::Exchange;
-use super::{Client, JSON, Kind, check_namespace};
+use super::{Client, JSON, Kind, check_namespace, error_in_stream, redaction};
 use crate::object::{Object, PRUNED_MARK};
-use crate::{Error, Result, json};
+use crate::{Error, ErrorKind, Result, json};
 
-/// The owner of the fields that are written outside a controller. Clusters store this name.
-const FIELD_MANAGER: &str = "deckwatch";
+/// The owner of the fields that a program with no name writes. Clusters store this name.
+pub(crate) const DEFAULT_MANAGER: &str = "deckwatch";
 const IN_SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b':');
 
 /// A request that has been checked, and knows its object.
+#[derive(Clone)]
 pub(crate) struct Request {
     pub verb: Verb,
     pub kind: Arc<Kind>,
@@ -29,6 +31,8 @@ pub(crate) struct Request {
     pub name: Option<String>,
     pub body: String,
     pub options: RequestOptions,
+    /// Whether an apply sends a Secret's `stringData` as it is, and not as `data`.
+    pub keeps_string_data: bool,
 }
 
 impl Request {
@@ -61,7 +65,7 @@ impl Request {
         if name.is_none() && (verb != Verb::Create || options.subresource.is_some()) {
             return Err(refuse(Error::invalid("the body has no metadata.name")));
         }
-        Ok(Self { verb, kind, namespace, name, body, options })
+        Ok(Self { verb, kind, namespace, name, body, options, keeps_string_data: false })
     }
 
     /// The object's key, if its name is known.
@@ -77,25 +81,81 @@ impl Request {
         matches!(self.options.subresource.as_deref(), None | Some("status"))
     }
 
-    /// The object in a reply, unless that is a mere `Status`.
-    pub(crate) fn object_in(reply: String) -> Result<Option<Object>> {
-        let is_status = json::string_at(&reply, &["kind"]).is_some_and(|kind| kind == "Status");
-        (!is_status).then(|| Object::from_reply(reply)).transpose()
+    /// Another patch of the same object, by the same manager.
+    pub(crate) fn to_patch(&self, patch_type: PatchType, body: String) -> Self {
+        let options =
+            RequestOptions { patch_type: Some(patch_type), force: None, ..self.options.clone() };
+        Self { verb: Verb::Patch, body, options, ..self.clone() }
+    }
+
+    /// The same request with this field of `metadata` in its body, unless that has one.
+    pub(crate) fn with_metadata(&self, field: &str, value: &str) -> Self {
+        if self.metadata(field).is_some() {
+            return self.clone();
+        }
+        let body = json::with_member(&self.body, &["metadata", field], Some(&json::quote(value)));
+        Self { body, ..self.clone() }
+    }
+
+    /// A field of the body's `metadata`, unless it is empty.
+    pub(crate) fn metadata(&self, field: &str) -> Option<String> {
+        json::string_at(&self.body, &["metadata", field])
+            .filter(|it| !it.is_empty())
+            .map(String::from)
+    }
+
+    /// The refusal of an apply whose field manager nobody chose. Two such programs would share it,
+    /// and erase each other's fields.
+    pub(crate) fn needs_a_name(&self, default: &str, chosen_in: &str) -> Error {
+        let error = Error::invalid("an apply needs a field manager that you chose");
+        self.explain(error.advice(format!(
+            "give {chosen_in} a `name`, or pass `field_manager`; \
+             to keep fields that were applied without one, choose {default:?}"
+        )))
+    }
+
+    /// What a reply gives the caller. A deletion may be answered with a mere `Status`.
+    pub(crate) fn object_in(&self, reply: String) -> Result<Option<Object>> {
+        let is_nothing = self.verb == Verb::Delete && is_status(&reply);
+        (!is_nothing).then(|| Object::from_reply(reply)).transpose()
     }
 
     pub(crate) async fn reply(&self, client: &Client) -> Result<String> {
-        client.exchange(&self.exchange()).await.map_err(|error| {
-            let subresource = self.options.subresource.as_ref().map(|it| format!("/{it}"));
-            let resource = format!("{}{}", self.kind, subresource.unwrap_or_default());
-            let key = self.key().map(|key| format!(" {key:?}")).unwrap_or_default();
-            let error = match error.status() {
-                Some(403) if error.to_string().contains("cannot ") => {
-                    error.advice(format!("grant {} on {resource}", self.verb.in_rbac()))
-                }
-                _ => error,
-            };
-            error.context(format!("cannot {} {resource}{key}", self.verb))
-        })
+        let reply = client.exchange(&self.exchange()).await.and_then(|reply| {
+            let failed =
+                is_status(&reply) && json::member(&reply, "status") == Some(r#""Failure""#);
+            if failed { Err(error_in_stream(&reply)) } else { Ok(reply) }
+        });
+        reply.map_err(|error| self.explain(self.interpret(error)))
+    }
+
+    fn interpret(&self, mut error: Error) -> Error {
+        if self.kind.is_secret() {
+            let message = redaction::without_secret(error.to_string(), &self.body);
+            error = error.with_message(message);
+        }
+        match (error.status(), &self.options.subresource) {
+            (Some(403), _) if error.to_string().contains("cannot ") => {
+                error.advice(format!("grant {} on {}", self.verb.in_rbac(), self.resource()))
+            }
+            (Some(404), _) if error.is_absence() => error,
+            (Some(404), Some(name)) => {
+                error.advice(format!("{} has no {name} subresource", self.kind))
+            }
+            (Some(404), None) => error.with_kind(ErrorKind::Unavailable),
+            _ => error,
+        }
+    }
+
+    /// Says in `error` what was being done.
+    pub(crate) fn explain(&self, error: Error) -> Error {
+        let key = self.key().map(|key| format!(" {key:?}")).unwrap_or_default();
+        error.context(format!("cannot {} {}{key}", self.verb, self.resource()))
+    }
+
+    fn resource(&self) -> String {
+        let subresource = self.options.subresource.as_ref().map(|it| format!("/{it}"));
+        format!("{}{}", self.kind, subresource.unwrap_or_default())
     }
 
     fn exchange(&self) -> Exchange {
@@ -109,7 +169,10 @@ impl Request {
         let writes = !matches!(verb, Verb::Get | Verb::Delete);
         let parameters = [
             writes.then(|| {
-                ("fieldManager", options.field_manager.as_deref().unwrap_or(FIELD_MANAGER))
+                ("fieldManager", options.field_manager.as_deref().unwrap_or(DEFAULT_MANAGER))
+            }),
+            writes.then(|| {
+                ("fieldValidation", options.field_validation.unwrap_or_default().parameter())
             }),
             (writes && options.dry_run == Some(true)).then_some(("dryRun", "All")),
             (options.force == Some(true)).then_some(("force", "true")),
@@ -121,11 +184,14 @@ impl Request {
             Verb::Create => (Method::POST, JSON, self.whole_body()),
             Verb::Replace => (Method::PUT, JSON, self.whole_body()),
             Verb::Patch => {
-                (Method::PATCH, options.patch_type.unwrap_or_default().media(), self.body.clone())
+                let body = encoding::with_micro_times(self.body.clone(), &self.kind);
+                (Method::PATCH, options.patch_type.unwrap_or_default().media(), body)
             }
-            Verb::Apply => {
-                (Method::PATCH, "application/apply-patch+yaml", as_yaml(&self.whole_body()))
-            }
+            Verb::Apply => (
+                Method::PATCH,
+                "application/apply-patch+yaml",
+                encoding::as_yaml(&self.whole_body()),
+            ),
             Verb::Delete => (Method::DELETE, JSON, options.for_deletion()),
         };
         let path = if query.is_empty() { path } else { format!("{path}?{query}") };
@@ -133,7 +199,7 @@ impl Request {
     }
 
     fn whole_body(&self) -> String {
-        let mut body = self.body.clone();
+        let mut body = encoding::with_micro_times(self.body.clone(), &self.kind);
         for (field, value) in
             [("apiVersion", self.kind.api_version()), ("kind", self.kind.name.clone())]
         {
@@ -141,31 +207,20 @@ impl Request {
                 body = json::with_member(&body, &[field], Some(&json::quote(&value)));
             }
         }
-        match self.verb {
-            // The server refuses to apply a body that has them, as any that was read does.
-            Verb::Apply => json::with_member(&body, &["metadata", "managedFields"], None),
-            _ => body,
+        if self.verb != Verb::Apply {
+            return body;
         }
+        if self.kind.is_secret() && !self.keeps_string_data {
+            body = encoding::without_string_data(body);
+        }
+        // The server refuses to apply a body that has them, as any that was read does.
+        json::with_member(&body, &["metadata", "managedFields"], None)
     }
 }
 
-/// JSON is YAML, but for some characters in strings, which YAML refuses or reads as line breaks.
-fn as_yaml(json: &str) -> String {
-    let mut yaml = String::with_capacity(json.len());
-    for letter in json.chars() {
-        match letter {
-            '\u{7f}'..='\u{9f}'
-            | '\u{2028}'
-            | '\u{2029}'
-            | '\u{feff}'
-            | '\u{fffe}'
-            | '\u{ffff}' => {
-                yaml += &format!("\\u{:04x}", u32::from(letter));
-            }
-            _ => yaml.push(letter),
-        }
-    }
-    yaml
+fn is_status(reply: &str) -> bool {
+    json::string_at(reply, &["kind"]).is_some_and(|kind| kind == "Status")
+        && json::string_at(reply, &["apiVersion"]).is_none_or(|version| version == "v1")
 }
 
 fn check_body(verb: Verb, body: &str) -> Result<()> {

@@ -6,12 +6,14 @@ mod function;
 mod logs;
 mod operation;
 pub mod selectors;
+mod values;
 
 pub use self::documents::Document;
 pub use self::fitting::Fitting;
 pub use self::function::{Callback, Calls, Function, Question};
 pub use self::logs::{LogQueue, LogRecord};
 pub use self::operation::{Bell, Objects, Operation, time_limit};
+pub use self::values::{check_typed_patch, format_duration, parse_duration};
 
 /// The keys of a JSON object, each with the text of its value. Anything else has none.
 pub fn members(object: &str) -> impl Iterator<Item = (std::borrow::Cow<'_, str>, &str)> {

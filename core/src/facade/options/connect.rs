@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{Options, positive, seconds, setters};
+use super::{Options, check_manager, positive, seconds, setters, text_setters};
 use crate::client::{Client, Connection, Limiter};
 use crate::informer::ListSettings;
 use crate::sharing::Sharing;
@@ -17,6 +17,7 @@ use crate::{Error, Result};
 pub struct ConnectOptions {
     kubeconfig: Option<PathBuf>,
     context: Option<String>,
+    name: Option<String>,
     pub(crate) sharing: Sharing,
     streaming_lists: bool,
     page_size: u32,
@@ -33,6 +34,7 @@ impl Default for ConnectOptions {
         Self {
             kubeconfig: None,
             context: None,
+            name: None,
             sharing: Sharing::default(),
             streaming_lists: true,
             page_size: 500,
@@ -61,6 +63,11 @@ impl ConnectOptions {
         self
     }
 
+    text_setters! {
+        /// The program's name: the default field manager, and a part of the User-Agent.
+        name;
+    }
+
     setters! {
         /// How watches share requests and memory.
         sharing: Sharing;
@@ -83,8 +90,10 @@ impl ConnectOptions {
         let interval = if self.qps == 0.0 { 0.0 } else { self.qps.recip() };
         let interval = super::duration(interval)
             .map_err(|_| Error::invalid("bad option `qps`: it is negative"))?;
+        self.name.iter().try_for_each(|name| check_manager("name", name))?;
         let connection = Connection::open(self.kubeconfig.as_deref(), self.context.as_deref())?;
-        Ok(Client::new(connection, timeout, Limiter::new(interval, self.burst)))
+        Ok(Client::new(connection, timeout, Limiter::new(interval, self.burst))
+            .named(self.name.clone()))
     }
 
     pub(crate) fn list_settings(&self) -> Result<ListSettings> {

@@ -142,3 +142,11 @@ pub(super) fn positive(name: &str, duration: Duration) -> Result<Duration> {
     }
     Ok(duration.min(LONGEST))
 }
+
+/// Refuses what the server would not take as a field manager.
+fn check_manager(option: &str, name: &str) -> Result<()> {
+    if (1..=128).contains(&name.len()) && !name.contains(char::is_control) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("bad option `{option}`: it must be 1 to 128 printable characters")))
+}

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::{Options, Selection, setters, text_setters};
 use crate::Result;
-use crate::client::{PatchType, Propagation, RequestOptions, check_namespace};
+use crate::client::{FieldValidation, PatchType, Propagation, RequestOptions, check_namespace};
 use crate::selector::Query;
 
 impl Options for RequestOptions {}
@@ -15,7 +15,7 @@ impl RequestOptions {
         namespace;
         /// A subresource, such as `status` or `scale`.
         subresource;
-        /// Who owns the fields that are written: `deckwatch`, or a controller's name, by default.
+        /// Who owns the fields that are written: by default the controller's or the connection's name.
         field_manager;
         /// Deletes only the object with this uid.
         uid;
@@ -36,6 +36,12 @@ impl RequestOptions {
         grace_period: u32;
         /// Whether a reconcile's primary owns what it creates or applies. The default is that it does.
         owned: bool;
+        /// Lets a reconcile's apply take over an object that has no controller.
+        adopt: bool;
+        /// Makes each top-level field of a status exactly the value given.
+        replace: bool;
+        /// What the server does about an unknown field. By default it refuses the write.
+        field_validation: FieldValidation;
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{Options, SubscribeOptions, positive, seconds, setters, text_setters};
+use super::{Options, SubscribeOptions, check_manager, positive, seconds, setters, text_setters};
 use crate::controller::{Filter, Trigger};
 use crate::queue::QueueSettings;
 use crate::{Error, Result};
@@ -82,6 +82,7 @@ impl FeedOptions {
 #[serde(default, deny_unknown_fields)]
 pub struct ControllerOptions {
     pub(crate) name: Option<String>,
+    pub(crate) replaces: Vec<String>,
     workers: usize,
     pub(crate) trigger: Trigger,
     #[serde(skip)]
@@ -101,6 +102,7 @@ impl Default for ControllerOptions {
         let (name, trigger, when, timeout, resync) = Default::default();
         Self {
             name,
+            replaces: Vec::new(),
             workers: 4,
             trigger,
             when,
@@ -118,6 +120,13 @@ impl ControllerOptions {
     text_setters! {
         /// Its name in logs and metrics, and its field manager: by default the kind, as it was given.
         name;
+    }
+
+    /// A former field manager, beside any named before, whose fields an apply takes over.
+    #[must_use]
+    pub fn replaces(mut self, manager: impl Into<String>) -> Self {
+        self.replaces.push(manager.into());
+        self
     }
 
     setters! {
@@ -144,13 +153,8 @@ impl ControllerOptions {
                 "bad option `workers`: it must be from 1 to {MAX_WORKERS}"
             )));
         }
-        let is_printable =
-            |name: &String| (1..=128).contains(&name.len()) && !name.contains(char::is_control);
-        if !self.name.iter().all(is_printable) {
-            return Err(Error::invalid(
-                "bad option `name`: it must be 1 to 128 printable characters",
-            ));
-        }
+        self.name.iter().try_for_each(|name| check_manager("name", name))?;
+        self.replaces.iter().try_for_each(|name| check_manager("replaces", name))?;
         for (name, duration) in [("timeout", self.timeout), ("resync", self.resync)] {
             duration.map(|it| positive(name, it)).transpose()?;
         }

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::request::Request;
 use crate::fake::status::{Answer, Refusal};
+use crate::fake::store::Target;
 use crate::{Error, Result};
 
 const VERBS: [&str; 7] = ["get", "list", "watch", "create", "update", "patch", "delete"];
@@ -64,5 +65,7 @@ pub(super) fn spring(faults: &mut Vec<Armed>, request: &Request<'_>) -> Answer<(
         return Ok(());
     };
     fault.times -= 1;
-    Err(Refusal::new(fault.status, "the fake cluster was told to fail this request"))
+    let refusal = Refusal::new(fault.status, "the fake cluster was told to fail this request");
+    let Target { kind, name, .. } = &request.target;
+    Err(refusal.about(kind, &kind.plural, name))
 }

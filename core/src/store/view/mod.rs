@@ -125,6 +125,10 @@ impl View {
         &self.options.description
     }
 
+    pub(crate) fn shape(&self) -> &Shape {
+        &self.options.shape
+    }
+
     pub(crate) fn shard_by(&self) -> Option<ShardBy> {
         self.options.shard_by
     }

@@ -1,0 +1,217 @@
+//! Applies a child without touching an object that is somebody else's.
+//!
+//! Every apply either can only create, or can only update the uid that was judged. So the guard
+//! holds with no watch, with a stale one, and when two primaries race for a name.
+
+use serde_json::{Value, json};
+
+use super::Context;
+use super::managers::{Managers, Role};
+use super::owners::{self, Tie};
+use super::writes::is_uid_mismatch;
+use crate::client::{PatchType, Request};
+use crate::object::{Object, is_older};
+use crate::{Error, ErrorKind, Result, json};
+
+const TRIES: usize = 8;
+/// No stored object has this version, so an apply that names it can only create.
+const NO_VERSION: &str = "1";
+
+impl Context {
+    pub(super) async fn apply_child(
+        &self,
+        request: Request,
+        adopt: bool,
+        is_named: bool,
+    ) -> Result<Object> {
+        let mut seen = self.last_seen(&request).filter(|it| self.can_rely_on(it, &request));
+        // The body's own preconditions would take the place of ours.
+        let has_preconditions =
+            request.metadata("uid").or(request.metadata("resourceVersion")).is_some();
+        let mut is_current =
+            has_preconditions || seen.is_none() && self.last_seen(&request).is_some();
+        if is_current {
+            seen = self.inspect(&request).await?;
+        }
+        let mut tries = 1..TRIES;
+        loop {
+            let outcome = match &seen {
+                None => self.create_child(&request).await,
+                Some(object) => {
+                    let is_ours = self.check_claim(object, &request, adopt, is_named).await?;
+                    // A cache may predate an orphaning, which this apply would undo.
+                    self.update_child(&request, object, !(is_ours && is_current)).await
+                }
+            };
+            let may_retry = tries.next().is_some();
+            match outcome {
+                Ok(child)
+                    if may_retry && self.handover(&child, &request, Role::Child).is_some() =>
+                {
+                    seen = Some(child)
+                }
+                Ok(child) => return Ok(self.remember(&request, child)),
+                Err(error) if may_retry && may_be_stale(&error) => {
+                    let current = self.inspect(&request).await?;
+                    let version = |it: &Option<Object>| {
+                        it.as_ref().map(|it| it.resource_version().to_owned())
+                    };
+                    if is_current && version(&current) == version(&seen) {
+                        return Err(error);
+                    }
+                    seen = current;
+                }
+                Err(error) => return Err(error),
+            }
+            is_current = true;
+        }
+    }
+
+    /// An apply to the primary, or to an object that it does not own.
+    pub(super) async fn apply_other(&self, request: Request, uid: Option<&str>) -> Result<Object> {
+        let role = if self.is_primary(&request) { Role::Primary } else { Role::Other };
+        let mut applied = self.update(&request, uid).await?;
+        for _ in 1..TRIES {
+            let Some(entries) = self.handover(&applied, &request, role) else { break };
+            match self.patch_metadata(&request, &applied, json!({ "managedFields": entries })).await
+            {
+                Err(error) if error.kind() != ErrorKind::Conflict => return Err(error),
+                _ => applied = self.update(&request, uid).await?,
+            }
+        }
+        Ok(applied)
+    }
+
+    /// The newest state of the object that a cache or an earlier apply has shown.
+    fn last_seen(&self, request: &Request) -> Option<Object> {
+        let key = request.key()?;
+        let watches = self.0.watches.iter().filter(|it| it.holds_kind(&request.kind));
+        let cached = watches.filter_map(|it| it.view.get(&key).ok().flatten());
+        let all = cached.chain(self.0.children.lock().get(request));
+        all.reduce(|a, b| if is_older(a.resource_version(), b.resource_version()) { b } else { a })
+    }
+
+    /// Only the server's word leads to a refusal or an adoption.
+    fn can_rely_on(&self, seen: &Object, request: &Request) -> bool {
+        let hides_string_data = request.kind.is_secret()
+            && seen.is_pruned()
+            && json::member_at(&seen.json(), &["metadata", "managedFields"]).is_none();
+        !hides_string_data && self.tie(seen, request).is_ok_and(|it| it == Tie::Ours)
+    }
+
+    fn tie(&self, object: &Object, request: &Request) -> Result<Tie> {
+        Ok(owners::tie(object, request, &self.0.primary, &*self.primary_kind()?))
+    }
+
+    /// Whether `object` is the primary's already. It fails unless it is, or may become so.
+    async fn check_claim(
+        &self,
+        object: &Object,
+        request: &Request,
+        adopt: bool,
+        is_named: bool,
+    ) -> Result<bool> {
+        if let Some(uid) = request.metadata("uid").filter(|uid| uid != object.uid()) {
+            return Err(self.gone(request, &uid));
+        }
+        let refusal = |cause: String| Err(request.explain(Error::new(ErrorKind::Conflict, cause)));
+        let was_ours = || is_named && self.0.engine.managers.has_applied(object, request);
+        match self.tie(object, request)? {
+            Tie::Ours => return Ok(true),
+            Tie::Foreign(controller) => {
+                return refusal(format!(
+                    "it exists, and {controller} controls it; choose another name, \
+                     since adopt=True takes over only an object with no controller"
+                ));
+            }
+            Tie::Free if !adopt && !was_ours() => {
+                return refusal(format!(
+                    "it exists, and is not a child of {}; choose another name, \
+                     or pass adopt=True to take it over",
+                    self.key()
+                ));
+            }
+            Tie::Free | Tie::Predecessor => {}
+        }
+        // The garbage collector would delete what a primary takes on its way out. Kubernetes checks
+        // the same: https://github.com/kubernetes/kubernetes/blob/v1.34.0/pkg/controller/controller_ref_manager.go
+        match self.fetch_primary().await? {
+            Some(primary) if !primary.is_terminating() => Ok(false),
+            Some(_) if self.0.primary.is_terminating() => refusal(format!(
+                "it exists, and {} takes over nothing while it is being deleted",
+                self.key()
+            )),
+            _ => Err(self.gone(request, self.0.primary.uid())),
+        }
+    }
+
+    async fn create_child(&self, request: &Request) -> Result<Object> {
+        match request.metadata("uid") {
+            Some(uid) => Err(self.gone(request, &uid)),
+            None => Object::expected(
+                self.write(&request.with_metadata("resourceVersion", NO_VERSION)).await?,
+            ),
+        }
+    }
+
+    async fn update_child(
+        &self,
+        request: &Request,
+        object: &Object,
+        mut is_pinned: bool,
+    ) -> Result<Object> {
+        let mut changes = json!({});
+        if let Some(entries) = self.handover(object, request, Role::Child) {
+            changes["managedFields"] = entries;
+        }
+        // The reference may be another manager's, and an object can have only one controller.
+        if self.tie(object, request)? == Tie::Predecessor && request.options.dry_run != Some(true) {
+            changes["ownerReferences"] = owners::with_controller_uid(object, self.0.primary.uid());
+        }
+        let mut object = object.clone();
+        if changes != json!({}) {
+            object = self.patch_metadata(request, &object, changes).await?;
+            is_pinned = false;
+        }
+        let mut bound = request.with_metadata("uid", object.uid());
+        if is_pinned {
+            bound = bound.with_metadata("resourceVersion", object.resource_version());
+        }
+        bound.keeps_string_data = Managers::can_keep_string_data(&object, request);
+        Object::expected(self.write(&bound).await?)
+    }
+
+    fn handover(&self, object: &Object, request: &Request, role: Role) -> Option<Value> {
+        let lasts = request.options.dry_run != Some(true) && request.is_on_the_object();
+        lasts.then(|| self.0.engine.managers.handover(object, request, role)).flatten()
+    }
+
+    async fn patch_metadata(
+        &self,
+        request: &Request,
+        object: &Object,
+        mut metadata: Value,
+    ) -> Result<Object> {
+        metadata["resourceVersion"] = object.resource_version().into();
+        let mut patch =
+            request.to_patch(PatchType::Merge, json!({ "metadata": metadata }).to_string());
+        // A subresource ignores changes to `managedFields`.
+        patch.options.subresource = None;
+        Object::expected(self.write(&patch).await?)
+    }
+
+    fn remember(&self, request: &Request, child: Object) -> Object {
+        if request.options.dry_run != Some(true) {
+            let is_watched = self.0.watches.iter().any(|it| it.selects(&request.kind, &child));
+            self.0.children.lock().note(request, &child, is_watched);
+        }
+        child
+    }
+}
+
+fn may_be_stale(error: &Error) -> bool {
+    error.kind() == ErrorKind::Conflict
+        || error.status() == Some(404) && error.is_absence()
+        || is_uid_mismatch(error)
+        || error.fields().iter().any(|field| field == "metadata.ownerReferences")
+}

@@ -1,0 +1,126 @@
+//! Follows the objects that have left the selector with a finalizer of ours.
+
+use std::convert::Infallible;
+
+use super::claims::{CleanUp, label_of};
+use super::{Shift, Tap, finalizers};
+use crate::informer::Backoff;
+use crate::object::Object;
+use crate::queue::Priority;
+use crate::selector::{Query, Selector};
+use crate::store::{Event, EventKind};
+use crate::{ErrorKind, Result};
+
+impl Shift {
+    /// Queues the claimed objects that need a look, and that the primary watch does not have.
+    pub(super) async fn follow_claims(&self, tap: &Tap) -> Result<Infallible> {
+        loop {
+            match tap.next().await {
+                Ok(events) => {
+                    self.note_departures(&events);
+                    let is_due = |it: &&Event| {
+                        it.kind() == EventKind::Deleted
+                            || it.object().is_some_and(Object::is_terminating)
+                    };
+                    self.queue_strays(events.iter().filter(is_due).filter_map(Event::key));
+                }
+                Err(error) if error.kind() == ErrorKind::Lagged => tap.mailbox.start_over(),
+                Err(error) => return Err(error),
+            }
+        }
+    }
+
+    /// The change that takes an object out of a watch may also have removed its claim.
+    pub(super) fn note_departures(&self, events: &[Event]) {
+        let claims = &self.setup.claims;
+        let deleted =
+            events.iter().filter(|it| it.kind() == EventKind::Deleted).filter_map(Event::object);
+        for object in deleted.filter(|it| !claims.watches.is_empty() && !it.is_terminating()) {
+            let is_ours =
+                |name: &str| object.label(&label_of(name)).is_none_or(|it| claims.may_be_ours(&it));
+            if self.finalizers_on(object).any(is_ours) {
+                claims.unclaimed.lock().insert(object.key().to_owned(), (object.outline(), true));
+            }
+        }
+    }
+
+    /// Finds the objects that were finalized with no claim, as they are without a selector and in
+    /// format 1, and that lie outside the selector now.
+    pub(super) async fn find_unclaimed(&self) {
+        let primary = &self.watches[0];
+        let (Some(locator), Some(kind)) = (&primary.locator, primary.kind()) else { return };
+        let mut backoff = Backoff::new(fastrand::u64(..));
+        for query in
+            locator.queries(&kind).into_iter().filter(|_| !self.setup.claims.watches.is_empty())
+        {
+            let query =
+                Query { labels: Selector::default(), fields: query.fields.lasting(), ..query };
+            let mut source = locator.registry.source(&kind, query);
+            source.metadata_only = true;
+            let listing = loop {
+                let _busy =
+                    self.engine.queue.runtime.activity.track(format!("{kind} are being listed"));
+                match source.list_once(|it| self.may_be_stray(&it).then(|| it.outline())).await {
+                    Ok(listing) => break listing.map(|(objects, _)| objects).unwrap_or_default(),
+                    Err(error) => tracing::warn!(
+                        "controller {:?} cannot look for objects that left its selector: {error}",
+                        self.engine.name
+                    ),
+                }
+                drop(_busy);
+                tokio::time::sleep(backoff.after_failure()).await;
+            };
+            let found = listing.into_iter().flatten().map(|it| (it.key().to_owned(), (it, false)));
+            self.setup.claims.unclaimed.lock().extend(found);
+        }
+        self.queue_all_strays();
+    }
+
+    fn may_be_stray(&self, object: &Object) -> bool {
+        let lacks_claim = |name: &str| {
+            object.label(&label_of(name)).is_none()
+                && !self.engine.managers.is_foreign_finalizer(object, name)
+        };
+        self.finalizers_on(object).any(lacks_claim) && !self.is_selected(object.key())
+    }
+
+    pub(super) fn queue_all_strays(&self) {
+        let claims = &self.setup.claims;
+        let claimed =
+            claims.watches.iter().flat_map(|it| it.view.list(None, &Selector::default())).flatten();
+        let mut keys: Vec<_> =
+            claimed.filter(Object::is_terminating).map(|it| it.key().to_owned()).collect();
+        keys.extend(claims.unclaimed.lock().keys().cloned());
+        self.queue_strays(keys.iter().map(String::as_str));
+    }
+
+    fn queue_strays<'a>(&self, keys: impl Iterator<Item = &'a str>) {
+        let strays: Vec<_> = keys.filter(|key| !self.is_selected(key)).collect();
+        self.engine.queue.add_all(strays.into_iter().map(|key| (key, Priority::Change, None)));
+    }
+
+    fn is_selected(&self, key: &str) -> bool {
+        self.watches[0].view.get(key).is_ok_and(|it| it.is_some())
+    }
+
+    /// Those of our finalizers that `object` has, in the order in which they run.
+    pub(super) fn finalizers_on(&self, object: &Object) -> impl Iterator<Item = &str> {
+        let ours = &self.setup.finalizers;
+        let stored = if ours.is_empty() { Vec::new() } else { finalizers::of(object) };
+        ours.iter()
+            .map(|(name, _)| name.as_str())
+            .filter(move |name| stored.iter().any(|it| it == name))
+    }
+
+    /// The metadata of the object of a key that the primary watch lacks, if it needs work.
+    pub(super) fn stray(&self, key: &str) -> Option<Object> {
+        let claims = &self.setup.claims;
+        let Some(claimed) = claims.claimed(key) else {
+            return claims.unclaimed.lock().get(key).map(|(object, _)| object.clone());
+        };
+        claims.unclaimed.lock().remove(key);
+        let now = self.engine.queue.runtime.now();
+        let is_ours = |name| claims.clean_up(&claimed, name, false, now) != CleanUp::Never;
+        (claimed.is_terminating() && self.finalizers_on(&claimed).any(is_ours)).then_some(claimed)
+    }
+}

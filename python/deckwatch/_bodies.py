@@ -1,0 +1,94 @@
+"""Turns what a program writes into the JSON text that the core takes."""
+
+from __future__ import annotations
+
+import copy
+import json
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from . import _native, _pydantic
+from ._errors import InvalidError
+from ._model import Model, as_function, cause_of
+from ._native import Object, dumps
+from ._plain import is_model
+
+_REMEMBERED_PER_KIND = 16
+
+
+def body_text(body: object) -> str:
+    return dumps(body, "body")
+
+
+def patch_text(patch: object) -> str:
+    full = dumps(patch, "patch")
+    _native.check_typed_patch(full, dumps(patch, "explicit"))
+    return full
+
+
+def known_and_changed(stored: Object, model: object) -> tuple[str, str]:
+    """What the class of `model` makes of `stored`, and `model` in the same form."""
+    try:
+        decoded = as_function(type(model))(stored)
+    except Exception as original:
+        error = InvalidError(
+            f"{stored.key} does not fit {type(model).__name__}: {cause_of(original)}"
+        )
+        error.original = original
+    else:
+        known = dumps(decoded, "patch")
+        if _pydantic.is_model(model):
+            model = _pydantic.dump(model, "patch", json.loads(known))
+        return known, dumps(model, "patch")
+    # Outside the except block, so that no traceback chains the original and its data.
+    raise error
+
+
+class Decoders:
+    """The `decode` functions of a cluster's watches. What they give may lack fields."""
+
+    def __init__(self) -> None:
+        self._by_kind: dict[str, dict[int, tuple[object, Callable[[Object], Any]]]] = {}
+
+    def add(self, kind: str, decode: object, model: Model[Any] | None) -> None:
+        if model is not None:
+            known = self._by_kind.get(kind, {}) | {id(decode): (decode, model.decode)}
+            self._by_kind[kind] = dict(list(known.items())[-_REMEMBERED_PER_KIND:])
+
+    def of(self, resource: _native.Resource) -> list[Callable[[Object], Any]]:
+        kinds = [it for kind, it in list(self._by_kind.items()) if resource.is_kind(kind)]
+        return [function for known in kinds for _, function in known.values()]
+
+
+class WriteBack:
+    """The steps of `modify`, and of a `replace` whose body may lack fields."""
+
+    def __init__(
+        self, native: _native.Modification, decoders: list[Callable[[Object], Any]]
+    ) -> None:
+        self.read = native.read
+        self._native = native
+        self._decoders = decoders
+
+    def write(
+        self, stored: Object, edited: object, returned: object = None
+    ) -> _native.Operation[Object | None]:
+        """The operation gives None if the object must be read again."""
+        for model in filter(is_model, (returned, edited)):
+            return self._native.write_model(*known_and_changed(stored, model))
+        other = body_text(returned) if isinstance(returned, Mapping) else None
+        knowns = [_known(decode, stored) for decode in self._decoders]
+        return self._native.write_body(body_text(edited), other, list(filter(None, knowns)))
+
+
+def _known(decode: Callable[[Object], Any], stored: Object) -> str | None:
+    """None if what it gives is nothing that could be written back."""
+    try:
+        decoded = decode(copy.copy(stored))
+    except Exception:
+        return "{}"
+    try:
+        text = dumps(decoded, "patch")
+    except InvalidError:
+        return None
+    return text if text.startswith("{") else None
