@@ -2,10 +2,16 @@ package checks;
 
 import static checks.RunnerKt.expect;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import deckwatch.Cluster;
+import deckwatch.Context;
 import deckwatch.ControllerOptions;
+import deckwatch.FieldValidation;
 import deckwatch.KubeObject;
+import deckwatch.Model;
 import deckwatch.NotFoundException;
+import deckwatch.RequestOptions;
 import deckwatch.RunOptions;
 import deckwatch.Sources;
 import java.time.Duration;
@@ -18,6 +24,34 @@ import java.util.concurrent.ExecutionException;
 
 /** The bodies of the checks that must be written in Java. */
 public class FromJava {
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Progress(String error, int ready) {}
+
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Scaling(int replicas, Boolean paused, Integer minReadySeconds) {}
+
+    private static <T> KubeObject wrap(T value, Class<T> type) {
+        var mapper = new ObjectMapper();
+        return Model.<T>of(json -> mapper.readValue(json, type), mapper::writeValueAsString).wrap(value);
+    }
+
+    public static KubeObject scaling(int replicas, Boolean paused) {
+        return new KubeObject(Map.of("spec", wrap(new Scaling(replicas, paused, null), Scaling.class)));
+    }
+
+    public static void useContext(KubeObject primary, Context ctx) throws InterruptedException, ExecutionException {
+        var lenient = new RequestOptions();
+        lenient.setFieldValidation(FieldValidation.IGNORE);
+        ctx.patchAsync(primary, Map.of("spec", Map.of("a", "1"))).get();
+        ctx.patchAsync(primary, Map.of("spec", Map.of("b", "2"), "typo", 1), lenient).get();
+        ctx.patchAsync(Map.of("spec", Map.of("c", "3"), "typo", 1), lenient).get();
+        ctx.statusAsync(Map.of("error", "broken", "ready", 2, "zones", Map.of("a", 1))).get();
+        ctx.statusAsync(wrap(new Progress(null, 0), Progress.class)).get();
+        var exactly = new RequestOptions();
+        exactly.setReplace(true);
+        ctx.statusAsync(Map.of("zones", Map.of("b", 2)), exactly).get();
+    }
+
     public static void write(Cluster cluster) throws InterruptedException, ExecutionException {
         var maps = cluster.resource("configmaps");
         maps.createAsync(new KubeObject(Map.of("metadata", Map.of("name", "a")))).get();

@@ -11,7 +11,7 @@ import java.util.Base64
 import java.util.concurrent.CopyOnWriteArrayList
 
 @Serializable
-private data class Identity(val name: String, val resourceVersion: String? = null)
+data class Identity(val name: String, val resourceVersion: String? = null)
 
 @Serializable
 private data class Port(val name: String, val port: Int)

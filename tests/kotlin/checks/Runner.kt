@@ -3,6 +3,7 @@
 package checks
 
 import deckwatch.ConnectOptions
+import deckwatch.InvalidException
 import deckwatch.KubeObject
 import deckwatch.connect
 import deckwatch.testing.FakeCluster
@@ -11,6 +12,8 @@ import kotlinx.coroutines.cancelChildren
 import kotlinx.coroutines.delay
 import kotlinx.coroutines.runBlocking
 import kotlinx.coroutines.withTimeout
+import kotlinx.serialization.json.Json
+import kotlinx.serialization.json.JsonElement
 import java.io.ByteArrayOutputStream
 import java.io.PrintStream
 
@@ -18,7 +21,7 @@ private val checks = HashMap<String, suspend Site.() -> Unit>()
 private val logged = ByteArrayOutputStream()
 
 /** What one check has to work with. */
-class Site(scope: CoroutineScope, kubeconfig: String) :
+class Site(scope: CoroutineScope, val kubeconfig: String) :
     CoroutineScope by scope,
     AutoCloseable {
     /** On the real server, in a namespace of its own. */
@@ -48,12 +51,21 @@ inline fun <reified T : Throwable> throws(body: () -> Unit): T {
     return thrown as? T ?: throw AssertionError("expected ${T::class.java.name}", thrown)
 }
 
+/** Expects an [InvalidException] that says each of [parts]. */
+inline fun refused(vararg parts: String, body: () -> Unit) {
+    val message = throws<InvalidException>(body).message.orEmpty()
+    check(parts.all { it in message }) { "expected ${parts.toList()} in: $message" }
+}
+
+/** Compares JSON, in any order of keys. */
+fun expectJson(expected: String, actual: JsonElement?) = expect(Json.parseToJsonElement(expected), actual)
+
 suspend fun eventually(condition: suspend () -> Boolean) = withTimeout(15_000) { while (!condition()) delay(5) }
 
 fun main() {
     val stderr = System.err
     System.setErr(PrintStream(logged, true))
-    listOf(::hosting, ::models, ::sources, ::running, ::surface).forEach { it() }
+    listOf(::hosting, ::models, ::writeBack, ::values, ::reconciles, ::sources, ::running, ::surface).forEach { it() }
     for ((kubeconfig, name) in generateSequence(::readlnOrNull).map { it.split("\t") }) {
         val outcome = runCatching {
             runBlocking {

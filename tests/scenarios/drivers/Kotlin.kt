@@ -4,16 +4,21 @@ package driver
 
 import deckwatch.ConnectOptions
 import deckwatch.Context
+import deckwatch.Controller
 import deckwatch.ControllerOptions
 import deckwatch.DeckwatchException
 import deckwatch.Decoder
 import deckwatch.Event
+import deckwatch.EventLevel
 import deckwatch.Feed
+import deckwatch.FieldValidation
 import deckwatch.IfMissing
 import deckwatch.KubeObject
 import deckwatch.OnLag
+import deckwatch.PatchType
 import deckwatch.Queue
 import deckwatch.QueueOptions
+import deckwatch.RequestOptions
 import deckwatch.Requeue
 import deckwatch.RunOptions
 import deckwatch.Selector
@@ -30,10 +35,12 @@ import deckwatch.Work
 import deckwatch.source
 import deckwatch.testing.FakeCluster
 import deckwatch.testing.Fault
+import kotlinx.coroutines.CompletableDeferred
 import kotlinx.coroutines.CoroutineScope
 import kotlinx.coroutines.Dispatchers
 import kotlinx.coroutines.Job
 import kotlinx.coroutines.cancelAndJoin
+import kotlinx.coroutines.completeWith
 import kotlinx.coroutines.launch
 import kotlinx.coroutines.runBlocking
 import kotlinx.coroutines.withContext
@@ -51,6 +58,16 @@ private class Step(line: String) {
     val rows get() = KubeObject("""{"rows": ${this["body"]}}""")["rows"]!!.jsonArray
     val strict get() = Decoder { KubeObject(it).apply { text("data", "size")!!.toInt() } }.takeIf { has("strict") }
     val filter get() = maybe("when")?.let { label -> Predicate<Event<KubeObject>> { label in it.obj.labels } }
+    val requestOptions
+        get() = RequestOptions(
+            namespace = maybe("namespace"),
+            fieldManager = maybe("field_manager"),
+            type = choice<PatchType>("type"),
+            owned = maybe("owned")?.toBoolean(),
+            fieldValidation = choice<FieldValidation>("field_validation"),
+            adopt = maybe("adopt")?.toBoolean(),
+            replace = maybe("replace")?.toBoolean(),
+        )
 
     operator fun get(name: String) = checkNotNull(maybe(name)) { "the step has no $name" }
 
@@ -67,11 +84,16 @@ private class Step(line: String) {
 
 private class Scenario(private val scope: CoroutineScope, start: Step) : AutoCloseable {
     private val fake = FakeCluster()
-    private val cluster = fake.connect(ConnectOptions(sharing = start.choice<Sharing>("sharing")))
+    private val cluster =
+        fake.connect(ConnectOptions(sharing = start.choice<Sharing>("sharing"), name = start.maybe("name")))
     private val held = HashMap<String, Any>()
     private val feeds = HashMap<String, Feed>()
     private val turns = HashMap<String, Work>()
     private val calls = ArrayList<Any>()
+    private val controllers = HashMap<String, Controller<KubeObject>>()
+
+    /** The `context` steps that wait for a handler, by controller and key. */
+    private val pending = HashMap<Pair<String, String>, Pair<Step, CompletableDeferred<Any?>>>()
 
     override fun close() {
         fake.close()
@@ -112,6 +134,7 @@ private class Scenario(private val scope: CoroutineScope, start: Step) : AutoClo
         "take" -> ifWaiting { take(step) }
         "finish" -> finish(turns.getValue(step["key"]), step)
         "controller" -> held.set(step.id, control(step))
+        "context" -> inHandler(step)
         "calls" -> calls.toList().also { calls.clear() }
         "stop" -> held<Job>(step.id).cancelAndJoin()
         "close" -> held<AutoCloseable>(step.id).close()
@@ -153,12 +176,13 @@ private class Scenario(private val scope: CoroutineScope, start: Step) : AutoClo
     )
 
     private suspend fun write(step: Step) = with(cluster.resource(step["kind"], step.maybe("namespace"))) {
+        val options = step.requestOptions
         when (step["verb"]) {
             "get" -> get(step["name"])
-            "create" -> create(KubeObject(step["body"]))
-            "replace" -> replace(KubeObject(step["body"]))
-            "apply" -> apply(KubeObject(step["body"]))
-            "patch" -> patch(step["name"], step["body"])
+            "create" -> create(KubeObject(step["body"]), options)
+            "replace" -> replace(KubeObject(step["body"]), options)
+            "apply" -> apply(KubeObject(step["body"]), options)
+            "patch" -> patch(step["name"], step["body"], options)
             else -> delete(step["name"])
         }
     }
@@ -175,8 +199,14 @@ private class Scenario(private val scope: CoroutineScope, start: Step) : AutoClo
     }
 
     private fun control(step: Step): Job {
-        val options = ControllerOptions(step.id, 1, step.choice<Trigger>("trigger"), backoff = step.seconds("backoff"))
-        val controller = cluster.controller(watch(step["of"]), options, step.filter)
+        val options = ControllerOptions(
+            name = step.id.takeUnless { step.has("unnamed") },
+            workers = 1,
+            trigger = step.choice<Trigger>("trigger"),
+            backoff = step.seconds("backoff"),
+            replaces = step.texts("replaces"),
+        )
+        val controller = cluster.controller(watch(step["of"]), options, step.filter).also { controllers[step.id] = it }
         controller.reconcile(handler("reconcile", step))
         step.maybe("finalizer")?.let { controller.finalize(it, handler("finalize", step)) }
         step.maybe("owns")?.let { controller.owns(watch(it)) }
@@ -188,12 +218,42 @@ private class Scenario(private val scope: CoroutineScope, start: Step) : AutoClo
         return scope.launch { cluster.run(controller, options = running) }
     }
 
-    private fun handler(name: String, step: Step): suspend (KubeObject, Context) -> Requeue? = { obj, ctx ->
+    private suspend fun inHandler(step: Step): Any? {
+        val reply = CompletableDeferred<Any?>()
+        pending[step.id to step["key"]] = step to reply
+        controllers.getValue(step.id).enqueue(step["key"])
+        return reply.await()
+    }
+
+    private fun handler(name: String, step: Step): suspend (KubeObject, Context) -> Requeue? = handler@{ obj, ctx ->
+        pending.remove(step.id to ctx.key)?.let { (asked, reply) ->
+            reply.completeWith(runCatching { ctx.perform(asked, obj) })
+            return@handler null
+        }
         val call = mapOf("key" to ctx.key, "attempt" to ctx.attempt, "object" to obj)
         calls.add(call + mapOf("controller" to step.id, "handler" to name))
         check(ctx.attempt > (step.maybe("failures")?.toInt() ?: 0)) { "the scenario asks for a failure" }
         step.maybe("apply")?.let { ctx.apply(it) }
         step.seconds("requeue")?.let(::Requeue)
+    }
+}
+
+private suspend fun Context.perform(step: Step, primary: KubeObject): Any? {
+    if (step["verb"] == "event") {
+        return event(step["reason"], step["message"], step.choice<EventLevel>("type") ?: EventLevel.NORMAL)
+    }
+    val options = step.requestOptions
+    val target = step.maybe("target")?.let { if (it == "primary") primary else KubeObject(it) }
+    return when (step["verb"]) {
+        "apply" -> apply(step["body"], options)
+        "create" -> create(step["body"], options)
+        "status" -> status(step["body"], options)
+        "delete" -> if (target == null) delete(step["kind"], step["name"], options) else delete(target, options)
+        else -> when {
+            target != null -> patch(target, step["body"], options)
+            step.maybe("name") != null -> patch(step["kind"], step["name"], step["body"], options)
+            else -> patch(step["body"], options)
+        }
     }
 }
 
