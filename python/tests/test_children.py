@@ -142,12 +142,12 @@ async def test_a_primary_that_was_replaced_takes_no_child_from_its_successor(
 
 async def test_a_running_reconcile_does_not_undo_an_orphaning(once, secrets, databases):
     async def apply_twice(obj, ctx):
-        await ctx.apply(secret("db"))
+        await ctx.apply(secret("db", password="ours"))
         databases.patch("main", {"metadata": {"finalizers": ["orphan"]}})
         databases.delete("main")
         secrets.patch("db", {"metadata": {"ownerReferences": None}})
         with pytest.raises(deckwatch.NotFoundError):
-            await ctx.apply(secret("db"))
+            await ctx.apply(secret("db", password="ours"))
 
     await once(apply_twice)
     assert owners(secrets.get("db")) == []

@@ -99,7 +99,7 @@ async def test_a_status_mapping_merges_unless_it_is_to_replace(write_status):
 
 
 async def test_a_typo_in_a_status_is_refused(write_status):
-    with pytest.raises(deckwatch.InvalidError, match='unknown field "status.phse"'):
+    with pytest.raises(deckwatch.InvalidError, match=r'unknown field "status.phse"'):
         await write_status({"phse": "Ready"})
 
 
@@ -109,7 +109,7 @@ async def test_an_unknown_field_is_refused(cluster, admin, namespace, verb):
     before = deployments.create(body)
     body["spec"]["replcas"] = 3
     write = getattr(cluster.resource("deployments"), verb)
-    with pytest.raises(deckwatch.InvalidError, match="spec.replcas") as raised:
+    with pytest.raises(deckwatch.InvalidError, match=r"spec.replcas") as raised:
         await write(*["a"] * (verb == "patch"), body, field_manager="mine")
     assert "may have been applied" not in str(raised.value)
     assert deployments.get("a") == before
@@ -121,7 +121,7 @@ async def test_the_fake_refuses_an_unknown_field_of_a_custom_object():
         await fake.load(definition | database_crd())
         databases = cluster.resource("databases")
         for write in (databases.create, databases.apply):
-            with pytest.raises(deckwatch.InvalidError, match="spec.replcas"):
+            with pytest.raises(deckwatch.InvalidError, match=r"spec.replcas"):
                 await write(database("a", replcas=3))
         assert (await databases.create(database("a", replcas=3), field_validation="ignore"))[
             "spec"

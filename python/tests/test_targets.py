@@ -162,7 +162,8 @@ def moving(admin, namespace):
 async def test_a_read_follows_a_kind_to_the_version_that_is_served(cluster, moving, read):
     kind, _, retire = moving
     resource = cluster.resource(kind)
-    assert (before := await resource.get("a"))["apiVersion"].endswith("/v2")
+    before = await resource.get("a")
+    assert before["apiVersion"].endswith("/v2")
     retire()
     assert await read(resource)
     with pytest.raises(deckwatch.InvalidError, match="in version v1"):

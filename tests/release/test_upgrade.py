@@ -18,12 +18,12 @@ sys.path[:0] = sys.argv[2:]
 import deckwatch
 
 async def reconcile(db, ctx):
-    metadata = {"name": db.name, "labels": db.labels}
-    template = {"metadata": {"labels": db.labels}, "spec": {"containers": [{"name": "a", "image": "a"}]}}
-    spec = {"selector": {"matchLabels": db.labels}, "template": template}
-    await ctx.apply({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": {"a": "1"}})
-    await ctx.apply({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"a": "1"}})
-    await ctx.apply({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": spec})
+    own = {"apiVersion": "v1", "metadata": {"name": db.name, "labels": db.labels}}
+    pod = {"metadata": {"labels": db.labels}, "spec": {"containers": [{"name": "a", "image": "a"}]}}
+    spec = {"selector": {"matchLabels": db.labels}, "template": pod}
+    await ctx.apply(own | {"kind": "Secret", "stringData": {"a": "1"}})
+    await ctx.apply(own | {"kind": "ConfigMap", "data": {"a": "1"}})
+    await ctx.apply(own | {"apiVersion": "apps/v1", "kind": "Deployment", "spec": spec})
     await ctx.status({"phase": "Ready"})
     print("reconciled", db.name)
 

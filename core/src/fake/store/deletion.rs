@@ -66,7 +66,7 @@ impl Store {
             return Err(Refusal::new(403, "this namespace may not be deleted"));
         }
         let object = self.get(target)?;
-        for field in ["uid", "resourceVersion"] {
+        for (field, title) in [("uid", "UID"), ("resourceVersion", "ResourceVersion")] {
             if options.preconditions[field]
                 .as_str()
                 .is_some_and(|it| object["metadata"][field] != it)
@@ -74,7 +74,7 @@ impl Store {
                 return Err(Refusal::conflict(
                     kind,
                     name,
-                    format!("Precondition failed: the {field} is not that of the object"),
+                    format!("the {title} in the precondition does not match the {title} in record"),
                 ));
             }
         }

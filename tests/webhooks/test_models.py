@@ -1,0 +1,89 @@
+"""A mutating webhook takes effect or is refused, and erases nothing. A denial is shown whole."""
+
+import asyncio
+from dataclasses import dataclass
+
+import pydantic
+import pytest
+
+import deckwatch
+from tests.support.manifests import widget
+from tests.support.waiting import TIMEOUT
+
+
+@dataclass
+class Spec:
+    size: int
+
+
+@dataclass
+class Widget:
+    spec: Spec
+
+
+class PydanticSpec(pydantic.BaseModel):
+    size: int
+
+
+class PydanticWidget(pydantic.BaseModel):
+    spec: PydanticSpec
+
+
+def edit(request):
+    request.object["spec"]["size"] = 2
+
+
+@pytest.fixture
+def admitted(hooks, serve, caller, register, namespace):
+    """Has the real server call `handler` on each creation, and gives that resource."""
+
+    async def start(handler, group, plural, trial):
+        seen = asyncio.Event()
+
+        @hooks.mutate("/mutate")
+        async def mutate(request):
+            return seen.set() if request.dry_run else handler(request)
+
+        async def until_called():
+            while not seen.is_set():
+                await resource.create(trial, dry_run=True)
+
+        await serve(hooks)
+        rule = {"apiGroups": [group], "apiVersions": ["v1"], "resources": [plural]}
+        fields = {"rules": [rule | {"operations": ["CREATE"]}], "timeoutSeconds": 30}
+        register("mutating", {(caller.port, "mutate"): fields})
+        resource = serve.cluster.resource(f"{plural}.{group}".rstrip("."), namespace=namespace)
+        await asyncio.wait_for(until_called(), TIMEOUT)
+        return resource
+
+    return start
+
+
+@pytest.mark.parametrize(
+    "handler",
+    [edit, lambda _: Widget(Spec(2)), lambda _: PydanticWidget(spec=PydanticSpec(size=2))],
+    ids=["in-place", "dataclass", "pydantic"],
+)
+async def test_a_change_takes_effect_and_other_fields_stay(admitted, widgets, handler):
+    resource = await admitted(handler, "example.com", "widgets", widget("trial", size=1))
+    await resource.create(widget("a", size=1, hidden="kept"))
+    assert widgets.get("a")["spec"] == {"size": 2, "hidden": "kept"}
+
+
+async def test_an_answer_that_is_only_a_part_is_refused(admitted, widgets):
+    part = {"spec": {"size": 2}}
+    resource = await admitted(lambda _: part, "example.com", "widgets", widget("trial", size=1))
+    with pytest.raises(deckwatch.Error, match="denied the request"):
+        await resource.create(widget("a", size=1, hidden="kept"))
+    assert widgets.names() == []
+
+
+async def test_a_denial_is_shown_whole_but_for_a_secrets_value(admitted):
+    def deny(request):
+        password = request.object["data"]["password"]
+        raise deckwatch.Deny(f'labels {{"team"}} are required, got [a]; {password} is weak')
+
+    secrets = await admitted(deny, "", "secrets", {"metadata": {"name": "trial"}})
+    with pytest.raises(deckwatch.ForbiddenError) as caught:
+        await secrets.create({"metadata": {"name": "db"}, "stringData": {"password": "hunter2"}})
+    assert 'labels {"team"} are required, got [a]; … is weak' in str(caught.value)
