@@ -300,3 +300,44 @@ async def test_a_refused_child_is_logged_and_retried(cluster, synced, primary, s
         await eventually(lambda: "adopt=True" in logs(logging.ERROR))
         secrets.delete("db")
         await eventually(secrets.names)
+
+
+async def test_replaces_does_not_erase_an_object_that_is_no_child(once, secrets):
+    secrets.create(secret("db", password="theirs"), manager="kopf")
+    note = secret("db") | {"metadata": {"name": "db", "annotations": {"seen": "yes"}}}
+    await once(applying(note, owned=False), replaces=["kopf"])
+    assert list(secrets.get("db")["data"]) == ["password"]
+
+
+@pytest.mark.parametrize("owned", [True, False])
+async def test_a_handover_comes_first_if_the_old_fields_clash(
+    cluster, synced, admin, namespace, primary, owned
+):
+    def service(port):
+        spec = {"clusterIP": "None", "ports": [{"name": "http", "port": port}]}
+        return {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "db"}, "spec": spec}
+
+    for options, port in ({"name": "old"}, 80), ({"name": "new", "replaces": ["old"]}, 8080):
+        controller = cluster.controller(await synced("databases"), **options)
+        controller.owns(await synced("services", keep=["spec"]))
+        await reconcile_once(cluster, controller, applying(service(port), owned=owned))
+    stored = admin.resource("services", namespace).get("db")
+    assert [it["port"] for it in stored["spec"]["ports"]] == [8080]
+
+
+async def test_a_finalizer_can_apply_an_orphaned_child_which_stays_orphaned(
+    cluster, synced, secrets, databases, primary
+):
+    controller = cluster.controller(await synced("databases"), name="db")
+    controller.reconcile(applying())
+
+    @controller.finalize("example.com/drain")
+    async def drain(obj, ctx):
+        secrets.patch("db", {"metadata": {"ownerReferences": None}})
+        await ctx.apply(secret("db", password="1"))
+
+    async with running(cluster, controller):
+        await eventually(secrets.names)
+        databases.delete("main")
+        await eventually(lambda: not databases.names())
+    assert (owners(secrets.get("db")), secrets.get("db")["data"]) == ([], {"password": "MQ=="})

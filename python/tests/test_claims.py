@@ -4,7 +4,8 @@ import contextlib
 
 import pytest
 
-from tests.support.controllers import child, running
+import deckwatch
+from tests.support.controllers import child, reconcile_once, running
 from tests.support.manifests import configmap, pod
 from tests.support.waiting import eventually
 
@@ -138,3 +139,34 @@ async def test_a_claim_is_not_copied_with_the_primarys_labels(cluster, synced, c
         await eventually(lambda: "copy" in configmaps.names())
     assert len(configmaps.get("a")["metadata"]["labels"]) == 2
     assert configmaps.get("copy")["metadata"]["labels"] == {"app": "web"}
+
+
+async def test_a_handler_sees_no_claim_and_writing_its_object_back_keeps_it(
+    cluster, synced, configmaps
+):
+    controller = cluster.controller(await synced(labels="app=web"))
+    controller.finalize(OURS)(lambda obj, ctx: None)
+
+    async def write_back(obj, ctx):
+        assert obj.labels == obj["metadata"]["labels"] == {"app": "web"}
+        return await cluster.resource("configmaps").replace(obj.to_dict() | {"data": {"b": "2"}})
+
+    written = await reconcile_once(cluster, controller, write_back)
+    assert (len(written.labels), written["data"]) == (2, {"b": "2"})
+
+
+async def test_an_object_that_loses_all_labels_while_terminating_is_cleaned_up(
+    cluster, synced, configmaps
+):
+    controller = cluster.controller(await synced(labels="app=web"))
+
+    @controller.finalize(OURS)
+    def clean_up(obj, ctx):
+        if obj.labels:
+            configmaps.patch("a", {"metadata": {"labels": None}})
+            return deckwatch.Requeue(after=0.2)
+
+    async with running(cluster, controller):
+        await eventually(lambda: configmaps.get("a")["metadata"].get("finalizers"))
+        configmaps.delete("a")
+        await eventually(lambda: not configmaps.names())

@@ -210,3 +210,17 @@ async def test_a_deleted_job_does_not_orphan_its_pods(cluster, controller, admin
     await reconcile_once(cluster, controller, lambda obj, ctx: ctx.delete(job))
     # To orphan, the server would keep it under a finalizer until the garbage collector came.
     assert jobs.names() == []
+
+
+async def test_a_missing_subresource_does_not_pass_for_a_missing_primary(
+    cluster, synced, databases, logs
+):
+    databases.create(database("main"))
+    controller = cluster.controller(await synced("databases"))
+    scale = {"spec": {"replicas": 0}}
+    controller.finalize("example.com/drain")(lambda it, ctx: ctx.patch(scale, subresource="scale"))
+    async with running(cluster, controller):
+        await eventually(lambda: databases.get("main")["metadata"].get("finalizers"))
+        databases.delete("main")
+        await eventually(lambda: "lacks that subresource" in logs(logging.ERROR))
+    assert databases.names() == ["main"]

@@ -5,6 +5,7 @@ mod connection;
 mod discovery;
 mod exchange;
 mod framing;
+mod hidden_labels;
 mod kind;
 mod limiter;
 mod redaction;
@@ -30,6 +31,7 @@ pub(crate) use self::connection::{
 use self::discovery::Discovery;
 pub(crate) use self::exchange::MAX_DEFERRALS;
 pub(crate) use self::framing::{Frame, Framer};
+use self::hidden_labels::HiddenLabels;
 pub(crate) use self::kind::{Kind, check_namespace};
 pub(crate) use self::limiter::Limiter;
 pub(crate) use self::request::{DEFAULT_MANAGER, Request};
@@ -51,6 +53,7 @@ pub(crate) struct Client {
     pub instruments: Arc<Instruments>,
     /// The program's own name, which is the default field manager.
     pub name: Option<String>,
+    pub hidden_labels: HiddenLabels,
     agent: Option<HeaderValue>,
     warnings: Arc<Warnings>,
     discovery: Discovery,
@@ -65,6 +68,7 @@ impl Client {
             limiter,
             instruments: Arc::default(),
             name: None,
+            hidden_labels: HiddenLabels::default(),
             agent: None,
             warnings: Arc::default(),
             discovery: Discovery::default(),

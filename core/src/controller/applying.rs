@@ -17,6 +17,14 @@ const TRIES: usize = 8;
 /// No stored object has this version, so an apply that names it can only create.
 const NO_VERSION: &str = "1";
 
+/// What an apply does with an object that exists.
+enum Verdict {
+    Keep,
+    Take,
+    /// A finalizer writes to it, and it outlives the primary.
+    LeaveOrphaned,
+}
+
 impl Context {
     pub(super) async fn apply_child(
         &self,
@@ -38,9 +46,15 @@ impl Context {
             let outcome = match &seen {
                 None => self.create_child(&request).await,
                 Some(object) => {
-                    let is_ours = self.check_claim(object, &request, adopt, is_named).await?;
-                    // A cache may predate an orphaning, which this apply would undo.
-                    self.update_child(&request, object, !(is_ours && is_current)).await
+                    match self.check_claim(object, &request, adopt, is_named).await? {
+                        // A cache may predate an orphaning, which this apply would undo.
+                        Verdict::Keep => self.update_child(&request, object, !is_current).await,
+                        Verdict::Take => self.update_child(&request, object, true).await,
+                        Verdict::LeaveOrphaned => {
+                            let unowned = owners::without_owner(&request, self.0.primary.uid());
+                            self.update_child(&unowned, object, true).await
+                        }
+                    }
                 }
             };
             let may_retry = tries.next().is_some();
@@ -51,6 +65,14 @@ impl Context {
                     seen = Some(child)
                 }
                 Ok(child) => return Ok(self.remember(&request, child)),
+                // What a former manager holds may clash with this, and a pruned cache hides that.
+                Err(error) if may_retry && is_clash(&error) && !is_current && seen.is_some() => {
+                    seen = self.inspect(&request).await?;
+                    let handover = |it| self.handover(it, &request, Role::Child);
+                    if seen.as_ref().and_then(handover).is_none() && !may_be_stale(&error) {
+                        return Err(error);
+                    }
+                }
                 Err(error) if may_retry && may_be_stale(&error) => {
                     let current = self.inspect(&request).await?;
                     let version = |it: &Option<Object>| {
@@ -69,17 +91,31 @@ impl Context {
 
     /// An apply to the primary, or to an object that it does not own.
     pub(super) async fn apply_other(&self, request: Request, uid: Option<&str>) -> Result<Object> {
-        let role = if self.is_primary(&request) { Role::Primary } else { Role::Other };
-        let mut applied = self.update(&request, uid).await?;
+        let handover = |object: &Object| {
+            let is_child = self.tie(object, &request).is_ok_and(|it| it == Tie::Ours);
+            let entries =
+                self.handover(object, &request, if is_child { Role::Child } else { Role::Other });
+            entries.filter(|_| !self.0.engine.managers.replaced.is_empty())
+        };
+        let mut outcome = self.update(&request, uid).await;
         for _ in 1..TRIES {
-            let Some(entries) = self.handover(&applied, &request, role) else { break };
-            match self.patch_metadata(&request, &applied, json!({ "managedFields": entries })).await
+            let stored = match &outcome {
+                Ok(applied) => Some(applied.clone()),
+                Err(error) if is_clash(error) && !self.0.engine.managers.replaced.is_empty() => {
+                    self.inspect(&request).await?.filter(|it| uid.is_none_or(|uid| uid == it.uid()))
+                }
+                Err(_) => None,
+            };
+            let Some((entries, stored)) = stored.as_ref().and_then(handover).zip(stored) else {
+                break;
+            };
+            match self.patch_metadata(&request, &stored, json!({ "managedFields": entries })).await
             {
                 Err(error) if error.kind() != ErrorKind::Conflict => return Err(error),
-                _ => applied = self.update(&request, uid).await?,
+                _ => outcome = self.update(&request, uid).await,
             }
         }
-        Ok(applied)
+        outcome
     }
 
     /// The newest state of the object that a cache or an earlier apply has shown.
@@ -103,21 +139,22 @@ impl Context {
         Ok(owners::tie(object, request, &self.0.primary, &*self.primary_kind()?))
     }
 
-    /// Whether `object` is the primary's already. It fails unless it is, or may become so.
+    /// It fails unless `object` is the primary's, or may become so.
     async fn check_claim(
         &self,
         object: &Object,
         request: &Request,
         adopt: bool,
         is_named: bool,
-    ) -> Result<bool> {
+    ) -> Result<Verdict> {
         if let Some(uid) = request.metadata("uid").filter(|uid| uid != object.uid()) {
             return Err(self.gone(request, &uid));
         }
         let refusal = |cause: String| Err(request.explain(Error::new(ErrorKind::Conflict, cause)));
         let was_ours = || is_named && self.0.engine.managers.has_applied(object, request);
-        match self.tie(object, request)? {
-            Tie::Ours => return Ok(true),
+        let tie = self.tie(object, request)?;
+        match &tie {
+            Tie::Ours => return Ok(Verdict::Keep),
             Tie::Foreign(controller) => {
                 return refusal(format!(
                     "it exists, and {controller} controls it; choose another name, \
@@ -136,11 +173,10 @@ impl Context {
         // The garbage collector would delete what a primary takes on its way out. Kubernetes checks
         // the same: https://github.com/kubernetes/kubernetes/blob/v1.34.0/pkg/controller/controller_ref_manager.go
         match self.fetch_primary().await? {
-            Some(primary) if !primary.is_terminating() => Ok(false),
-            Some(_) if self.0.primary.is_terminating() => refusal(format!(
-                "it exists, and {} takes over nothing while it is being deleted",
-                self.key()
-            )),
+            Some(primary) if !primary.is_terminating() => Ok(Verdict::Take),
+            Some(_) if self.0.primary.is_terminating() => {
+                Ok(if tie == Tie::Free { Verdict::LeaveOrphaned } else { Verdict::Take })
+            }
             _ => Err(self.gone(request, self.0.primary.uid())),
         }
     }
@@ -214,4 +250,8 @@ fn may_be_stale(error: &Error) -> bool {
         || error.status() == Some(404) && error.is_absence()
         || is_uid_mismatch(error)
         || error.fields().iter().any(|field| field == "metadata.ownerReferences")
+}
+
+fn is_clash(error: &Error) -> bool {
+    error.status() == Some(422)
 }

@@ -4,10 +4,12 @@
 //! instance that last worked on it. That instance watches the label, and cleans up. The label's key
 //! and value are a stored format.
 
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use lru::LruCache;
 use parking_lot::Mutex;
 
 use super::{Managers, Watched};
@@ -15,16 +17,19 @@ use crate::json;
 use crate::object::Object;
 use crate::selector::{Query, fnv1a};
 
-const PREFIX: &str = "deckwatch/claim-";
+pub(super) const PREFIX: &str = "deckwatch/claim-";
 /// How long an instance that may hold a claim gets to clean up, before we do.
 const GRACE: Duration = Duration::from_secs(5);
+/// The same, for one that we have seen at work. It may still be our predecessor in a rollout.
+const GRACE_FOR_TWIN: Duration = Duration::from_secs(3600);
+const REMEMBERED: NonZeroUsize = NonZeroUsize::new(4096).unwrap();
 
 /// The key of the label that goes with a finalizer.
 pub(crate) fn label_of(finalizer: &str) -> String {
     format!("{PREFIX}{:016x}", fnv1a(finalizer))
 }
 
-/// `body` without claims. Handlers copy their primary's labels, also into selectors that cannot change.
+/// `body` without claims. A handler may copy the labels of an object that it read from a watch.
 pub(super) fn without_labels(body: String) -> String {
     if !body.contains(PREFIX) {
         return body;
@@ -55,6 +60,11 @@ enum Note {
 pub(crate) struct Claims {
     /// The hash of its name and Lease, and then those that it may have had before.
     instances: Vec<String>,
+    has_lease: bool,
+    /// The claims that were written during this run.
+    written_lately: Mutex<HashSet<String>>,
+    /// The uids of the objects from which we last removed all our finalizers.
+    released: Mutex<Option<LruCache<String, ()>>>,
     /// The hash of its selectors.
     selection: String,
     /// One for each finalizer, on the objects with its label. Without a selector there are none.
@@ -83,6 +93,7 @@ impl Claims {
                 "{:016x}",
                 fnv1a(&format!("{}\n{}", selectors.labels, selectors.fields))
             ),
+            has_lease: lease.is_some(),
             watches,
             ..Self::default()
         }
@@ -98,6 +109,10 @@ impl Claims {
         claim
             .split_once('-')
             .is_some_and(|(instance, _)| self.instances.iter().any(|it| it == instance))
+    }
+
+    fn is_certainly_ours(&self, claim: &str) -> bool {
+        claim.split_once('-').is_some_and(|it| it.0 == self.instances[0] && it.1 != "0")
     }
 
     /// Whether to write our claim on an object in the selector.
@@ -116,6 +131,30 @@ impl Claims {
         }
     }
 
+    /// Notes the claims that a change wrote, whose instances are therefore alive.
+    pub(super) fn observe(&self, old: Option<&Object>, new: &Object) {
+        for (key, claim) in new.labels().filter(|(key, _)| key.starts_with(PREFIX)) {
+            let is_new = old.and_then(|it| it.label(&key)).is_none_or(|before| before != claim);
+            if is_new && self.may_be_ours(&claim) && !claim.ends_with("-0") {
+                self.written_lately.lock().insert(claim.into_owned());
+            }
+        }
+    }
+
+    pub(super) fn set_released(&self, object: &Object, is_released: bool) {
+        let mut released = self.released.lock();
+        if is_released && !self.watches.is_empty() {
+            released.get_or_insert_with(|| LruCache::new(REMEMBERED)).put(object.uid().into(), ());
+        } else if let Some(released) = &mut *released {
+            released.pop(object.uid());
+        }
+    }
+
+    /// The last state of a deleted object still shows the finalizer whose removal deleted it.
+    pub(super) fn is_released(&self, object: &Object) -> bool {
+        self.released.lock().as_ref().is_some_and(|it| it.contains(object.uid()))
+    }
+
     pub(super) fn clean_up(
         &self,
         object: &Object,
@@ -128,16 +167,22 @@ impl Claims {
             (None, true) => return CleanUp::Now,
             (Some(claim), true) if self.may_be_ours(claim) => return CleanUp::Now,
             (Some(claim), false) if claim == self.value(true) => return CleanUp::Now,
+            // Whoever wrote it held our Lease, and so does not work now.
+            (Some(claim), false) if self.has_lease && self.is_certainly_ours(claim) => {
+                return CleanUp::Now;
+            }
             (claim, false) if !claim.is_some_and(|it| self.may_be_ours(it)) => {
                 return CleanUp::Never;
             }
             // Either we have changed our name or selector, or there is another like us.
             _ => {}
         }
+        let has_twin =
+            !is_selected && claim.is_some_and(|it| self.written_lately.lock().contains(&*it));
         let mut notes = self.notes.lock();
         let end = match notes.get(object.key()) {
             Some(Note::Deferred(end)) => *end,
-            _ => now + GRACE,
+            _ => now + if has_twin { GRACE_FOR_TWIN } else { GRACE },
         };
         notes.insert(object.key().into(), Note::Deferred(end));
         if now < end { CleanUp::After(end - now) } else { CleanUp::Now }
@@ -204,13 +249,23 @@ mod tests {
     }
 
     #[test]
-    fn a_claim_under_an_old_selector_name_or_no_lease_is_ours_after_the_grace() {
+    fn another_selector_is_ours_under_our_lease_and_else_perhaps_a_twins() {
         let now = Instant::now();
-        for before in [
-            ("db", Some("ops/a"), "tier=b"),
-            ("cm", Some("ops/a"), "tier=a"),
-            ("db", None, "tier=a"),
-        ] {
+        let verdict = |lease, is_seen_at_work: bool| {
+            let object = claimed_by(&instance("db", lease, "tier=b"));
+            let claims = instance("db", lease, "tier=a");
+            claims.observe(Some(&object).filter(|_| !is_seen_at_work), &object);
+            claims.clean_up(&object, FINALIZER, false, now)
+        };
+        assert_eq!(verdict(Some("ops/a"), true), CleanUp::Now);
+        assert_eq!(verdict(None, false), CleanUp::After(GRACE));
+        assert_eq!(verdict(None, true), CleanUp::After(GRACE_FOR_TWIN));
+    }
+
+    #[test]
+    fn a_claim_under_an_old_name_or_no_lease_is_ours_after_the_grace() {
+        let now = Instant::now();
+        for before in [("cm", Some("ops/a"), "tier=a"), ("db", None, "tier=a")] {
             let object = claimed_by(&instance(before.0, before.1, before.2));
             let claims = instance("db", Some("ops/a"), "tier=a");
             assert_eq!(claims.clean_up(&object, FINALIZER, false, now), CleanUp::After(GRACE));

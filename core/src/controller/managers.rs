@@ -25,7 +25,6 @@ pub(crate) struct Managers {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     Child,
-    Primary,
     Other,
 }
 
@@ -97,11 +96,11 @@ impl Managers {
     fn is_former(&self, entry: &Value, request: &Request, role: Role) -> bool {
         let name = entry["manager"].as_str().unwrap_or_default();
         let is_replaced = self.replaced.iter().any(|it| it == name);
-        // Whoever created the primary owns its whole spec, which an apply of one label would erase.
+        // Whoever created an object owns all of it, which an apply of one label would erase.
         let is_taken = if applies(entry) {
             is_replaced || role == Role::Child && name == self.default
         } else {
-            is_replaced && role != Role::Primary
+            is_replaced && role == Role::Child
         };
         is_taken
             && manager_of(request) == self.name

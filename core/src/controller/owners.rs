@@ -107,3 +107,11 @@ pub(super) fn set_owner(request: &mut Request, owner: &Object, kind: &Kind) -> R
     request.body = json::with_member(&request.body, &PATH, Some(&all));
     Ok(())
 }
+
+pub(super) fn without_owner(request: &Request, uid: &str) -> Request {
+    let listed = json::elements(json::member_at(&request.body, &PATH).unwrap_or_default());
+    let others: Vec<_> =
+        listed.filter(|it| json::string_at(it, &["uid"]).as_deref() != Some(uid)).collect();
+    let others = (!others.is_empty()).then(|| format!("[{}]", others.join(",")));
+    Request { body: json::with_member(&request.body, &PATH, others.as_deref()), ..request.clone() }
+}

@@ -11,7 +11,7 @@ use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
-use super::claims::{CleanUp, label_of};
+use super::claims::{self, CleanUp, label_of};
 use super::context::Scope;
 use super::territory::{Permit, Territory};
 use super::{Context, Engine, Handler, Input, Next, Setup, Tap, Watched, consistency, finalizers};
@@ -381,7 +381,10 @@ impl Shift {
             }
             return match self.call(handler, context).await {
                 Outcome::Done => {
-                    finalizers::remove(context, name).await.map(|()| Outcome::Again(Duration::ZERO))
+                    self.setup.claims.set_released(primary, present.len() == 1);
+                    let removal = finalizers::remove(context, name).await;
+                    removal.inspect_err(|_| self.setup.claims.set_released(primary, false))?;
+                    Ok(Outcome::Again(Duration::ZERO))
                 }
                 unfinished => Ok(unfinished),
             };
@@ -397,7 +400,9 @@ impl Shift {
         let (instruments, labels) = (&client.instruments, &[name]);
         let active = instruments.active_workers.with_label_values(labels);
         active.inc();
-        let mut run = handler.0((context.0.primary.clone(), context.clone()));
+        // Handlers copy their primary's labels, and select and hash by them.
+        let shown = client.hidden_labels.hide(&context.0.primary, claims::PREFIX);
+        let mut run = handler.0((shown.object.clone(), context.clone()));
         let next = match queue.runtime.within(*timeout, &mut run).await {
             Some(next) => next,
             None => {

@@ -54,7 +54,7 @@ impl Context {
             )?;
             self.converge(&request, self.0.primary.uid(), meaning).await
         };
-        self.with_primary_kind(Verb::Patch, |kind| send(kind)).await
+        self.with_primary_kind(Verb::Patch, &send).await
     }
 
     /// Any write to a status subresource.

@@ -18,6 +18,10 @@ impl Shift {
             match tap.next().await {
                 Ok(events) => {
                     self.note_departures(&events);
+                    for event in events.iter().filter(|it| !it.is_initial() && !it.is_missed()) {
+                        let object = event.object().filter(|_| event.kind() != EventKind::Deleted);
+                        object.inspect(|it| self.setup.claims.observe(event.old(), it));
+                    }
                     let is_due = |it: &&Event| {
                         it.kind() == EventKind::Deleted
                             || it.object().is_some_and(Object::is_terminating)
@@ -35,7 +39,7 @@ impl Shift {
         let claims = &self.setup.claims;
         let deleted =
             events.iter().filter(|it| it.kind() == EventKind::Deleted).filter_map(Event::object);
-        for object in deleted.filter(|it| !claims.watches.is_empty() && !it.is_terminating()) {
+        for object in deleted.filter(|it| !claims.watches.is_empty() && !claims.is_released(it)) {
             let is_ours =
                 |name: &str| object.label(&label_of(name)).is_none_or(|it| claims.may_be_ours(&it));
             if self.finalizers_on(object).any(is_ours) {

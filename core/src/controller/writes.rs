@@ -126,6 +126,13 @@ impl Context {
             request.with_metadata("uid", uid)
         };
         match self.write(&bound).await {
+            // A custom kind answers for a subresource that it lacks as if the object were gone.
+            Err(error) if error.is_absence() && !request.is_on_the_object() => {
+                if self.is_primary(request) && self.fetch_primary().await?.is_none() {
+                    return Err(self.gone(request, uid));
+                }
+                Err(error.advice("if the object exists, its kind lacks that subresource"))
+            }
             Err(error) if error.is_absence() || is_uid_mismatch(&error) => {
                 Err(self.gone(request, uid))
             }

@@ -42,7 +42,7 @@ impl Resource {
                     || Error::new(ErrorKind::NotFound, format!("the server no longer has {kind}"));
                 listing.map(|(objects, _)| objects).ok_or_else(missing)
             };
-            registry.client.with_kind(Verb::Get, &kind, None, |kind| list_as(kind)).await
+            registry.client.with_kind(Verb::Get, &kind, None, &list_as).await
         };
         self.cluster.runtime().run(list).await
     }
@@ -119,9 +119,12 @@ impl Resource {
                 if verb == Verb::Apply && request.options.field_manager.is_none() {
                     return Err(request.needs_a_name(DEFAULT_MANAGER, "`connect`"));
                 }
+                if verb == Verb::Replace {
+                    request.body = client.hidden_labels.restore(request.body);
+                }
                 request.object_in(request.reply(&client).await?)
             };
-            client.with_kind(verb, &this.kind, None, |kind| send_as(kind)).await
+            client.with_kind(verb, &this.kind, None, &send_as).await
         };
         self.cluster.runtime().run(send).await
     }

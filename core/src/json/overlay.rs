@@ -99,6 +99,9 @@ fn overlay_members(stored: &str, known: &str, changed: &str, place: &Place) -> R
                 overlay_at(member.value, known, changed, &place.key(&key))?
             }
             (Some(_), None) => continue,
+            (None, Some(changed)) if changed.starts_with('{') && member.value.starts_with('{') => {
+                overlay_members(member.value, "{}", changed, &place.key(&key))?
+            }
             (None, Some(changed)) => (*changed).to_owned(),
             (None, None) => member.value.to_owned(),
         };
@@ -168,6 +171,14 @@ mod tests {
         let changed = r#"{"spec":{"a":5,"c":3,"d":[],"e":null}}"#;
         let merged = r#"{"big":9007199254740993,"spec":{"a":5,"x":{"y":1},"c":3}}"#;
         assert_eq!(overlay(stored, known, changed).unwrap(), merged);
+    }
+
+    #[test]
+    fn a_field_that_is_set_inside_a_hidden_map_leaves_the_rest_of_it() {
+        let stored = r#"{"metadata":{"name":"a","labels":{"x":"1"}},"data":1,"size":1}"#;
+        let changed = r#"{"metadata":{"name":"a","labels":{"y":"2"}},"data":2,"size":{}}"#;
+        let merged = r#"{"metadata":{"name":"a","labels":{"x":"1","y":"2"}},"data":2,"size":{}}"#;
+        assert_eq!(overlay(stored, r#"{"data":1}"#, changed).unwrap(), merged);
     }
 
     #[test]
