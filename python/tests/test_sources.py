@@ -16,7 +16,7 @@ BAD_ROWS = [
     (["hunter2"], "row 0 is not a mapping"),
     ({"id": 2}, "not a list"),
     (None, "not a list"),
-    ([{"id": 2, "blob": {"hunter2"}}], "set under 'blob'"),
+    ([{"id": 2, "blob": object()}], "object under 'blob'"),
 ]
 
 

@@ -81,7 +81,7 @@ async def test_a_denial_that_is_returned_still_refuses(hooks, serve, caller):
     [
         ("validate", False, "returned false"),
         ("mutate", [], "not a JSON object"),
-        ("mutate", {"data": object()}, "gave no verdict"),
+        ("mutate", {"data": object()}, "object under 'data'"),
     ],
 )
 async def test_a_senseless_result_refuses_and_is_logged(

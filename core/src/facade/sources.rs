@@ -14,7 +14,7 @@ use crate::runtime::Runtime;
 use crate::selector::Query;
 use crate::sharing::{Runner, Sharing};
 use crate::store::View;
-use crate::{Result, json};
+use crate::{ErrorKind, Result, json};
 
 impl Watch {
     /// Watches any [`Source`], with the cache, events, health and backoff of a Kubernetes watch.
@@ -66,5 +66,14 @@ impl Watch {
 
 /// As [`Watch::poll`], with a function of the host's.
 pub fn poll(fetch: Function, key: &str, every: Duration, options: SourceOptions) -> Result<Watch> {
-    Watch::poll_json(move || fetch.ask(Question::Nothing), key, every, options)
+    let ask = move || {
+        fetch.ask(Question::Nothing).then(async |rows| {
+            // A host that is ending lets go of the watch a moment after the function, unwarned.
+            if rows.as_ref().is_err_and(|it| it.kind() == ErrorKind::Closed) {
+                tokio::time::sleep(Duration::from_millis(250)).await;
+            }
+            rows
+        })
+    };
+    Watch::poll_json(ask, key, every, options)
 }
