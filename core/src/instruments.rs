@@ -1,12 +1,26 @@
 //! The counters and gauges of one cluster, under the names that controller-runtime gives them.
 
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
 use prometheus::core::Collector;
 use prometheus::{
     GaugeVec, HistogramOpts, HistogramVec, IntCounterVec, Opts, Registry, TextEncoder,
 };
 
+use crate::runtime::WeakList;
+
+const RESULTS: [&str; 3] = ["success", "error", "requeue_after"];
+
 pub(crate) struct Instruments {
     registry: Registry,
+    /// How many open queues and controllers have each name.
+    names: Mutex<HashMap<String, usize>>,
+    pub liveness: Alerts,
+    pub readiness: Alerts,
+    pub overdue_keys: GaugeVec,
+    pub longest_wait: GaugeVec,
     pub requests: IntCounterVec,
     pub leader: GaugeVec,
     pub shard_count: GaugeVec,
@@ -31,6 +45,37 @@ pub(crate) struct Instruments {
     pub watch_objects: GaugeVec,
     pub watch_current: GaugeVec,
     pub watch_stale: GaugeVec,
+}
+
+/// The reasons why a probe fails, each for as long as it is held.
+#[derive(Default)]
+pub(crate) struct Alerts(Mutex<WeakList<String>>);
+
+impl Alerts {
+    #[must_use]
+    pub(crate) fn raise(&self, reason: String) -> Arc<String> {
+        let reason = Arc::new(reason);
+        self.0.lock().push(&reason);
+        reason
+    }
+
+    pub(crate) fn reasons(&self) -> Vec<String> {
+        self.0.lock().all().iter().map(ToString::to_string).collect()
+    }
+}
+
+/// The series of a queue or controller. They go with the last of that name.
+pub(crate) struct Series(Arc<Instruments>, String);
+
+impl Drop for Series {
+    fn drop(&mut self) {
+        let Self(instruments, name) = self;
+        let mut names = instruments.names.lock();
+        if names.get_mut(name).is_some_and(|count| std::mem::replace(count, *count - 1) == 1) {
+            names.remove(name);
+            instruments.remove_series(name);
+        }
+    }
 }
 
 const SECONDS: [f64; 14] =
@@ -133,6 +178,16 @@ impl Default for Instruments {
                 "Workers.",
                 controller,
             ),
+            overdue_keys: gauge(
+                "deckwatch_overdue_keys",
+                "Keys that have been due for over a minute.",
+                controller,
+            ),
+            longest_wait: gauge(
+                "deckwatch_longest_wait_seconds",
+                "How long the first of the waiting keys has been due.",
+                controller,
+            ),
             watch_objects: gauge("deckwatch_watch_objects", "Objects cached.", watch),
             watch_current: gauge("deckwatch_watch_current", "1 if the cache is current.", watch),
             watch_stale: gauge(
@@ -141,6 +196,9 @@ impl Default for Instruments {
                 watch,
             ),
             registry,
+            names: Mutex::default(),
+            liveness: Alerts::default(),
+            readiness: Alerts::default(),
         }
     }
 }
@@ -148,7 +206,7 @@ impl Default for Instruments {
 impl Instruments {
     /// A series that starts at zero lets an alert see its first rise.
     pub(crate) fn declare_controller(&self, name: &str, workers: usize) {
-        for result in ["success", "error", "requeue_after"] {
+        for result in RESULTS {
             self.reconciles.with_label_values(&[name, result]);
         }
         self.reconcile_errors.with_label_values(&[name]);
@@ -156,6 +214,29 @@ impl Instruments {
         self.reconcile_time.with_label_values(&[name]);
         self.active_workers.with_label_values(&[name]);
         self.max_workers.with_label_values(&[name]).set(workers as f64);
+    }
+
+    pub(crate) fn keep_series(self: &Arc<Self>, name: &str) -> Series {
+        *self.names.lock().entry(name.to_owned()).or_default() += 1;
+        Series(self.clone(), name.to_owned())
+    }
+
+    /// A plain queue lacks some of these.
+    fn remove_series(&self, name: &str) {
+        for result in RESULTS {
+            _ = self.reconciles.remove_label_values(&[name, result]);
+        }
+        _ = [
+            self.queue_adds.remove_label_values(&[name, name]),
+            self.queue_retries.remove_label_values(&[name, name]),
+            self.queue_wait.remove_label_values(&[name, name]),
+            self.queue_work.remove_label_values(&[name, name]),
+            self.reconcile_errors.remove_label_values(&[name]),
+            self.reconcile_timeouts.remove_label_values(&[name]),
+            self.reconcile_time.remove_label_values(&[name]),
+            self.active_workers.remove_label_values(&[name]),
+            self.max_workers.remove_label_values(&[name]),
+        ];
     }
 
     /// Prometheus' text format.

@@ -21,6 +21,8 @@ const TEXT: HeaderValue = HeaderValue::from_static("text/plain; version=0.0.4; c
 
 /// What the endpoints tell.
 pub(crate) trait Probe: Send + Sync + 'static {
+    /// One line for each reason to restart the process.
+    fn failures(&self) -> Vec<String>;
     /// One line for each reason not to be ready.
     fn troubles(&self) -> Vec<String>;
     fn metrics(&self) -> String;
@@ -58,12 +60,13 @@ pub(crate) async fn serve(listener: TcpListener, probe: Arc<dyn Probe>) -> Infal
 }
 
 fn answer<B>(request: &Request<B>, probe: &dyn Probe) -> Response<Full<Bytes>> {
+    let verdict = |reasons: Vec<String>| match reasons.is_empty() {
+        true => (StatusCode::OK, "ok\n".to_owned()),
+        false => (StatusCode::SERVICE_UNAVAILABLE, reasons.join("\n") + "\n"),
+    };
     let (status, text) = match request.uri().path() {
-        "/healthz" => (StatusCode::OK, "ok\n".to_owned()),
-        "/readyz" => match probe.troubles() {
-            troubles if troubles.is_empty() => (StatusCode::OK, "ok\n".to_owned()),
-            troubles => (StatusCode::SERVICE_UNAVAILABLE, troubles.join("\n") + "\n"),
-        },
+        "/healthz" => verdict(probe.failures()),
+        "/readyz" => verdict(probe.troubles()),
         "/metrics" => (StatusCode::OK, probe.metrics()),
         _ => (StatusCode::NOT_FOUND, "try /healthz, /readyz or /metrics\n".to_owned()),
     };

@@ -1,6 +1,6 @@
 import { type DeckwatchError, type ErrorDocument, errorOf } from "./errors";
 
-export type HealthState = "syncing" | "live" | "retrying" | "waiting" | "closed";
+export type HealthState = "syncing" | "live" | "retrying" | "waiting" | "stalled" | "closed";
 
 /** Whether a watch is current, and if not, why. */
 export interface Health {

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,6 +15,19 @@ from ._errors import InvalidError
 from ._waiting import wait
 from ._webhooks import Webhooks
 
+# What puts back the handlers that each run with `signals` found, the latest last.
+_restorers: list[Callable[[], None]] = []
+
+
+def _restore_in_child() -> None:
+    """A forked child has no run, so a signal must end it as it would any process."""
+    while _restorers:
+        _restorers.pop()()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_restore_in_child)
+
 
 @contextlib.contextmanager
 def _stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
@@ -23,6 +37,8 @@ def _stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
     loop = asyncio.get_running_loop()
 
     def restore() -> None:
+        if restore in _restorers:
+            _restorers.remove(restore)
         for number, handler in before.items():
             signal.signal(number, signal.SIG_DFL if handler is None else handler)
 
@@ -31,6 +47,7 @@ def _stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
         loop.call_soon_threadsafe(stop)
 
     before = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGINT)}
+    _restorers.append(restore)
     try:
         for number in before:
             signal.signal(number, handle)

@@ -8,7 +8,7 @@ from ._errors import Error, InvalidError
 from ._native import Query
 
 T_co = TypeVar("T_co", covariant=True)
-State: TypeAlias = Literal["syncing", "live", "retrying", "waiting", "closed"]
+State: TypeAlias = Literal["syncing", "live", "retrying", "waiting", "stalled", "closed"]
 
 
 @dataclass(slots=True)

@@ -368,3 +368,23 @@ def test_two_loops_in_two_threads_each_get_every_event(kubeconfig, namespace, co
             configmaps.create(configmap(name))
         for loop in loops:
             assert loop.result() == [("added", name) for name in written]
+
+
+def test_a_forked_child_does_not_inherit_a_runs_signal_handlers(kubeconfig):
+    code = """
+    import signal
+
+    async def main():
+        run = asyncio.create_task(deckwatch.connect().run(signals=True))
+        while signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
+            await asyncio.sleep(0.01)
+        if (pid := os.fork()) == 0:
+            os.kill(os.getpid(), signal.SIGTERM)
+            os._exit(0)
+        print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+        os.kill(os.getpid(), signal.SIGTERM)
+        await run
+
+    asyncio.run(main())
+    """
+    assert quiet_output(kubeconfig, code) == ["-15"]

@@ -34,6 +34,21 @@ internal static class RunningChecks
         return Task.CompletedTask;
     }
 
+    public static async Task HandlersThatBlockDoNotStarveTheCallsThatTheyWaitFor()
+    {
+        using var fake = new FakeCluster();
+        Enumerable.Range(0, 64).ToList().ForEach(it => fake.Load(ConfigMap($"m{it}")));
+        var (cluster, answered) = (fake.Connect(), new ConcurrentDictionary<string, KubeObject>());
+        var controller = cluster.Controller(cluster.Watch("configmaps"), new() { Workers = 64 }).Reconcile((_, ctx) =>
+        {
+            answered[ctx.Key] = ctx.PatchAsync(new { data = new { seen = "yes" } }).Result;
+            return Task.CompletedTask;
+        });
+        _ = cluster.RunAsync(controller);
+        await fake.SettleAsync(TimeSpan.FromSeconds(40));
+        Sequence("64", [answered.Count]);
+    }
+
     public static async Task OnlyAHandlerThatReturnsARequeueIsCalledAgain()
     {
         using var fake = new FakeCluster();

@@ -3,6 +3,7 @@
 import pytest
 
 import deckwatch
+from tests.support.controllers import child, running
 from tests.support.events import names, story, take
 from tests.support.manifests import crd
 from tests.support.scripted import (
@@ -82,3 +83,60 @@ async def test_a_kind_that_vanishes_with_no_deletions_empties_the_cache(scripted
     scripted.end_watch()
     await eventually(lambda: watch.health.state == "waiting")
     assert watch.list() == []
+
+
+@pytest.mark.parametrize("may_read_crds", [True, False])
+async def test_a_crd_that_serves_no_version_yields_no_deletions(
+    admin, namespace, new_kubeconfig, user, may_read_crds
+):
+    group = f"{namespace}.example.org"
+    admin.install_crd(crd(group, "Gadget"))
+    gadgets = admin.resource("gadgets", namespace, f"{group}/v1")
+    gadgets.create({"apiVersion": f"{group}/v1", "kind": "Gadget", "metadata": {"name": "a"}})
+    admin.grant(user, namespace, "gadgets", ["list", "watch"])
+
+    def serve(value):
+        path = f"/apis/apiextensions.k8s.io/v1/customresourcedefinitions/gadgets.{group}"
+        step = {"op": "replace", "path": "/spec/versions/0/served", "value": value}
+        admin.request("PATCH", path, [step], "application/json-patch+json")
+
+    kubeconfig = new_kubeconfig(user="admin" if may_read_crds else user)
+    async with deckwatch.connect(kubeconfig, watch_timeout=2) as cluster:
+        await (watch := cluster.watch(f"gadgets.{group}", namespace=namespace)).synced()
+        subscription = watch.subscribe(initial=False)
+        serve(False)
+        await eventually(lambda: isinstance(watch.health.error, deckwatch.NotFoundError))
+        assert names(watch.list()) == ["a"]
+        serve(True)
+        await eventually(lambda: watch.health.state == "live")
+        gadgets.label("a", seen="again")
+        assert story(await take(subscription, 1)) == [("modified", "a")]
+    admin.remove_crd(f"gadgets.{group}")
+
+
+@pytest.mark.parametrize("scopes", [("Cluster", "Namespaced"), ("Namespaced", "Cluster")], ids=str)
+async def test_a_controller_goes_on_when_its_crd_comes_back_with_another_scope(
+    cluster, admin, namespace, configmaps, scopes
+):
+    group = f"{namespace}.example.org"
+    await (watch := cluster.watch(f"gadgets.{group}", if_missing="wait")).synced()
+    controller = cluster.controller(watch).owns(cluster.watch("configmaps", namespace=namespace))
+
+    @controller.reconcile
+    async def reconcile(obj, ctx):
+        await ctx.apply(child(obj.name, size="1"), namespace=namespace)
+        await ctx.patch({"spec": {"seen": True}})
+
+    async with running(cluster, controller):
+        for scope in scopes:
+            definition, name = crd(group, "Gadget"), scope.lower()
+            definition["spec"]["scope"] = scope
+            admin.install_crd(definition)
+            home = namespace if scope == "Namespaced" else None
+            gadgets = admin.resource("gadgets", home, f"{group}/v1")
+            body = {"apiVersion": f"{group}/v1", "kind": "Gadget", "metadata": {"name": name}}
+            gadgets.create(body)
+            await eventually(lambda gadgets=gadgets, name=name: "spec" in gadgets.get(name), 35)
+            configmaps.delete(name)
+            await eventually(lambda name=name: name in configmaps.names())
+            admin.remove_crd(f"gadgets.{group}")

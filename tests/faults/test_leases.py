@@ -317,12 +317,9 @@ async def test_a_shutdown_cancels_a_reconcile_that_outlasts_the_drain(run, synce
     assert lease.holder == ""
 
 
-async def test_a_claim_that_is_always_refused_is_logged_once(cluster, requests, logs):
-    standby = asyncio.create_task(cluster.leader("absent/lock", **SHORT).__aenter__())
-    await eventually(lambda: len(requests.all("leases", "create")) > 5 and "held up" in logs())
-    standby.cancel()
-    await asyncio.wait([standby])
-    assert logs().count('namespaces "absent" not found') == 1
+async def test_leader_raises_if_its_lease_is_refused_from_the_start(cluster):
+    with pytest.raises(deckwatch.NotFoundError, match='namespaces "absent" not found'):
+        await asyncio.wait_for(cluster.leader("absent/lock", **SHORT).__aenter__(), TIMEOUT)
 
 
 async def test_leader_cancels_its_body_and_raises_not_leader(cluster, lease):

@@ -4,7 +4,9 @@ import asyncio
 
 import pytest
 
+from tests.support.controllers import record, running
 from tests.support.events import names, story, take, take_until
+from tests.support.manifests import configmap
 from tests.support.scripted import (
     PRIVATE,
     Reply,
@@ -131,3 +133,31 @@ async def test_a_watch_that_said_nothing_until_its_end_may_hide_a_restore(script
     await asyncio.sleep(1.2)
     scripted.end_watch()
     await eventually(lambda: len(scripted.requests("list")) == 2)
+
+
+async def test_a_server_error_that_comes_again_in_a_watch_leads_to_a_relist(
+    scripted, scripted_watch
+):
+    scripted.queue("watch", *[error_event(500, "cannot convert the object")] * 2)
+    scripted_watch()
+    await scripted.watched()
+    assert [it.verb for it in scripted.requests("list", "watch")] == [
+        *["list", "watch", "watch"],
+        *["list", "watch"],
+    ]
+
+
+@pytest.mark.parametrize("version", ["", "AbC-xyz"], ids=["empty", "opaque"])
+async def test_a_leader_starts_whatever_a_lists_version_looks_like(
+    scripted, scripted_watch, synced, cluster, configmaps, version
+):
+    listed = [scripted.put("a"), scripted.put("b")]
+    if version:
+        for each in listed:
+            each["metadata"]["resourceVersion"] = each["metadata"]["name"] * 9
+    scripted.queue("list", *[Reply([page(listed, version)])] * 9)
+    configmaps.create(configmap("work"))
+    controller = cluster.controller(await synced()).watches(scripted_watch(), map=lambda it: [])
+    seen = record(controller)
+    async with running(cluster, controller, lease="lock"):
+        await eventually(lambda: seen, timeout=8)

@@ -7,8 +7,9 @@ import pydantic
 import pytest
 
 import deckwatch
+from tests.support.controllers import running
 from tests.support.manifests import widget
-from tests.support.waiting import TIMEOUT
+from tests.support.waiting import TIMEOUT, eventually
 
 
 @dataclass
@@ -35,7 +36,7 @@ def edit(request):
 
 @pytest.fixture
 def admitted(hooks, serve, caller, register, namespace):
-    """Has the real server call `handler` on each creation, and gives that resource."""
+    """Has the real server call `handler` on each write, and gives that resource."""
 
     async def start(handler, group, plural, trial):
         seen = asyncio.Event()
@@ -50,7 +51,7 @@ def admitted(hooks, serve, caller, register, namespace):
 
         await serve(hooks)
         rule = {"apiGroups": [group], "apiVersions": ["v1"], "resources": [plural]}
-        fields = {"rules": [rule | {"operations": ["CREATE"]}], "timeoutSeconds": 30}
+        fields = {"rules": [rule | {"operations": ["CREATE", "UPDATE"]}], "timeoutSeconds": 30}
         register("mutating", {(caller.port, "mutate"): fields})
         resource = serve.cluster.resource(f"{plural}.{group}".rstrip("."), namespace=namespace)
         await asyncio.wait_for(until_called(), TIMEOUT)
@@ -87,3 +88,21 @@ async def test_a_denial_is_shown_whole_but_for_a_secrets_value(admitted):
     with pytest.raises(deckwatch.ForbiddenError) as caught:
         await secrets.create({"metadata": {"name": "db"}, "stringData": {"password": "hunter2"}})
     assert 'labels {"team"} are required, got [a]; … is weak' in str(caught.value)
+
+
+async def test_a_finalizer_that_a_webhook_strips_is_retried_with_backoff_and_a_warning(
+    admitted, serve, widgets, namespace, requests, logs
+):
+    def strip(request):
+        request.object["metadata"].pop("finalizers", None)
+
+    resource = await admitted(strip, "example.com", "widgets", widget("trial"))
+    await resource.create(widget("a"))
+    watch = serve.cluster.watch("widgets.example.com", namespace=namespace)
+    controller = serve.cluster.controller(watch, backoff=60)
+    controller.finalize("example.com/cleanup")(lambda obj, ctx: None)
+    async with running(serve.cluster, controller):
+        await eventually(lambda: "a webhook or an admission policy removes it" in logs())
+        await resource.create(widget("b"))
+        await eventually(lambda: logs().count("cannot store the finalizer") == 2)
+    assert len([it for it in requests.all("widgets", "patch") if it.path.endswith("/a")]) == 1

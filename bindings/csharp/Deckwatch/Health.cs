@@ -2,7 +2,7 @@ using Deckwatch.Internal;
 
 namespace Deckwatch;
 
-/// <summary>Where a watch stands, from best to worst.</summary>
+/// <summary>Where a watch stands.</summary>
 public enum HealthState
 {
     /// <summary>Changes arrive as they happen.</summary>
@@ -15,6 +15,8 @@ public enum HealthState
     Retrying,
     /// <summary>The watch has ended.</summary>
     Closed,
+    /// <summary>Only of a cluster: its watches are current, but a controller has kept a key waiting.</summary>
+    Stalled,
 }
 
 /// <summary>Whether a watch is current, and if not, why.</summary>

@@ -45,6 +45,15 @@ impl Client {
         Ok(self.catalog_where(|_| false).await?.presence(kind))
     }
 
+    /// Whether a CRD defines `kind`, if we may ask. One that serves no version is not in discovery.
+    pub(crate) async fn is_defined(&self, kind: &Kind) -> Option<bool> {
+        let path = format!("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{kind}");
+        match self.fetch(&path, JSON, self.request_timeout).await {
+            Ok(_) => Some(true),
+            Err(error) => (error.kind() == ErrorKind::NotFound).then_some(false),
+        }
+    }
+
     /// A catalog that `suffices`, or else one that is no older than this call.
     pub(super) async fn catalog_where(
         &self,

@@ -1,5 +1,6 @@
 //! One request and its whole reply, sent again only when that is safe.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -10,7 +11,7 @@ use super::{Client, JSON, read};
 use crate::{Error, Result};
 
 /// How often a server that says "later" is asked again.
-pub(crate) const MAX_DEFERRALS: u32 = 10;
+const MAX_DEFERRALS: u32 = 10;
 /// How often a request is tried that met a broken connection.
 const MAX_TRIES: u32 = 3;
 const PAUSE: Duration = Duration::from_millis(100);
@@ -28,33 +29,53 @@ struct Failure {
     uncertain: bool,
 }
 
+/// The tries so far of a request that is safe to repeat.
+#[derive(Default)]
+pub(crate) struct Retries(u32);
+
+impl Retries {
+    /// Waits until the next try, or gives `error` back if there is to be none.
+    pub(crate) async fn after(&mut self, error: Error, has_timed_out: bool) -> Result<()> {
+        self.0 += 1;
+        let wait = match error.retry_after() {
+            _ if !error.retryable() => return Err(error),
+            Some(wait) if self.0 < MAX_DEFERRALS => wait.max(PAUSE),
+            None if self.0 < MAX_TRIES && !has_timed_out && error.status().is_none() => {
+                PAUSE * self.0
+            }
+            _ => return Err(error),
+        };
+        tokio::time::sleep(wait).await;
+        Ok(())
+    }
+}
+
 impl Client {
-    pub(crate) async fn exchange(&self, exchange: &Exchange) -> Result<String> {
-        let reads = exchange.method == Method::GET;
-        let mut tries = 0;
+    /// `is_sent` says at every moment whether the server may have acted on the request.
+    pub(crate) async fn exchange(
+        &self,
+        exchange: &Exchange,
+        is_sent: &AtomicBool,
+    ) -> Result<String> {
+        let mut retries = Retries::default();
         loop {
             self.limiter.admit().await;
-            tries += 1;
+            is_sent.store(true, Ordering::SeqCst);
             let timed_out =
                 || Failure { error: Error::no_answer(self.request_timeout), uncertain: true };
             let attempt = tokio::time::timeout(self.request_timeout, self.attempt(exchange)).await;
-            let patient = attempt.is_ok();
+            let has_timed_out = attempt.is_err();
             let Failure { error, uncertain } = match attempt.unwrap_or_else(|_| Err(timed_out())) {
                 Ok(reply) => return Ok(reply),
                 Err(failure) => failure,
             };
-            if uncertain && !reads {
+            is_sent.store(uncertain, Ordering::SeqCst);
+            if uncertain && exchange.method != Method::GET {
                 return Err(
                     error.advice("the write may have been applied, so read before repeating it")
                 );
             }
-            let wait = match error.retry_after() {
-                _ if !error.retryable() => return Err(error),
-                Some(wait) if tries < MAX_DEFERRALS => wait.max(PAUSE),
-                None if tries < MAX_TRIES && patient && error.status().is_none() => PAUSE * tries,
-                _ => return Err(error),
-            };
-            tokio::time::sleep(wait).await;
+            retries.after(error, has_timed_out).await?;
         }
     }
 

@@ -29,11 +29,11 @@ pub(crate) use self::connection::{
     Body, Connection, crypto_provider, parse_certificate, read_file,
 };
 use self::discovery::Discovery;
-pub(crate) use self::exchange::MAX_DEFERRALS;
+pub(crate) use self::exchange::Retries;
 pub(crate) use self::framing::{Frame, Framer};
 use self::hidden_labels::HiddenLabels;
 pub(crate) use self::kind::{Kind, check_namespace};
-pub(crate) use self::limiter::Limiter;
+pub(crate) use self::limiter::{Bucket, Limiter};
 pub(crate) use self::request::{DEFAULT_MANAGER, Request};
 pub use self::request::{FieldValidation, PatchType, Propagation, RequestOptions, Verb};
 pub(crate) use self::status::error_in_stream;

@@ -3,8 +3,9 @@
 //! A 404 that names no object says only that the path leads nowhere, so it never passes for "gone".
 
 use std::sync::Arc;
+use std::time::Instant;
 
-use super::{Client, Kind, Verb};
+use super::{Client, Kind, Retries, Verb};
 use crate::{Error, ErrorKind, Result};
 
 impl Client {
@@ -30,6 +31,17 @@ impl Client {
     }
 
     async fn discover_for(&self, verb: Verb, name: &str, may_share: bool) -> Result<Arc<Kind>> {
+        let mut retries = Retries::default();
+        loop {
+            let began = Instant::now();
+            match self.discover_once(verb, name, may_share).await {
+                Err(error) => retries.after(error, began.elapsed() >= self.request_timeout).await?,
+                found => return found,
+            }
+        }
+    }
+
+    async fn discover_once(&self, verb: Verb, name: &str, may_share: bool) -> Result<Arc<Kind>> {
         let catalog = self.catalog_where(|it| may_share && it.find(name).is_ok()).await?;
         catalog.find(name).or_else(|error| match catalog.in_another_version(name) {
             _ if error.kind() != ErrorKind::NotFound => Err(error),

@@ -238,7 +238,11 @@ impl Context {
 
     fn remember(&self, request: &Request, child: Object) -> Object {
         if request.options.dry_run != Some(true) {
-            let is_watched = self.0.watches.iter().any(|it| it.selects(&request.kind, &child));
+            let is_watched = self
+                .0
+                .watches
+                .iter()
+                .any(|it| it.holds_kind(&request.kind) && it.selects(&child) == Some(true));
             self.0.children.lock().note(request, &child, is_watched);
         }
         child

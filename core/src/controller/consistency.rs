@@ -1,185 +1,134 @@
-//! Knows when a controller's caches have caught up with what was written.
+//! Tells the scheduler of each write and its answer, and asks the server what it wants to know.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use foldhash::{HashMap, HashSet};
-use parking_lot::Mutex;
-
-use super::Watched;
-use crate::client::Kind;
-use crate::object::{Object, is_older};
-use crate::runtime::until;
+use super::scheduler::{Answer, Listing, Lookup, Write, split};
+use super::{Context, Shift, Watched};
+use crate::client::{Request, Verb};
+use crate::object::Object;
 use crate::selector::Query;
-use crate::store::View;
 use crate::{Result, json};
 
-/// Stands for the key of an object that the server may have made, under a name of its choice.
-pub(super) const UNNAMED: &str = "";
-
-/// What is known of an object after a write to it.
-#[derive(Clone)]
-pub(super) enum Fate {
-    /// The write may or may not have been applied, so the server must be asked.
-    Unknown,
-    Stored(Object),
-    Gone {
-        uid: String,
-    },
+/// A write on its way. Dropping it tells the scheduler what is known, even of one that is cancelled.
+pub(super) struct Pending<'a> {
+    context: &'a Context,
+    request: &'a Request,
+    write: Write,
+    /// Whether the server may have acted on it.
+    pub is_sent: AtomicBool,
+    answer: Option<Answer>,
 }
 
-impl Fate {
-    /// From the server's answer to a write: the object, or a `Status` that names what was deleted.
-    pub(super) fn of(reply: Option<&Object>, text: &str) -> Self {
-        let Some(object) = reply else {
-            let uid = json::string_at(text, &["details", "uid"]);
-            return uid.map_or(Self::Unknown, |uid| Self::Gone { uid: uid.into() });
+impl<'a> Pending<'a> {
+    /// `None` if no cache of the controller's can change by it.
+    pub(super) fn begin(context: &'a Context, request: &'a Request) -> Option<Self> {
+        let in_namespace = || request.namespace.as_ref().map(|it| format!("{it}/"));
+        let target = request.key().or_else(in_namespace).unwrap_or_default();
+        let covers = |watch: &Watched| {
+            watch.holds_kind(&request.kind)
+                && watch.query_for(request.namespace.as_deref()).is_some()
         };
-        // The write that removes the last finalizer is answered as if the object were still there.
-        let is_gone = object.is_terminating()
-            && object.metadata::<Vec<String>>("finalizers").is_none_or(|it| it.is_empty());
-        if is_gone { Self::Unknown } else { Self::Stored(object.outline()) }
-    }
-}
-
-#[derive(Clone)]
-pub(super) struct Written {
-    pub kind: Arc<Kind>,
-    pub key: String,
-    pub fate: Fate,
-}
-
-/// The writes of each key's last reconcile.
-#[derive(Default)]
-pub(crate) struct Ledger(Mutex<HashMap<Arc<str>, Vec<Written>>>);
-
-impl Ledger {
-    /// Adds a write, in place of the one unanswered write to the key that it `answers`. Earlier
-    /// answers stay: an object that entered a selector and left it must be seen to do both.
-    pub(super) fn record(&self, key: &Arc<str>, written: Written, answers: Option<&str>) {
-        let mut ledger = self.0.lock();
-        let writes = ledger.entry(key.clone()).or_default();
-        let is_answered = |it: &Written| {
-            matches!(it.fate, Fate::Unknown) && it.kind == written.kind && Some(&*it.key) == answers
-        };
-        writes.iter().rposition(is_answered).map(|at| writes.remove(at));
-        writes.push(written);
-    }
-
-    /// Whether the caches show all that was written for `key`, which is then forgotten.
-    pub(super) fn settle(&self, key: &str, watches: &[Watched]) -> bool {
-        let mut ledger = self.0.lock();
-        let is_shown = |it| watches.iter().all(|watch| shows(watch, it) == Some(true));
-        let settled = ledger.get(key).is_none_or(|writes| writes.iter().all(is_shown));
-        if settled {
-            ledger.remove(key);
-        }
-        settled
-    }
-
-    /// Waits until they do. Whatever is left when this is dropped is put to the server next time,
-    /// as a restored etcd may never reach the versions that were written.
-    pub(super) async fn await_writes(&self, key: &str, watches: &[Watched]) -> Result<()> {
-        let unknown = |it: &mut Written| Written {
-            fate: std::mem::replace(&mut it.fate, Fate::Unknown),
-            ..it.clone()
-        };
-        let writes: Vec<_> =
-            self.0.lock().get_mut(key).into_iter().flatten().map(unknown).collect();
-        for written in &writes {
-            for watch in watches {
-                let verdict = || Some(shows(watch, written)).filter(|shown| *shown != Some(false));
-                if until(&watch.view.advanced, verdict).await.is_none() {
-                    catch_up(watch, Some(&*written.key).filter(|key| *key != UNNAMED)).await?;
-                }
-            }
-        }
-        self.0.lock().remove(key);
-        Ok(())
-    }
-}
-
-fn split(key: &str) -> (Option<&str>, &str) {
-    key.split_once('/').map_or((None, key), |(namespace, name)| (Some(namespace), name))
-}
-
-/// The queries of the parts of `watch` that cover `namespace`, or of all parts.
-fn parts(watch: &Watched, kind: &Kind, namespace: Option<&str>) -> Vec<Query> {
-    let mut queries = watch.locator.as_ref().map(|it| it.queries(kind)).unwrap_or_default();
-    queries.retain(|it| {
-        namespace.is_none() || it.namespace.is_none() || it.namespace.as_deref() == namespace
-    });
-    queries
-}
-
-/// Whether the cache is no older than a write; `None` if only the server can tell.
-fn shows(watch: &Watched, Written { kind, key, fate }: &Written) -> Option<bool> {
-    let (namespace, _) = split(key);
-    let ours = watch.kind().filter(|it| it.is_stored_as(kind));
-    let Some(query) = ours.and_then(|kind| parts(watch, &kind, namespace).pop()) else {
-        return Some(true);
-    };
-    let cached = watch.view.get(key).ok().flatten();
-    match (fate, cached) {
-        (Fate::Unknown, _) => None,
-        (Fate::Gone { uid }, cached) => Some(cached.is_none_or(|it| it.uid() != uid)),
-        (Fate::Stored(object), Some(cached)) => {
-            Some(!is_older(cached.resource_version(), object.resource_version()))
-        }
-        (Fate::Stored(object), None)
-            if !query.admits(object) || !watch.locator.as_ref()?.keeps(object) =>
+        let watches = context.0.watches.iter().enumerate().filter(|(_, watch)| covers(watch));
+        let watches = watches.map(|(at, watch)| (at, watch.view.get(&target).ok().flatten()));
+        let watches: Vec<_> = watches.collect();
+        if watches.is_empty() || request.verb == Verb::Get || request.options.dry_run == Some(true)
         {
-            Some(true)
+            return None;
         }
-        (Fate::Stored(object), None) => {
-            let reached = watch.view.has_reached(namespace, object.resource_version());
-            (reached || query.fields.is_local()).then_some(reached)
-        }
+        let write = Write {
+            owner: context.0.key.clone(),
+            target,
+            watches,
+            manager: request.options.field_manager.as_deref().unwrap_or_default().into(),
+            is_status: request.options.subresource.as_deref() == Some("status"),
+        };
+        context.0.engine.consult(|it, _, _| it.handle_write(&write));
+        Some(Self { context, request, write, is_sent: false.into(), answer: None })
+    }
+
+    /// Takes the reply's text, and the object in it.
+    pub(super) fn end(mut self, reply: &Result<(String, Option<Object>)>) {
+        let Request { verb, options, .. } = self.request;
+        let deleted = |uid: &str| Answer::Deleted { uid: uid.to_owned(), last_state: None };
+        self.answer = match (reply, options.subresource.as_deref()) {
+            (Ok((_, Some(object))), None | Some("status")) => {
+                Some(Answer::of_object(object.clone(), *verb == Verb::Delete))
+            }
+            (Ok((status, None)), None) => {
+                let uid = json::string_at(status, &["details", "uid"]);
+                Some(uid.map_or(Answer::Absent, |uid| deleted(&uid)))
+            }
+            (Ok(_), Some("eviction")) => Some(Answer::Evicted),
+            (Err(error), None) if error.is_absence() => Some(Answer::Absent),
+            _ => None,
+        };
     }
 }
 
-/// Waits until `watch` is no older than the server is now, for one key or for all.
-///
-/// A quiet watch never hears of the server's latest version. So this lists what the watch selects,
-/// and waits for the newest of those objects to arrive and for any others to leave.
-pub(super) async fn catch_up(watch: &Watched, key: Option<&str>) -> Result<()> {
-    let (Some(locator), Some(kind)) = (&watch.locator, watch.kind()) else { return Ok(()) };
-    let (namespace, name) = key.map(split).unzip();
-    for mut query in parts(watch, &kind, namespace.flatten()) {
-        query.namespace = query.namespace.or(namespace.flatten().map(String::from));
-        query.fields = name.into_iter().fold(query.fields, |fields, name| fields.and_name(name));
-        let mut source = locator.registry.source(&kind, query.clone());
+impl Drop for Pending<'_> {
+    fn drop(&mut self) {
+        let is_sent = self.is_sent.load(Ordering::SeqCst);
+        let answer =
+            self.answer.take().unwrap_or(if is_sent { Answer::Unknown } else { Answer::Unchanged });
+        let (scope, answered) = (&self.context.0, (&self.write, &answer));
+        let selects = |watch: usize, object: &Object| scope.watches[watch].selects(object);
+        scope.engine.schedule(|it, queue, now| it.handle_answer(queue, answered, selects, now));
+    }
+}
+
+impl Shift {
+    pub(super) async fn look_up(&self, lookup: Lookup) {
+        let listing = self.watches[lookup.watch].list(&lookup.target).await;
+        self.engine.schedule(|it, _, now| it.handle_listing(lookup, listing, now));
+    }
+}
+
+impl Watched {
+    /// The targets that make up all that it selects.
+    pub(super) fn parts(&self) -> Vec<String> {
+        let queries = self.locator.as_ref().zip(self.kind()).map(|(it, kind)| it.queries(&kind));
+        let target = |query: Query| query.namespace.map(|it| it + "/").unwrap_or_default();
+        queries.into_iter().flatten().map(target).collect()
+    }
+
+    /// What it selects in `namespace`, if anything.
+    fn query_for(&self, namespace: Option<&str>) -> Option<Query> {
+        let wanted = &self.locator.as_ref()?.wanted;
+        let is_covered =
+            |name| wanted.namespaces.is_empty() || wanted.namespaces.iter().any(|it| it == name);
+        let query = || Query { namespace: namespace.map(String::from), ..wanted.selectors.clone() };
+        namespace.is_none_or(is_covered).then(query)
+    }
+
+    /// Whether it gets `object`, if that can be told without the server.
+    pub(super) fn selects(&self, object: &Object) -> Option<bool> {
+        let query = self.query_for(object.namespace()).filter(|it| it.admits(object));
+        match query.filter(|_| self.locator.as_ref().is_some_and(|it| it.keeps(object))) {
+            Some(query) => query.fields.is_local().then_some(true),
+            None => Some(false),
+        }
+    }
+
+    /// A quiet watch never hears of the server's latest version, so this lists what it selects.
+    async fn list(&self, target: &str) -> Result<Option<Listing>> {
+        let (namespace, name) = split(target);
+        let (Some(locator), Some(kind), Some(mut query)) =
+            (&self.locator, self.kind(), self.query_for(namespace))
+        else {
+            return Ok(None);
+        };
+        if !name.is_empty() {
+            query.fields = query.fields.and_name(name);
+        }
+        let mut source = locator.registry.source(&kind, query);
         source.metadata_only = true;
-        let listing = source.list_once(|it| {
+        let listed = source.list_once(|it| {
             locator.keeps(&it).then(|| (it.key().to_owned(), it.resource_version().to_owned()))
         });
-        if let Some((listed, version)) = listing.await? {
-            let listed = listed.into_iter().flatten().collect();
-            await_listing(&watch.view, (query.namespace.as_deref(), key), listed, &version).await?;
-        }
+        let listing = |(objects, version): (Vec<_>, _)| Listing {
+            objects: objects.into_iter().flatten().collect(),
+            version,
+        };
+        Ok(listed.await?.map(listing))
     }
-    Ok(())
-}
-
-async fn await_listing(
-    view: &View,
-    (namespace, key): (Option<&str>, Option<&str>),
-    listed: Vec<(String, String)>,
-    version: &str,
-) -> Result<()> {
-    if let Some((_, newest)) = listed.iter().max_by_key(|(_, version)| (version.len(), version)) {
-        until(&view.advanced, || view.has_reached(namespace, newest).then_some(())).await;
-    }
-    let listed: HashSet<_> = listed.iter().map(|(key, _)| key.as_str()).collect();
-    let mut leftover = match key {
-        Some(key) => view.get(key)?.into_iter().collect(),
-        None => view.list(namespace, &crate::selector::Selector::default())?,
-    };
-    leftover.retain(|it| !listed.contains(it.key()));
-    until(&view.advanced, || {
-        let is_stale = |it: Object| !is_older(version, it.resource_version());
-        leftover.retain(|it| view.get(it.key()).ok().flatten().is_some_and(is_stale));
-        leftover.is_empty().then_some(())
-    })
-    .await;
-    Ok(())
 }

@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::address::Address;
 use super::children::Children;
+use super::correlator::Note;
 use super::{Engine, EventLevel, Watched};
 use crate::client::{Kind, RequestOptions, Verb};
 use crate::object::Object;
@@ -163,8 +164,9 @@ impl Context {
     ///
     /// A failure is logged and is no error, unless this replica no longer leads.
     pub async fn event(&self, reason: &str, message: &str, level: EventLevel) -> Result<()> {
-        let (this, note) = (self.clone(), (level, reason.to_owned(), message.to_owned()));
-        let recorded = self.fenced(async move { this.0.engine.recorder.record(&this, note).await });
+        let (this, note) =
+            (self.clone(), Note { level, reason: reason.into(), message: message.into() });
+        let recorded = self.fenced(async move { this.record(note).await });
         match recorded.await {
             Err(error) if error.kind() == ErrorKind::NotLeader => return Err(error),
             Err(error) => tracing::warn!("{self} recorded no {reason} event: {error}"),

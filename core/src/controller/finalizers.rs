@@ -1,6 +1,4 @@
 //! Adds and removes a controller's finalizers, and nobody else's.
-//!
-//! Every step is one conditional write, so a crash at any point only repeats a step.
 
 use serde_json::json;
 
@@ -16,49 +14,52 @@ pub(super) fn of(object: &Object) -> Vec<String> {
     object.metadata("finalizers").unwrap_or_default()
 }
 
-/// Stores the names and the labels, if the object is still as it was read. Says whether it was.
+/// Stores the names and the labels, if the object is still as it was read.
 pub(super) async fn add(
     context: &Context,
-    missing: Vec<String>,
+    missing: &[&str],
     labels: Vec<(String, String)>,
-) -> Result<bool> {
+) -> Result<Object> {
     let object = &context.0.primary;
     let mut metadata = json!({ "resourceVersion": object.resource_version() });
     if !missing.is_empty() {
-        metadata["finalizers"] = [of(object), missing].concat().into();
+        let added = missing.iter().map(ToString::to_string);
+        metadata["finalizers"] = of(object).into_iter().chain(added).collect();
     }
     for (key, value) in labels {
         metadata["labels"][key] = value.into();
     }
-    match patch(context, json!({ "metadata": metadata }), PatchType::Merge).await {
-        Err(error) if error.kind() == ErrorKind::Conflict || error.is_absence() => Ok(false),
-        outcome => outcome.map(|_| true),
-    }
+    Object::expected(patch(context, json!({ "metadata": metadata }), PatchType::Merge).await?)
 }
 
 /// The condition is its place in the list and not the version, which the handler may have changed.
-pub(super) async fn remove(context: &Context, name: &str) -> Result<()> {
-    let mut object = Some(context.0.primary.clone());
+///
+/// The result is the object as it is stored now, unless it is gone.
+pub(super) async fn remove(context: &Context, name: &str) -> Result<Option<Object>> {
+    let mut object = context.0.primary.clone();
     let mut tries = 1..REMOVALS;
-    while let Some(at) = object.and_then(|it| of(&it).iter().position(|it| it == name)) {
+    while let Some(at) = of(&object).iter().position(|it| it == name) {
         let path = format!("/metadata/finalizers/{at}");
         let steps = json!([
             { "op": "test", "path": path, "value": name },
             { "op": "remove", "path": path },
         ]);
-        let outcome = match patch(context, steps, PatchType::Json).await {
+        let mut outcome = patch(context, steps, PatchType::Json).await;
+        let has_moved = outcome.as_ref().is_err_and(|it| it.kind() == ErrorKind::Invalid);
+        let goes_on = has_moved && tries.next().is_some();
+        if goes_on {
             // An empty patch reads the object with no right but the one already in use.
-            Err(error) if error.kind() == ErrorKind::Invalid && tries.next().is_some() => {
-                patch(context, json!({}), PatchType::Merge).await
-            }
-            outcome => outcome.map(|_| None),
-        };
+            outcome = patch(context, json!({}), PatchType::Merge).await;
+        }
         object = match outcome {
-            Err(error) if error.is_absence() => None,
-            outcome => outcome?,
+            Err(error) if error.is_absence() => return Ok(None),
+            outcome => Object::expected(outcome?)?,
         };
+        if !goes_on {
+            break;
+        }
     }
-    Ok(())
+    Ok(Some(object))
 }
 
 async fn patch(

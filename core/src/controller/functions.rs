@@ -73,11 +73,9 @@ impl Filter {
         Self(Arc::new(move |events| ready(events.iter().map(&passes).collect()).boxed()))
     }
 
-    /// The events that pass. One that got no verdict does, since extra work is the lesser harm.
-    pub(crate) async fn apply(&self, mut events: Vec<Event>) -> Vec<Event> {
-        let mut verdicts = self.0(events.clone()).await.into_iter();
-        events.retain(|_| verdicts.next().unwrap_or(true));
-        events
+    /// Whether each event passes. One that got no verdict does, since extra work is the lesser harm.
+    pub(crate) async fn verdicts(&self, events: Vec<Event>) -> impl Iterator<Item = bool> + use<> {
+        self.0(events).await.into_iter().chain(std::iter::repeat(true))
     }
 }
 

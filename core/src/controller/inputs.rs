@@ -4,7 +4,6 @@ use serde::Deserialize;
 
 use super::{Filter, Mapper, Watched, owners};
 use crate::object::Object;
-use crate::queue::Priority;
 use crate::store::{Event, EventKind};
 use crate::{Error, Result};
 
@@ -54,32 +53,32 @@ pub(crate) struct Input {
 }
 
 impl Input {
-    /// Both states of a modified object are mapped, so that a key which it leaves hears too.
+    /// The keys that each event leads to, each once. Both states of a modified object are mapped, so
+    /// that a key which it leaves hears too.
     pub(super) async fn keys(
         &self,
-        mut events: Vec<Event>,
+        events: &[Event],
         primary: &Watched,
         finalizes: bool,
-    ) -> Result<Vec<(String, Priority)>> {
-        events.retain(|event| self.trigger.passes(event));
-        // No filter may leave a finalizer in place, or the records of a deleted key.
-        let due = |event: &mut Event| {
-            let terminating = finalizes && event.object().is_some_and(Object::is_terminating);
-            self.relation.is_none() && (terminating || event.kind() == EventKind::Deleted)
-        };
+    ) -> Result<Vec<Vec<String>>> {
+        let mut passing: Vec<_> =
+            (0..events.len()).filter(|at| self.trigger.passes(&events[*at])).collect();
         if let Some(when) = &self.when {
-            let unfiltered: Vec<_> = events.extract_if(.., due).collect();
-            events = [when.apply(events).await, unfiltered].concat();
+            // No filter may leave a finalizer in place, or the records of a deleted key.
+            let is_exempt = |at: &usize| {
+                let terminating =
+                    finalizes && events[*at].object().is_some_and(Object::is_terminating);
+                self.relation.is_none() && (terminating || events[*at].kind() == EventKind::Deleted)
+            };
+            let asked = passing.iter().filter(|at| !is_exempt(at)).map(|at| events[*at].clone());
+            let mut verdicts = when.verdicts(asked.collect()).await;
+            passing.retain(|at| is_exempt(at) || verdicts.next() == Some(true));
         }
-        let states = events.iter().flat_map(|event| {
-            let old = event.old().filter(|_| self.relation.is_some());
-            event
-                .object()
-                .into_iter()
-                .chain(old)
-                .map(|object| (object.clone(), Priority::of(event)))
+        let states = passing.into_iter().flat_map(|at| {
+            let old = events[at].old().filter(|_| self.relation.is_some());
+            events[at].object().into_iter().chain(old).map(move |object| (object.clone(), at))
         });
-        let (objects, priorities): (Vec<_>, Vec<_>) = states.unzip();
+        let (objects, origins): (Vec<_>, Vec<_>) = states.unzip();
         let keys: Vec<Vec<String>> = match &self.relation {
             None => objects.iter().map(|object| vec![object.key().to_owned()]).collect(),
             Some(Relation::Owned) => {
@@ -101,10 +100,13 @@ impl Input {
                 mapper.0(objects.clone()).await.into_iter().zip(&objects).map(qualify).collect()
             }
         };
-        let each = keys.into_iter().zip(priorities);
-        Ok(each
-            .flat_map(|(keys, priority)| keys.into_iter().map(move |key| (key, priority)))
-            .collect())
+        let mut by_event = vec![Vec::new(); events.len()];
+        for (keys, at) in keys.into_iter().zip(origins) {
+            by_event[at].extend(keys);
+            by_event[at].sort_unstable();
+            by_event[at].dedup();
+        }
+        Ok(by_event)
     }
 }
 
@@ -117,10 +119,11 @@ fn qualified(key: String, namespace: Option<&str>) -> String {
 }
 
 fn indexed(primary: &Watched, index: &str, object: &Object) -> Result<Vec<String>> {
-    let mut found = primary.view.lookup(index, object.name())?;
+    let namespace = object.namespace().filter(|_| primary.kind().is_some_and(|it| it.namespaced));
+    let prefix = namespace.map(|it| format!("{it}/")).unwrap_or_default();
+    let mut found = primary.view.lookup(index, object.name(), &prefix)?;
     if object.namespace().is_some() {
-        found.retain(|it| it.namespace().is_none() || it.namespace() == object.namespace());
-        found.extend(primary.view.lookup(index, object.key())?);
+        found.extend(primary.view.lookup(index, object.key(), "")?);
     }
     Ok(found.iter().map(|it| it.key().to_owned()).collect())
 }

@@ -6,24 +6,29 @@ mod children;
 mod claims;
 mod consistency;
 mod context;
+mod correlator;
 mod finalizers;
 mod functions;
 mod inputs;
+pub(crate) mod lifecycle;
 mod managers;
 mod owners;
 mod recorder;
+pub(crate) mod scheduler;
 mod shift;
 mod status;
 mod strays;
 mod tap;
 mod territory;
+mod turn;
 mod writes;
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
+use tokio::task::JoinSet;
 
 pub(crate) use self::claims::{Claims, label_of};
 pub use self::context::Context;
@@ -32,11 +37,13 @@ pub(crate) use self::inputs::Input;
 pub use self::inputs::{Relation, Trigger};
 pub(crate) use self::managers::Managers;
 pub use self::recorder::EventLevel;
+use self::scheduler::Scheduler;
 pub(crate) use self::shift::Shift;
 pub(crate) use self::tap::{Tap, Watched};
 pub(crate) use self::territory::Territory;
 use crate::client::Client;
-use crate::queue::SharedQueue;
+use crate::queue::{SharedQueue, WorkQueue};
+use crate::runtime::until;
 
 /// What a controller is told before it runs.
 #[derive(Clone, Default)]
@@ -62,11 +69,52 @@ pub(crate) struct Engine {
     pub managers: Managers,
     pub client: Arc<Client>,
     pub queue: Arc<SharedQueue>,
-    pub workers: usize,
     pub timeout: Option<Duration>,
     pub resync: Option<Duration>,
     pub setup: Mutex<Setup>,
-    pub recorder: recorder::Recorder,
+    pub correlator: Mutex<correlator::Correlator>,
     pub children: Mutex<HashMap<Arc<str>, children::Children>>,
-    pub ledger: consistency::Ledger,
+    /// It is locked before the queue.
+    pub scheduler: Mutex<Scheduler>,
+    /// The running reconciles. One may outlive its term, but not its run.
+    pub turns: Mutex<JoinSet<()>>,
+}
+
+impl Engine {
+    pub(crate) fn consult<T>(
+        &self,
+        ask: impl FnOnce(&mut Scheduler, &mut WorkQueue, Instant) -> T,
+    ) -> T {
+        let mut scheduler = self.scheduler.lock();
+        self.queue.with(|queue, now| ask(&mut scheduler, queue, now))
+    }
+
+    /// As [`Self::consult`], for a change that may give the scheduler something to do.
+    pub(crate) fn schedule<T>(
+        &self,
+        change: impl FnOnce(&mut Scheduler, &mut WorkQueue, Instant) -> T,
+    ) -> T {
+        let result = self.consult(change);
+        self.queue.changed.notify_waiters();
+        result
+    }
+
+    /// Gives up whatever a run has left, even one that was cut short.
+    pub(crate) fn end_run(&self) {
+        self.setup.lock().claims = Arc::default();
+        self.schedule(|it, _, _| it.handle_abort());
+        drop(std::mem::take(&mut *self.turns.lock()));
+    }
+
+    /// Waits while handlers of earlier terms take up every worker.
+    pub(crate) async fn await_free_worker(&self) {
+        let is_free = || self.consult(|it, _, _| it.has_free_worker());
+        if !is_free() {
+            tracing::warn!(
+                "controller {:?} has no worker until a cancelled handler ends, so this replica stands aside",
+                self.name
+            );
+        }
+        until(&self.queue.changed, || is_free().then_some(())).await;
+    }
 }

@@ -1,6 +1,7 @@
 //! Follows the objects that have left the selector with a finalizer of ours.
 
 use std::convert::Infallible;
+use std::sync::Arc;
 
 use super::claims::{CleanUp, label_of};
 use super::{Shift, Tap, finalizers};
@@ -50,7 +51,8 @@ impl Shift {
 
     /// Finds the objects that were finalized with no claim, as they are without a selector and in
     /// format 1, and that lie outside the selector now.
-    pub(super) async fn find_unclaimed(&self) {
+    pub(super) async fn find_unclaimed(&self, starting: Arc<String>) {
+        let mut starting = Some(starting);
         let primary = &self.watches[0];
         let (Some(locator), Some(kind)) = (&primary.locator, primary.kind()) else { return };
         let mut backoff = Backoff::new(fastrand::u64(..));
@@ -62,8 +64,6 @@ impl Shift {
             let mut source = locator.registry.source(&kind, query);
             source.metadata_only = true;
             let listing = loop {
-                let _busy =
-                    self.engine.queue.runtime.activity.track(format!("{kind} are being listed"));
                 match source.list_once(|it| self.may_be_stray(&it).then(|| it.outline())).await {
                     Ok(listing) => break listing.map(|(objects, _)| objects).unwrap_or_default(),
                     Err(error) => tracing::warn!(
@@ -71,7 +71,7 @@ impl Shift {
                         self.engine.name
                     ),
                 }
-                drop(_busy);
+                drop(starting.take());
                 tokio::time::sleep(backoff.after_failure()).await;
             };
             let found = listing.into_iter().flatten().map(|it| (it.key().to_owned(), (it, false)));
@@ -103,7 +103,7 @@ impl Shift {
         self.engine.queue.add_all(strays.into_iter().map(|key| (key, Priority::Change, None)));
     }
 
-    fn is_selected(&self, key: &str) -> bool {
+    pub(super) fn is_selected(&self, key: &str) -> bool {
         self.watches[0].view.get(key).is_ok_and(|it| it.is_some())
     }
 

@@ -39,16 +39,6 @@ impl Watched {
         self.kind().is_some_and(|it| it.is_stored_as(kind))
     }
 
-    /// Whether it is sure to get `object`.
-    pub(super) fn selects(&self, kind: &Kind, object: &Object) -> bool {
-        let admits = |query: &Query| query.fields.is_local() && query.admits(object);
-        self.holds_kind(kind)
-            && self
-                .locator
-                .as_ref()
-                .is_some_and(|it| it.keeps(object) && it.queries(kind).iter().any(admits))
-    }
-
     /// The server's object of this key, whether or not the watch selects it, by the right to list.
     pub(super) async fn fetch(&self, key: &str, metadata_only: bool) -> Result<Option<Object>> {
         let (Some(locator), Some(kind)) = (&self.locator, self.kind()) else { return Ok(None) };
@@ -57,13 +47,10 @@ impl Watched {
         Ok(source.list_once(|object| object).await?.and_then(|(mut objects, _)| objects.pop()))
     }
 
-    /// Waits for the first sync. It fails only if waiting cannot help.
+    /// Waits for the first sync. It fails if waiting alone cannot help, as after a refusal.
     pub(crate) async fn synced(&self) -> Result<()> {
-        let view = &self.view;
-        until(&view.status_changed, || {
-            view.mistake().map(Err).or(view.is_synced().then_some(Ok(())))
-        })
-        .await
+        let outcome = || self.view.sync_outcome().map(|it| it.then_some(())).transpose();
+        until(&self.view.status_changed, outcome).await
     }
 }
 

@@ -7,12 +7,12 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use crate::instruments::Instruments;
 use crate::object::Object;
-use crate::runtime::Fence;
+use crate::runtime::{Fence, STUCK};
 use crate::selector::ShardBy;
 
 const FIRST_WARNING: Duration = Duration::from_secs(2);
-const LATER_WARNINGS: Duration = Duration::from_secs(60);
 
 /// The right to reconcile one object. Its shard is not given up until this is dropped.
 #[derive(Clone)]
@@ -57,7 +57,12 @@ impl Territory {
 
     /// Begins no more reconciles in `shard`. The future ends with the last of the running ones,
     /// which are cancelled after `patience`.
-    pub(crate) fn drain(&self, shard: u32, patience: Duration) -> impl Future<Output = ()> + use<> {
+    pub(crate) fn drain(
+        &self,
+        shard: u32,
+        patience: Duration,
+        instruments: Arc<Instruments>,
+    ) -> impl Future<Output = ()> + use<> {
         let closed = self.open.lock().remove(&shard);
         let closed = closed.map(|(permit, idle)| (permit.fence, permit.eviction, idle));
         async move {
@@ -66,12 +71,15 @@ impl Territory {
             // A context may outlive its handler.
             fence.shut();
             eviction.cancel();
-            let mut patience = FIRST_WARNING;
-            while tokio::time::timeout(patience, idle.cancelled()).await.is_err() {
-                tracing::warn!(
-                    "no replica can work on shard {shard} until a cancelled reconcile in it ends"
-                );
-                patience = LATER_WARNINGS;
+            let cause = format!(
+                "no replica can work on shard {shard} until a cancelled reconcile in it ends"
+            );
+            if tokio::time::timeout(FIRST_WARNING, idle.cancelled()).await.is_err() {
+                tracing::warn!("{cause}");
+            }
+            if tokio::time::timeout(STUCK, idle.cancelled()).await.is_err() {
+                let _alert = instruments.liveness.raise(cause);
+                idle.cancelled().await;
             }
         }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use super::address::Address;
-use super::consistency::{Fate, UNNAMED, Written};
+use super::consistency::Pending;
 use super::context::Scope;
 use super::{Context, claims, owners};
 use crate::client::{Kind, PatchType, Request, RequestOptions, Verb};
@@ -167,31 +167,21 @@ impl Context {
 
     /// Sends it as it is, and notes what the caches must show before the next reconcile.
     pub(super) async fn write(&self, request: &Request) -> Result<Option<Object>> {
-        let Scope { engine, key: primary, .. } = &*self.0;
-        let lasts = request.verb != Verb::Get && request.options.dry_run != Some(true);
-        let sent_as = request.key().unwrap_or_else(|| UNNAMED.into());
-        let written =
-            |key: &str, fate| Written { kind: request.kind.clone(), key: key.into(), fate };
-        // First, in case this is cancelled on its way. A refusal, too, suggests a stale cache.
-        if lasts {
-            engine.ledger.record(primary, written(&sent_as, Fate::Unknown), None);
-        }
-        let text = request.reply(&engine.client).await?;
-        let reply = request.object_in(text.clone())?;
-        // A deletion may be answered with the object as it was before.
-        if lasts && request.is_on_the_object() && !(request.verb == Verb::Delete && reply.is_some())
+        let pending = Pending::begin(self, request);
+        let is_sent = pending.as_ref().map(|it| &it.is_sent);
+        let reply = request.reply_noting(&self.0.engine.client, is_sent).await;
+        let reply = reply.and_then(|text| Ok((text.clone(), request.object_in(text)?)));
+        pending.into_iter().for_each(|it| it.end(&reply));
+        let (_, object) = reply?;
+        let is_stored = !matches!(request.verb, Verb::Get | Verb::Delete)
+            && request.options.dry_run != Some(true)
+            && request.is_on_the_object();
+        if let Some(primary) =
+            object.as_ref().filter(|it| is_stored && it.uid() == self.0.primary.uid())
         {
-            let key = reply.as_ref().map_or(&*sent_as, Object::key);
-            engine.ledger.record(
-                primary,
-                written(key, Fate::of(reply.as_ref(), &text)),
-                Some(&sent_as),
-            );
-            if let Some(primary) = reply.as_ref().filter(|it| it.uid() == self.0.primary.uid()) {
-                *self.0.latest.lock() = primary.clone();
-            }
+            *self.0.latest.lock() = primary.clone();
         }
-        Ok(reply)
+        Ok(object)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::{Fuse, FusedFuture};
@@ -11,12 +11,12 @@ use prometheus::Gauge;
 use super::campaign::{Campaign, RELEASE_WITHIN, Troubles};
 use super::elector::{Ask, Elector, Record, Standing};
 use super::shards::{mismatch, shards_named_in};
-use crate::runtime::{Fence, Runtime, Task};
+use crate::runtime::{Fence, Task, lease_clock};
 use crate::{Error, ErrorKind, Result};
 
 /// This replica's part in the elections for one Lease.
 pub(crate) struct Candidate {
-    campaign: Campaign,
+    pub campaign: Campaign,
     has_claimed: AtomicBool,
     refusal: OnceLock<Error>,
     gauge: Gauge,
@@ -44,13 +44,13 @@ impl Candidate {
         Arc::new(Self { campaign, has_claimed: false.into(), refusal: OnceLock::new(), gauge })
     }
 
-    /// Why it cannot stand at all: live replicas use the Lease for shards.
+    /// Why it cannot stand at all: the server refuses the Lease, or live replicas use it for shards.
     pub(crate) fn refusal(&self) -> Option<Error> {
         self.refusal.get().cloned()
     }
 
-    pub(crate) fn stand(self: &Arc<Self>, runtime: &Runtime) -> Term {
-        let fence = Fence::default();
+    pub(crate) fn stand(self: &Arc<Self>) -> Term {
+        let (fence, runtime) = (Fence::default(), &self.campaign.runtime);
         let undecided = runtime.activity.track(format!("{self} is being contested"));
         let campaign = runtime.spawn(self.clone().campaign(fence.clone(), Some(undecided)));
         Term { fence, candidate: self.clone(), _campaign: campaign }
@@ -59,9 +59,10 @@ impl Candidate {
     async fn campaign(self: Arc<Self>, fence: Fence, mut undecided: Option<Arc<String>>) {
         let Campaign { lease, identity, timing, .. } = &self.campaign;
         let mut elector =
-            Elector::new(identity.clone(), *timing, fastrand::u64(..), Instant::now());
+            Elector::new(identity.clone(), *timing, fastrand::u64(..), lease_clock::now());
         let (mut attempt, mut answer) = (0, Fuse::terminated());
         let (mut trouble, mut answered, mut sharded) = (Troubles::default(), false, None);
+        let mut last_stamp = None;
         loop {
             match elector.standing() {
                 Standing::Waiting => {}
@@ -70,6 +71,7 @@ impl Candidate {
                         tracing::info!("{identity} leads {self}");
                     }
                     self.gauge.set(1.0);
+                    self.campaign.has_begun.store(true, Ordering::Relaxed);
                     fence.open_until(until);
                 }
                 Standing::Lost => break,
@@ -89,7 +91,7 @@ impl Candidate {
             tokio::select! {
                 // Time comes first, so that a replica that was frozen sends nothing stale.
                 biased;
-                () = tokio::time::sleep_until(elector.deadline().into()) => elector.handle_timeout(Instant::now()),
+                () = lease_clock::sleep_until(elector.deadline()) => elector.handle_timeout(lease_clock::now()),
                 reply = &mut answer, if !answer.is_terminated() => {
                     match &reply {
                         Ok(Some(it)) if shards_named_in(&it.holder).is_some() => {
@@ -98,11 +100,20 @@ impl Candidate {
                                 return fence.shut();
                             }
                         }
-                        Ok(_) => answered = true,
+                        Ok(record) => {
+                            let stamp = record.as_ref().map(|it| it.stamp.clone());
+                            let is_renewed = last_stamp.replace(stamp.clone()).is_some_and(|before| before != stamp);
+                            self.campaign.has_begun.fetch_or(is_renewed, Ordering::Relaxed);
+                            answered = true;
+                        }
+                        Err(error) if let Some(refusal) = self.campaign.refusal(error) => {
+                            _ = self.refusal.set(refusal);
+                            return fence.shut();
+                        }
                         Err(error) if error.kind() == ErrorKind::Conflict => {}
                         Err(error) => trouble.note(lease, error.clone()),
                     }
-                    elector.handle(attempt, reply, Instant::now());
+                    elector.handle(attempt, reply, lease_clock::now());
                 }
             }
         }
@@ -120,7 +131,12 @@ impl Candidate {
     }
 
     /// Lets the next leader start at once. No term may be running.
-    pub(crate) async fn release(&self) {
+    pub(crate) async fn release(self: &Arc<Self>) {
+        let this = self.clone();
+        _ = self.campaign.runtime.spawn(async move { this.give_up().await }).await;
+    }
+
+    async fn give_up(&self) {
         let Campaign { lease, identity, .. } = &self.campaign;
         let release = async {
             while let Some(ours) = lease.read().await?.filter(|it| it.holder == *identity) {

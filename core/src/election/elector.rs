@@ -17,6 +17,21 @@ pub(crate) struct Timing {
 }
 
 impl Timing {
+    /// How long an answer may take. With slower ones, a term would end before it is renewed.
+    pub(super) fn patience(&self) -> Duration {
+        self.renew_deadline / 2
+    }
+
+    /// How long a replica gets to start working on what it holds, after so many failed starts.
+    pub(crate) fn start_limit(&self, failures: u32) -> Duration {
+        self.stand_aside(failures) * 3
+    }
+
+    /// How long it then leaves the work to others.
+    pub(crate) fn stand_aside(&self, failures: u32) -> Duration {
+        (self.duration + self.retry * 2) * (1 << failures.min(4))
+    }
+
     /// Whether a term that lasts `until` must be renewed now, as the next round may be too late.
     pub(super) fn runs_low(&self, until: Instant, now: Instant) -> bool {
         let Self { renew_deadline, retry, .. } = *self;
@@ -68,6 +83,8 @@ pub(crate) struct Elector {
     /// The last stamp that was read, and when it may be taken for expired.
     observed: Option<(String, Instant)>,
     standing: Standing,
+    /// How many claims went unanswered since it last let the Lease expire.
+    unanswered_claims: u32,
     random: fastrand::Rng,
 }
 
@@ -81,6 +98,7 @@ impl Elector {
             request: None,
             observed: None,
             standing: Standing::Waiting,
+            unanswered_claims: 0,
             random: fastrand::Rng::with_seed(seed),
         }
     }
@@ -93,8 +111,7 @@ impl Elector {
     pub(crate) fn deadline(&self) -> Instant {
         let due = match self.phase {
             Phase::Resting { until, .. } => until,
-            // One lost reply must leave time for another try.
-            Phase::Asking { since, .. } => since + self.timing.renew_deadline / 3,
+            Phase::Asking { since, .. } => since + self.timing.patience(),
         };
         if let Standing::Leading { until } = self.standing { due.min(until) } else { due }
     }
@@ -108,6 +125,8 @@ impl Elector {
         if self.is_over(now) || now < self.deadline() {
             return;
         }
+        self.unanswered_claims +=
+            u32::from(matches!(self.phase, Phase::Asking { claims: true, .. }));
         let next =
             if let Phase::Resting { next, .. } = &self.phase { next.clone() } else { Ask::Read };
         self.ask(next, now);
@@ -132,7 +151,14 @@ impl Elector {
 
     fn read(&mut self, record: Option<Record>, now: Instant) {
         if let Some(Record { holder, stamp, duration, .. }) = &record {
-            if holder.is_empty() || *holder == self.identity {
+            // Claims that land but are answered too late would hold the Lease with nobody leading.
+            if *holder == self.identity
+                && self.standing == Standing::Waiting
+                && self.unanswered_claims >= 2
+            {
+                self.unanswered_claims = 0;
+                return self.rest(now + self.timing.stand_aside(0), Ask::Read);
+            } else if holder.is_empty() || *holder == self.identity {
                 self.observed = None;
             } else if self.standing != Standing::Waiting {
                 self.standing = Standing::Lost;

@@ -107,7 +107,13 @@ impl Lease {
         let body = marks.iter().fold(body, |body, [map, key, value]| {
             json::with_member(&body, &["metadata", map, key], Some(&json::quote(value)))
         });
-        self.send(verb, json::with_member(&body, &["spec"], Some(&spec.to_string()))).await
+        match self.send(verb, json::with_member(&body, &["spec"], Some(&spec.to_string()))).await {
+            // It was deleted since it was read.
+            Err(error) if verb == Verb::Replace && error.is_absence() => {
+                Err(error.with_kind(ErrorKind::Conflict))
+            }
+            outcome => outcome,
+        }
     }
 
     async fn send(&self, verb: Verb, body: String) -> Result<Record> {

@@ -1,21 +1,21 @@
 //! The handle on one cluster.
 
 use std::fmt;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
 use tokio_util::sync::CancellationToken;
 
-use super::watch::WeakWatch;
 use super::{
     ConnectOptions, Controller, ControllerOptions, ElectionOptions, Leadership, Queue,
     QueueOptions, Resource, Run, RunOptions, Watch, WatchOptions,
 };
+use crate::controller::scheduler::Scheduler;
 use crate::controller::{Engine, Input, Managers, Setup, Territory};
 use crate::instruments::Instruments;
 use crate::metrics::Probe;
 use crate::queue::{QueueSettings, SharedQueue};
-use crate::runtime::Runtime;
+use crate::runtime::{Runtime, WeakList};
 use crate::selector::Query;
 use crate::sharing::{Locator, Registry, UpstreamWatch, Wanted};
 use crate::store::{Health, HealthState, Shape, View};
@@ -32,10 +32,11 @@ pub struct Cluster(pub(super) Arc<Shared>);
 pub(super) struct Shared {
     registry: Arc<Registry>,
     /// `None` once it is closed.
-    watches: Mutex<Option<Vec<WeakWatch>>>,
+    watches: Mutex<Option<WeakList<super::watch::Shared>>>,
     /// Each kind that was watched with pruning, and how. A model may outlive its watch.
     prunings: Mutex<Vec<(String, Shape)>>,
-    queues: Mutex<Vec<Weak<SharedQueue>>>,
+    queues: Mutex<WeakList<SharedQueue>>,
+    controllers: Mutex<WeakList<Engine>>,
     /// The name of the Lease and the shards, during a run with shards.
     territory: Mutex<Option<(String, Arc<Territory>)>>,
     closing: CancellationToken,
@@ -51,9 +52,17 @@ impl Cluster {
         let settings = options.list_settings()?;
         let registry =
             Arc::new(Registry::new(options.client()?, runtime, settings, options.sharing));
-        let (watches, (prunings, queues, territory, closing)) =
-            (Mutex::new(Some(Vec::new())), Default::default());
-        Ok(Self(Arc::new(Shared { registry, watches, prunings, queues, territory, closing })))
+        let (watches, (prunings, queues, controllers, territory, closing)) =
+            (Mutex::new(Some(WeakList::default())), Default::default());
+        Ok(Self(Arc::new(Shared {
+            registry,
+            watches,
+            prunings,
+            queues,
+            controllers,
+            territory,
+            closing,
+        })))
     }
 
     /// The namespace of the kubeconfig's context or of the service account, else `default`.
@@ -100,8 +109,7 @@ impl Cluster {
         };
         let (locator, task) = located.unzip();
         let watch = Watch::new(view, self.runtime().clone(), locator, (task, self.clone()));
-        watches.retain(WeakWatch::is_held);
-        watches.push(watch.downgrade());
+        watches.push(&watch.0);
         Ok(watch)
     }
 
@@ -134,28 +142,30 @@ impl Cluster {
         };
         let inputs =
             vec![Input { watch, relation: None, trigger: options.trigger, when: options.when }];
+        let queue = self.shared_queue(&name, settings)?;
         self.instruments().declare_controller(&name, workers);
-        let engine = Engine {
+        let engine = Arc::new(Engine {
             client,
             managers,
-            queue: self.shared_queue(&name, settings)?,
+            queue,
             name,
-            workers,
             timeout: options.timeout,
             resync: options.resync,
             setup: Mutex::new(Setup { inputs, ..Setup::default() }),
-            recorder: Default::default(),
-            children: Default::default(),
-            ledger: Default::default(),
-        };
-        Ok(Controller { engine: Arc::new(engine), running: Arc::default() })
+            correlator: Mutex::default(),
+            children: Mutex::default(),
+            scheduler: Mutex::new(Scheduler::new(workers, fastrand::u64(..))),
+            turns: Mutex::default(),
+        });
+        self.0.controllers.lock().push(&engine);
+        Ok(Controller { engine, running: Arc::default() })
     }
 
     /// Runs controllers until `shutdown` ends or the cluster is closed. Then it lets the running
     /// reconciles end, and releases the Lease.
     ///
     /// With a Lease, it stands by with warm caches whenever another replica leads. It fails if a
-    /// watch asks for something that is not there, or is closed.
+    /// watch or the Lease is refused from the start, or a watch is closed.
     pub async fn run(
         &self,
         controllers: &[Controller],
@@ -178,10 +188,12 @@ impl Cluster {
     /// The health of whichever open watch is worst off, with the oldest contact of any.
     ///
     /// With no watch it is live. A watch that could never start, such as one with a bad selector,
-    /// counts until it is closed or dropped.
+    /// counts until it is closed or dropped. If all are current, it is stalled while a controller
+    /// has kept a key waiting for over a minute.
     pub fn health(&self) -> Health {
         let Some(watches) = self.watches() else { return Health::new(HealthState::Closed, None) };
-        let worst = Health::worst(watches.iter().map(Watch::health).filter(Health::counts));
+        let of_watches = watches.iter().map(Watch::health).filter(Health::counts);
+        let worst = Health::worst(of_watches.chain(self.stall()));
         let shards = self.territory().as_ref().map(|(_, it)| it.shards());
         Health { shards, ..worst.unwrap_or(Health::new(HealthState::Live, None)) }
     }
@@ -193,15 +205,21 @@ impl Cluster {
 
     /// The watches that are still held, unless the cluster is closed.
     pub(super) fn watches(&self) -> Option<Vec<Watch>> {
-        Some(self.0.watches.lock().as_ref()?.iter().filter_map(WeakWatch::upgrade).collect())
+        let all = self.0.watches.lock().as_ref()?.all();
+        Some(all.into_iter().map(Watch).collect())
+    }
+
+    pub(super) fn controllers(&self) -> Vec<Arc<Engine>> {
+        self.0.controllers.lock().all()
     }
 
     /// Closes every watch, subscription and queue, and ends every run. Closing twice is harmless.
     pub fn close(&self) {
         self.0.closing.cancel();
-        self.queues().iter().filter_map(Weak::upgrade).for_each(|queue| queue.close());
+        self.0.registry.client.connection.close();
+        self.queues().all().iter().for_each(|queue| queue.close());
         let watches = self.0.watches.lock().take();
-        watches.iter().flatten().filter_map(WeakWatch::upgrade).for_each(|watch| watch.close());
+        watches.iter().flat_map(WeakList::all).for_each(|it| Watch(it).close());
         self.0.registry.clear();
     }
 
@@ -209,12 +227,11 @@ impl Cluster {
         let mut queues = self.queues();
         let queue =
             SharedQueue::new(name, settings, self.registry()?.runtime.clone(), self.instruments());
-        queues.retain(|queue| queue.strong_count() > 0);
-        queues.push(Arc::downgrade(&queue));
+        queues.push(&queue);
         Ok(queue)
     }
 
-    pub(super) fn queues(&self) -> MutexGuard<'_, Vec<Weak<SharedQueue>>> {
+    pub(super) fn queues(&self) -> MutexGuard<'_, WeakList<SharedQueue>> {
         self.0.queues.lock()
     }
 
@@ -226,7 +243,7 @@ impl Cluster {
         &self.0.closing
     }
 
-    pub(super) fn instruments(&self) -> &Instruments {
+    pub(super) fn instruments(&self) -> &Arc<Instruments> {
         &self.0.registry.client.instruments
     }
 

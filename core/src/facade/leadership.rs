@@ -27,9 +27,9 @@ impl Leadership {
         options: ElectionOptions,
         alive: Option<Function>,
     ) -> Result<Self> {
-        let (client, ping) = (&cluster.registry()?.client, alive.map(Function::into_ping));
-        let candidate = Candidate::new(options.campaign(client, lease, ping)?);
-        let term = candidate.stand(cluster.runtime());
+        let (registry, ping) = (cluster.registry()?, alive.map(Function::into_ping));
+        let candidate = Candidate::new(options.campaign(registry, lease, ping)?);
+        let term = candidate.stand();
         Ok(Self {
             cluster: cluster.clone(),
             candidate,
@@ -63,8 +63,7 @@ impl Leadership {
     /// Ends the term, and lets the next leader start at once.
     pub async fn release(&self) {
         drop(self.term.lock().take());
-        let candidate = self.candidate.clone();
-        drop(self.cluster.runtime().spawn(async move { candidate.release().await }).await);
+        self.candidate.release().await;
     }
 
     fn loss(&self) -> Error {

@@ -1,10 +1,41 @@
 //! What a cluster tells its health and metrics endpoints.
 
 use super::Cluster;
+use crate::Error;
 use crate::metrics::Probe;
-use crate::store::HealthState;
+use crate::runtime::STUCK;
+use crate::store::{Health, HealthState};
+
+impl Cluster {
+    /// The health of a controller that has kept a key waiting for too long, if there is one.
+    pub(super) fn stall(&self) -> Option<Health> {
+        self.controllers().iter().find_map(|engine| {
+            let wait = engine
+                .consult(|it, queue, now| it.longest_wait(queue, now))
+                .filter(|it| it.time >= STUCK)?;
+            let (name, seconds) = (&engine.name, wait.time.as_secs());
+            let cause = format!(
+                "in controller {name:?}, {} has waited {seconds} s for {}",
+                wait.key, wait.reason
+            );
+            Some(Health::new(HealthState::Stalled, Some(Error::timeout(cause))))
+        })
+    }
+}
 
 impl Probe for Cluster {
+    fn failures(&self) -> Vec<String> {
+        let mut reasons = self.instruments().liveness.reasons();
+        for engine in self.controllers() {
+            let key = engine.consult(|it, _, now| it.deadlock(now).map(String::from));
+            reasons.extend(key.map(|key| format!(
+                "every worker of controller {:?} has a handler that was cancelled over {STUCK:?} ago, such as that of {key}",
+                engine.name
+            )));
+        }
+        reasons
+    }
+
     fn troubles(&self) -> Vec<String> {
         let Some(watches) = self.watches() else { return vec!["the cluster is closed".into()] };
         let trouble = |watch: &super::Watch| {
@@ -12,7 +43,7 @@ impl Probe for Cluster {
             let cause = health.error.map(|error| format!(": {error}")).unwrap_or_default();
             Some(format!("the watch of {watch} is {}{cause}", health.state.as_str()))
         };
-        watches.iter().filter_map(trouble).collect()
+        watches.iter().filter_map(trouble).chain(self.instruments().readiness.reasons()).collect()
     }
 
     fn metrics(&self) -> String {
@@ -24,7 +55,18 @@ impl Probe for Cluster {
         let of_watches =
             [&instruments.watch_objects, &instruments.watch_current, &instruments.watch_stale];
         of_queues.iter().chain(&of_watches).for_each(|gauges| gauges.reset());
-        queues.iter().filter_map(|queue| queue.upgrade()).for_each(|it| it.measure(instruments));
+        queues.all().iter().for_each(|it| it.measure(instruments));
+        [&instruments.overdue_keys, &instruments.longest_wait].iter().for_each(|it| it.reset());
+        for engine in self.controllers() {
+            let (overdue, wait) = engine.consult(|it, queue, now| {
+                (it.overdue_keys(queue, now), it.longest_wait(queue, now))
+            });
+            instruments.overdue_keys.with_label_values(&[&engine.name]).add(overdue as f64);
+            instruments
+                .longest_wait
+                .with_label_values(&[&engine.name])
+                .add(wait.map_or(0.0, |it| it.time.as_secs_f64()));
+        }
 
         // Of handles with one description, the one that is worst off comes last and counts.
         let mut watches: Vec<_> =

@@ -59,7 +59,8 @@ impl Queue {
             }
             while let Ok(mut events) = tap.next().await {
                 if let Some(when) = &when {
-                    events = when.apply(events).await;
+                    let mut verdicts = when.verdicts(events.clone()).await;
+                    events.retain(|_| verdicts.next() == Some(true));
                 }
                 let item = |event: Event| {
                     Some((event.key()?.to_owned(), Priority::of(&event), Some((number, event))))

@@ -12,9 +12,11 @@ use super::sharding::Sharding;
 use super::webhooks::Claim;
 use super::{Cluster, Controller, Function, RunOptions, Webhooks};
 use crate::controller::Shift;
-use crate::election::{Campaign, Candidate, Member};
-use crate::runtime::Fence;
+use crate::election::{Campaign, Candidate, Member, Ping};
+use crate::runtime::{Fence, STUCK};
 use crate::{Error, ErrorKind, Result, metrics};
+
+const PING_EVERY: Duration = Duration::from_secs(2);
 
 /// Controllers that are ready to run. No other run can have them until this is dropped.
 pub struct Run {
@@ -24,6 +26,7 @@ pub struct Run {
     webhooks: Vec<Claim>,
     serve: Option<String>,
     drain: Duration,
+    ping: Option<Ping>,
     /// Held until it campaigns or works, so that a fake waits for that.
     starting: Option<Arc<String>>,
 }
@@ -43,8 +46,8 @@ impl Run {
         options: RunOptions,
         alive: Option<Function>,
     ) -> Result<Self> {
-        let campaign =
-            options.campaign(&cluster.registry()?.client, alive.map(Function::into_ping))?;
+        let ping = alive.map(Function::into_ping);
+        let campaign = options.campaign(cluster.registry()?, ping.clone())?;
         let lease = campaign.as_ref().map(Campaign::lease_key);
         let (serve, shards, drain) = (options.serve, options.shards, options.drain_timeout);
         let part = match (campaign, shards) {
@@ -65,6 +68,7 @@ impl Run {
             webhooks: options.webhooks.iter().map(Webhooks::claim).collect::<Result<_>>()?,
             serve,
             drain,
+            ping,
             starting,
         };
         for controller in controllers {
@@ -115,9 +119,28 @@ impl Run {
         let (outcome, ..) = tokio::join!(
             self.sync_and_work(stop, starting).inspect(|_| ended.cancel()),
             ended.run_until_cancelled(OptionFuture::from(probes)),
+            ended.run_until_cancelled(self.watch_host()),
             join_all(webhooks.into_iter().map(|it| it.serve(&ended))),
         );
         outcome
+    }
+
+    /// Fails the liveness probe while the host's event loop hangs.
+    async fn watch_host(&self) {
+        let (Some(ping), runtime) = (&self.ping, self.cluster.runtime()) else { return };
+        while self.serve.is_some() {
+            let mut answer = ping();
+            tokio::select! {
+                biased;
+                () = &mut answer => {}
+                () = runtime.sleep_until(runtime.now() + STUCK) => {
+                    let reason = format!("the program's event loop has not turned for {STUCK:?}");
+                    let _alert = self.cluster.instruments().liveness.raise(reason);
+                    answer.await;
+                }
+            }
+            tokio::time::sleep(PING_EVERY).await;
+        }
     }
 
     async fn sync_and_work(
@@ -134,7 +157,10 @@ impl Run {
         let outcome = match (synced, &self.part) {
             (None, _) => Ok(()),
             (Some(Err(error)), _) => Err(error),
-            (_, Part::All) => self.work(&Fence::unlimited(), &stop).await.0,
+            (_, Part::All) => {
+                let fence = Fence::unlimited();
+                self.work(&self.shifts(&fence), &fence, &stop).await.0
+            }
             (_, Part::AllWhileLeading(candidate)) => self.lead_in_turns(candidate, &stop).await,
             (_, Part::Shards(sharding)) => sharding.work(&self.controllers, &stop).await,
         };
@@ -148,13 +174,35 @@ impl Run {
         candidate: &Arc<Candidate>,
         stop: &CancellationToken,
     ) -> Result<()> {
-        let (mut outcome, mut all_ended) = (Ok(()), true);
+        let (mut outcome, mut all_ended, mut failures) = (Ok(()), true, 0);
+        let timing = candidate.campaign.timing;
         while !stop.is_cancelled() {
-            let term = candidate.stand(self.cluster.runtime());
-            if stop.run_until_cancelled(term.fence.opened()).await.is_some() {
-                candidate.refusal().map_or(Ok(()), Err)?;
-                (outcome, all_ended) = self.work(&term.fence, stop).await;
+            let workers = join_all(self.controllers.iter().map(|it| it.engine.await_free_worker()));
+            let Some(_) = stop.run_until_cancelled(workers).await else { break };
+            let term = candidate.stand();
+            let Some(()) = stop.run_until_cancelled(term.fence.opened()).await else { break };
+            candidate.refusal().map_or(Ok(()), Err)?;
+            let (shifts, mut is_stuck) = (self.shifts(&term.fence), false);
+            let give_up = async {
+                tokio::time::sleep(timing.start_limit(failures)).await;
+                is_stuck = shifts.iter().any(|it| it.is_catching_up());
+                is_stuck.then(|| term.fence.shut());
+                std::future::pending().await
+            };
+            (outcome, all_ended) = tokio::select! {
+                ends = self.work(&shifts, &term.fence, stop) => ends,
+                ends = give_up => ends,
+            };
+            drop(term);
+            if is_stuck {
+                let pause = timing.stand_aside(failures);
+                tracing::warn!(
+                    "the caches do not catch up, so this replica leaves {candidate} to others for {pause:?}"
+                );
+                candidate.release().await;
+                stop.run_until_cancelled(tokio::time::sleep(pause)).await;
             }
+            failures = if is_stuck { failures + 1 } else { 0 };
         }
         if all_ended {
             candidate.release().await;
@@ -162,12 +210,22 @@ impl Run {
         outcome
     }
 
+    fn shifts(&self, fence: &Fence) -> Vec<Arc<Shift>> {
+        self.controllers
+            .iter()
+            .map(|it| Shift::new(it.engine.clone(), fence.clone(), None))
+            .collect()
+    }
+
     /// One term. Also says whether every reconcile has ended.
-    async fn work(&self, fence: &Fence, stop: &CancellationToken) -> (Result<()>, bool) {
-        let shift = |it: &Controller| Shift::new(it.engine.clone(), fence.clone(), None);
-        let shifts: Vec<_> = self.controllers.iter().map(shift).collect();
+    async fn work(
+        &self,
+        shifts: &[Arc<Shift>],
+        fence: &Fence,
+        stop: &CancellationToken,
+    ) -> (Result<()>, bool) {
         let elected = !matches!(self.part, Part::All);
-        let ends = Shift::work_all(&shifts, fence, elected, stop, self.drain).await;
+        let ends = Shift::work_all(shifts, fence, elected, stop, self.drain).await;
         fence.shut();
         ends
     }
@@ -176,7 +234,7 @@ impl Run {
 impl Drop for Run {
     fn drop(&mut self) {
         for controller in &self.controllers {
-            controller.engine.setup.lock().claims = Arc::default();
+            controller.engine.end_run();
             controller.running.store(false, Ordering::SeqCst);
         }
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::{BoxFuture, join_all};
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::{Cluster, Controller};
@@ -13,24 +14,49 @@ use crate::controller::{Relation, Shift, Territory};
 use crate::election::{Member, RELEASE_WITHIN, Tenant};
 use crate::runtime::Fence;
 use crate::selector::{Portion, ShardBy};
+use crate::sharing::Registry;
 use crate::{Error, Result};
 
 /// A cluster's one sharded run. While it lasts, watches with `shard_by` keep only its shards.
 pub(super) struct Sharding {
     cluster: Cluster,
-    member: Member,
+    member: Arc<Member>,
+    kept: Arc<Kept>,
     drain: Duration,
 }
 
-struct Term<'a> {
-    sharding: &'a Sharding,
+/// What the watches with `shard_by` are to keep.
+struct Kept {
+    registry: Arc<Registry>,
+    wanted: Mutex<Portion>,
+    applying: Mutex<()>,
+}
+
+struct Term {
+    kept: Arc<Kept>,
+    count: u32,
+    drain: Duration,
     territory: Arc<Territory>,
-    shifts: Vec<Arc<Shift>>,
+    shifts: Arc<[Arc<Shift>]>,
+}
+
+impl Kept {
+    /// It may take long. Whichever call comes last applies the latest wish.
+    fn apply(&self) {
+        let _applying = self.applying.lock();
+        let wanted = self.wanted.lock().clone();
+        self.registry.set_portion(wanted);
+    }
+
+    fn set(&self, portion: Portion) {
+        *self.wanted.lock() = portion;
+        self.apply();
+    }
 }
 
 impl Sharding {
     pub(super) fn new(cluster: &Cluster, member: Member, drain: Duration) -> Result<Self> {
-        let mut held = cluster.territory();
+        let (registry, mut held) = (cluster.registry()?.clone(), cluster.territory());
         if held.is_some() {
             return Err(Error::invalid("a cluster can have only one run with shards at a time")
                 .advice("pass all controllers to that run"));
@@ -38,8 +64,10 @@ impl Sharding {
         let nothing = Territory::new(member.count(), Fence::default());
         *held = Some((member.name().to_owned(), Arc::new(nothing)));
         drop(held);
-        let sharding = Self { cluster: cluster.clone(), member, drain };
-        sharding.keep(BTreeSet::new());
+        let kept =
+            Arc::new(Kept { registry, wanted: Mutex::default(), applying: Mutex::default() });
+        let sharding = Self { cluster: cluster.clone(), member: Arc::new(member), kept, drain };
+        sharding.keep_nothing();
         Ok(sharding)
     }
 
@@ -51,8 +79,11 @@ impl Sharding {
     ) -> Result<()> {
         controllers.iter().for_each(warn_of_unseen_children);
         while !stop.is_cancelled() {
-            self.term(controllers, stop).await?;
-            self.keep(BTreeSet::new());
+            let workers = join_all(controllers.iter().map(|it| it.engine.await_free_worker()));
+            if stop.run_until_cancelled(workers).await.is_some() {
+                self.term(controllers, stop).await?;
+                self.keep_nothing();
+            }
         }
         Ok(())
     }
@@ -63,14 +94,15 @@ impl Sharding {
         *self.cluster.territory() = Some((self.member.name().to_owned(), territory.clone()));
         let shift =
             |it: &Controller| Shift::new(it.engine.clone(), fence.clone(), Some(territory.clone()));
-        let term =
-            Term { sharding: self, shifts: controllers.iter().map(shift).collect(), territory };
+        let shifts: Arc<[_]> = controllers.iter().map(shift).collect();
+        let (kept, count, drain) = (self.kept.clone(), self.member.count(), self.drain);
+        let term = Term { kept, count, drain, shifts: shifts.clone(), territory };
 
         // It leaves as the drain begins, so as to take no shard that it would not work on.
-        let hold = self.member.serve(&term, &fence, stop, self.cluster.runtime());
+        let hold = self.member.serve(term, &fence, stop);
         let work = async {
             let (outcome, all_ended) =
-                Shift::work_all(&term.shifts, &fence, false, stop, self.drain).await;
+                Shift::work_all(&shifts, &fence, false, stop, self.drain).await;
             // The shard of a reconcile that will not end is left to expire.
             if all_ended && tokio::time::timeout(RELEASE_WITHIN, fence.closed()).await.is_err() {
                 let name = self.member.name();
@@ -83,10 +115,8 @@ impl Sharding {
         held.and(worked)
     }
 
-    fn keep(&self, shards: BTreeSet<u32>) {
-        if let Ok(registry) = self.cluster.registry() {
-            registry.set_portion(Portion::new(self.member.count(), shards));
-        }
+    fn keep_nothing(&self) {
+        self.kept.set(Portion::new(self.member.count(), BTreeSet::new()));
     }
 }
 
@@ -111,33 +141,48 @@ fn warn_of_unseen_children(controller: &Controller) {
 
 impl Drop for Sharding {
     fn drop(&mut self) {
-        self.cluster.registry().into_iter().for_each(|it| it.set_portion(Portion::default()));
+        self.kept.set(Portion::default());
         *self.cluster.territory() = None;
     }
 }
 
-impl Tenant for Term<'_> {
+impl Term {
+    fn on_the_core(
+        &self,
+        work: impl Future<Output = ()> + Send + 'static,
+    ) -> BoxFuture<'static, ()> {
+        self.kept.registry.runtime.spawn(work).map(drop).boxed()
+    }
+}
+
+impl Tenant for Term {
     fn cache(&self, shards: BTreeSet<u32>) -> BoxFuture<'_, ()> {
-        self.sharding.keep(shards);
-        let registry = self.sharding.cluster.registry().into_iter();
-        join_all(registry.map(|it| it.await_portion())).map(drop).boxed()
+        let kept = self.kept.clone();
+        *kept.wanted.lock() = Portion::new(self.count, shards);
+        self.on_the_core(async move {
+            kept.apply();
+            kept.registry.await_portion().await;
+        })
     }
 
     fn catch_up(&self) -> BoxFuture<'_, ()> {
-        join_all(self.shifts.iter().map(|it| it.catch_up())).map(drop).boxed()
+        let shifts = self.shifts.clone();
+        self.on_the_core(async move { _ = join_all(shifts.iter().map(|it| it.catch_up())).await })
     }
 
     fn open(&self, shards: Vec<u32>) -> BoxFuture<'_, ()> {
         shards.iter().for_each(|shard| self.territory.open(*shard));
-        let busy = self.sharding.cluster.runtime().activity.track("shards are opening".to_owned());
-        async move {
-            join_all(self.shifts.iter().map(|it| it.take_up(&shards))).await;
+        let busy = self.kept.registry.runtime.activity.track("shards are opening".to_owned());
+        let shifts = self.shifts.clone();
+        self.on_the_core(async move {
+            join_all(shifts.iter().map(|it| it.take_up(&shards))).await;
             drop(busy);
-        }
-        .boxed()
+        })
     }
 
     fn drain(&self, shard: u32) -> BoxFuture<'_, ()> {
-        self.territory.drain(shard, self.sharding.drain).boxed()
+        self.territory
+            .drain(shard, self.drain, self.kept.registry.client.instruments.clone())
+            .boxed()
     }
 }

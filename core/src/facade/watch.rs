@@ -1,7 +1,7 @@
 //! The handle on one cache.
 
 use std::fmt;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -25,26 +25,14 @@ use crate::{Error, ErrorKind, Result};
 /// Clones are the same handle. It lives until it is closed, or until it and all its subscriptions
 /// are dropped.
 #[derive(Clone)]
-pub struct Watch(Arc<Shared>);
+pub struct Watch(pub(super) Arc<Shared>);
 
-struct Shared {
+pub(super) struct Shared {
     view: Arc<View>,
     locator: Option<Arc<Locator>>,
     /// What keeps the view fed, until it is dropped.
     supply: Mutex<Option<Box<dyn Send>>>,
     runtime: Runtime,
-}
-
-pub(super) struct WeakWatch(Weak<Shared>);
-
-impl WeakWatch {
-    pub(super) fn is_held(&self) -> bool {
-        self.0.strong_count() > 0
-    }
-
-    pub(super) fn upgrade(&self) -> Option<Watch> {
-        self.0.upgrade().map(Watch)
-    }
 }
 
 impl Watch {
@@ -56,10 +44,6 @@ impl Watch {
     ) -> Self {
         let supply = Mutex::new(Some(Box::new(supply) as Box<dyn Send>));
         Self(Arc::new(Shared { view, locator, supply, runtime }))
-    }
-
-    pub(super) fn downgrade(&self) -> WeakWatch {
-        WeakWatch(Arc::downgrade(&self.0))
     }
 
     pub(super) fn view(&self) -> &Arc<View> {
@@ -133,7 +117,7 @@ impl Watch {
 
     /// The objects that have `value` in the named index, sorted by key.
     pub fn lookup(&self, index: &str, value: &str) -> Result<Vec<Object>> {
-        self.view().lookup(index, value)
+        self.view().lookup(index, value, "")
     }
 
     /// How many objects it holds.

@@ -89,6 +89,10 @@ pub(crate) struct Reflector {
     streams: bool,
     /// Whether a version has expired since a watch last worked.
     expired_before: bool,
+    /// Whether the last watch ended in a server error, with no change heard since.
+    has_broken_before: bool,
+    /// Whether nothing but a 404 has failed since it was last live.
+    has_missed_nothing: bool,
     timeout: Duration,
     /// Listings that time out are given up to four times as long, in case the source is just slow.
     patience: u32,
@@ -110,6 +114,8 @@ impl Reflector {
             version: None,
             streams: true,
             expired_before: false,
+            has_broken_before: false,
+            has_missed_nothing: false,
             timeout,
             patience: 1,
             backoff: Backoff::new(seed),
@@ -158,7 +164,8 @@ impl Reflector {
             None => self.ended(now),
             Some(Err(error)) => self.failed(error, now),
             Some(Ok(Update::Expired(error))) => self.expired(error, now),
-            Some(Ok(Update::Missing(error))) => self.missing(error, now),
+            Some(Ok(Update::Missing(error))) => self.missing(error, true, now),
+            Some(Ok(Update::Unlisted(error))) => self.missing(error, !self.has_missed_nothing, now),
             Some(Ok(Update::Relist))
                 if matches!(self.phase, Phase::Opening | Phase::Watching(_)) =>
             {
@@ -255,6 +262,7 @@ impl Reflector {
             self.version = Some(version);
         }
         self.changes.push(change);
+        self.has_broken_before = false;
         self.watching(OpenWatch { heard: true, ..watch }, watch.works || is_news, now);
     }
 
@@ -295,6 +303,11 @@ impl Reflector {
                 return self.fall_back(now);
             }
         }
+        // Resuming would meet the event that the server cannot send, for as long as it keeps that.
+        if matches!(self.phase, Phase::Watching(_)) && error.status() == Some(500) {
+            self.version.take_if(|_| self.has_broken_before);
+            self.has_broken_before = self.version.is_some();
+        }
         let steady = matches!(self.phase, Phase::Watching(watch) if now >= watch.since + STEADY);
         let least = error.retry_after().unwrap_or_default();
         self.set_trouble(HealthState::Retrying, error, now);
@@ -330,9 +343,9 @@ impl Reflector {
         }
     }
 
-    fn missing(&mut self, error: Error, now: Instant) {
+    fn missing(&mut self, error: Error, is_empty: bool, now: Instant) {
         self.abandon_listing();
-        self.changes.push(Change::Missing);
+        self.changes.extend(is_empty.then_some(Change::Missing));
         self.version = None;
         self.set_trouble(HealthState::Waiting, error, now);
         let wait = self.backoff.after_missing();
@@ -383,6 +396,7 @@ impl Reflector {
 
     fn set_live(&mut self, now: Instant) {
         self.live_since.get_or_insert(now);
+        self.has_missed_nothing = true;
         self.health = Health::new(HealthState::Live, None);
     }
 
@@ -390,6 +404,7 @@ impl Reflector {
         if self.live_since.take().is_some_and(|since| now >= since + HEALTHY) {
             self.backoff.reset();
         }
+        self.has_missed_nothing &= error.status() == Some(404);
         let listing = matches!(self.phase, Phase::Listing { .. } | Phase::Streaming { .. });
         let doing = format!("cannot {} {}", if listing { "list" } else { "watch" }, self.subject);
         self.health = Health::new(state, Some(error.context(doing)));

@@ -50,6 +50,9 @@ pub enum Update {
     Relist,
     /// The collection does not exist, so the cache is emptied.
     Missing(Error),
+    /// The collection cannot be found, but may exist. The cache is emptied only if the watch may have
+    /// missed the deletions of its objects.
+    Unlisted(Error),
 }
 
 /// Anything that can be listed and then followed.

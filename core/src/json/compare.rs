@@ -93,6 +93,29 @@ pub(crate) fn at_place<'a>(document: &'a str, place: &Place) -> Option<&'a str> 
     found.filter(|it| *it != "null")
 }
 
+/// The first value that differs between two documents, outside the places that are `ignored`.
+pub(crate) fn first_difference(old: &str, new: &str, ignored: &[&[&str]]) -> Option<Place> {
+    difference_at(old, new, ignored, Place::default())
+}
+
+fn difference_at(old: &str, new: &str, ignored: &[&[&str]], place: Place) -> Option<Place> {
+    let both_are = |opening| old.starts_with(opening) && new.starts_with(opening);
+    if old == new || ignored.iter().any(|it| place.is_under(it)) {
+        None
+    } else if both_are('{') {
+        let (before, after) = (by_key(old), by_key(new));
+        members(new).chain(members(old)).map(|it| it.key()).find_map(|key| {
+            let [old, new] = [&before, &after].map(|it| it.get(&key).copied().unwrap_or("null"));
+            (old != new).then(|| difference_at(old, new, ignored, place.key(&key)))?
+        })
+    } else if both_are('[') && elements(old).count() == elements(new).count() {
+        let mut pairs = elements(old).zip(elements(new)).enumerate();
+        pairs.find_map(|(at, (old, new))| difference_at(old, new, ignored, place.item(at)))
+    } else {
+        (!same(old, new)).then_some(place)
+    }
+}
+
 /// The outermost fields of `whole` that `part` lacks, each with its value.
 pub(crate) fn missing_from<'a>(whole: &'a str, part: &str) -> Vec<(Place, &'a str)> {
     let mut found = Vec::new();

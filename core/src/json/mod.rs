@@ -17,7 +17,7 @@ mod prune;
 mod scanner;
 mod text;
 
-pub(crate) use compare::{at_place, check_whole, contains, missing_from, same};
+pub(crate) use compare::{at_place, check_whole, contains, first_difference, missing_from, same};
 pub(crate) use cursor::{
     Member, elements, key_in, member, member_at, member_likely_last, member_onwards, members,
     string, string_at,

@@ -8,6 +8,7 @@ mod rows;
 mod verdicts;
 
 use std::borrow::{Borrow, Cow};
+use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -261,13 +262,32 @@ impl PartialEq for ByKey {
 
 impl Eq for ByKey {}
 
+impl Ord for ByKey {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.0.key().cmp(other.0.key())
+    }
+}
+
+impl PartialOrd for ByKey {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
 impl Hash for ByKey {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.0.key().hash(state);
     }
 }
 
-/// Whether resource version `a` is before `b`. Versions are decimal numbers of any length.
+/// How two resource versions compare, if that can be told. Those of kube-apiserver are decimal
+/// numbers of any length, but an aggregated API's may be anything.
+pub(crate) fn compare_versions(a: &str, b: &str) -> Option<Ordering> {
+    let is_number = |it: &str| !it.is_empty() && it.bytes().all(|it| it.is_ascii_digit());
+    (a == b || is_number(a) && is_number(b)).then(|| (a.len(), a).cmp(&(b.len(), b)))
+}
+
+/// Whether resource version `a` is known to be before `b`.
 pub(crate) fn is_older(a: &str, b: &str) -> bool {
-    (a.len(), a) < (b.len(), b)
+    compare_versions(a, b) == Some(Ordering::Less)
 }

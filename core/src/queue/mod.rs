@@ -3,9 +3,8 @@
 mod events;
 mod shared;
 mod state;
+mod waking;
 
 pub(crate) use events::Fed;
 pub(crate) use shared::{SharedQueue, Turn};
-#[cfg(test)]
-pub(crate) use state::WorkQueue;
-pub(crate) use state::{Outcome, Priority, QueueSettings};
+pub(crate) use state::{Job, Outcome, Priority, QueueSettings, WorkQueue};

@@ -1,17 +1,17 @@
 //! A work queue that tasks share, on a clock and with metrics.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use futures::future::select;
 use parking_lot::Mutex;
 use prometheus::{Histogram, IntCounter};
 use tokio::sync::Notify;
 
 use super::state::{Job, WorkQueue};
 use super::{Fed, Outcome, Priority, QueueSettings};
-use crate::instruments::Instruments;
-use crate::runtime::{Attention, Busy, Runtime};
+use crate::instruments::{Instruments, Series};
+use crate::runtime::{Attention, Busy, Runtime, Task};
 use crate::{Error, Result};
 
 /// A retry that is this near counts as work under way.
@@ -21,8 +21,15 @@ pub(crate) struct SharedQueue {
     pub name: String,
     pub runtime: Runtime,
     state: Mutex<WorkQueue>,
-    changed: Notify,
-    attention: Attention,
+    /// Signalled on every change, for the one task that keeps the queue's time.
+    pub changed: Arc<Notify>,
+    /// Signalled once for each key that joins the line.
+    pub(super) available: Notify,
+    pub(super) timekeeper: OnceLock<Task>,
+    pub(super) taken: AtomicU64,
+    pub attention: Attention,
+    /// `None` once it is closed.
+    series: Mutex<Option<Series>>,
     adds: IntCounter,
     retries: IntCounter,
     waiting: Histogram,
@@ -42,7 +49,7 @@ impl SharedQueue {
         name: &str,
         settings: QueueSettings,
         runtime: Runtime,
-        instruments: &Instruments,
+        instruments: &Arc<Instruments>,
     ) -> Arc<Self> {
         let labels = &[name, name];
         runtime.activity.clone().track(Self {
@@ -50,7 +57,11 @@ impl SharedQueue {
             name: name.to_owned(),
             runtime,
             state: Mutex::new(WorkQueue::new(settings)),
-            changed: Notify::new(),
+            changed: Arc::default(),
+            available: Notify::new(),
+            timekeeper: OnceLock::new(),
+            taken: AtomicU64::new(0),
+            series: Mutex::new(Some(instruments.keep_series(name))),
             adds: instruments.queue_adds.with_label_values(labels),
             retries: instruments.queue_retries.with_label_values(labels),
             waiting: instruments.queue_wait.with_label_values(labels),
@@ -58,11 +69,19 @@ impl SharedQueue {
         })
     }
 
-    fn with<T>(&self, change: impl FnOnce(&mut WorkQueue, Instant) -> T) -> T {
+    pub(crate) fn with<T>(&self, change: impl FnOnce(&mut WorkQueue, Instant) -> T) -> T {
         let mut state = self.state.lock();
-        let before = state.adds;
+        let (adds, depth) = (state.adds, state.depth());
         let result = change(&mut state, self.runtime.now());
-        self.adds.inc_by(state.adds - before);
+        self.adds.inc_by(state.adds - adds);
+        let joined = state.depth().saturating_sub(depth);
+        let is_drained = state.is_drained();
+        drop(state);
+        if is_drained {
+            self.available.notify_waiters();
+        } else if self.timekeeper.get().is_some() {
+            (0..joined).for_each(|_| self.available.notify_one());
+        }
         result
     }
 
@@ -94,35 +113,26 @@ impl SharedQueue {
         if self.state.lock().is_closed() { Err(self.closed()) } else { Ok(()) }
     }
 
-    /// Waits until [`Self::take`] has a key or an error to give. It consumes nothing.
-    pub(crate) async fn ready(&self) {
-        self.attention.during(self.becomes_ready()).await;
-    }
-
-    async fn becomes_ready(&self) {
-        loop {
-            let changed = std::pin::pin!(self.changed.notified());
-            match self
-                .with(|queue, now| (queue.is_ready(now) || queue.is_drained(), queue.deadline()))
-            {
-                (true, _) => return,
-                (_, Some(due)) => {
-                    select(changed, std::pin::pin!(self.runtime.sleep_until(due))).await;
-                }
-                (_, None) => changed.await,
-            }
-        }
-    }
-
     pub(crate) fn take(self: &Arc<Self>) -> Result<Option<Turn>> {
+        // Keys whose timers are due must join the line by themselves, so that each wakes a worker.
+        self.with(WorkQueue::is_ready);
         let (job, drained) = self.with(|queue, now| (queue.pop(now), queue.is_drained()));
-        if drained {
-            // Other workers may be waiting for what was the last key.
-            self.changed.notify_waiters();
-        }
         let Some(job) = job else { return if drained { Err(self.closed()) } else { Ok(None) } };
-        self.waiting.observe(job.waited.as_secs_f64());
+        self.taken.fetch_add(1, Ordering::SeqCst);
+        self.count_start(&job);
         Ok(Some(Turn { queue: self.clone(), began: Instant::now(), job, outcome: Outcome::Unrun }))
+    }
+
+    pub(crate) fn count_start(&self, job: &Job) {
+        self.waiting.observe(job.waited.as_secs_f64());
+    }
+
+    pub(crate) fn count_end(&self, began: Instant, outcome: Outcome) {
+        if outcome != Outcome::Unrun {
+            self.working.observe(began.elapsed().as_secs_f64());
+            self.retries.inc_by(u64::from(outcome != Outcome::Done));
+        }
+        self.attention.note();
     }
 
     pub(crate) async fn next(self: &Arc<Self>) -> Result<Turn> {
@@ -136,6 +146,7 @@ impl SharedQueue {
 
     pub(crate) fn close(&self) {
         self.update(|queue, _| queue.close());
+        self.series.lock().take();
     }
 
     pub(crate) fn depth(&self) -> usize {
@@ -144,6 +155,9 @@ impl SharedQueue {
 
     /// Adds to the gauges that are worked out only when somebody looks.
     pub(crate) fn measure(&self, instruments: &Instruments) {
+        if self.series.lock().is_none() {
+            return;
+        }
         let ages: Vec<_> = self.with(|queue, now| {
             queue.running().map(|(_, since)| (now - since).as_secs_f64()).collect()
         });
@@ -174,11 +188,7 @@ impl Busy for SharedQueue {
 impl Drop for Turn {
     fn drop(&mut self) {
         let Self { queue, began, job, outcome } = self;
-        if *outcome != Outcome::Unrun {
-            queue.working.observe(began.elapsed().as_secs_f64());
-            queue.retries.inc_by(u64::from(*outcome != Outcome::Done));
-        }
-        queue.attention.note();
+        queue.count_end(*began, *outcome);
         queue.update(|state, now| state.finish(&job.key, *outcome, now));
     }
 }

@@ -83,6 +83,8 @@ pub(crate) struct WorkQueue {
     keys: HashMap<Arc<str>, Entry>,
     line: BTreeMap<Place, Arc<str>>,
     timers: BTreeSet<(Instant, Arc<str>, Timer)>,
+    /// The keys that were set aside when their turn came, and since when. Their places are kept.
+    held: BTreeMap<Place, (Arc<str>, Instant)>,
     /// How many times a key has joined the line.
     pub adds: u64,
     changes_in_a_row: u32,
@@ -92,12 +94,13 @@ pub(crate) struct WorkQueue {
 
 impl WorkQueue {
     pub(crate) fn new(settings: QueueSettings) -> Self {
-        let (keys, line, timers) = Default::default();
+        let (keys, line, timers, held) = Default::default();
         Self {
             settings,
             keys,
             line,
             timers,
+            held,
             adds: 0,
             changes_in_a_row: 0,
             used_bytes: 0,
@@ -132,6 +135,15 @@ impl WorkQueue {
         }
     }
 
+    /// Has the key run by then at the latest. Any run before that counts.
+    pub(crate) fn run_by(&mut self, key: &str, at: Instant) {
+        let earlier = self.keys.get(key).and_then(|it| it.timers[Timer::LeftByRun as usize]);
+        if !self.closed && earlier.is_none_or(|earlier| at < earlier) {
+            let key = self.intern(key);
+            self.set_timer(&key, Timer::LeftByRun, Some(at));
+        }
+    }
+
     /// Whether [`Self::pop`] has a job to give.
     pub(crate) fn is_ready(&mut self, now: Instant) -> bool {
         while let Some((at, key, timer)) = self.timers.first().filter(|it| it.0 <= now).cloned() {
@@ -142,14 +154,22 @@ impl WorkQueue {
     }
 
     pub(crate) fn pop(&mut self, now: Instant) -> Option<Job> {
-        self.is_ready(now).then_some(())?;
-        let routine = self.line.range((Priority::Routine, 0)..).next().map(|(place, _)| *place);
-        let first = *self.line.first_key_value()?.0;
-        let place = routine.filter(|_| self.changes_in_a_row >= FAIRNESS).unwrap_or(first);
-        let overtakes = routine.is_some_and(|routine| routine != place);
-        self.changes_in_a_row = if overtakes { self.changes_in_a_row + 1 } else { 0 };
+        self.pop_unless(now, |_| false)
+    }
 
-        let key = self.line.remove(&place)?;
+    /// As [`Self::pop`], but holds back each key that `must_wait`, until [`Self::release`].
+    pub(crate) fn pop_unless(
+        &mut self,
+        now: Instant,
+        must_wait: impl Fn(&str) -> bool,
+    ) -> Option<Job> {
+        let key = loop {
+            let (place, key) = self.leave_line(now)?;
+            if !must_wait(&key) {
+                break key;
+            }
+            self.held.insert(place, (key, now));
+        };
         self.set_timer(&key, Timer::LeftByRun, None);
         let entry = self.keys.get_mut(&key)?;
         let (_, since) = entry.wanted.take()?;
@@ -161,6 +181,46 @@ impl WorkQueue {
             events,
             waited: now.saturating_duration_since(since),
         })
+    }
+
+    fn leave_line(&mut self, now: Instant) -> Option<(Place, Arc<str>)> {
+        self.is_ready(now).then_some(())?;
+        let routine = self.line.range((Priority::Routine, 0)..).next().map(|(place, _)| *place);
+        let first = *self.line.first_key_value()?.0;
+        let place = routine.filter(|_| self.changes_in_a_row >= FAIRNESS).unwrap_or(first);
+        let overtakes = routine.is_some_and(|routine| routine != place);
+        self.changes_in_a_row = if overtakes { self.changes_in_a_row + 1 } else { 0 };
+        self.line.remove_entry(&place)
+    }
+
+    /// Gives a key that was held back its old place in line.
+    pub(crate) fn release(&mut self, key: &str) {
+        if let Some((place, _)) = self.keys.get(key).and_then(|entry| entry.wanted) {
+            self.line.extend(self.held.remove(&place).map(|(key, _)| (place, key)));
+        }
+    }
+
+    /// Drops the key's place, timers and failures. One that is running loses only its timers.
+    pub(crate) fn forget(&mut self, key: &str) {
+        let Some(key) = self.keys.get_key_value(key).map(|(key, _)| key.clone()) else { return };
+        self.set_timer(&key, Timer::Asked, None);
+        self.set_timer(&key, Timer::LeftByRun, None);
+        if self.keys[&key].running.is_none() {
+            self.remove(&key);
+        }
+    }
+
+    fn remove(&mut self, key: &str) {
+        let Some(entry) = self.keys.remove(key) else { return };
+        self.used_bytes -= weight(&entry.events);
+        if let Some((place, _)) = entry.wanted {
+            self.line.remove(&place);
+            self.held.remove(&place);
+        }
+        // The first listing puts every key here at once, and that room is not needed again.
+        if self.keys.capacity() > KEPT_CAPACITY.max(self.keys.len() * 8) {
+            self.keys.shrink_to_fit();
+        }
     }
 
     pub(crate) fn finish(&mut self, key: &Arc<str>, outcome: Outcome, now: Instant) {
@@ -189,12 +249,33 @@ impl WorkQueue {
         self.set_timer(key, Timer::LeftByRun, wait.filter(|_| !self.closed).map(|wait| now + wait));
         let is_idle = |entry: &Entry| entry.wanted.is_none() && entry.timers == [None; 2];
         if self.keys.get(key).is_some_and(is_idle) {
-            self.used_bytes -= self.keys.remove(key).map_or(0, |entry| weight(&entry.events));
-            // The first listing puts every key here at once, and that room is not needed again.
-            if self.keys.capacity() > KEPT_CAPACITY.max(self.keys.len() * 8) {
-                self.keys.shrink_to_fit();
-            }
+            self.remove(key);
         }
+    }
+
+    /// Whether the key will run again with no more being asked.
+    pub(crate) fn is_due_anyway(&self, key: &str) -> bool {
+        self.keys.get(key).is_some_and(|it| it.wanted.is_some() || it.failures > 0)
+    }
+
+    /// Since when the key has been due.
+    pub(crate) fn due_since(&self, key: &str) -> Option<Instant> {
+        Some(self.keys.get(key)?.wanted?.1)
+    }
+
+    /// Since when each key has been due.
+    pub(crate) fn all_due_since(&self) -> impl Iterator<Item = Instant> {
+        self.keys.values().filter_map(|it| Some(it.wanted?.1))
+    }
+
+    /// The first key in line, of each priority.
+    pub(crate) fn first_in_line(&self) -> impl Iterator<Item = &str> {
+        firsts(&self.line).map(|key| &**key)
+    }
+
+    /// The first key that is held back, of each priority, and since when.
+    pub(crate) fn first_held(&self) -> impl Iterator<Item = (&str, Instant)> {
+        firsts(&self.held).map(|(key, since)| (&**key, *since))
     }
 
     /// When the next delayed key is due.
@@ -233,6 +314,12 @@ impl WorkQueue {
         self.line.values().chain(soon.filter(|key| self.keys[*key].failures > 0)).map(|key| &**key)
     }
 
+    /// How many keys it knows of.
+    #[cfg(test)]
+    pub(crate) fn len(&self) -> usize {
+        self.keys.len()
+    }
+
     /// The keys that are with a worker, and since when.
     pub(crate) fn running(&self) -> impl Iterator<Item = (&str, Instant)> {
         self.keys.iter().filter_map(|(key, entry)| Some((&**key, entry.running.as_ref()?.0)))
@@ -244,18 +331,21 @@ impl WorkQueue {
 
     fn want(&mut self, key: &Arc<str>, priority: Priority, now: Instant) {
         let entry = self.keys.entry(key.clone()).or_default();
-        let since = match entry.wanted {
-            Some(((held, _), _)) if held <= priority => return,
+        let (since, held) = match entry.wanted {
+            Some(((known, _), _)) if known <= priority => return,
             Some((place, since)) => {
                 self.line.remove(&place);
-                since
+                (since, self.held.remove(&place))
             }
-            None => now,
+            None => (now, None),
         };
         self.adds += 1;
-        entry.wanted = Some(((priority, self.adds), since));
-        if entry.running.is_none() {
-            self.line.insert((priority, self.adds), key.clone());
+        let place = (priority, self.adds);
+        entry.wanted = Some((place, since));
+        if let Some(held) = held {
+            self.held.insert(place, held);
+        } else if entry.running.is_none() {
+            self.line.insert(place, key.clone());
         }
     }
 
@@ -266,6 +356,11 @@ impl WorkQueue {
         }
         self.timers.extend(at.map(|at| (at, key.clone(), timer)));
     }
+}
+
+fn firsts<T>(places: &BTreeMap<Place, T>) -> impl Iterator<Item = &T> {
+    let first = |priority| places.range((priority, 0)..).next().map(|(_, it)| it);
+    [Priority::Change, Priority::Routine].into_iter().filter_map(first)
 }
 
 #[cfg(test)]

@@ -1,10 +1,12 @@
 //! Knows what is still at work, so that a test can wait until nothing is.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+
+use super::WeakList;
 
 /// A consumer that has not come back for this long is taken to have stopped reading.
 const ATTENTION_SPAN: Duration = Duration::from_millis(100);
@@ -23,22 +25,19 @@ impl Busy for String {
 }
 
 #[derive(Default)]
-pub(crate) struct Activity(Mutex<Vec<Weak<dyn Busy>>>);
+pub(crate) struct Activity(Mutex<WeakList<dyn Busy>>);
 
 impl Activity {
     /// Asks `busy` for as long as it lives.
     pub(crate) fn track<B: Busy + 'static>(&self, busy: B) -> Arc<B> {
-        let (busy, mut all) = (Arc::new(busy), self.0.lock());
-        if all.len() == all.capacity() {
-            all.retain(|it| it.strong_count() > 0);
-        }
-        all.push(Arc::downgrade(&busy) as Weak<dyn Busy>);
+        let busy = Arc::new(busy);
+        self.0.lock().push(&(busy.clone() as Arc<dyn Busy>));
         busy
     }
 
     #[cfg(feature = "fake")]
     pub(crate) fn pending(&self) -> Vec<String> {
-        let all: Vec<_> = self.0.lock().iter().filter_map(Weak::upgrade).collect();
+        let all = self.0.lock().all();
         all.iter().flat_map(|busy| busy.pending()).collect()
     }
 }
@@ -68,8 +67,11 @@ impl Attention {
         wait.await;
     }
 
-    pub(crate) fn is_paid(&self) -> bool {
+    pub(crate) fn has_waiters(&self) -> bool {
         self.waiting.load(Ordering::SeqCst) > 0
-            || self.last.lock().is_some_and(|at| at.elapsed() < ATTENTION_SPAN)
+    }
+
+    pub(crate) fn is_paid(&self) -> bool {
+        self.has_waiters() || self.last.lock().is_some_and(|at| at.elapsed() < ATTENTION_SPAN)
     }
 }

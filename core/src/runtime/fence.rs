@@ -6,7 +6,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use super::until;
+use super::{lease_clock, until};
 use crate::{Error, ErrorKind, Result};
 
 /// Opens once, and shuts for good when its time runs out.
@@ -42,11 +42,13 @@ impl Fence {
 
     fn update(&self, change: impl FnOnce(State) -> State) -> State {
         let mut state = self.0.0.lock();
-        let ran_out = matches!(*state, State::Open { until: Some(end) } if Instant::now() >= end);
+        let ran_out =
+            matches!(*state, State::Open { until: Some(end) } if lease_clock::now() >= end);
         *state = if ran_out || *state == State::Shut { State::Shut } else { change(*state) };
         *state
     }
 
+    /// `end` is by the [`lease_clock`].
     pub(crate) fn open_until(&self, end: Instant) {
         self.update(|_| State::Open { until: Some(end) });
         self.0.1.notify_waiters();
@@ -77,7 +79,7 @@ impl Fence {
             match self.state() {
                 State::Shut => return,
                 State::Open { until: Some(end) } => {
-                    drop(tokio::time::timeout_at(end.into(), changed).await)
+                    tokio::select! { () = lease_clock::sleep_until(end) => {}, () = changed => {} }
                 }
                 _ => changed.await,
             }

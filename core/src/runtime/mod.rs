@@ -3,6 +3,8 @@
 mod activity;
 mod clock;
 mod fence;
+pub(crate) mod lease_clock;
+mod weak_list;
 
 use std::pin::Pin;
 use std::sync::{Arc, Weak};
@@ -19,10 +21,14 @@ use tokio::task::JoinHandle;
 pub(crate) use self::activity::{Activity, Attention, Busy};
 use self::clock::Clock;
 pub(crate) use self::fence::Fence;
+pub(crate) use self::weak_list::WeakList;
 use crate::{Error, ErrorKind, Result};
 
 /// Longer than any process runs, and short enough to add to any clock.
 pub(crate) const LONGEST: Duration = Duration::from_secs(100 * 365 * 24 * 3600);
+
+/// After this long, a thread, an event loop or a key that has not moved is taken to be stuck.
+pub(crate) const STUCK: Duration = Duration::from_secs(60);
 
 /// The process id is kept because a forked child inherits the value but not the threads.
 static SHARED: Lazy<Mutex<(u32, Weak<Threads>)>> = Lazy::new(Mutex::default);
@@ -59,11 +65,18 @@ impl Runtime {
         let running = (shared.0 == std::process::id()).then(|| shared.1.upgrade()).flatten();
         let threads = match running {
             Some(threads) => threads,
-            None => Arc::new(Threads(Some(start_threads()?))),
+            None => Arc::new(Threads(Some(start_threads("deckwatch")?))),
         };
         *shared = (std::process::id(), Arc::downgrade(&threads));
         let handle = threads.0.as_ref().expect("the threads run until dropped").handle().clone();
         Ok(Self { handle, clock, activity, _threads: Some(threads) })
+    }
+
+    /// The same clock on a thread of its own, where no other work can hold anything up.
+    pub(crate) fn apart(&self, name: &str) -> Result<Self> {
+        let threads = start_threads(name)?;
+        let handle = threads.handle().clone();
+        Ok(Self { handle, _threads: Some(Arc::new(Threads(Some(threads)))), ..self.clone() })
     }
 
     pub(crate) fn spawn<T: Send + 'static>(
@@ -95,6 +108,14 @@ impl Runtime {
         }
     }
 
+    /// With no `end`, it sleeps for ever.
+    pub(crate) async fn sleep_until_some(&self, end: Option<Instant>) {
+        match end {
+            Some(end) => self.sleep_until(end).await,
+            None => std::future::pending().await,
+        }
+    }
+
     #[cfg(feature = "fake")]
     pub(crate) fn listen_on_loopback(&self) -> std::io::Result<TcpListener> {
         let listener = std::net::TcpListener::bind((std::net::Ipv4Addr::LOCALHOST, 0))?;
@@ -123,10 +144,10 @@ impl Runtime {
     }
 }
 
-fn start_threads() -> Result<tokio::runtime::Runtime> {
+fn start_threads(name: &str) -> Result<tokio::runtime::Runtime> {
     let mut builder = Builder::new_multi_thread();
     // One worker: with two, each chunk is handed from thread to thread, which costs more CPU.
-    builder.worker_threads(1).thread_name("deckwatch").enable_all().build().map_err(|error| {
+    builder.worker_threads(1).thread_name(name).enable_all().build().map_err(|error| {
         Error::new(ErrorKind::Internal, format!("cannot start deckwatch's threads: {error}"))
     })
 }

@@ -61,6 +61,10 @@ impl FieldSelector {
         self.terms.iter().all(|term| (value_of(&term.field) == term.value) == term.equal)
     }
 
+    pub(crate) fn terms(&self) -> impl Iterator<Item = impl std::hash::Hash> {
+        self.terms.iter()
+    }
+
     /// This selector, for the object of one name.
     pub(crate) fn and_name(mut self, name: &str) -> Self {
         self.terms.insert(Term { field: NAME.into(), equal: true, value: name.into() });

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::hash::Hash;
 use std::str::FromStr;
 
 use super::allowed::{Allowed, Values};
@@ -37,11 +38,20 @@ impl Selector {
     }
 
     fn all_of(requirements: impl IntoIterator<Item = (String, Allowed)>) -> Self {
-        let mut keys = BTreeMap::new();
+        // Exceptions are gathered apart, as each `and` copies those that it has.
+        let mut parts = BTreeMap::new();
         for (key, allowed) in requirements {
-            let known = keys.entry(key).or_insert(Allowed::ANYTHING);
-            *known = known.and(&allowed);
+            let (known, except) = parts.entry(key).or_insert((Allowed::ANYTHING, Values::new()));
+            match allowed {
+                Allowed::NoneOf(values) => except.extend(values),
+                _ if *known == Allowed::ANYTHING => *known = allowed,
+                _ => *known = known.and(&allowed),
+            }
         }
+        let whole = |(key, (known, except)): (_, (Allowed, Values))| {
+            (key, if except.is_empty() { known } else { known.and(&Allowed::NoneOf(except)) })
+        };
+        let mut keys: BTreeMap<_, _> = parts.into_iter().map(whole).collect();
         keys.retain(|_, allowed| *allowed != Allowed::ANYTHING);
         if keys.values().any(|allowed| *allowed == Allowed::NOTHING) {
             // The grammar has no word for "nothing", so one contradiction stands for all.
@@ -100,6 +110,20 @@ impl Selector {
             Allowed::OneOf(values) if allowed != broader.allowed(key) => Some((&**key, values)),
             _ => None,
         })
+    }
+
+    /// Each key that it names, with the values if it allows only some.
+    pub(crate) fn requirements(&self) -> impl Iterator<Item = (&str, Option<&Values>)> {
+        self.keys.iter().map(|(key, allowed)| match allowed {
+            Allowed::OneOf(values) => (&**key, Some(values)),
+            _ => (&**key, None),
+        })
+    }
+
+    /// What is equal for selectors that differ only in what they allow for the key at `position`.
+    pub(crate) fn all_but(&self, position: usize) -> impl Hash {
+        let keys = self.keys.iter().enumerate();
+        Vec::from_iter(keys.map(|(at, (key, allowed))| (key, (at != position).then_some(allowed))))
     }
 
     fn wider<'a>(&'a self, other: &'a Self) -> Option<&'a Self> {

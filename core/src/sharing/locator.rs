@@ -83,6 +83,10 @@ impl Locator {
             let now_named = self.registry.client.known_kind(&self.wanted.kind_name);
             if let Some(kind) = now_named.filter(|kind| self.kind().as_ref() != Some(kind)) {
                 drop(membership.take());
+                // A CRD must be deleted to change its scope, so its old objects are gone.
+                if self.kind().is_some_and(|old| old.namespaced != kind.namespaced) {
+                    self.empty(&self.view.health());
+                }
                 membership = self.join(kind);
             }
             self.pause(backoff.brief()).await;
@@ -109,25 +113,21 @@ impl Locator {
             };
             let health = &Health::new(state, Some(error));
             if missing {
-                let (objects, shape) = ([].iter(), &Shape::default());
-                let (cause, contact, version) = (Cause::MissingKind, &Contact::default(), "");
-                let nothing = Listing {
-                    part: 0,
-                    namespace: None,
-                    objects,
-                    shape,
-                    cause,
-                    health,
-                    contact,
-                    version,
-                };
-                self.view.replace(nothing, &mut Packer::default());
+                self.empty(health);
             } else {
                 self.view.report(0, health, &Contact::default());
             }
             reporter.observe(&self.view.health());
             self.pause(wait).await;
         }
+    }
+
+    fn empty(&self, health: &Health) {
+        let (objects, shape) = ([].iter(), &Shape::default());
+        let (cause, contact, version) = (Cause::MissingKind, &Contact::default(), "");
+        let nothing =
+            Listing { part: 0, namespace: None, objects, shape, cause, health, contact, version };
+        self.view.replace(nothing, &mut Packer::default());
     }
 
     async fn pause(&self, time: Duration) {

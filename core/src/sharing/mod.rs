@@ -3,6 +3,7 @@
 mod hub;
 mod locator;
 mod planner;
+mod query_index;
 mod registry;
 mod router;
 mod runner;

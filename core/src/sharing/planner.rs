@@ -1,12 +1,19 @@
 //! Decides which demands one upstream watch can serve together.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
+use super::query_index::{QueryIndex, hash_of};
 use crate::selector::{Query, ShardBy};
 use crate::store::Shape;
 
 /// A selector travels in the URL, and proxies commonly refuse one over 8 KB.
 const LONGEST_JOINED: usize = 3000;
+/// A group is compared with this many before it, so that planning takes linear time.
+const NEIGHBOURS: usize = 16;
+/// Selectors are sorted by all but one key, for each of this many keys.
+const MAX_KEYS: usize = 8;
 
 /// How the watches of one cluster share requests and memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -75,41 +82,122 @@ pub(super) struct Wish<'a> {
 pub(super) struct Group {
     pub demand: Demand,
     pub seats: Vec<usize>,
-    alone: bool,
 }
 
 /// The same wishes always give the same groups, so that planning again changes nothing.
 pub(super) fn plan(mut wishes: Vec<Wish<'_>>, sharing: Sharing) -> Vec<Group> {
     wishes.sort_by_key(|wish| &wish.demand.query);
-    let group = |Wish { seat, demand, alone }: Wish<'_>| Group {
-        demand: demand.clone(),
-        seats: vec![seat],
-        alone,
-    };
-    let singles = wishes.into_iter().map(group).collect();
+    let single = |wish: &Wish<'_>| Group { demand: wish.demand.clone(), seats: vec![wish.seat] };
     if sharing == Sharing::Off {
-        return singles;
+        return wishes.iter().map(single).collect();
+    }
+    let (mut alone, mut groups) = (Vec::new(), Vec::new());
+    for equal in wishes.chunk_by(|a, b| a.demand.query == b.demand.query) {
+        if equal.iter().any(|wish| wish.alone) {
+            alone.extend(join_neighbours(equal.iter().map(single), sharing));
+        } else {
+            groups.extend(equal.iter().map(single));
+        }
     }
     // What a broader watch already holds is settled first, so that it widens no other.
-    let broadest =
-        merge(singles, |a, b| [a, b].into_iter().find(|it| it.serves(a) && it.serves(b)).cloned());
-    merge(broadest, |a, b| a.join(b, sharing))
+    groups = join_neighbours_where(absorb(groups), |a, b| a.query == b.query, sharing);
+    let keys = groups.iter().map(|it| it.demand.query.labels.requirements().count()).max();
+    for position in 0..keys.unwrap_or_default().min(MAX_KEYS) {
+        let batches = alike(groups, |it| hash_of(it.labels.all_but(position)))
+            .flat_map(|it| batches(it, position));
+        groups = batches.flat_map(|batch| join_all(batch, sharing)).collect();
+    }
+    groups = alike(absorb(groups), |_| 0).flat_map(|it| join_neighbours(it, sharing)).collect();
+    groups.append(&mut alone);
+    groups.sort_by(|a, b| a.demand.query.cmp(&b.demand.query));
+    groups
 }
 
-fn merge(groups: Vec<Group>, join: impl Fn(&Demand, &Demand) -> Option<Demand>) -> Vec<Group> {
-    let mut merged: Vec<Group> = Vec::new();
-    for mut group in groups {
-        while let Some((at, demand)) = merged.iter().enumerate().find_map(|(at, other)| {
-            let may = !(group.alone || other.alone) || group.demand.query == other.demand.query;
-            Some((at, may.then(|| join(&group.demand, &other.demand))??))
-        }) {
-            let Group { mut seats, alone, .. } = merged.remove(at);
-            seats.append(&mut group.seats);
-            group = Group { demand, seats, alone: alone || group.alone };
-        }
-        merged.push(group);
+/// Gives the seats of each group to one that serves it as it is.
+fn absorb(mut groups: Vec<Group>) -> Vec<Group> {
+    let mut index = QueryIndex::default();
+    groups.iter().enumerate().for_each(|(at, it)| index.insert(at, &it.demand.query));
+    let server_of = |at: usize| {
+        let ours = &groups[at].demand;
+        index.around(&ours.query).find(|other| {
+            let theirs = &groups[*other].demand;
+            theirs.serves(ours) && (*other < at || !ours.serves(theirs))
+        })
+    };
+    let servers: Vec<_> = (0..groups.len()).map(server_of).collect();
+    for at in 0..groups.len() {
+        let broadest = std::iter::successors(Some(at), |it| servers[*it]).last().unwrap_or(at);
+        let mut seats = std::mem::take(&mut groups[at].seats);
+        groups[broadest].seats.append(&mut seats);
     }
-    merged
+    groups.retain(|it| !it.seats.is_empty());
+    groups
+}
+
+/// The groups by namespace, fields and `labels`, each lot in the order of its queries.
+fn alike(groups: Vec<Group>, labels: impl Fn(&Query) -> u64) -> impl Iterator<Item = Vec<Group>> {
+    let mut lots = BTreeMap::<_, Vec<Group>>::new();
+    for group in groups {
+        let query = &group.demand.query;
+        lots.entry(hash_of((&query.namespace, &query.fields, labels(query))))
+            .or_default()
+            .push(group);
+    }
+    lots.into_values().map(|mut lot| {
+        lot.sort_by(|a, b| a.demand.query.cmp(&b.demand.query));
+        lot
+    })
+}
+
+/// Cuts groups that differ on the key at `position` into runs whose values fit one selector.
+fn batches(groups: Vec<Group>, position: usize) -> Vec<Vec<Group>> {
+    let (mut batches, mut length) = (Vec::<Vec<Group>>::new(), 0);
+    for group in groups {
+        let labels = &group.demand.query.labels;
+        let values = labels.requirements().nth(position).and_then(|(_, values)| values);
+        length += values.into_iter().flatten().map(|it| it.len() + 1).sum::<usize>();
+        match batches.last_mut() {
+            Some(batch) if length <= LONGEST_JOINED => batch.push(group),
+            _ => {
+                length = labels.to_string().len() + " in ()".len();
+                batches.push(vec![group]);
+            }
+        }
+    }
+    batches
+}
+
+/// In halves, since each join copies both selectors.
+fn join_all(mut groups: Vec<Group>, sharing: Sharing) -> Vec<Group> {
+    if groups.len() < 2 {
+        return groups;
+    }
+    let later = groups.split_off(groups.len() / 2);
+    join_neighbours([groups, later].into_iter().flat_map(|it| join_all(it, sharing)), sharing)
+}
+
+fn join_neighbours(groups: impl IntoIterator<Item = Group>, sharing: Sharing) -> Vec<Group> {
+    join_neighbours_where(groups, |_, _| true, sharing)
+}
+
+fn join_neighbours_where(
+    groups: impl IntoIterator<Item = Group>,
+    may_join: impl Fn(&Demand, &Demand) -> bool,
+    sharing: Sharing,
+) -> Vec<Group> {
+    let mut joined: Vec<Group> = Vec::new();
+    for mut group in groups {
+        while let Some((at, demand)) = (joined.len().saturating_sub(NEIGHBOURS)..joined.len())
+            .filter(|at| may_join(&group.demand, &joined[*at].demand))
+            .find_map(|at| Some((at, group.demand.join(&joined[at].demand, sharing)?)))
+        {
+            let mut seats = joined.remove(at).seats;
+            seats.append(&mut group.seats);
+            group = Group { demand, seats };
+        }
+        joined.push(group);
+    }
+    joined
 }
 
 #[cfg(test)]
@@ -157,6 +245,16 @@ mod tests {
         let joined = planned(&many.iter().map(String::as_str).collect::<Vec<_>>(), Sharing::Exact);
         assert_eq!(joined.len(), 3);
         assert!(joined.iter().all(|text| text.len() <= LONGEST_JOINED));
+    }
+
+    #[test]
+    fn among_thousands_the_alike_are_joined_and_the_contained_are_served() {
+        let apart = (0..2000).map(|it| format!("a={it},b={it}"));
+        let inside = (0..2000).map(|it| format!("a={it},b={it},c=1"));
+        let alike = (0..300).map(|it| format!("app=web,tier={it}"));
+        let all: Vec<_> = apart.chain(inside).chain(alike).collect();
+        let groups = planned(&all.iter().map(String::as_str).collect::<Vec<_>>(), Sharing::Exact);
+        assert_eq!(groups.len(), 2001);
     }
 
     #[test]

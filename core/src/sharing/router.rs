@@ -1,42 +1,61 @@
 //! Finds the few handles that an object may concern, among many.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 
 use crate::object::Object;
 use crate::selector::Query;
 
-type ByValue = HashMap<String, Vec<usize>>;
+type ByValue = HashMap<String, BTreeSet<usize>>;
 
 /// Seats, filed under the label or namespace that sets each apart from its upstream watch.
 #[derive(Default)]
 pub(super) struct Router {
-    by_label: Vec<(String, ByValue)>,
+    by_label: HashMap<String, ByValue>,
     by_namespace: ByValue,
-    unfiled: Vec<usize>,
+    unfiled: BTreeSet<usize>,
 }
 
 impl Router {
     pub(super) fn add(&mut self, seat: usize, query: &Query, upstream: &Query) {
+        self.change(query, upstream, |seats| seats.insert(seat));
+    }
+
+    pub(super) fn remove(&mut self, seat: usize, query: &Query, upstream: &Query) {
+        self.change(query, upstream, |seats| seats.remove(&seat));
+    }
+
+    fn change(
+        &mut self,
+        query: &Query,
+        upstream: &Query,
+        change: impl Fn(&mut BTreeSet<usize>) -> bool,
+    ) {
+        let change_under = |by_value: &mut ByValue, value: &String| {
+            let seats = by_value.entry(value.clone()).or_default();
+            change(seats);
+            if seats.is_empty() {
+                by_value.remove(value);
+            }
+        };
         if let Some((key, values)) = query.labels.narrowing(&upstream.labels) {
-            let at =
-                self.by_label.iter().position(|(known, _)| known == key).unwrap_or_else(|| {
-                    self.by_label.push((key.to_owned(), ByValue::default()));
-                    self.by_label.len() - 1
-                });
-            values
-                .iter()
-                .for_each(|it| self.by_label[at].1.entry(it.clone()).or_default().push(seat));
+            let by_value = self.by_label.entry(key.to_owned()).or_default();
+            values.iter().for_each(|value| change_under(by_value, value));
+            if by_value.is_empty() {
+                self.by_label.remove(key);
+            }
         } else if let (Some(namespace), None) = (&query.namespace, &upstream.namespace) {
-            self.by_namespace.entry(namespace.clone()).or_default().push(seat);
+            change_under(&mut self.by_namespace, namespace);
         } else {
-            self.unfiled.push(seat);
+            change(&mut self.unfiled);
         }
     }
 
     /// Every seat whose query selects `object`, and perhaps others.
     pub(super) fn candidates(&self, object: &Object) -> impl Iterator<Item = usize> {
-        let by_label =
-            self.by_label.iter().filter_map(|(key, seats)| seats.get(&*object.label(key)?));
+        let labels = (!self.by_label.is_empty()).then(|| object.labels()).into_iter().flatten();
+        let by_label = labels.filter_map(|(key, value)| self.by_label.get(&*key)?.get(&*value));
         let by_namespace = object.namespace().and_then(|name| self.by_namespace.get(name));
         by_label.chain(by_namespace).chain([&self.unfiled]).flatten().copied()
     }

@@ -94,11 +94,11 @@ impl Runner {
         let State { hub, drivers, timer } = &mut *self.state.lock();
         change(hub);
         self.changed.notify_waiters();
-        if !drivers.keys().copied().eq(hub.upstreams().map(|(id, _)| id)) {
-            let running = hub.upstreams().map(|(id, demand)| {
-                (id, drivers.remove(&id).unwrap_or_else(|| self.start_driver(id, demand)))
-            });
-            *drivers = running.collect();
+        for (id, demand) in hub.take_changed() {
+            match demand {
+                Some(demand) => drivers.insert(id, self.start_driver(id, demand)),
+                None => drivers.remove(&id),
+            };
         }
         let deadline = hub.deadline();
         if deadline != timer.as_ref().map(|(deadline, _)| *deadline) {

@@ -1,5 +1,7 @@
 //! The contents of one upstream watch.
 
+use std::collections::BTreeSet;
+
 use super::planner::Demand;
 use super::router::Router;
 use crate::informer::Change;
@@ -7,7 +9,7 @@ use crate::object::Object;
 use crate::selector::Portion;
 use crate::store::{Contact, Health, HealthState, Table};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct UpstreamId(pub(super) u64);
 
 /// One watch on the source, and its copy of what that selects.
@@ -24,8 +26,14 @@ pub(super) struct Upstream {
     pub staged: Table,
     pub health: Health,
     pub contact: Contact,
-    /// Built when first needed after the seats change.
-    pub router: Option<Router>,
+    /// The seats that it serves, or is to.
+    pub seats: BTreeSet<usize>,
+    /// Those of them that it has yet to fill.
+    pub waiting: BTreeSet<usize>,
+    /// The others.
+    pub router: Router,
+    /// How many of its objects the hub has counted.
+    pub counted: usize,
 }
 
 impl Upstream {

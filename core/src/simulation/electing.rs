@@ -159,3 +159,43 @@ fn run(seed: u64) {
 fn at_most_one_replica_leads_and_one_does_once_faults_end() {
     for_each_seed(run);
 }
+
+/// The first replica's claims land at once, and are answered this late. Who leads in the end?
+fn leader_with_slow_claims(delay: Duration) -> Option<usize> {
+    let (random, mut lease) = (&mut Rng::with_seed(0), None);
+    let mut replicas = [0, 1].map(|at| {
+        let mut replica = Replica::new(at.to_string(), Duration::ZERO, random);
+        let [duration, renew_deadline, retry] = [15, 10, 2].map(Duration::from_secs);
+        (replica.timing, replica.rate) = (Timing { duration, renew_deadline, retry }, 1.0);
+        replica.elector = Elector::new(replica.name.clone(), replica.timing, 0, replica.epoch);
+        (replica, None::<(Duration, u64, Result<Option<Record>>)>)
+    });
+    let mut leaders = Vec::new();
+    for time in (0..1200).map(|it| STEP * it) {
+        for (at, (replica, reply)) in
+            replicas.iter_mut().enumerate().filter(|(at, _)| *at == 0 || time > STEP * 10)
+        {
+            if let Some((_, attempt, record)) = reply.take_if(|(due, ..)| *due <= time) {
+                replica.elector.handle(attempt, record, replica.clock(time));
+            }
+            replica.elector.handle_timeout(replica.clock(time));
+            if let Some((attempt, ask)) = replica.elector.poll_request() {
+                let due = if at == 0 && matches!(ask, Ask::Claim(_)) { time + delay } else { time };
+                *reply = Some((
+                    due,
+                    attempt,
+                    serve(&mut lease, ask, &replica.name, replica.timing.duration),
+                ));
+            }
+        }
+        leaders.push(replicas.iter().position(|(it, _)| it.leads(time)));
+    }
+    leaders[400..].iter().all(|it| *it == leaders[400]).then_some(leaders[400])?
+}
+
+#[test]
+fn a_replica_whose_writes_are_answered_late_leads_or_lets_another() {
+    let leaders =
+        [3600, 4800, 6000, 60_000].map(|it| leader_with_slow_claims(Duration::from_millis(it)));
+    assert_eq!(leaders, [Some(0), Some(0), Some(1), Some(1)]);
+}

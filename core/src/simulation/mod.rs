@@ -2,6 +2,7 @@
 //!
 //! `DECKWATCH_SEEDS` is a count, or `start..end`; a failure prints the range that repeats it.
 
+mod controlling;
 mod electing;
 mod queueing;
 mod sharding;

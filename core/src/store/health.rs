@@ -15,6 +15,8 @@ pub enum HealthState {
     Live,
     /// The kind is not installed, and the watch was told to wait for it.
     Waiting,
+    /// Only of a cluster: its watches are current, but a controller has kept a key waiting.
+    Stalled,
     /// The first listing is on its way.
     #[default]
     Syncing,
@@ -30,6 +32,7 @@ impl HealthState {
         match self {
             Self::Live => "live",
             Self::Waiting => "waiting",
+            Self::Stalled => "stalled",
             Self::Syncing => "syncing",
             Self::Retrying => "retrying",
             Self::Closed => "closed",
@@ -58,7 +61,7 @@ impl Health {
 
     /// Whether the contents can be taken for the source's.
     pub fn is_current(&self) -> bool {
-        self.state <= HealthState::Waiting
+        self.state <= HealthState::Stalled
     }
 
     /// A watch that was closed on purpose says nothing of its cluster.

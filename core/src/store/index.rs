@@ -1,21 +1,27 @@
 //! Objects by the values at a field path.
 
+use std::collections::BTreeSet;
+use std::ops::Bound;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use crate::object::{ByKey, Object};
 
 /// An object's values are stored, since pruning may remove the field that they came from.
 #[derive(Default)]
 pub(super) struct Index {
-    objects: HashMap<Arc<str>, HashSet<ByKey>>,
+    objects: HashMap<Arc<str>, BTreeSet<ByKey>>,
     values: HashMap<ByKey, Box<[Arc<str>]>>,
 }
 
 impl Index {
-    pub(super) fn lookup(&self, value: &str) -> impl Iterator<Item = &Object> {
-        self.objects.get(value).into_iter().flatten().map(|found| &found.0)
+    /// Those whose keys start with `prefix`, in the order of their keys.
+    pub(super) fn lookup(&self, value: &str, prefix: &str) -> impl Iterator<Item = &Object> {
+        let onwards = (Bound::Included(prefix), Bound::Unbounded);
+        let found =
+            self.objects.get(value).into_iter().flat_map(move |it| it.range::<str, _>(onwards));
+        found.map(|found| &found.0).take_while(move |it| it.key().starts_with(prefix))
     }
 
     pub(super) fn insert(&mut self, object: &Object, values: &[String]) {

@@ -2,6 +2,8 @@
 
 mod documents;
 mod settling;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::io::Write;

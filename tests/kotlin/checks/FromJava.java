@@ -78,6 +78,25 @@ public class FromJava {
         run.get();
     }
 
+    /** Every handler is running before any makes its call. */
+    public static void crowd(Cluster cluster, int workers) throws InterruptedException, ExecutionException {
+        var options = new ControllerOptions();
+        options.setWorkers(workers);
+        var running = new CountDownLatch(workers);
+        var answered = new CountDownLatch(workers);
+        var controller = cluster.controller(cluster.watch("configmaps"), options).reconcileBlocking((map, ctx) -> {
+            running.countDown();
+            running.await();
+            ctx.patchAsync(Map.of("data", Map.of("seen", "yes"))).join();
+            answered.countDown();
+            return null;
+        });
+        var run = cluster.runAsync(new RunOptions(), controller);
+        answered.await();
+        cluster.close();
+        run.get();
+    }
+
     public static void work(Cluster cluster) throws InterruptedException, ExecutionException {
         var seen = new ArrayList<Object>();
         var every = Duration.ofMinutes(1);

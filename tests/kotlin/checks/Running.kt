@@ -84,6 +84,11 @@ fun running() {
         runInterruptible(Dispatchers.IO) { FromJava.control(cluster) }
     }
 
+    test("no number of Java handlers starves the calls that they wait for") {
+        repeat(150) { fake.load(configMap("m$it")) }
+        runInterruptible(Dispatchers.IO) { FromJava.crowd(cluster, 150) }
+    }
+
     test("Java threads poll, read events, take turns and lead") {
         runInterruptible(Dispatchers.IO) { FromJava.work(cluster) }
     }

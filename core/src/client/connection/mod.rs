@@ -51,7 +51,7 @@ impl SendError {
 /// An authenticated way to one API server. Clones share credentials and TCP connections.
 ///
 /// It connects on first use and again after any failure, and follows no redirect. The server sees
-/// a request twice only if it answered 401 and the credential has changed since.
+/// a request twice only if it did not process it, or answered 401 and the credential has changed.
 #[derive(Clone)]
 pub(crate) struct Connection {
     settings: Arc<Settings>,
@@ -80,6 +80,11 @@ impl Connection {
     /// The context's namespace, or the service account's, or `default`.
     pub(crate) fn namespace(&self) -> &str {
         &self.settings.namespace
+    }
+
+    /// Ends a credential plugin that is running.
+    pub(crate) fn close(&self) {
+        self.settings.credentials.close();
     }
 
     /// The same credentials on a TCP connection of its own, which other traffic cannot delay.

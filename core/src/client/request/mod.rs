@@ -5,6 +5,7 @@ mod options;
 mod verb;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use http::Method;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -121,11 +122,23 @@ impl Request {
     }
 
     pub(crate) async fn reply(&self, client: &Client) -> Result<String> {
-        let reply = client.exchange(&self.exchange()).await.and_then(|reply| {
-            let failed =
-                is_status(&reply) && json::member(&reply, "status") == Some(r#""Failure""#);
-            if failed { Err(error_in_stream(&reply)) } else { Ok(reply) }
-        });
+        self.reply_noting(client, None).await
+    }
+
+    /// `is_sent` says at every moment whether the server may have acted on it.
+    pub(crate) async fn reply_noting(
+        &self,
+        client: &Client,
+        is_sent: Option<&AtomicBool>,
+    ) -> Result<String> {
+        let reply = client
+            .exchange(&self.exchange(), is_sent.unwrap_or(&false.into()))
+            .await
+            .and_then(|reply| {
+                let failed =
+                    is_status(&reply) && json::member(&reply, "status") == Some(r#""Failure""#);
+                if failed { Err(error_in_stream(&reply)) } else { Ok(reply) }
+            });
         reply.map_err(|error| self.explain(self.interpret(error)))
     }
 

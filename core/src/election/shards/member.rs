@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
-use std::time::Instant;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
@@ -16,11 +16,13 @@ use super::messages::{Ask, Reply, Step};
 use super::sharder::Sharder;
 use crate::election::campaign::{Campaign, Troubles};
 use crate::election::elector::Standing;
-use crate::runtime::{Fence, Runtime};
+use crate::runtime::{Fence, lease_clock};
 use crate::{Error, ErrorKind, Result};
 
 /// What works on a member's shards. See [`Step`].
-pub(crate) trait Tenant: Sync {
+///
+/// It is called on the thread that renews the Lease, and does its work elsewhere.
+pub(crate) trait Tenant: Send + Sync + 'static {
     fn cache(&self, shards: BTreeSet<u32>) -> BoxFuture<'_, ()>;
     fn catch_up(&self) -> BoxFuture<'_, ()>;
     fn open(&self, shards: Vec<u32>) -> BoxFuture<'_, ()>;
@@ -31,6 +33,8 @@ pub(crate) trait Tenant: Sync {
 pub(crate) struct Member {
     leases: Leases,
     campaign: Campaign,
+    /// How many terms in a row it has given up.
+    failures: AtomicU32,
 }
 
 enum Done {
@@ -45,7 +49,7 @@ impl Member {
     pub(crate) fn new(campaign: Campaign, count: u32) -> Result<Self> {
         let Campaign { lease, identity, timing, .. } = &campaign;
         let leases = Leases::new(lease.clone(), count, identity.clone(), timing.duration)?;
-        Ok(Self { leases, campaign })
+        Ok(Self { leases, campaign, failures: 0.into() })
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -60,18 +64,29 @@ impl Member {
     ///
     /// It fails if live replicas use the Lease in another way.
     pub(crate) async fn serve(
+        self: &Arc<Self>,
+        tenant: impl Tenant,
+        fence: &Fence,
+        leave: &CancellationToken,
+    ) -> Result<()> {
+        let (this, fence, leave) = (self.clone(), fence.clone(), leave.clone());
+        self.campaign.runtime.run(async move { this.term(&tenant, &fence, &leave).await }).await
+    }
+
+    async fn term(
         &self,
         tenant: &impl Tenant,
         fence: &Fence,
         leave: &CancellationToken,
-        runtime: &Runtime,
     ) -> Result<()> {
-        let Campaign { lease, identity, timing, .. } = &self.campaign;
+        let Campaign { lease, identity, timing, runtime, .. } = &self.campaign;
         let instruments = &lease.client.instruments;
         instruments.shard_count.with_label_values(&[&lease.name]).set(self.count().into());
         let replicas = instruments.shard_replicas.with_label_values(&[&lease.name]);
         let id = &format!("{:016x}", RandomState::new().hash_one(identity));
-        let mut sharder = Sharder::new(id.clone(), self.count(), *timing, Instant::now());
+        let failures = self.failures.load(Ordering::Relaxed);
+        let mut sharder = Sharder::new(id.clone(), self.count(), *timing, lease_clock::now())
+            .after_failures(failures);
         let (mut work, mut troubles) =
             (FuturesUnordered::<BoxFuture<'_, Done>>::new(), Troubles::default());
         let (mut moving, mut left) = (None::<Arc<String>>, false);
@@ -80,7 +95,10 @@ impl Member {
         loop {
             match sharder.standing() {
                 Standing::Waiting => {}
-                Standing::Leading { until } => fence.open_until(until),
+                Standing::Leading { until } => {
+                    self.campaign.has_begun.store(true, Ordering::Relaxed);
+                    fence.open_until(until);
+                }
                 Standing::Lost => break,
             }
             while let Some(step) = sharder.poll_step() {
@@ -110,31 +128,36 @@ impl Member {
             }
             replicas.set(sharder.live_members() as f64);
             let track = || runtime.activity.track(format!("the shards of {lease} are moving"));
-            let is_settled = knows_its_share && sharder.is_settled(Instant::now());
+            let is_settled = knows_its_share && sharder.is_settled(lease_clock::now());
             moving = (!is_settled).then(|| moving.unwrap_or_else(track));
             tokio::select! {
                 // Time comes first, so that a replica that was frozen sends nothing stale.
                 biased;
                 () = fence.closed() => break,
-                () = tokio::time::sleep_until(sharder.deadline().into()) => sharder.handle_timeout(Instant::now()),
+                () = lease_clock::sleep_until(sharder.deadline()) => sharder.handle_timeout(lease_clock::now()),
                 () = leave.cancelled(), if !left => {
                     left = true;
-                    sharder.handle_leave(Instant::now());
+                    sharder.handle_leave(lease_clock::now());
                 }
                 Some(done) = work.next() => match done {
                     Done::Sent(request, reply) => {
                         match &reply {
+                            Err(error) if let Some(refusal) = self.campaign.refusal(error) => {
+                                fence.shut();
+                                leave.cancel();
+                                return Err(refusal);
+                            }
                             Err(error) if error.kind() != ErrorKind::Conflict => troubles.note(lease, error.clone()),
                             _ => troubles.forget_after(timing.duration),
                         }
-                        let (is_listing, now) = (matches!(reply, Ok(Reply::Members(_))), Instant::now());
+                        let (is_listing, now) = (matches!(reply, Ok(Reply::Members(_))), lease_clock::now());
                         sharder.handle(request, reply, now);
                         knows_its_share |= is_listing && sharder.is_settled(now);
                     }
-                    Done::Cached(request) => sharder.handle_cached(request, Instant::now()),
-                    Done::CaughtUp(request) => sharder.handle_caught_up(request, Instant::now()),
+                    Done::Cached(request) => sharder.handle_cached(request, lease_clock::now()),
+                    Done::CaughtUp(request) => sharder.handle_caught_up(request, lease_clock::now()),
                     Done::Opened => {}
-                    Done::Drained(shard) => sharder.handle_drained(shard, Instant::now()),
+                    Done::Drained(shard) => sharder.handle_drained(shard, lease_clock::now()),
                 },
             }
         }
@@ -143,10 +166,17 @@ impl Member {
         if let Some(rival) = sharder.rival() {
             return Err(mismatch(lease, &format!("with shards={}", self.count()), rival));
         }
-        if !leave.is_cancelled() {
+        let has_given_up = sharder.has_given_up() && !leave.is_cancelled();
+        self.failures.store(if has_given_up { failures + 1 } else { 0 }, Ordering::Relaxed);
+        if has_given_up {
+            tracing::warn!(
+                "{identity} leaves its shards of {lease} to the others for {:?}, as its watches or its renewals are too slow{troubles}",
+                sharder.pause()
+            );
+        } else if !leave.is_cancelled() {
             tracing::warn!("{identity} has lost its shards of {lease}{troubles}");
         }
-        drop(work);
+        drop((work, moving));
         leave.run_until_cancelled(tokio::time::sleep(sharder.pause())).await;
         Ok(())
     }
@@ -158,7 +188,7 @@ impl Member {
             }
             self.leases.answer(ask, id).await
         };
-        let limit = self.campaign.timing.renew_deadline / 3;
+        let limit = self.campaign.timing.patience();
         tokio::time::timeout(limit, answer).await.unwrap_or_else(|_| Err(Troubles::silence()))
     }
 }

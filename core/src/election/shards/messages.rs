@@ -22,6 +22,12 @@ pub(crate) enum Ask {
     Release(u32, Record),
 }
 
+impl Ask {
+    pub(super) fn is_renewal(&self) -> bool {
+        matches!(self, Self::Renew(..) | Self::WriteAnchor(..))
+    }
+}
+
 #[derive(Debug)]
 pub(crate) enum Reply {
     Done,

@@ -36,6 +36,12 @@ pub(crate) struct Sharder {
     /// Since when it has had fewer shards than it should.
     short_since: Option<Instant>,
     leaving: bool,
+    /// How many terms before this one, in a row, were given up.
+    failures: u32,
+    /// Since when it has waited for its tenant to cache shards or catch up.
+    taking_since: Option<Instant>,
+    slow_renewals: u32,
+    has_given_up: bool,
     /// The shards that the tenant was last told to cache.
     cached: BTreeSet<u32>,
     /// The shards whose Leases are to be read, as soon as there is room.
@@ -65,12 +71,26 @@ impl Sharder {
             next_renewal: now,
             short_since: None,
             leaving: false,
+            failures: 0,
+            taking_since: None,
+            slow_renewals: 0,
+            has_given_up: false,
             cached,
             due,
             pending,
             steps,
             serial: 0,
         }
+    }
+
+    /// The replica has given up so many terms in a row, so this one is more patient.
+    pub(crate) fn after_failures(self, failures: u32) -> Self {
+        Self { failures, ..self }
+    }
+
+    /// Whether it could not work on its share, and so leaves that to the other members for a while.
+    pub(crate) fn has_given_up(&self) -> bool {
+        self.has_given_up || self.slow_renewals >= 2 && self.live_members() > 1
     }
 
     /// It is `Leading` while it may work on its open shards, and `Lost` too once it has left.
@@ -84,7 +104,8 @@ impl Sharder {
 
     /// How long the replica must wait before its next term.
     pub(crate) fn pause(&self) -> Duration {
-        self.pause
+        let aside = self.has_given_up().then(|| self.timing.stand_aside(self.failures));
+        self.pause.max(aside.unwrap_or_default())
     }
 
     pub(crate) fn live_members(&self) -> usize {
@@ -111,8 +132,16 @@ impl Sharder {
         if self.is_over(now) || now < self.next_round {
             return;
         }
-        // One lost reply must leave time for another try.
-        self.pending.retain(|_, (_, asked)| now < *asked + self.timing.renew_deadline / 3);
+        self.pending.retain(|_, (_, asked)| now < *asked + self.timing.patience());
+        let is_taking = !self
+            .holdings
+            .at(|it| matches!(it, Stage::Caching(_) | Stage::CatchingUp(_)))
+            .is_empty();
+        self.taking_since = is_taking.then(|| self.taking_since.unwrap_or(now));
+        let is_stuck = |since| now >= since + self.timing.start_limit(self.failures);
+        if self.taking_since.is_some_and(is_stuck) && self.live_members() > 1 {
+            (self.has_given_up, self.leaving) = (true, true);
+        }
         let hurries = self.short_since.is_some() || !self.has_looked_around(now) || self.leaving;
         self.next_round = now + self.timing.retry / if hurries { 4 } else { 1 };
         if !self.awaits(|it| matches!(it, Ask::ReadAnchor | Ask::WriteAnchor(..))) {
@@ -127,6 +156,9 @@ impl Sharder {
         let Some((ask, asked)) = self.pending.remove(&request) else { return };
         if self.is_over(now) {
             return;
+        }
+        if ask.is_renewal() && now < asked + self.timing.patience() / 2 {
+            self.slow_renewals = 0;
         }
         match (ask, reply) {
             (Ask::ReadAnchor, Ok(Reply::Anchor(record))) => self.read_anchor(record, asked, now),
@@ -160,6 +192,7 @@ impl Sharder {
     pub(crate) fn handle_caught_up(&mut self, request: u64, now: Instant) {
         let is_due = |it| matches!(it, Stage::CatchingUp(asked) if asked <= request);
         if !self.is_over(now) {
+            self.taking_since = None;
             self.steps.push_back(Step::Open(self.holdings.advance(is_due, Stage::Working)));
         }
     }
@@ -348,6 +381,8 @@ impl Sharder {
     }
 
     fn send(&mut self, ask: Ask, now: Instant) {
+        // It counts as slow until it is answered in good time.
+        self.slow_renewals += u32::from(ask.is_renewal() && !self.awaits(Ask::is_renewal));
         self.serial += 1;
         self.pending.insert(self.serial, (ask.clone(), now));
         self.steps.push_back(Step::Send(self.serial, ask));

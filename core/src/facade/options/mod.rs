@@ -150,3 +150,14 @@ fn check_manager(option: &str, name: &str) -> Result<()> {
     }
     Err(Error::invalid(format!("bad option `{option}`: it must be 1 to 128 printable characters")))
 }
+
+/// A shorter period would keep a thread busy with nothing else.
+fn resync_period(period: Option<Duration>) -> Result<Option<Duration>> {
+    const SHORTEST: Duration = Duration::from_millis(1);
+    match period.map(|it| positive("resync", it)).transpose()? {
+        Some(period) if period < SHORTEST => {
+            Err(Error::invalid(format!("bad option `resync`: it must be at least {SHORTEST:?}")))
+        }
+        period => Ok(period),
+    }
+}

@@ -5,9 +5,9 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::{Options, positive, seconds, setters, text_setters};
-use crate::client::Client;
 use crate::election::{Campaign, Ping, Timing};
 use crate::facade::Webhooks;
+use crate::sharing::Registry;
 use crate::{Error, Result};
 
 const MAX_SHARDS: u32 = 4096;
@@ -51,7 +51,7 @@ impl ElectionOptions {
 
     pub(crate) fn campaign(
         &self,
-        client: &Client,
+        registry: &Registry,
         lease: &str,
         ping: Option<Ping>,
     ) -> Result<Campaign> {
@@ -66,7 +66,13 @@ impl ElectionOptions {
             return Err(Error::invalid("bad option `identity`: it is empty"));
         }
         let timing = Timing { duration, renew_deadline: self.renew_deadline, retry };
-        Campaign::new(client, lease, self.identity.clone(), timing, ping)
+        Campaign::new(
+            (&registry.client, &registry.runtime),
+            lease,
+            self.identity.clone(),
+            timing,
+            ping,
+        )
     }
 }
 
@@ -118,7 +124,11 @@ impl RunOptions {
         self
     }
 
-    pub(crate) fn campaign(&self, client: &Client, ping: Option<Ping>) -> Result<Option<Campaign>> {
+    pub(crate) fn campaign(
+        &self,
+        registry: &Registry,
+        ping: Option<Ping>,
+    ) -> Result<Option<Campaign>> {
         if self.shards.is_some_and(|count| !(1..=MAX_SHARDS).contains(&count)) {
             return Err(Error::invalid(format!(
                 "bad option `shards`: it must be from 1 to {MAX_SHARDS}"
@@ -129,6 +139,6 @@ impl RunOptions {
                 "bad option `shards`: it needs a lease to coordinate through",
             ));
         }
-        self.lease.as_ref().map(|lease| self.election.campaign(client, lease, ping)).transpose()
+        self.lease.as_ref().map(|lease| self.election.campaign(registry, lease, ping)).transpose()
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{Options, positive, seconds, setters};
+use super::{Options, seconds, setters};
 use crate::Result;
 use crate::store::{MailboxOptions, OnLag};
 
@@ -49,6 +49,6 @@ impl SubscribeOptions {
     }
 
     pub(crate) fn resync_period(&self) -> Result<Option<Duration>> {
-        self.resync.map(|period| positive("resync", period)).transpose()
+        super::resync_period(self.resync)
     }
 }

@@ -155,9 +155,8 @@ impl ControllerOptions {
         }
         self.name.iter().try_for_each(|name| check_manager("name", name))?;
         self.replaces.iter().try_for_each(|name| check_manager("replaces", name))?;
-        for (name, duration) in [("timeout", self.timeout), ("resync", self.resync)] {
-            duration.map(|it| positive(name, it)).transpose()?;
-        }
+        self.timeout.map(|it| positive("timeout", it)).transpose()?;
+        super::resync_period(self.resync)?;
         Ok((
             self.workers,
             QueueOptions::default()

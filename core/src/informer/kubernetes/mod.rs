@@ -9,7 +9,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 
 use self::reader::{Reader, Reading, expiry};
 use super::{Page, Source, Update, Updates};
-use crate::client::{Client, JSON, Kind, MAX_DEFERRALS, Presence};
+use crate::client::{Client, JSON, Kind, Presence, Retries};
 use crate::object::Object;
 use crate::selector::{Query, Selector};
 use crate::{Error, ErrorKind, Result};
@@ -78,32 +78,34 @@ impl KubernetesSource {
     ) -> Result<Option<(Vec<T>, String)>> {
         let (mut page, mut kept, limit) = (Page::First, Vec::new(), self.client.request_timeout);
         let doing = || format!("cannot list {}", self.describe());
-        let mut deferrals = 0..MAX_DEFERRALS;
+        let mut retries = Retries::default();
         loop {
             self.client.limiter.admit().await;
-            let mut updates = self.list(page.clone());
+            let (mut updates, before) = (self.list(page.clone()), kept.len());
             page = loop {
                 let update = tokio::time::timeout(limit, updates.try_next()).await;
-                match update.unwrap_or_else(|_| Err(Error::no_answer(limit))) {
-                    Ok(Some(Update::Put(object))) => kept.push(keep(object)),
-                    Ok(Some(Update::Listed { next: Some(token), .. })) => break Page::Next(token),
+                let has_timed_out = update.is_err();
+                let error = match update.unwrap_or_else(|_| Err(Error::no_answer(limit))) {
+                    Ok(Some(Update::Put(object))) => {
+                        kept.push(keep(object));
+                        continue;
+                    }
+                    Ok(Some(Update::Listed { next: Some(token), .. })) => {
+                        retries = Retries::default();
+                        break Page::Next(token);
+                    }
                     Ok(Some(Update::Listed { version, .. })) => return Ok(Some((kept, version))),
-                    Ok(Some(Update::Missing(_))) => return Ok(None),
+                    Ok(Some(Update::Missing(_) | Update::Unlisted(_))) => return Ok(None),
                     Ok(Some(Update::Expired(_))) if page != Page::Whole => {
                         kept.clear();
                         break Page::Whole;
                     }
-                    Err(error) if error.retry_after().is_some() && deferrals.next().is_some() => {
-                        tokio::time::sleep(error.retry_after().unwrap_or_default()).await;
-                        break page;
-                    }
-                    Ok(Some(Update::Expired(error))) | Err(error) => {
-                        return Err(error.context(doing()));
-                    }
-                    Ok(_) => {
-                        return Err(Error::unavailable("the reply ended half way").context(doing()));
-                    }
-                }
+                    Ok(Some(Update::Expired(error))) | Err(error) => error,
+                    Ok(_) => Error::unavailable("the reply ended half way"),
+                };
+                kept.truncate(before);
+                retries.after(error.context(doing()), has_timed_out).await?;
+                break page;
             };
         }
     }
@@ -148,7 +150,11 @@ impl KubernetesSource {
             }
             // A proxy or a starting server can say 404 too, and that must not empty a cache.
             ErrorKind::NotFound => match self.client.presence(&self.kind).await? {
-                Presence::Gone => Ok(Update::Missing(error.advice("the kind is not installed"))),
+                Presence::Gone => match self.client.is_defined(&self.kind).await {
+                    Some(true) => Err(error.advice("its CRD serves no version")),
+                    Some(false) => Ok(Update::Missing(error.advice("the kind is not installed"))),
+                    None => Ok(Update::Unlisted(error.advice("the kind is not installed"))),
+                },
                 Presence::Listed => Err(error.with_kind(ErrorKind::Unavailable)),
                 Presence::OnlyInOtherVersions => {
                     Err(error.advice(format!("{} is no longer served", self.kind.api_version())))

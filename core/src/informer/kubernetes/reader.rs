@@ -1,7 +1,9 @@
 //! Reads the API server's lists and watch events.
 
+use std::sync::Arc;
+
 use super::KubernetesSource;
-use crate::client::{self, Body, Frame, Framer};
+use crate::client::{self, Body, Client, Frame, Framer, Kind, Presence};
 use crate::informer::Update;
 use crate::object::Object;
 use crate::{Error, ErrorKind, Result, json};
@@ -24,6 +26,8 @@ pub(super) struct Reader {
     body: Body,
     framer: Framer,
     decoder: Decoder,
+    /// `None` once its scope has been confirmed.
+    kind: Option<(Arc<Kind>, Arc<Client>)>,
 }
 
 impl Reader {
@@ -33,7 +37,12 @@ impl Reader {
         let (kind, version) = (json::quote(&source.kind.name), source.kind.api_version());
         let prefix = format!(r#"{{"kind":{kind},"apiVersion":{},"#, json::quote(&version));
         let decoder = Decoder { reading, prefix, metadata_only: source.metadata_only };
-        Box::new(Self { body, framer, decoder })
+        Box::new(Self {
+            body,
+            framer,
+            decoder,
+            kind: Some((source.kind.clone(), source.client.clone())),
+        })
     }
 
     pub(super) async fn advance(mut self: Box<Self>) -> Result<Option<(Update, Box<Self>)>> {
@@ -52,6 +61,14 @@ impl Reader {
                 Err(error) if !error.retryable() => self.decoder.unreadable(error)?,
                 Err(error) => return Err(error),
             };
+            // A CRD that comes back with another scope is still served on the path for all namespaces.
+            if let Update::Put(object) = &update
+                && let Some((kind, client)) =
+                    self.kind.take_if(|it| it.0.namespaced != object.namespace().is_some())
+                && Box::pin(client.presence(&kind)).await? == Presence::OnlyInOtherVersions
+            {
+                return Err(Error::new(ErrorKind::NotFound, "the kind has another scope now"));
+            }
             return Ok(Some((update, self)));
         }
     }

@@ -34,7 +34,13 @@ pub struct ServedHandle {
 impl Hub {
     pub(crate) fn explain(&self, kind: &str) -> Vec<UpstreamWatch> {
         let explained = self.upstreams.iter().map(|(id, upstream)| {
-            let seats = || self.seats.iter().filter(|seat| seat.upstream == Some(*id));
+            let seats = || {
+                upstream
+                    .seats
+                    .iter()
+                    .map(|at| &self.seats[at])
+                    .filter(|seat| seat.upstream == Some(*id))
+            };
             let asked_for = seats().any(|seat| seat.demand.query == upstream.demand.query);
             let handle = |seat: &Seat| {
                 let description = seat.view()?.0.description().to_owned();

@@ -12,6 +12,9 @@ use crate::sharing::upstream::{Upstream, UpstreamId};
 use crate::store::{Cause, Delta, Health, Listing, Step, Table, View};
 use crate::{Error, ErrorKind};
 
+/// So many upstream watches are all searched for an equal object.
+const FEW: usize = 8;
+
 /// One change to an upstream watch's contents.
 struct Transition {
     before: Option<Object>,
@@ -52,16 +55,21 @@ impl Hub {
             self.forgive(id, now);
         }
         self.apply(id, changes);
+        self.recount(id);
         self.take_on(id);
     }
 
     fn report(&mut self, id: UpstreamId, now: Instant) {
-        let Upstream { demand, health, .. } = &self.upstreams[&id];
+        let Upstream { demand, health, waiting, .. } = &self.upstreams[&id];
         // One handle's listing may be more than the server can manage, and must not hold up others.
         let too_heavy = |error: &Error| {
             let waits = |seat: &&Seat| seat.upstream == Some(id) && seat.floor.is_none();
             (error.kind() == ErrorKind::Timeout || error.status() == Some(500))
-                && self.seats.iter().filter(waits).any(|seat| seat.demand.query == demand.query)
+                && waiting
+                    .iter()
+                    .map(|at| &self.seats[at])
+                    .filter(waits)
+                    .any(|seat| seat.demand.query == demand.query)
         };
         let refused = |it: &Error| matches!(it.kind(), ErrorKind::Forbidden | ErrorKind::Invalid);
         if health.error.as_ref().is_some_and(|error| refused(error) || too_heavy(error)) {
@@ -69,8 +77,9 @@ impl Hub {
         } else if self.upstreams[&id].is_live() {
             self.forgive(id, now);
         }
-        let Some(Upstream { health, contact, .. }) = self.upstreams.get(&id) else { return };
-        let served = self.seats.iter().filter(|seat| seat.upstream == Some(id));
+        let Some(Upstream { health, contact, seats, .. }) = self.upstreams.get(&id) else { return };
+        let served =
+            seats.iter().map(|at| &self.seats[at]).filter(|seat| seat.upstream == Some(id));
         served.filter_map(Seat::view).for_each(|(view, part)| view.report(part, health, contact));
     }
 
@@ -118,7 +127,11 @@ impl Hub {
     fn intern(&mut self, id: UpstreamId, object: Object) -> Object {
         let Some(upstream) = self.upstreams.get(&id) else { return object };
         let object = upstream.demand.shape.apply(object);
-        let held = self.upstreams.values().find_map(|upstream| upstream.equal_to(&object));
+        let among_many =
+            (self.upstreams.len() > FEW).then(|| self.by_query.selecting(&object).chain([id]));
+        let among_many = among_many.into_iter().flatten().map(|id| &self.upstreams[&id]);
+        let held =
+            self.upstreams.values().take(FEW).chain(among_many).find_map(|it| it.equal_to(&object));
         held.cloned().unwrap_or_else(|| self.packer.pack(object))
     }
 
@@ -132,68 +145,60 @@ impl Hub {
         self.spread(id, &std::mem::take(earlier));
         let Some(upstream) = self.upstreams.get_mut(&id) else { return };
         (upstream.table, upstream.version) = (std::mem::take(&mut upstream.staged), version);
-        self.fill(id, |seat| (seat.upstream == Some(id)).then_some(cause));
+        let served = upstream.seats.iter().filter(|at| self.seats[*at].upstream == Some(id));
+        let served = served.map(|at| (*at, cause)).collect();
+        self.fill(id, served);
     }
 
     /// If `id` is live, fills the seats that wait for it, and takes over those planned for it.
     pub(super) fn take_on(&mut self, id: UpstreamId) {
         let Some(upstream) = self.upstreams.get(&id).filter(|it| it.is_live()) else { return };
-        let cause = |seat: &Seat, version: &str| match &seat.floor {
-            None => seat.relies_on(id).then_some(Cause::Listing),
-            Some(floor) => {
-                (seat.successor == Some(id) && !is_older(version, floor)).then_some(Cause::Handover)
-            }
-        };
-        if self.seats.iter().any(|seat| cause(seat, &upstream.version).is_some()) {
-            let version = upstream.version.clone();
-            self.fill(id, |seat| cause(seat, &version));
+        let due = upstream.waiting.iter().filter_map(|at| match &self.seats[at].floor {
+            None => Some((*at, Cause::Listing)),
+            Some(floor) => (!is_older(&upstream.version, floor)).then_some((*at, Cause::Handover)),
+        });
+        let due: Vec<_> = due.collect();
+        if !due.is_empty() {
+            self.fill(id, due);
             self.tidy();
         }
     }
 
-    /// Gives the whole contents of `id` to each seat for which there is a cause.
-    pub(super) fn fill(&mut self, id: UpstreamId, cause: impl Fn(&Seat) -> Option<Cause>) {
-        let Some(upstream) = self.upstreams.get_mut(&id) else { return };
-        upstream.router = None;
-        let Upstream { demand, table, version, health, contact, .. } = &*upstream;
+    /// Gives the whole contents of `id` to each of these seats.
+    pub(super) fn fill(&mut self, id: UpstreamId, seats: Vec<(usize, Cause)>) {
+        let Some(upstream) = self.upstreams.get(&id) else { return };
+        let Upstream { demand, table, version, health, contact, .. } = upstream;
+        let query_of = |at: &usize| &self.seats[at].demand.query;
         let mut router = Router::default();
-        let mut shares = BTreeMap::new();
-        for (at, seat) in self.seats.iter().enumerate() {
-            if let Some(cause) = cause(seat) {
-                router.add(at, &seat.demand.query, &demand.query);
-                shares.insert(at, (cause, Vec::new()));
+        seats.iter().for_each(|(at, _)| router.add(*at, query_of(at), &demand.query));
+        let only =
+            if let [(at, _)] = &seats[..] { query_of(at).namespace.as_deref() } else { None };
+        let mut shares = BTreeMap::<_, Vec<_>>::new();
+        for object in table.iter(only) {
+            for at in router.candidates(object).filter(|at| query_of(at).admits(object)) {
+                shares.entry(at).or_default().push(object);
             }
         }
-        for object in table.iter(None) {
-            for at in
-                router.candidates(object).filter(|at| self.seats[*at].demand.query.admits(object))
-            {
-                shares.entry(at).and_modify(|(_, objects)| objects.push(object));
-            }
-        }
-        for (at, (cause, objects)) in shares {
-            let seat = &mut self.seats[at];
-            if let Some((view, part)) = seat.view() {
-                let (namespace, shape) = (seat.demand.query.namespace.as_deref(), &demand.shape);
-                let objects = objects.into_iter();
+        for (at, cause) in &seats {
+            if let Some((view, part)) = self.seats[at].view() {
+                let (namespace, shape) = (query_of(at).namespace.as_deref(), &demand.shape);
+                let (objects, cause) = (shares.remove(at).unwrap_or_default().into_iter(), *cause);
                 let listing =
                     Listing { part, namespace, objects, shape, cause, version, health, contact };
                 view.replace(listing, &mut self.packer);
             }
-            seat.successor.take_if(|successor| *successor == id);
-            (seat.upstream, seat.floor) = (Some(id), Some(version.clone()));
+        }
+        let version = version.clone();
+        for (at, _) in seats {
+            self.edit_seat(at, |seat| {
+                seat.successor.take_if(|successor| *successor == id);
+                (seat.upstream, seat.floor) = (Some(id), Some(version.clone()));
+            });
         }
     }
 
     fn spread(&mut self, id: UpstreamId, transitions: &[Transition]) {
-        let Some(Upstream { demand, router, .. }) = self.upstreams.get_mut(&id) else { return };
-        let router = router.get_or_insert_with(|| {
-            let mut router = Router::default();
-            let seats = self.seats.iter().enumerate();
-            let filled = seats.filter(|(_, it)| it.upstream == Some(id) && it.floor.is_some());
-            filled.for_each(|(at, seat)| router.add(at, &seat.demand.query, &demand.query));
-            router
-        });
+        let Some(Upstream { demand, router, .. }) = self.upstreams.get(&id) else { return };
         // By view, since two parts of one may share an upstream watch.
         let mut batches: BTreeMap<*const View, (usize, Vec<Step>)> = BTreeMap::new();
         let mut concerned = Vec::new();
@@ -203,7 +208,7 @@ impl Hub {
             concerned.sort_unstable();
             concerned.dedup();
             for at in concerned.drain(..) {
-                let seat = &mut self.seats[at];
+                let Some(seat) = self.seats.get_mut(&at) else { continue };
                 let Some(delta) = transition.seen_by(&seat.demand.query) else { continue };
                 delta.object.resource_version().clone_into(seat.floor.get_or_insert_default());
                 if let Some((view, _)) = seat.view() {
@@ -214,7 +219,7 @@ impl Hub {
         }
         let batches = batches
             .into_values()
-            .filter_map(|(at, steps)| Some((&**self.seats[at].view()?.0, steps)));
+            .filter_map(|(at, steps)| Some((&**self.seats[&at].view()?.0, steps)));
         View::advance_together(batches.collect());
     }
 }

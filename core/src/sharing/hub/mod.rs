@@ -4,13 +4,17 @@ mod explain;
 mod flow;
 mod portions;
 mod seating;
+mod seats;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Instant;
 
+use foldhash::HashMap;
+
 pub use self::explain::{ServedHandle, UpstreamWatch};
 use super::planner::{Demand, Sharing};
+use super::query_index::QueryIndex;
 use super::upstream::{Upstream, UpstreamId};
 use crate::object::Packer;
 use crate::selector::{Portion, Query};
@@ -48,10 +52,6 @@ impl Seat {
             Guest::Left { .. } => None,
         }
     }
-
-    fn relies_on(&self, id: UpstreamId) -> bool {
-        self.upstream == Some(id) || self.successor == Some(id)
-    }
 }
 
 #[derive(Default)]
@@ -60,7 +60,25 @@ pub(crate) struct Hub {
     /// What its upstream watches should keep, if their demands are by shard.
     portion: Portion,
     upstreams: BTreeMap<UpstreamId, Upstream>,
-    seats: Vec<Seat>,
+    by_query: QueryIndex<UpstreamId>,
+    /// The upstream watches that were opened or closed since the runner last asked.
+    changed: Vec<UpstreamId>,
+    /// Those that have lost a seat since the last tidying.
+    vacated: Vec<UpstreamId>,
+    size: usize,
+    /// Only `seats.rs` changes a seat's place, and keeps the indexes below in step.
+    seats: BTreeMap<usize, Seat>,
+    seated: usize,
+    /// By the address of their view.
+    by_view: HashMap<usize, Vec<usize>>,
+    /// Those whose handles have left, by their query.
+    lingering: HashMap<Query, BTreeSet<usize>>,
+    /// By the query that was refused.
+    refused: HashMap<Query, BTreeSet<usize>>,
+    /// Those with no upstream watch.
+    unserved: BTreeSet<usize>,
+    /// When a seat stops lingering, or its refusal is forgotten.
+    timers: BTreeSet<(Instant, usize)>,
     packer: Packer,
     opened: u64,
     /// When the seats that have no upstream watch get one.
@@ -77,8 +95,15 @@ impl Hub {
     }
 
     /// The upstream watches that should be running, oldest first.
+    #[cfg(test)]
     pub(crate) fn upstreams(&self) -> impl Iterator<Item = (UpstreamId, &Demand)> {
         self.upstreams.iter().map(|(id, upstream)| (*id, &upstream.demand))
+    }
+
+    /// The upstream watches to start, with their demands, and those to stop.
+    pub(crate) fn take_changed(&mut self) -> impl Iterator<Item = (UpstreamId, Option<&Demand>)> {
+        let changed = std::mem::take(&mut self.changed).into_iter();
+        changed.map(|id| (id, self.upstreams.get(&id).map(|it| &it.demand)))
     }
 
     /// Whether every live upstream watch has heard of `version`.
@@ -91,6 +116,33 @@ impl Hub {
 
     /// How many objects are held.
     pub(crate) fn size(&self) -> usize {
-        self.upstreams.values().map(|upstream| upstream.table.len()).sum()
+        self.size
+    }
+
+    fn recount(&mut self, id: UpstreamId) {
+        if let Some(Upstream { table, counted, .. }) = self.upstreams.get_mut(&id) {
+            self.size = self.size + table.len() - std::mem::replace(counted, table.len());
+        }
+    }
+
+    fn open(&mut self, demand: Demand) -> UpstreamId {
+        self.opened += 1;
+        let id = UpstreamId(self.opened);
+        self.by_query.insert(id, &demand.query);
+        let upstream = Upstream { demand, portion: self.portion.clone(), ..Upstream::default() };
+        self.upstreams.insert(id, upstream);
+        self.changed.push(id);
+        id
+    }
+
+    /// Closes the upstream watches that no seat relies on.
+    fn tidy(&mut self) {
+        for id in std::mem::take(&mut self.vacated) {
+            if self.upstreams.get(&id).is_some_and(|it| it.seats.is_empty()) {
+                self.size -= self.upstreams.remove(&id).map_or(0, |it| it.counted);
+                self.by_query.remove(id);
+                self.changed.push(id);
+            }
+        }
     }
 }

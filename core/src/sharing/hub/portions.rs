@@ -4,6 +4,7 @@
 
 use super::Hub;
 use crate::selector::Portion;
+use crate::sharing::upstream::Upstream;
 use crate::store::Cause;
 
 impl Hub {
@@ -11,22 +12,25 @@ impl Hub {
     pub(crate) fn set_portion(&mut self, portion: Portion) {
         for id in self.upstreams.keys().copied().collect::<Vec<_>>() {
             if self.upstreams.get_mut(&id).is_some_and(|it| it.move_towards(&portion)) {
-                let is_served = |it: &super::Seat| it.upstream == Some(id) && it.floor.is_some();
-                self.fill(id, |seat| is_served(seat).then_some(Cause::Handover));
+                let Upstream { seats, waiting, .. } = &self.upstreams[&id];
+                let served = seats.difference(waiting).map(|at| (*at, Cause::Handover)).collect();
+                self.fill(id, served);
+                self.recount(id);
             }
         }
         self.portion = portion;
-        for at in 0..self.seats.len() {
-            let seat = &self.seats[at];
+        for at in self.seats.keys().copied().collect::<Vec<_>>() {
+            let seat = &self.seats[&at];
             let mut its_watches = seat.upstream.into_iter().chain(seat.successor).peekable();
             if its_watches.peek().is_some() {
                 let enough = its_watches.find(|id| self.upstreams[id].portion == self.portion);
-                let target = enough.unwrap_or_else(|| self.open(self.seats[at].demand.clone()));
-                let seat = &mut self.seats[at];
-                if seat.floor.is_none() {
-                    seat.upstream = Some(target);
-                }
-                seat.successor = (seat.upstream != Some(target)).then_some(target);
+                let target = enough.unwrap_or_else(|| self.open(self.seats[&at].demand.clone()));
+                self.edit_seat(at, |seat| {
+                    if seat.floor.is_none() {
+                        seat.upstream = Some(target);
+                    }
+                    seat.successor = (seat.upstream != Some(target)).then_some(target);
+                });
             }
         }
         self.tidy();
@@ -34,6 +38,6 @@ impl Hub {
 
     /// Whether no view lacks a part of the portion, unless it has yet to sync at all.
     pub(crate) fn has_its_portion(&self) -> bool {
-        self.seats.iter().all(|seat| seat.successor.is_none())
+        self.seats.values().all(|seat| seat.successor.is_none())
     }
 }

@@ -218,3 +218,39 @@ fn a_settled_replica_sends_three_requests_a_round_however_many_shards_it_has() {
         assert!((1.4..1.7).contains(&each_second), "{each_second}");
     }
 }
+
+#[test]
+fn a_member_that_cannot_work_leaves_its_share_to_the_others() {
+    for_one_seed_in(15, |seed| {
+        let mut world = settled_group(seed, 2, 9);
+        let ailing = world.start(Some(9), USUAL);
+        match seed % 2 {
+            0 => world.never_syncs = Some(ailing),
+            _ => world.slow_writer = Some((ailing, seconds(7))),
+        }
+        world.run(seconds(15));
+        let is_whole = |_: u32| {
+            world.run(seconds(1));
+            world
+                .holdings()
+                .into_iter()
+                .filter(|it| it.0 != ailing)
+                .map(|it| it.1.len())
+                .sum::<usize>()
+                == 9
+        };
+        assert!((0..60).any(is_whole), "its share has no worker");
+    });
+}
+
+#[test]
+fn a_member_whose_writes_are_answered_after_3_6_s_keeps_its_share() {
+    for_one_seed_in(15, |seed| {
+        let mut world = settled_group(seed, 2, 9);
+        world.slow_writer = Some((world.start(Some(9), USUAL), Duration::from_millis(3600)));
+        world.settle(9, seconds(60));
+        world.opened.clear();
+        world.run(seconds(120));
+        assert!(world.opened.is_empty(), "shards move in calm");
+    });
+}

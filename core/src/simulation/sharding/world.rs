@@ -29,6 +29,10 @@ pub(super) struct World {
     /// Every shard that was opened, in order.
     pub opened: Vec<u32>,
     pub requests: usize,
+    /// The replica whose caches take no new shard.
+    pub never_syncs: Option<usize>,
+    /// The replica whose writes are answered this late.
+    pub slow_writer: Option<(usize, Duration)>,
     events: BTreeMap<(Duration, usize), (usize, Event)>,
     serial: usize,
 }
@@ -37,7 +41,20 @@ impl World {
     pub(super) fn new(seed: u64) -> Self {
         let (time, server, replicas, mishaps, refusals, opened, events) = Default::default();
         let (random, requests, serial) = (Rng::with_seed(seed), 0, 0);
-        Self { random, time, server, replicas, mishaps, refusals, opened, requests, events, serial }
+        Self {
+            random,
+            time,
+            server,
+            replicas,
+            mishaps,
+            refusals,
+            opened,
+            requests,
+            never_syncs: None,
+            slow_writer: None,
+            events,
+            serial,
+        }
     }
 
     /// Starts a replica with `count` shards, or in a plain election, and returns its number.
@@ -64,7 +81,19 @@ impl World {
             match next.remove() {
                 (at, Event::Request(request, ask, caller)) => {
                     let fails = self.is_mishap();
+                    let reads = matches!(
+                        ask,
+                        ShardAsk::ReadAnchor | ShardAsk::ListMembers | ShardAsk::Read(_)
+                    );
                     let reply = self.server.answer(ask, &caller, self.time);
+                    if let Some((_, delay)) = self.slow_writer.filter(|it| it.0 == at && !reads) {
+                        self.schedule(
+                            self.time + delay,
+                            at,
+                            Event::Input(caller.id, Input::Reply(request, reply)),
+                        );
+                        continue;
+                    }
                     // A write may be stored though its reply is an error.
                     let reply = if fails { Err(Error::unavailable("reset")) } else { reply };
                     self.transmit(at, Event::Input(caller.id, Input::Reply(request, reply)));
@@ -131,6 +160,7 @@ impl World {
                     self.requests += 1;
                     self.transmit(at, Event::Request(request, ask, caller.clone()));
                 }
+                Output::Work(Input::Cached { .. }) if self.never_syncs == Some(at) => {}
                 Output::Work(input) => {
                     let slow = self.mishaps.is_some() && one_in(&mut self.random, 6);
                     let takes = self.up_to(if slow { 20_000 } else { 500 });

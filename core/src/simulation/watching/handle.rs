@@ -103,7 +103,7 @@ impl Handle {
         let held = self.view.list(None, &Selector::default()).unwrap();
         assert_eq!(held, expected.values().cloned().collect::<Vec<_>>());
         let in_team = self.view.list(None, &"team=1".parse().unwrap()).unwrap();
-        assert_eq!(self.view.lookup("team", "1").unwrap(), in_team);
+        assert_eq!(self.view.lookup("team", "1", "").unwrap(), in_team);
         for reader in &mut self.readers {
             reader.read(usize::MAX, server.restores > 0);
             assert_eq!(reader.folded, expected);

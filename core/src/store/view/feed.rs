@@ -79,7 +79,7 @@ impl View {
             steps.iter().for_each(|step| state.note_version(step));
             let events = state.apply(steps);
             if state.synced && !events.is_empty() {
-                state.sinks.iter().for_each(|sink| sink.changes(&events));
+                state.sinks.values().for_each(|sink| sink.changes(&events));
             }
             view.advanced.notify_waiters();
         }
@@ -104,15 +104,15 @@ impl View {
             events.sort_by(|a, b| a.key().cmp(&b.key()));
             events.iter_mut().for_each(|event| event.missed = true);
             if cause == Cause::Handover {
-                state.sinks.iter().for_each(|sink| sink.changes(&events));
+                state.sinks.values().for_each(|sink| sink.changes(&events));
             } else if cause == Cause::Listing || !events.is_empty() {
-                state.sinks.iter().for_each(|sink| sink.relisted(&events, &|| state.sorted()));
+                state.sinks.values().for_each(|sink| sink.relisted(&events, &|| state.sorted()));
             }
         } else if state.closed.is_none() && state.parts.iter().all(|part| part.listed) {
             state.synced = true;
-            if state.sinks.iter().any(|sink| sink.wants_snapshot()) {
+            if state.sinks.values().any(|sink| sink.wants_snapshot()) {
                 let contents = state.sorted();
-                let sinks = state.sinks.iter().filter(|sink| sink.wants_snapshot());
+                let sinks = state.sinks.values().filter(|sink| sink.wants_snapshot());
                 sinks.for_each(|sink| sink.snapshot(&contents));
             }
         }

@@ -3,6 +3,8 @@
 mod feed;
 mod read;
 
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -14,7 +16,7 @@ use super::index::Index;
 use super::table::sort_by_key;
 use super::{Contact, Event, Health, HealthState, Shape, Table};
 use crate::json::FieldPath;
-use crate::object::{Object, is_older};
+use crate::object::{Object, compare_versions};
 use crate::selector::ShardBy;
 use crate::{Error, ErrorKind};
 
@@ -57,7 +59,8 @@ pub(crate) struct View {
 struct State {
     table: Table,
     indexes: Vec<Index>,
-    sinks: Vec<Arc<dyn Sink>>,
+    /// By address.
+    sinks: BTreeMap<usize, Arc<dyn Sink>>,
     parts: Vec<Part>,
     /// Whether every part has had a listing. It never goes back.
     synced: bool,
@@ -188,10 +191,11 @@ impl View {
         since.map(|since| since.elapsed()).unwrap_or_default()
     }
 
-    /// Whether it has seen all that it selects in `namespace` up to `version`.
-    pub(crate) fn has_reached(&self, namespace: Option<&str>, version: &str) -> bool {
+    /// Whether it has seen all that it selects in `namespace` up to `version`, if that can be told.
+    pub(crate) fn has_reached(&self, namespace: Option<&str>, version: &str) -> Option<bool> {
         let state = self.state.read();
-        state.parts.iter().any(|part| part.covers(namespace) && !is_older(&part.version, version))
+        let part = state.parts.iter().find(|part| part.covers(namespace))?;
+        compare_versions(&part.version, version).map(Ordering::is_ge)
     }
 
     /// Adds a sink, with no gap and no repeat between its snapshot and its first change.
@@ -203,11 +207,11 @@ impl View {
         if state.synced && sink.wants_snapshot() {
             sink.snapshot(&state.sorted());
         }
-        state.sinks.push(sink);
+        state.sinks.insert(Arc::as_ptr(&sink).addr(), sink);
     }
 
     pub(crate) fn detach(&self, sink: &dyn Sink) {
-        self.state.write().sinks.retain(|known| !std::ptr::addr_eq(Arc::as_ptr(known), sink));
+        self.state.write().sinks.remove(&std::ptr::from_ref(sink).addr());
     }
 
     /// Calls `read` with the contents, between two changes, if the view has synced.
@@ -222,7 +226,7 @@ impl View {
     pub(crate) fn close(&self, cause: Error) {
         let closed = State { closed: Some(cause), ..State::default() };
         let before = std::mem::replace(&mut *self.state.write(), closed);
-        before.sinks.iter().for_each(|sink| sink.close());
+        before.sinks.values().for_each(|sink| sink.close());
         self.status_changed.notify_waiters();
     }
 }

@@ -54,12 +54,10 @@ impl View {
         Ok(objects)
     }
 
-    pub(crate) fn lookup(&self, index: &str, value: &str) -> Result<Vec<Object>> {
+    /// Only the objects whose keys start with `prefix` cost any time.
+    pub(crate) fn lookup(&self, index: &str, value: &str, prefix: &str) -> Result<Vec<Object>> {
         let position = self.index_position(index)?;
-        let mut objects: Vec<_> =
-            self.readable()?.indexes[position].lookup(value).cloned().collect();
-        sort_by_key(&mut objects);
-        Ok(objects)
+        Ok(self.readable()?.indexes[position].lookup(value, prefix).cloned().collect())
     }
 
     pub(crate) fn index_position(&self, index: &str) -> Result<usize> {

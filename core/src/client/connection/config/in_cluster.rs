@@ -33,7 +33,7 @@ pub(super) fn settings(server: &str, environment: &Environment) -> Result<Settin
         let proxy = Proxy::from_variables(&server, |name| environment.var(name))?;
         let authority = directory.join("ca.crt");
         let trust = if authority.exists() {
-            Trust::authority(&file::read("certificate authority", &authority)?)?
+            Trust::authority(&file::read("certificate authority", &authority)?, Some(authority))?
         } else {
             Trust::System
         };

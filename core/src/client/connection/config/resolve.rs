@@ -32,7 +32,7 @@ pub(super) fn settings(
 
     let cluster = kubeconfig.clusters.get(cluster).ok_or_else(|| lacks("cluster", cluster))?;
     let authority = authority(cluster).map_err(|error| cluster.blame(error))?;
-    let route = route(&cluster.value, &authority, environment).map_err(|e| cluster.blame(e))?;
+    let route = route(cluster, &authority, environment).map_err(|e| cluster.blame(e))?;
 
     let mut headers = HeaderMap::new();
     let user = kubeconfig.users.get(user_name);
@@ -86,7 +86,8 @@ fn authority(cluster: &Entry<Cluster>) -> Result<Vec<u8>> {
     }
 }
 
-fn route(cluster: &Cluster, authority: &[u8], environment: &Environment) -> Result<Route> {
+fn route(entry: &Entry<Cluster>, authority: &[u8], environment: &Environment) -> Result<Route> {
+    let cluster = &entry.value;
     if cluster.server.is_empty() {
         return Err(Error::config("it has no server"));
     }
@@ -106,7 +107,7 @@ fn route(cluster: &Cluster, authority: &[u8], environment: &Environment) -> Resu
         }
         true => Trust::Anyone,
         false if authority.is_empty() => Trust::System,
-        false => Trust::authority(authority)?,
+        false => Trust::authority(authority, entry.path(&cluster.certificate_authority))?,
     };
     Route::new(server, &cluster.tls_server_name, &trust, proxy)
 }

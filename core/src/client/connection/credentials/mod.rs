@@ -5,7 +5,7 @@ mod plugin;
 mod process;
 mod stored;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
@@ -23,6 +23,8 @@ pub(super) use self::stored::{Pem, Stored};
 use crate::{Error, ErrorKind, Result};
 
 const REREAD_AFTER: Duration = Duration::from_secs(60);
+/// How long a plugin may take once the cluster is closed, when only a Lease is left to release.
+const AFTER_CLOSING: Duration = Duration::from_secs(3);
 
 /// What one request presents to the server.
 #[derive(Clone, Default)]
@@ -56,6 +58,7 @@ impl Default for Source {
 pub(super) struct Credentials {
     source: Source,
     state: Mutex<State>,
+    closed_at: OnceLock<Instant>,
 }
 
 type Renewal = Shared<oneshot::Receiver<Result<Arc<Credential>>>>;
@@ -75,7 +78,11 @@ impl Credentials {
             Source::Plugin(_) => (Credential::default(), None),
         };
         let state = State { credential: Arc::new(credential), loaded, renewal: None };
-        Ok(Arc::new(Self { source, state: Mutex::new(state) }))
+        Ok(Arc::new(Self { source, state: Mutex::new(state), closed_at: OnceLock::new() }))
+    }
+
+    pub fn close(&self) {
+        self.closed_at.get_or_init(Instant::now);
     }
 
     pub async fn current(self: &Arc<Self>) -> Result<Arc<Credential>> {
@@ -126,7 +133,7 @@ impl Credentials {
         let (sender, receiver) = oneshot::channel();
         let (this, started) = (self.clone(), Instant::now());
         let renew = move || {
-            let result = this.fetch(&old).map(Arc::new);
+            let result = this.fetch(&old, started).map(Arc::new);
             let mut state = this.state.lock();
             state.renewal = None;
             if let Ok(new) = &result {
@@ -141,10 +148,17 @@ impl Credentials {
         }
     }
 
-    fn fetch(&self, old: &Credential) -> Result<Credential> {
+    fn fetch(&self, old: &Credential, started: Instant) -> Result<Credential> {
+        let is_unwanted = || {
+            self.closed_at
+                .get()
+                .is_some_and(|at| started <= *at || started.elapsed() >= AFTER_CLOSING)
+        };
         let mut new = match &self.source {
             Source::Stored(stored) => stored.reload(old),
-            Source::Plugin(plugin) => plugin.run()?,
+            Source::Plugin(plugin) => plugin.run(&is_unwanted).map_err(|error| {
+                if is_unwanted() { Error::closed("the cluster") } else { error }
+            })?,
         };
         new.generation = old.generation + u64::from(!new.has_certificate_of(old));
         Ok(new)

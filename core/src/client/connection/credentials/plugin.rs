@@ -70,15 +70,15 @@ impl Plugin {
         Ok(Self { exec: exec.clone(), program, info: info.to_string() })
     }
 
-    /// Runs the plugin, blocking until it ends or times out.
-    pub(super) fn run(&self) -> Result<Credential> {
-        self.attempt().map_err(|error| {
+    /// Runs the plugin, blocking until it ends, times out or is unwanted.
+    pub(super) fn run(&self, is_unwanted: &dyn Fn() -> bool) -> Result<Credential> {
+        self.attempt(is_unwanted).map_err(|error| {
             let doing = format!("exec plugin {}", self.program.display());
             error.with_kind(ErrorKind::Unauthorized).context(doing)
         })
     }
 
-    fn attempt(&self) -> Result<Credential> {
+    fn attempt(&self, is_unwanted: &dyn Fn() -> bool) -> Result<Credential> {
         // `Command` alone would search the plugin's PATH, not ours, and miss `.cmd` on Windows.
         let program = which::which(&self.program).map_err(|_| {
             let error = Error::config("no such executable was found");
@@ -91,7 +91,7 @@ impl Plugin {
         command.args(&self.exec.args);
         command.envs(self.exec.env.iter().map(|var| (&var.name, &var.value)));
         command.env("KUBERNETES_EXEC_INFO", &self.info);
-        let output = process::run(command, TIMEOUT)
+        let output = process::run(command, TIMEOUT, is_unwanted)
             .map_err(|cause| Error::config(format!("cannot start it: {cause}")))?;
 
         let reply = document::decode::<Reply>(&output.stdout);

@@ -20,7 +20,11 @@ pub(super) struct Output {
     pub failure: Option<String>,
 }
 
-pub(super) fn run(mut command: Command, timeout: Duration) -> io::Result<Output> {
+pub(super) fn run(
+    mut command: Command,
+    timeout: Duration,
+    is_unwanted: &dyn Fn() -> bool,
+) -> io::Result<Output> {
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     // In a group of its own it cannot read the terminal, and its children can be ended with it.
     #[cfg(unix)]
@@ -32,7 +36,7 @@ pub(super) fn run(mut command: Command, timeout: Duration) -> io::Result<Output>
         .and_then(|stdout| Ok((stdout, Capture::start(child.stderr.take())?)));
     let (stdout, stderr) = captures.inspect_err(|_| kill(&mut child))?;
 
-    let failure = wait(&mut child, timeout);
+    let failure = wait(&mut child, timeout, is_unwanted);
     let deadline = Instant::now() + PIPE_GRACE;
     Ok(Output { stdout: stdout.finish(deadline), stderr: stderr.finish(deadline), failure })
 }
@@ -47,7 +51,7 @@ fn end_with_this_thread(command: &mut Command) {
     unsafe { std::os::unix::process::CommandExt::pre_exec(command, arm) };
 }
 
-fn wait(child: &mut Child, timeout: Duration) -> Option<String> {
+fn wait(child: &mut Child, timeout: Duration, is_unwanted: &dyn Fn() -> bool) -> Option<String> {
     let deadline = Instant::now() + timeout;
     loop {
         match child.try_wait() {
@@ -56,7 +60,7 @@ fn wait(child: &mut Child, timeout: Duration) -> Option<String> {
             }
             // The host reaps children or ignores SIGCHLD, so only the output can tell.
             Err(_) => return None,
-            Ok(None) if Instant::now() < deadline => thread::sleep(POLL),
+            Ok(None) if Instant::now() < deadline && !is_unwanted() => thread::sleep(POLL),
             Ok(None) => {
                 kill(child);
                 return Some(format!("did not finish within {} s", timeout.as_secs_f32()));
@@ -117,7 +121,7 @@ mod tests {
     fn shell(script: &str, timeout: Duration) -> Output {
         let mut command = Command::new("sh");
         command.args(["-c", script]);
-        run(command, timeout).unwrap()
+        run(command, timeout, &|| false).unwrap()
     }
 
     #[test]

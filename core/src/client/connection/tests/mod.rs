@@ -1,6 +1,7 @@
 //! Tests through `Connection`, against files and loopback servers that they set up.
 
 mod credentials;
+mod in_cluster;
 mod kubeconfig;
 #[cfg(unix)]
 mod plugins;

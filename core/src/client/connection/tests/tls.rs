@@ -93,3 +93,20 @@ async fn ec_keys_work_in_each_encoding_and_must_match_their_certificate() {
     let error = home.open(kubeconfig(server.cluster(&[]), user).to_string()).unwrap_err();
     assert_error(&error, ErrorKind::Config, &["does not match"]);
 }
+
+#[tokio::test]
+async fn a_certificate_authority_file_is_followed_and_a_broken_one_is_ignored() {
+    let (server, home) = (Server::start("h2").await, Home::new());
+    home.write("ca.crt", Authority::new().pem());
+    let connection =
+        home.connect(json!({"server": server.url(), "certificate-authority": "ca.crt"}), token());
+    assert_error(
+        &get(&connection, "/").await.unwrap_err().error,
+        ErrorKind::Unavailable,
+        &["certificate-authority"],
+    );
+    for text in [server.authority.pem(), "half".into()] {
+        home.write("ca.crt", text);
+        get(&connection.separate(), "/").await.unwrap();
+    }
+}

@@ -3,12 +3,12 @@
 use futures::future::try_join_all;
 use http::Version;
 use http_body_util::BodyExt;
-use tokio::io::copy_bidirectional;
+use tokio::io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
-use super::server::{MAX_STREAMS, Server};
+use super::server::{Authority, MAX_STREAMS, Server};
 use super::*;
 
 async fn start(protocol: &str) -> (Server, Connection) {
@@ -144,4 +144,75 @@ async fn a_silent_connection_fails_within_ten_seconds_and_is_replaced() {
     assert_error(&error, ErrorKind::Timeout, &["went silent"]);
     tokio::time::resume();
     get(&connection, "/").await.unwrap();
+}
+
+/// Answers a connection's first request with `refusal`, and those on later connections with 200.
+async fn refusing_server(refusal: &'static [u8]) -> std::net::SocketAddr {
+    let authority = Authority::new();
+    let tls = authority.acceptor(&authority.issue("127.0.0.1"), "h2");
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = listener.local_addr().unwrap();
+    tokio::spawn(async move {
+        const SETTINGS: &[u8] = &[0, 0, 6, 4, 0, 0, 0, 0, 0, 0, 3, 0, 0, 0, 100];
+        const OK: &[u8] = &[0, 0, 1, 1, 5, 0, 0, 0, 1, 0x88];
+        let mut open = Vec::new();
+        for answer in [refusal, OK] {
+            let mut stream = tls.accept(listener.accept().await.unwrap().0).await.unwrap();
+            stream.write_all(SETTINGS).await.unwrap();
+            stream.read_exact(&mut [0; 24]).await.unwrap();
+            let mut head = [0; 9];
+            while head[3] != 1 {
+                stream.read_exact(&mut head).await.unwrap();
+                stream
+                    .read_exact(&mut vec![0; usize::from(head[1]) << 8 | usize::from(head[2])])
+                    .await
+                    .unwrap();
+            }
+            stream.write_all(answer).await.unwrap();
+            open.push(stream);
+        }
+        std::future::pending::<()>().await;
+    });
+    address
+}
+
+async fn post(connection: &Connection) -> Result<Response<Body>, SendError> {
+    connection.send(Request::post("/").body(Bytes::new()).unwrap()).await
+}
+
+#[tokio::test]
+async fn a_write_is_sent_again_only_if_the_server_says_that_it_did_not_process_it() {
+    const GO_AWAY_BEFORE_IT: &[u8] = &[0, 0, 8, 7, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
+    const REFUSED_STREAM: &[u8] = &[0, 0, 4, 3, 0, 0, 0, 0, 1, 0, 0, 0, 7];
+    const INTERNAL_ERROR: &[u8] = &[0, 0, 4, 3, 0, 0, 0, 0, 1, 0, 0, 0, 2];
+    for refusal in [GO_AWAY_BEFORE_IT, REFUSED_STREAM] {
+        assert_eq!(post(&connect_to(refusing_server(refusal).await)).await.unwrap().status(), 200);
+    }
+    assert!(post(&connect_to(refusing_server(INTERNAL_ERROR).await)).await.unwrap_err().maybe_sent);
+}
+
+#[tokio::test]
+async fn a_write_outlasts_a_pause_that_fails_a_watch() {
+    let server = Server::start("h2").await;
+    let (listener, target) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), server.address);
+    let connection = connect_to(listener.local_addr().unwrap());
+    let ((pause, paused), (resume, resumed)) = (oneshot::channel::<()>(), oneshot::channel::<()>());
+    tokio::spawn(async move {
+        let (mut near, mut far) =
+            (listener.accept().await.unwrap().0, TcpStream::connect(target).await.unwrap());
+        tokio::select! { _ = copy_bidirectional(&mut near, &mut far) => {}, _ = paused => {} }
+        _ = resumed.await;
+        _ = copy_bidirectional(&mut near, &mut far).await;
+    });
+
+    let watch = get(&connection, "/watch").await.unwrap();
+    drop(pause);
+    tokio::time::pause();
+    let (written, ()) = tokio::join!(post(&connection), async {
+        watch.into_body().collect().await.unwrap_err();
+        tokio::time::sleep(Duration::from_secs(15)).await;
+        tokio::time::resume();
+        drop(resume);
+    });
+    assert_eq!(written.unwrap().status(), 200);
 }

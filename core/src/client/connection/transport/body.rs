@@ -2,10 +2,11 @@
 
 use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll};
 
 use bytes::Bytes;
 use hyper::body::{Body, Frame, Incoming, SizeHint};
+use tokio_util::sync::WaitForCancellationFutureOwned;
 
 use super::link::Slot;
 use super::{Route, failure};
@@ -15,6 +16,8 @@ pub(super) struct ResponseBody {
     pub incoming: Incoming,
     pub slot: Option<Slot>,
     pub route: Arc<Route>,
+    /// For a read over HTTP/2, which is better tried elsewhere than waited for.
+    pub silence: Option<Pin<Box<WaitForCancellationFutureOwned>>>,
 }
 
 impl Body for ResponseBody {
@@ -25,16 +28,20 @@ impl Body for ResponseBody {
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Bytes>>>> {
-        let frame = ready!(Pin::new(&mut self.incoming).poll_frame(cx));
-        let slot = self.slot.take_if(|_| !matches!(frame, Some(Ok(_))));
-        let broke = |cause| {
-            let doing = format!("the response from {} broke off", self.route);
-            if slot.is_some_and(|slot| slot.went_silent()) {
-                return Error::timeout("the connection went silent").context(doing);
+        let doing = |route: &Route| format!("the response from {route} broke off");
+        let frame = match Pin::new(&mut self.incoming).poll_frame(cx) {
+            Poll::Ready(frame) => {
+                frame.map(|it| it.map_err(|it| failure::describe(doing(&self.route), &it)))
             }
-            failure::describe(doing, &cause)
+            Poll::Pending
+                if self.silence.as_mut().is_some_and(|it| it.as_mut().poll(cx).is_ready()) =>
+            {
+                Some(Err(failure::silence().context(doing(&self.route))))
+            }
+            Poll::Pending => return Poll::Pending,
         };
-        Poll::Ready(frame.map(|frame| frame.map_err(broke)))
+        self.slot.take_if(|_| !matches!(frame, Some(Ok(_))));
+        Poll::Ready(frame)
     }
 
     fn is_end_stream(&self) -> bool {

@@ -24,3 +24,15 @@ pub(super) fn describe(doing: String, cause: &(dyn StdError + 'static)) -> Error
     }
     Error::new(kind, message)
 }
+
+pub(super) fn silence() -> Error {
+    Error::timeout("the connection went silent")
+}
+
+/// Whether the server says that it did nothing with the stream: it lies above a GOAWAY's last id,
+/// or was refused. <https://www.rfc-editor.org/rfc/rfc9113#section-8.7>
+pub(super) fn is_unprocessed(error: &hyper::Error) -> bool {
+    error.source().and_then(|it| it.downcast_ref::<h2::Error>()).is_some_and(|it| {
+        it.is_remote() && (it.is_go_away() || it.reason() == Some(h2::Reason::REFUSED_STREAM))
+    })
+}

@@ -10,14 +10,14 @@ use http_body_util::Full;
 use hyper::client::conn::{http1, http2};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
 
 use super::failure::Cause;
-use super::pulse::Pulse;
+use super::pulse::{self, PING_AFTER};
 use super::route::Stream;
 
-/// Together these notice a silent connection within 10 s.
-const PING_AFTER: Duration = Duration::from_secs(4);
-const PING_TIMEOUT: Duration = Duration::from_secs(5);
+/// The pulse notices silence much sooner, and each request has its own deadline.
+const PING_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
 const STREAM_WINDOW: u32 = 2 << 20;
 /// Wider than a stream's, so that one unread response does not stall the others.
 const CONNECTION_WINDOW: u32 = 4 * STREAM_WINDOW;
@@ -41,7 +41,7 @@ impl Link {
     }
 
     pub async fn http2(stream: Stream) -> Result<Self, Cause> {
-        let pulse = Pulse::default();
+        let (stream, silence) = pulse::watch(stream);
         let (sender, driver) = http2::Builder::new(TokioExecutor::new())
             .timer(TokioTimer::new())
             .keep_alive_interval(PING_AFTER)
@@ -50,10 +50,11 @@ impl Link {
             .initial_stream_window_size(STREAM_WINDOW)
             .initial_connection_window_size(CONNECTION_WINDOW)
             .initial_max_send_streams(0)
-            .handshake(TokioIo::new(pulse.watch(stream)))
+            .handshake(TokioIo::new(stream))
             .await?;
         let driver = Arc::new(Mutex::new(driver));
-        let link = Multiplexed { sender, driver: Arc::downgrade(&driver), slots: Arc::new(pulse) };
+        let link =
+            Multiplexed { sender, driver: Arc::downgrade(&driver), slots: Arc::new(()), silence };
         let task = tokio::spawn(poll_fn(move |cx| driver.lock().poll_unpin(cx)));
 
         // A request past the server's limit would queue behind watches for minutes, so learn the
@@ -75,23 +76,19 @@ pub(super) struct Multiplexed {
     /// Owned by its task. Only the driver knows the server's limit.
     driver: Weak<Mutex<Driver>>,
     /// Each slot holds one reference.
-    slots: Arc<Pulse>,
+    slots: Arc<()>,
+    pub silence: CancellationToken,
 }
 
 /// One stream of a connection, in use until dropped.
-pub(super) struct Slot(Arc<Pulse>);
-
-impl Slot {
-    /// Whether the connection has been quiet for well past the time that a pong takes.
-    pub fn went_silent(&self) -> bool {
-        self.0.is_silent_for(PING_AFTER + PING_TIMEOUT / 2)
-    }
+pub(super) struct Slot {
+    _count: Arc<()>,
 }
 
 impl Multiplexed {
     /// Takes a stream if the server allows one more. Callers hold the pool's lock.
     pub fn reserve(&self) -> Option<Slot> {
-        (self.streams() < self.max_streams()).then(|| Slot(self.slots.clone()))
+        (self.streams() < self.max_streams()).then(|| Slot { _count: self.slots.clone() })
     }
 
     pub fn streams(&self) -> usize {
@@ -99,7 +96,7 @@ impl Multiplexed {
     }
 
     pub fn is_closed(&self) -> bool {
-        self.sender.is_closed()
+        self.sender.is_closed() || self.silence.is_cancelled()
     }
 
     fn max_streams(&self) -> usize {

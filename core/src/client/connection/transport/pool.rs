@@ -9,9 +9,9 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
-use http::{Request, Response};
+use http::{Method, Request, Response};
 use http_body_util::{BodyExt, Full};
-use hyper::client::conn::http1;
+use hyper::client::conn::{TrySendError, http1};
 use parking_lot::Mutex;
 use rustls::sign::CertifiedKey;
 use tokio::time::Instant;
@@ -25,8 +25,8 @@ use crate::{Error, Result};
 /// HTTP/1.1 has no pings, so a connection that has rested this long is not trusted.
 const MAX_REST: Duration = Duration::from_secs(30);
 const MAX_RESTING: usize = 16;
-/// How many connections a request may find closed before it gives up.
-const MAX_CLOSED: usize = 3;
+/// How many connections a request may find closed or closing before it gives up.
+const MAX_CLOSED: usize = 8;
 
 /// Connections that present one client certificate.
 pub(super) struct Pool {
@@ -64,13 +64,23 @@ impl Pool {
     ) -> Result<Response<Body>, SendError> {
         for _ in 0..MAX_CLOSED {
             let mut request = request.clone().map(Full::new);
-            let (result, slot) = match self.lease().await.map_err(SendError::unsent)? {
+            let doing = || format!("no response from {}", self.route);
+            let (result, slot, silence) = match self.lease().await.map_err(SendError::unsent)? {
                 Lease::Http2(link, slot) => {
-                    let result = link.sender.clone().try_send_request(request).await;
-                    if result.as_ref().is_err_and(|failure| failure.message().is_some()) {
+                    // A write cannot be sent again, so it waits for as long as its caller does.
+                    let silence = (request.method() == Method::GET).then(|| link.silence.clone());
+                    let response = link.sender.clone().try_send_request(request);
+                    let result = silence
+                        .clone()
+                        .unwrap_or_default()
+                        .run_until_cancelled_owned(response)
+                        .await;
+                    let result = result
+                        .ok_or_else(|| SendError::sent(failure::silence().context(doing())))?;
+                    if result.as_ref().is_err_and(was_not_processed) {
                         self.state.lock().http2.retain(|other| !Arc::ptr_eq(other, &link));
                     }
-                    (result, Some(slot))
+                    (result, Some(slot), silence)
                 }
                 Lease::Http1(mut sender) => {
                     self.route.address_http1(&mut request).map_err(SendError::unsent)?;
@@ -78,20 +88,20 @@ impl Pool {
                     if result.is_ok() {
                         self.state.lock().add(Link::Http1(sender));
                     }
-                    (result, None)
+                    (result, None, None)
                 }
             };
             match result {
                 Ok(response) => {
                     let route = self.route.clone();
-                    let wrap = |incoming| ResponseBody { incoming, slot, route }.boxed_unsync();
+                    let silence = silence.map(|it| Box::pin(it.cancelled_owned()));
+                    let wrap =
+                        |incoming| ResponseBody { incoming, slot, route, silence }.boxed_unsync();
                     return Ok(response.map(wrap));
                 }
-                // hyper hands back a request of which it wrote nothing, as after a GOAWAY.
-                Err(failure) if failure.message().is_some() => {}
+                Err(failure) if was_not_processed(&failure) => {}
                 Err(failure) => {
-                    let doing = format!("no response from {}", self.route);
-                    return Err(SendError::sent(failure::describe(doing, failure.error())));
+                    return Err(SendError::sent(failure::describe(doing(), failure.error())));
                 }
             }
         }
@@ -144,6 +154,11 @@ impl Pool {
     fn closed_at_once(&self) -> Error {
         Error::unavailable(format!("cannot connect to {}: it closed the connection", self.route))
     }
+}
+
+/// hyper hands back a request of which it wrote nothing.
+fn was_not_processed(failure: &TrySendError<Request<Payload>>) -> bool {
+    failure.message().is_some() || failure::is_unprocessed(failure.error())
 }
 
 impl State {

@@ -1,6 +1,7 @@
-//! Telling a connection that went silent from one that was closed.
+//! Notices a connection that has gone silent.
 //!
-//! When a ping goes unanswered, hyper tells the open responses only of a "broken pipe".
+//! hyper sends the pings. It would also close the connection when one goes unanswered, and so fail
+//! the writes that a paused server is about to answer.
 
 use std::io::{self, IoSlice};
 use std::pin::Pin;
@@ -10,27 +11,42 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep, sleep_until};
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::route::Stream;
 
-/// When the peer was last heard; `None` once it has hung up.
-#[derive(Clone, Default)]
-pub(super) struct Pulse(Arc<Mutex<Option<Instant>>>);
+/// Together these notice a silent connection within 10 s.
+pub(super) const PING_AFTER: Duration = Duration::from_secs(4);
+const USUAL_PONG: Duration = Duration::from_millis(500);
+const LATEST_PONG: Duration = Duration::from_millis(4500);
 
-impl Pulse {
-    pub fn watch(&self, stream: Stream) -> Stream {
-        Box::new(Watched { stream, pulse: self.clone() })
-    }
+/// `stream`, and a token that is cancelled if that goes silent.
+pub(super) fn watch(stream: Stream) -> (Stream, CancellationToken) {
+    let (silence, closed) = (CancellationToken::new(), CancellationToken::new());
+    let heard = Arc::new(Mutex::new(Instant::now()));
+    tokio::spawn(closed.clone().run_until_cancelled_owned(detect(heard.clone(), silence.clone())));
+    (Box::new(Watched { stream, heard, _closed: closed.drop_guard() }), silence)
+}
 
-    pub fn is_silent_for(&self, time: Duration) -> bool {
-        self.0.lock().is_some_and(|heard| heard.elapsed() >= time)
+async fn detect(heard: Arc<Mutex<Instant>>, silence: CancellationToken) {
+    loop {
+        let last = *heard.lock();
+        sleep_until(last + PING_AFTER + USUAL_PONG).await;
+        // Counted from now, so that a process that was frozen gives the peer its time.
+        if *heard.lock() == last {
+            sleep(LATEST_PONG).await;
+        }
+        if *heard.lock() == last {
+            return silence.cancel();
+        }
     }
 }
 
 struct Watched {
     stream: Stream,
-    pulse: Pulse,
+    heard: Arc<Mutex<Instant>>,
+    _closed: DropGuard,
 }
 
 impl AsyncRead for Watched {
@@ -39,9 +55,8 @@ impl AsyncRead for Watched {
         cx: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        let before = buffer.filled().len();
         let result = ready!(Pin::new(&mut self.stream).poll_read(cx, buffer));
-        *self.pulse.0.lock() = (buffer.filled().len() > before).then(Instant::now);
+        *self.heard.lock() = Instant::now();
         Poll::Ready(result)
     }
 }

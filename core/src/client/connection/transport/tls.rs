@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rustls::ClientConfig;
 use rustls::client::Resumption;
 use rustls::crypto::CryptoProvider;
@@ -23,7 +24,7 @@ pub(crate) fn crypto_provider() -> Arc<CryptoProvider> {
 
 pub(super) struct Tls {
     name: ServerName<'static>,
-    config: ClientConfig,
+    state: Mutex<(Trust, ClientConfig)>,
 }
 
 impl Tls {
@@ -43,7 +44,18 @@ impl Tls {
         config.alpn_protocols = protocols.iter().map(|name| name.as_bytes().to_vec()).collect();
         // A resumed session would keep the identity of a replaced certificate.
         config.resumption = Resumption::disabled();
-        Ok(Self { name, config })
+        Ok(Self { name, state: Mutex::new((trust.clone(), config)) })
+    }
+
+    /// With the certificate authority as it is now.
+    fn config(&self) -> ClientConfig {
+        let (trust, config) = &mut *self.state.lock();
+        if trust.reload() {
+            let verifier =
+                trust.verifier(config.crypto_provider().signature_verification_algorithms);
+            config.dangerous().set_certificate_verifier(verifier);
+        }
+        config.clone()
     }
 
     pub async fn connect(
@@ -51,7 +63,7 @@ impl Tls {
         stream: Stream,
         certificate: Option<Arc<CertifiedKey>>,
     ) -> io::Result<TlsStream<Stream>> {
-        let mut config = self.config.clone();
+        let mut config = self.config();
         if let Some(certificate) = certificate {
             config.client_auth_cert_resolver = Arc::new(SingleCertAndKey::from(certificate));
         }

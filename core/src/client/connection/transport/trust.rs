@@ -1,5 +1,6 @@
 //! Which server certificates to believe.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
@@ -10,6 +11,7 @@ use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{CertificateError, DigitallySignedStruct, RootCertStore, SignatureScheme};
 
+use crate::client::connection::file;
 use crate::{Error, Result};
 
 #[derive(Clone)]
@@ -17,24 +19,41 @@ pub(crate) enum Trust {
     /// `insecure-skip-tls-verify`.
     Anyone,
     System,
-    Only(Vec<CertificateDer<'static>>),
+    Only(Authority),
+}
+
+#[derive(Clone)]
+pub(crate) struct Authority {
+    certificates: Vec<CertificateDer<'static>>,
+    file: Option<PathBuf>,
+    with_system: bool,
 }
 
 impl Trust {
-    /// Trusts the certificates of a PEM bundle. Like kubectl, it needs one of them to be sound.
-    pub fn authority(pem: &[u8]) -> Result<Self> {
-        let certificates: Vec<_> = CertificateDer::pem_slice_iter(pem).flatten().collect();
-        if roots(&certificates).is_empty() {
-            return Err(Error::config("the certificate authority holds no valid PEM certificate"));
-        }
-        Ok(Self::Only(certificates))
+    /// Trusts the certificates of a PEM bundle, and follows the `file` that it came from.
+    pub fn authority(pem: &[u8], file: Option<PathBuf>) -> Result<Self> {
+        Ok(Self::Only(Authority { certificates: parse(pem)?, file, with_system: false }))
     }
 
     /// This trust, widened by the system's authorities.
     pub(super) fn or_system(&self) -> Self {
         match self {
-            Self::Only(own) => Self::Only([own.clone(), system()].concat()),
+            Self::Only(own) => Self::Only(Authority { with_system: true, ..own.clone() }),
             other => other.clone(),
+        }
+    }
+
+    /// Reads its file again, and says whether that has changed. One in mid-rotation is ignored.
+    pub(super) fn reload(&mut self) -> bool {
+        let Self::Only(Authority { certificates, file: Some(path), .. }) = self else {
+            return false;
+        };
+        match file::read("certificate authority", path).and_then(|pem| parse(&pem)) {
+            Ok(new) => std::mem::replace(certificates, new) != *certificates,
+            Err(error) => {
+                tracing::warn!("{error}; using the last good one from {}", path.display());
+                false
+            }
         }
     }
 
@@ -44,12 +63,22 @@ impl Trust {
     ) -> Arc<dyn ServerCertVerifier> {
         let trusted = match self {
             Self::Anyone => Vec::new(),
-            Self::Only(own) => own.clone(),
+            Self::Only(own) if own.with_system => [own.certificates.clone(), system()].concat(),
+            Self::Only(own) => own.certificates.clone(),
             Self::System => system(),
         };
         let insecure = matches!(self, Self::Anyone);
         Arc::new(Verifier { insecure, roots: roots(&trusted), trusted, algorithms })
     }
+}
+
+/// Like kubectl, it needs one of the certificates to be sound.
+fn parse(pem: &[u8]) -> Result<Vec<CertificateDer<'static>>> {
+    let certificates: Vec<_> = CertificateDer::pem_slice_iter(pem).flatten().collect();
+    if roots(&certificates).is_empty() {
+        return Err(Error::config("the certificate authority holds no valid PEM certificate"));
+    }
+    Ok(certificates)
 }
 
 fn system() -> Vec<CertificateDer<'static>> {

@@ -3,12 +3,12 @@ package deckwatch
 import deckwatch.internal.Callback
 import deckwatch.internal.NativeCalls
 import deckwatch.internal.NativeCluster
+import deckwatch.internal.elastic
 import deckwatch.internal.encode
 import deckwatch.internal.inSeconds
 import deckwatch.internal.logger
 import deckwatch.internal.native
 import kotlinx.coroutines.CancellationException
-import kotlinx.coroutines.Dispatchers
 import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.isActive
 import kotlinx.coroutines.runInterruptible
@@ -98,7 +98,7 @@ class Controller<T : Any> internal constructor(
     private fun keep(callback: Callback?): NativeCalls? = callback?.also(callbacks::add)?.calls
 
     private fun suspending(handler: BlockingHandler<T>): suspend (T, Context) -> Any? =
-        { obj, ctx -> runInterruptible(Dispatchers.IO) { handler.handle(obj, ctx) } }
+        { obj, ctx -> runInterruptible(elastic) { handler.handle(obj, ctx) } }
 
     private fun register(finalizer: String?, handler: suspend (T, Context) -> Any?) = apply {
         val callback = Callback { order ->

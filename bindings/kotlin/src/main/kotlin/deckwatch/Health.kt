@@ -3,8 +3,8 @@ package deckwatch
 import kotlinx.serialization.Serializable
 import java.time.Instant
 
-/** Where a watch stands, from best to worst. */
-enum class HealthState { LIVE, WAITING, SYNCING, RETRYING, CLOSED }
+/** Where a watch stands. Only a cluster is [STALLED]: its watches are current, but a controller keeps a key waiting. */
+enum class HealthState { LIVE, WAITING, SYNCING, RETRYING, CLOSED, STALLED }
 
 /** Whether a watch is current, and if not, why. */
 class Health internal constructor(document: HealthDocument) {

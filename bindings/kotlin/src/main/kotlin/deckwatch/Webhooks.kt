@@ -3,12 +3,12 @@ package deckwatch
 import deckwatch.internal.Callback
 import deckwatch.internal.Logs
 import deckwatch.internal.NativeRow
+import deckwatch.internal.elastic
 import deckwatch.internal.encode
 import deckwatch.internal.logger
 import deckwatch.internal.native
 import deckwatch.internal.newWebhooks
 import deckwatch.internal.read
-import kotlinx.coroutines.Dispatchers
 import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.isActive
 import kotlinx.coroutines.runInterruptible
@@ -101,11 +101,11 @@ class Webhooks(options: WebhookOptions) : Service() {
 
     /** [validate], for Java. The handler may block, and is interrupted when its time is up. */
     fun validateBlocking(path: String, handler: Consumer<Admission>): Webhooks =
-        validate(path) { runInterruptible(Dispatchers.IO) { handler.accept(it) } }
+        validate(path) { runInterruptible(elastic) { handler.accept(it) } }
 
     /** [mutate], for Java. */
     fun mutateBlocking(path: String, handler: Function<Admission, KubeObject?>): Webhooks =
-        mutate(path) { runInterruptible(Dispatchers.IO) { handler.apply(it) } }
+        mutate(path) { runInterruptible(elastic) { handler.apply(it) } }
 
     private fun route(path: String, mutates: Boolean, handler: suspend (Admission) -> KubeObject?) = apply {
         val callback = Callback { order ->

@@ -17,8 +17,11 @@ import java.util.concurrent.ConcurrentHashMap
 import java.util.concurrent.atomic.AtomicLong
 import kotlin.concurrent.thread
 
-/** For listeners and futures, whose code may block. Its threads do not keep the process alive. */
-internal val background = CoroutineScope(SupervisorJob() + Dispatchers.IO + CoroutineName("deckwatch"))
+/** For code that may block. It has no limit, so that handlers cannot starve the calls that they wait for. */
+internal val elastic = Dispatchers.IO.limitedParallelism(Int.MAX_VALUE - 1)
+
+/** For listeners and futures. Its threads do not keep the process alive. */
+internal val background = CoroutineScope(SupervisorJob() + elastic + CoroutineName("deckwatch"))
 
 /** It begins on the caller's thread, so that what it starts is known to the core once this returns. */
 internal fun <T> promise(call: suspend () -> T): CompletableFuture<T> =

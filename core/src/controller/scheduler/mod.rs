@@ -1,0 +1,359 @@
+//! Decides when each key of a controller runs, as a state machine with no I/O.
+//!
+//! - A key runs only once the caches show its last writes, and holds no worker meanwhile.
+//! - Its own writes wake it, but neither cut a backoff short nor keep it running for ever.
+//! - No key is with two workers, even if a handler outlives its term.
+//!
+//! `handle_*` takes what happened, [`Scheduler::poll`] gives what to do, and time is an argument.
+
+mod answers;
+mod expectations;
+mod own_writes;
+mod stalls;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use foldhash::{HashMap, HashSet};
+
+pub(crate) use self::answers::{Answer, Write};
+use self::expectations::{Expectations, Fact, PATIENCE};
+pub(crate) use self::expectations::{Listing, Lookup, split};
+use self::own_writes::{Author, Heard, OwnWrites, PROMPT_CHAIN};
+use crate::Result;
+use crate::object::Object;
+use crate::queue::{Job, Outcome, Priority, WorkQueue};
+use crate::store::{Event, View};
+
+/// How long the end of a term waits for handlers that it has cancelled.
+const LAST_CALL: Duration = Duration::from_secs(2);
+/// How many different fields are named as the cause of a chain.
+const MAX_WARNINGS: usize = 100;
+/// Starts the owner of a catch-up's expectations, and no key.
+const CATCH_UP: char = '\0';
+
+/// What the driver is to do.
+pub(crate) enum Action {
+    /// Answer with [`Scheduler::handle_outcome`].
+    Reconcile(Job),
+    /// Answer with [`Scheduler::handle_listing`].
+    LookUp(Lookup),
+    /// Some catch-up is over.
+    CaughtUp,
+    /// Cancel the handlers that are running.
+    Cancel,
+    /// The term is over. So many handlers still run.
+    End { running: usize },
+    /// Log this after the controller's name.
+    Warn(String),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Standby,
+    /// It hears events and looks things up, but reconciles nothing yet.
+    Starting,
+    Working {
+        since: Instant,
+    },
+    Draining {
+        until: Instant,
+    },
+    Cancelling {
+        until: Instant,
+    },
+}
+
+#[derive(Default)]
+struct Running {
+    cancelled: Option<Instant>,
+    /// The last event of its own writes.
+    own_change: Option<Event>,
+}
+
+pub(crate) struct Scheduler {
+    workers: usize,
+    phase: Phase,
+    running: HashMap<Arc<str>, Running>,
+    expectations: Expectations,
+    own_writes: OwnWrites,
+    actions: VecDeque<Action>,
+    catch_ups: u64,
+    has_warned_of_lag: bool,
+    warned_of_chains: HashSet<String>,
+}
+
+impl Scheduler {
+    pub(crate) fn new(workers: usize, seed: u64) -> Self {
+        let (running, own_writes, actions, warned_of_chains) = Default::default();
+        Self {
+            workers,
+            phase: Phase::Standby,
+            running,
+            expectations: Expectations::new(seed),
+            own_writes,
+            actions,
+            catch_ups: 0,
+            has_warned_of_lag: false,
+            warned_of_chains,
+        }
+    }
+
+    /// A term begins. The first view is the primary one.
+    pub(crate) fn handle_start(&mut self, views: impl Iterator<Item = Arc<View>>, now: Instant) {
+        self.phase = Phase::Starting;
+        self.actions.clear();
+        self.expectations.start(views, now);
+    }
+
+    /// Reconciles may begin.
+    pub(crate) fn handle_open(&mut self, now: Instant) {
+        if self.phase == Phase::Starting {
+            self.phase = Phase::Working { since: now };
+        }
+    }
+
+    /// No more reconciles begin, and the running ones are cancelled after `drain`.
+    pub(crate) fn handle_stop(&mut self, drain: Duration, now: Instant) {
+        self.phase = match self.phase {
+            Phase::Standby | Phase::Cancelling { .. } => return,
+            Phase::Draining { until } => Phase::Draining { until: until.min(now + drain) },
+            Phase::Starting | Phase::Working { .. } => Phase::Draining { until: now + drain },
+        };
+    }
+
+    /// The driver is gone.
+    pub(crate) fn handle_abort(&mut self) {
+        self.phase = Phase::Standby;
+    }
+
+    /// Starts to wait until the caches are as new as the server is now, in each of these parts.
+    pub(crate) fn catch_up(&mut self, parts: &[(usize, String)], now: Instant) -> Arc<str> {
+        self.catch_ups += 1;
+        let ticket = format!("{CATCH_UP}{}", self.catch_ups).into();
+        for (watch, target) in parts {
+            self.expectations.expect(&ticket, (*watch, target), Fact::Unknown, now);
+        }
+        ticket
+    }
+
+    pub(crate) fn has_caught_up(&self, ticket: &str) -> bool {
+        !self.expectations.has_any(ticket)
+    }
+
+    /// Takes every event of a watch, with the keys that it leads to, if any.
+    pub(crate) fn handle_event(
+        &mut self,
+        queue: &mut WorkQueue,
+        (watch, event): (usize, Event),
+        keys: &[String],
+        now: Instant,
+    ) {
+        let Some(object) = event.object().cloned() else { return };
+        self.expectations.check(watch, object.key(), now);
+        let heard = Heard { watch, event, wakes: !keys.is_empty() };
+        keys.iter().for_each(|key| self.hear(queue, key, &heard, now));
+        if keys.is_empty() && watch == 0 {
+            self.hear(queue, object.key(), &heard, now);
+        }
+    }
+
+    /// A watch has listed again, missed events, or changed its health.
+    pub(crate) fn handle_status(&mut self, watch: usize, now: Instant) {
+        self.expectations.check_all(watch, now);
+    }
+
+    /// The primary is gone, and needs no clean-up.
+    pub(crate) fn handle_deletion(&mut self, queue: &mut WorkQueue, key: &str, now: Instant) {
+        queue.forget(key);
+        if self.running.contains_key(key) {
+            // One more turn, with nothing to do, drops whatever this one leaves.
+            queue.add(key, Priority::Change, None, now);
+        } else {
+            self.own_writes.forget(key);
+        }
+    }
+
+    fn hear(&mut self, queue: &mut WorkQueue, key: &str, heard: &Heard, now: Instant) {
+        match (self.own_writes.judge(key, heard), self.running.get_mut(key)) {
+            (Author::Other, _) if heard.wakes => {
+                self.own_writes.end_chain(key);
+                queue.add(key, Priority::of(&heard.event), None, now);
+            }
+            (Author::Own, Some(it)) if heard.wakes => it.own_change = Some(heard.event.clone()),
+            (Author::Own, None) if heard.wakes => self.wake_itself(queue, key, &heard.event, now),
+            _ => {}
+        }
+        self.tidy(key);
+    }
+
+    fn wake_itself(&mut self, queue: &mut WorkQueue, key: &str, event: &Event, now: Instant) {
+        if queue.is_due_anyway(key) {
+            return;
+        }
+        let Some(delay) = self.own_writes.extend_chain(key) else { return };
+        if delay.is_zero() {
+            return queue.add(key, Priority::Change, None, now);
+        }
+        queue.run_by(key, now + delay);
+        let change = own_writes::describe(event);
+        if self.warned_of_chains.len() < MAX_WARNINGS
+            && self.warned_of_chains.insert(change.clone())
+        {
+            self.actions.push_back(Action::Warn(format!(
+                "slows {key} down: over {PROMPT_CHAIN} reconciles in a row woke themselves by \
+                 {change} {}; write only what has changed",
+                event.key().unwrap_or_default()
+            )));
+        }
+    }
+
+    fn tidy(&mut self, key: &str) {
+        if !self.running.contains_key(key) {
+            self.own_writes.tidy(key);
+        }
+    }
+
+    /// A write is about to be sent. It must be answered, even if it is cancelled.
+    pub(crate) fn handle_write(&mut self, write: &Write) {
+        self.expectations.count_up(&write.owner);
+        self.own_writes.send(write);
+    }
+
+    /// `selects` says whether a watch selects an object, if that can be told without the server.
+    pub(crate) fn handle_answer(
+        &mut self,
+        queue: &mut WorkQueue,
+        (write, answer): (&Write, &Answer),
+        selects: impl Fn(usize, &Object) -> Option<bool>,
+        now: Instant,
+    ) {
+        let target = if let Answer::Stored(it) = answer { it.key() } else { &write.target };
+        for (watch, before) in &write.watches {
+            for fact in answer.facts(before.as_ref(), |it| selects(*watch, it)) {
+                self.expectations.expect(&write.owner, (*watch, target), fact, now);
+            }
+        }
+        self.expectations.count_down(&write.owner);
+        for heard in self.own_writes.answer(write, answer, selects) {
+            self.hear(queue, &write.owner, &heard, now);
+        }
+        self.tidy(&write.owner);
+    }
+
+    pub(crate) fn handle_listing(
+        &mut self,
+        lookup: Lookup,
+        listing: Result<Option<Listing>>,
+        now: Instant,
+    ) {
+        if let Err(error) = self.expectations.handle_listing(lookup, listing, now) {
+            let warning = format!("cannot confirm that its caches are current: {error}");
+            self.actions.push_back(Action::Warn(warning));
+        }
+    }
+
+    /// One handler was told to stop, though the term goes on.
+    pub(crate) fn handle_cancellation(&mut self, key: &str, now: Instant) {
+        self.running.get_mut(key).into_iter().for_each(|it| _ = it.cancelled.get_or_insert(now));
+    }
+
+    pub(crate) fn handle_outcome(
+        &mut self,
+        queue: &mut WorkQueue,
+        key: &Arc<str>,
+        outcome: Outcome,
+        now: Instant,
+    ) {
+        let Some(running) = self.running.remove(key) else { return };
+        queue.finish(key, outcome, now);
+        // A requeue with no delay is due from here on.
+        queue.is_ready(now);
+        if outcome == Outcome::Unrun {
+            self.own_writes.skip_turn(key);
+        } else if let Some(event) = running.own_change {
+            self.wake_itself(queue, key, &event, now);
+        }
+        self.tidy(key);
+    }
+
+    pub(crate) fn poll(&mut self, queue: &mut WorkQueue, now: Instant) -> Option<Action> {
+        match self.phase {
+            _ if !self.actions.is_empty() => self.actions.pop_front(),
+            Phase::Standby => None,
+            Phase::Starting | Phase::Working { .. } => self.poll_work(queue, now),
+            Phase::Draining { until } => {
+                let has_drained = self.running.values().all(|it| it.cancelled.is_some());
+                (has_drained || now >= until).then_some(())?;
+                self.running.values_mut().for_each(|it| _ = it.cancelled.get_or_insert(now));
+                self.phase = Phase::Cancelling { until: now + LAST_CALL };
+                Some(Action::Cancel)
+            }
+            Phase::Cancelling { until } => {
+                (self.running.is_empty() || now >= until).then_some(())?;
+                self.phase = Phase::Standby;
+                Some(Action::End { running: self.running.len() })
+            }
+        }
+    }
+
+    fn poll_work(&mut self, queue: &mut WorkQueue, now: Instant) -> Option<Action> {
+        if let Some(lookup) = self.expectations.poll_lookup(now) {
+            return Some(Action::LookUp(lookup));
+        }
+        while let Some(owner) = self.expectations.satisfied.pop() {
+            if owner.starts_with(CATCH_UP) {
+                return Some(Action::CaughtUp);
+            }
+            queue.release(&owner);
+        }
+        if queue.is_ready(now)
+            && self.phase != Phase::Starting
+            && self.has_free_worker()
+            && let Some(job) = queue.pop_unless(now, |key| self.expectations.has_any(key))
+        {
+            self.running.insert(job.key.clone(), Running::default());
+            self.own_writes.begin_reconcile(&job.key);
+            return Some(Action::Reconcile(job));
+        }
+        self.has_warned_of_lag &= queue.first_held().next().is_some();
+        let (key, _) = self.unreported_lag(queue).filter(|(_, due)| *due <= now)?;
+        let warning = format!("puts {key} off: the caches lack its last writes");
+        self.has_warned_of_lag = true;
+        Some(Action::Warn(warning))
+    }
+
+    /// The key that has waited longest for the caches, and when that is worth a warning.
+    fn unreported_lag<'a>(&self, queue: &'a WorkQueue) -> Option<(&'a str, Instant)> {
+        let held = queue.first_held().filter(|_| !self.has_warned_of_lag);
+        held.map(|(key, since)| (key, since + PATIENCE)).min_by_key(|(_, due)| *due)
+    }
+
+    /// When [`Self::poll`] is due, if nothing happens before.
+    pub(crate) fn deadline(&self, queue: &WorkQueue) -> Option<Instant> {
+        match self.phase {
+            Phase::Standby => None,
+            Phase::Draining { until } | Phase::Cancelling { until } => Some(until),
+            Phase::Starting | Phase::Working { .. } => {
+                let warning = self.unreported_lag(queue).map(|(_, due)| due);
+                [queue.deadline(), self.expectations.deadline(), warning]
+                    .into_iter()
+                    .flatten()
+                    .min()
+            }
+        }
+    }
+
+    /// A handler of an earlier term still takes up its worker.
+    pub(crate) fn has_free_worker(&self) -> bool {
+        self.running.len() < self.workers
+    }
+
+    /// A key that waits for watches which are current, and so is about to run.
+    pub(crate) fn imminent<'a>(&self, queue: &'a WorkQueue) -> Option<&'a str> {
+        let is_working = matches!(self.phase, Phase::Working { .. });
+        let (key, _) = queue.first_held().next()?;
+        (is_working && self.expectations.are_all_current()).then_some(key)
+    }
+}
