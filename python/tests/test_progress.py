@@ -219,6 +219,23 @@ async def test_a_leader_whose_caches_do_not_catch_up_lets_another_lead(fake_clus
         await eventually(lambda: "leaves the Lease default/lock to others" in logs())
 
 
+async def test_it_does_not_release_the_lease_while_a_handler_still_runs(fake_cluster, logs):
+    await fake_cluster.load(child("a"))
+    cluster, may_end = fake_cluster.connect(), threading.Event()
+    busy = cluster.controller(cluster.watch("configmaps"))
+    busy.reconcile(lambda obj, ctx: may_end.wait(60) and None)
+    record(behind := cluster.controller(cluster.watch("secrets")))
+    await fake_cluster.settle()
+    fake_cluster.fail("list", "secrets", times=1000)
+    quick = {"lease_duration": 0.8, "renew_deadline": 0.7, "retry_period": 0.1}
+    async with running(cluster, busy, behind, lease="lock", election=quick):
+        await eventually(lambda: "leaves the Lease default/lock to others" in logs())
+        await asyncio.sleep(0.2)  # A release would follow at once.
+        holder = (await cluster.resource("leases").get("lock"))["spec"]["holderIdentity"]
+        may_end.set()
+    assert holder
+
+
 async def test_the_metrics_of_a_closed_queue_go_with_the_last_of_its_name(cluster):
     first, second = cluster.queue("jobs"), cluster.queue("jobs")
     async with serving(cluster) as endpoints:

@@ -1,5 +1,6 @@
 """Nothing that a handler writes keeps its controller busy for ever."""
 
+import asyncio
 import itertools
 import logging
 
@@ -7,7 +8,7 @@ import pytest
 
 import deckwatch
 from tests.support.controllers import child, reconcile_once, record, running
-from tests.support.manifests import configmap, database, database_crd
+from tests.support.manifests import configmap, database, database_crd, deployment
 from tests.support.waiting import eventually
 
 DEFINITION = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition"}
@@ -78,6 +79,48 @@ async def test_a_handlers_own_writes_do_not_cut_its_backoff_short(fake_cluster):
         await cluster.resource("databases").patch("a", {"spec": {"replicas": 2}})
         await fake_cluster.settle()
         assert attempts == [1, 2, 3]
+
+
+async def test_a_write_to_the_scale_is_the_handlers_own(cluster, synced, admin, namespace, logs):
+    admin.resource("deployments", namespace, "apps/v1").create(deployment("a"))
+    controller, turns = cluster.controller(await synced("deployments")), itertools.count(2)
+
+    @controller.reconcile
+    async def reconcile(obj, ctx):
+        await ctx.patch({"spec": {"replicas": next(turns)}}, subresource="scale")
+
+    async with running(cluster, controller):
+        await eventually(lambda: "changing spec.replicas of" in logs(logging.WARNING))
+    assert next(turns) < 32
+
+
+@pytest.mark.parametrize("change", ["deletion", "removal", "edit"])
+async def test_a_change_that_a_needless_write_is_answered_with_runs_at_once(
+    kubeconfig, namespace, configmaps, change
+):
+    configmaps.create(configmap("a", x="1", y="1"))
+    seen, is_waiting = [], asyncio.Event()
+    # The rate limit holds the write back, so that the other change comes first.
+    async with deckwatch.connect(kubeconfig=kubeconfig, qps=0.5, burst=1) as cluster:
+        maps = cluster.watch("configmaps", namespace=namespace)
+        controller = cluster.controller(maps, backoff=600)
+        controller.finalize("example.com/cleanup")(lambda obj, ctx: seen.append("clean-up"))
+
+        @controller.reconcile
+        async def reconcile(obj, ctx):
+            seen.append(obj["data"].get("y"))
+            is_waiting.set()
+            await ctx.patch({"data": {"x": "1"}})
+            raise RuntimeError("broken")
+
+        async with running(cluster, controller):
+            await asyncio.wait_for(is_waiting.wait(), 30)
+            if change == "deletion":
+                configmaps.delete("a")
+            else:
+                configmaps.patch("a", {"data": {"y": None if change == "removal" else "2"}})
+            await eventually(lambda: len(seen) > 1)
+    assert seen[:2] == ["1", {"deletion": "clean-up", "removal": None, "edit": "2"}[change]]
 
 
 async def test_a_finalizer_that_is_refused_with_409_is_retried_with_backoff(fake_cluster, logs):

@@ -41,6 +41,7 @@ impl<'a> Pending<'a> {
             watches,
             manager: request.options.field_manager.as_deref().unwrap_or_default().into(),
             is_status: request.options.subresource.as_deref() == Some("status"),
+            is_deletion: request.verb == Verb::Delete,
         };
         context.0.engine.consult(|it, _, _| it.handle_write(&write));
         Some(Self { context, request, write, is_sent: false.into(), answer: None })
@@ -57,6 +58,10 @@ impl<'a> Pending<'a> {
             (Ok((status, None)), None) => {
                 let uid = json::string_at(status, &["details", "uid"]);
                 Some(uid.map_or(Answer::Absent, |uid| deleted(&uid)))
+            }
+            (Ok((scale, _)), Some("scale")) => {
+                let version = json::string_at(scale, &["metadata", "resourceVersion"]);
+                version.map(|it| Answer::Scaled { version: it.into() })
             }
             (Ok(_), Some("eviction")) => Some(Answer::Evicted),
             (Err(error), None) if error.is_absence() => Some(Answer::Absent),

@@ -199,7 +199,10 @@ impl Run {
                 tracing::warn!(
                     "the caches do not catch up, so this replica leaves {candidate} to others for {pause:?}"
                 );
-                candidate.release().await;
+                // With a handler still running, the Lease is left to expire.
+                if all_ended {
+                    candidate.release().await;
+                }
                 stop.run_until_cancelled(tokio::time::sleep(pause)).await;
             }
             failures = if is_stuck { failures + 1 } else { 0 };

@@ -15,6 +15,7 @@ pub(crate) struct Write {
     pub watches: Vec<(usize, Option<Object>)>,
     pub manager: Arc<str>,
     pub is_status: bool,
+    pub is_deletion: bool,
 }
 
 #[derive(Debug)]
@@ -26,6 +27,10 @@ pub(crate) enum Answer {
     /// The server has no object of that name.
     Absent,
     Stored(Object),
+    /// A `Scale` has the version of the object that it belongs to.
+    Scaled {
+        version: String,
+    },
     Deleted {
         uid: String,
         last_state: Option<Object>,
@@ -71,6 +76,12 @@ impl Answer {
             Self::Absent => known.map(|uid| Fact::Gone { uid }).into_iter().collect(),
             Self::Evicted => known.map(|uid| Fact::TerminatingOrGone { uid }).into_iter().collect(),
             Self::Stored(object) => vec![present(object)],
+            Self::Scaled { version } => {
+                vec![Fact::Present {
+                    version: version.clone(),
+                    is_selected: before.and_then(&selects),
+                }]
+            }
             Self::Deleted { uid, last_state } => {
                 let unseen = last_state.iter().filter(|_| known.as_ref() != Some(uid));
                 unseen.map(present).chain([Fact::Gone { uid: uid.clone() }]).collect()

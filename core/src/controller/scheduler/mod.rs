@@ -68,6 +68,8 @@ enum Phase {
 #[derive(Default)]
 struct Running {
     cancelled: Option<Instant>,
+    is_retry: bool,
+    is_deleted: bool,
     /// The last event of its own writes.
     own_change: Option<Event>,
 }
@@ -167,7 +169,8 @@ impl Scheduler {
     /// The primary is gone, and needs no clean-up.
     pub(crate) fn handle_deletion(&mut self, queue: &mut WorkQueue, key: &str, now: Instant) {
         queue.forget(key);
-        if self.running.contains_key(key) {
+        if let Some(running) = self.running.get_mut(key) {
+            running.is_deleted = true;
             // One more turn, with nothing to do, drops whatever this one leaves.
             queue.add(key, Priority::Change, None, now);
         } else {
@@ -270,10 +273,13 @@ impl Scheduler {
         queue.finish(key, outcome, now);
         // A requeue with no delay is due from here on.
         queue.is_ready(now);
-        if outcome == Outcome::Unrun {
-            self.own_writes.skip_turn(key);
-        } else if let Some(event) = running.own_change {
-            self.wake_itself(queue, key, &event, now);
+        match (outcome, running.own_change) {
+            _ if running.is_deleted => self.own_writes.forget(key),
+            (Outcome::Unrun, _) => self.own_writes.keep_chain(key, 0),
+            // Failing every other time must not escape both the chain's delay and the backoff.
+            (Outcome::Failed, _) => self.own_writes.keep_chain(key, u32::from(!running.is_retry)),
+            (_, Some(event)) => self.wake_itself(queue, key, &event, now),
+            (_, None) => {}
         }
         self.tidy(key);
     }
@@ -313,7 +319,8 @@ impl Scheduler {
             && self.has_free_worker()
             && let Some(job) = queue.pop_unless(now, |key| self.expectations.has_any(key))
         {
-            self.running.insert(job.key.clone(), Running::default());
+            let running = Running { is_retry: job.attempt > 1, ..Running::default() };
+            self.running.insert(job.key.clone(), running);
             self.own_writes.begin_reconcile(&job.key);
             return Some(Action::Reconcile(job));
         }

@@ -39,9 +39,16 @@ pub(super) struct Heard {
     pub wakes: bool,
 }
 
-/// By watch, and by key and version or else the uid that was deleted: the write's field manager,
-/// and whether it was to the status.
-type Marks = HashMap<(usize, String), (Arc<str>, bool)>;
+/// What is remembered of a write until its event comes.
+#[derive(Clone)]
+struct Mark {
+    manager: Arc<str>,
+    is_status: bool,
+    is_deletion: bool,
+}
+
+/// By watch, and by key and version or else the uid that was deleted.
+type Marks = HashMap<(usize, String), Mark>;
 
 #[derive(Default)]
 struct History {
@@ -82,12 +89,20 @@ impl OwnWrites {
                 Some(before) => before.resource_version() != after.resource_version(),
                 None => selects(*watch, after) != Some(false),
             };
-            let mark = match answer {
-                Answer::Stored(object) if is_news(object) => version_mark(object),
-                Answer::Deleted { uid, .. } => uid.clone(),
+            let (id, is_deletion) = match (answer, before) {
+                (Answer::Stored(it), _) if is_news(it) => {
+                    (version_mark(it.key(), it.resource_version()), write.is_deletion)
+                }
+                (Answer::Scaled { version }, Some(it)) if it.resource_version() != version => {
+                    (version_mark(it.key(), version), false)
+                }
+                (Answer::Deleted { uid, .. }, _) => (uid.clone(), true),
+                (Answer::Evicted, Some(it)) => (it.uid().to_owned(), true),
                 _ => continue,
             };
-            history.latest.insert((*watch, mark), (write.manager.clone(), write.is_status));
+            let manager = write.manager.clone();
+            let mark = Mark { manager, is_status: write.is_status, is_deletion };
+            history.latest.insert((*watch, id), mark);
         }
         history.unanswered = history.unanswered.saturating_sub(1);
         if history.unanswered == 0 { std::mem::take(&mut history.early) } else { Vec::new() }
@@ -98,7 +113,8 @@ impl OwnWrites {
         let (Some(history), Some(object)) = (self.0.get_mut(key), event.object()) else {
             return Author::Other;
         };
-        let (version, uid) = ((*watch, version_mark(object)), (*watch, object.uid().to_owned()));
+        let version = (*watch, version_mark(object.key(), object.resource_version()));
+        let uid = (*watch, object.uid().to_owned());
         let take = |marks: &mut Marks| match event.kind() {
             EventKind::Deleted => marks.remove(&version).or(marks.remove(&uid)),
             // A Pod is marked as terminating first, even if it goes at once.
@@ -108,8 +124,8 @@ impl OwnWrites {
         };
         if take(&mut history.earlier).is_some() {
             Author::Earlier
-        } else if let Some((manager, is_status)) = take(&mut history.latest) {
-            if may_hide_others(event, &manager, is_status) { Author::Other } else { Author::Own }
+        } else if let Some(mark) = take(&mut history.latest) {
+            if may_hide_others(event, &mark) { Author::Other } else { Author::Own }
         } else if history.unanswered > 0 && history.early.len() < MAX_EARLY {
             history.early.push(heard.clone());
             Author::Undecided
@@ -127,9 +143,12 @@ impl OwnWrites {
         Some(excess.map_or(Duration::ZERO, |it| LONGEST_DELAY.min(FIRST_DELAY * (1 << it.min(20)))))
     }
 
-    /// A turn that called no handler neither extends the chain nor ends it.
-    pub(super) fn skip_turn(&mut self, key: &str) {
-        self.0.get_mut(key).into_iter().for_each(|it| it.is_chained = it.chain > 0);
+    /// The last turn does not end the chain, if there is one, and adds `links` to it.
+    pub(super) fn keep_chain(&mut self, key: &str, links: u32) {
+        if let Some(history) = self.0.get_mut(key).filter(|it| it.chain > 0) {
+            history.chain += links;
+            history.is_chained = true;
+        }
     }
 
     pub(super) fn end_chain(&mut self, key: &str) {
@@ -154,26 +173,50 @@ impl OwnWrites {
     }
 }
 
-fn version_mark(object: &Object) -> String {
-    [object.key(), " ", object.resource_version()].concat()
+fn version_mark(key: &str, version: &str) -> String {
+    [key, " ", version].concat()
 }
 
 /// A write that changes nothing is answered with the version of the change before it.
-fn may_hide_others(event: &Event, manager: &str, is_status: bool) -> bool {
+fn may_hide_others(event: &Event, mark: &Mark) -> bool {
     let Some((old, new)) = event.old().zip(event.object()).filter(|_| !event.is_missed()) else {
         return event.is_missed();
     };
-    let (old, new) = (old.json(), new.json());
-    let stamps = |body| {
-        let entries = json::member_at(body, BOOKKEEPING[1]).unwrap_or_default();
-        json::elements(entries).map(|it| ["manager", "time"].map(|key| json::string_at(it, &[key])))
+    if mark.is_deletion || old.is_terminating() != new.is_terminating() {
+        return !mark.is_deletion;
+    }
+    let old = old.json();
+    let new = new.json();
+    let entries = |body, are_ours: bool| {
+        let all = json::elements(json::member_at(body, BOOKKEEPING[1]).unwrap_or_default());
+        all.filter(move |it| {
+            (json::string_at(it, &["manager"]).as_deref() == Some(&*mark.manager)) == are_ours
+        })
     };
-    let is_anothers = |stamp: [Option<_>; 2]| {
-        stamp[0].as_deref() != Some(manager) && !stamps(&old).any(|known| known == stamp)
+    let stamp = |entry| ["manager", "time"].map(|key| json::string_at(entry, &[key]));
+    let is_new = |entry| !entries(&old, false).any(|known| stamp(known) == stamp(entry));
+    // An edit within the second of its author's last one leaves every entry as it was.
+    let has_edited = |ours| {
+        let mut fields = entries(&new, ours).filter_map(|it| json::member(it, "fieldsV1"));
+        !entries(&old, ours).eq(entries(&new, ours)) || fields.any(|it| differ_in(it, &old, &new))
     };
     let beside_status = [BOOKKEEPING[0], BOOKKEEPING[1], &["status"]];
-    stamps(&new).any(is_anothers)
-        || is_status && json::first_difference(&old, &new, &beside_status).is_some()
+    entries(&new, false).any(is_new)
+        || !has_edited(true) && has_edited(false)
+        || mark.is_status && json::first_difference(&old, &new, &beside_status).is_some()
+}
+
+/// Whether two values differ in one of a manager's `fields`. A list counts as one field.
+/// <https://kubernetes.io/docs/reference/using-api/server-side-apply/#field-management>
+fn differ_in(fields: &str, old: &str, new: &str) -> bool {
+    let mut named = json::members(fields).filter(|it| it.key().starts_with("f:")).peekable();
+    if named.peek().is_none() {
+        return old != new;
+    }
+    named.any(|field| {
+        let [old, new] = [old, new].map(|it| json::member(it, &field.key()[2..]).unwrap_or("{}"));
+        differ_in(field.value, old, new)
+    })
 }
 
 /// What an event changes, in words and with no value: `changing status.checked of`.

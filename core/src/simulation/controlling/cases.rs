@@ -75,6 +75,7 @@ impl Case {
             watches,
             manager: "m".into(),
             is_status: true,
+            is_deletion: false,
         };
         self.scheduler.handle_write(&write);
         write
@@ -221,6 +222,17 @@ fn a_change_that_a_needless_write_was_answered_with_is_anothers() {
     case.end(Outcome::Failed);
     case.show(edited, false);
     assert!(case.runs_within(Duration::ZERO));
+}
+
+#[test]
+fn a_handler_that_fails_every_other_time_is_slowed_too() {
+    let mut case = Case::new(with_status(1));
+    for version in 2..30 {
+        case.write_status(version);
+        case.end(if version % 2 == 0 { Outcome::Failed } else { Outcome::Done });
+        assert!(case.runs_within(seconds(1000)));
+    }
+    assert_eq!(case.warnings.len(), 1);
 }
 
 #[test]

@@ -339,8 +339,9 @@ impl World {
         };
         let watches = vec![(watch, self.caches[watch].view.get(&target).unwrap())];
         let is_status = matches!(change, Change::Status(_));
-        let write =
-            Write { owner: key.clone(), target, watches, manager: "ours".into(), is_status };
+        let is_deletion = matches!(change, Change::Delete);
+        let manager = "ours".into();
+        let write = Write { owner: key.clone(), target, watches, manager, is_status, is_deletion };
         self.scheduler.handle_write(&write);
         self.serial += 1;
         self.pending.insert(self.serial, Pending { write, change, is_sent: false });
