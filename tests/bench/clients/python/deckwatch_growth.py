@@ -65,7 +65,7 @@ async def one_more(cluster: deckwatch.Cluster, size: int) -> AsyncIterator[None]
     await all_synced(held)
     yield
     await all_synced([extra := cluster.watch("pods", labels="team=another")])
-    assert extra.has_synced and len(cluster.explain()) < size / 100
+    assert extra.health.state == "live" and len(cluster.explain()) < size / 100
 
 
 async def closing(cluster: deckwatch.Cluster, size: int) -> AsyncIterator[None]:
