@@ -65,7 +65,9 @@ async def test_every_child_is_made_and_few_requests_are_not_the_handlers_own(
                 await eventually(lambda part=part: len(children) >= part, timeout=600)
                 await fault()
             await eventually(lambda: len(whole) == PRIMARIES, timeout=600)
-            assert (len(children), cluster.health.state) == (PRIMARIES * CHILDREN, "live")
+            # After four faults, a watch may be in its longest backoff.
+            await eventually(lambda: cluster.health.state == "live", timeout=60)
+            assert len(children) == PRIMARIES * CHILDREN
 
     sent = len(requests.all("secrets")) + len(requests.all("widgets"))
     print(f"{applies} applies, {sent} requests in all, {time.monotonic() - began:.0f} s")
