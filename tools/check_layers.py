@@ -10,12 +10,12 @@ from itertools import pairwise
 from pathlib import Path
 
 LAYERS = [
-    {"object", "selector", "json", "runtime", "calls", "instruments", "error"},
+    {"object", "selector", "json", "runtime", "calls", "metrics", "error"},
     {"store", "queue"},
     {"client"},
     {"informer"},
     {"sharing"},
-    {"controller", "election", "webhook", "metrics"},
+    {"controller", "election", "webhook", "endpoints"},
     {"facade"},
 ]
 RANK = {module: rank for rank, layer in enumerate(LAYERS) for module in layer}

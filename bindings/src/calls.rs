@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use deckwatch::host::{Callback, Function, Order, Question};
+use deckwatch::host::{CallArgs, CallMessage, Callback, Function};
 
 use crate::context::NativeContext;
 use crate::operation::{NativeOperation, start_wait};
@@ -10,7 +10,7 @@ use crate::values::{NativeEvent, NativeRow, Result, rows};
 
 /// A call to start, with whichever arguments its function takes, or one to cancel.
 #[derive(Default, uniffi::Record)]
-pub struct NativeOrder {
+pub struct NativeCallMessage {
     id: i64,
     start: bool,
     objects: Vec<NativeRow>,
@@ -18,21 +18,21 @@ pub struct NativeOrder {
     context: Option<Arc<NativeContext>>,
 }
 
-impl From<Order<Question>> for NativeOrder {
-    fn from(order: Order<Question>) -> Self {
-        let (id, question) = match order {
-            Order::Start(id, question) => (id.cast_signed(), question),
-            Order::Cancel(id) => return Self { id: id.cast_signed(), ..Self::default() },
+impl From<CallMessage<CallArgs>> for NativeCallMessage {
+    fn from(message: CallMessage<CallArgs>) -> Self {
+        let (id, args) = match message {
+            CallMessage::Start(id, args) => (id.cast_signed(), args),
+            CallMessage::Cancel(id) => return Self { id: id.cast_signed(), ..Self::default() },
         };
         let bare = Self { id, start: true, ..Self::default() };
-        match question {
-            Question::Handle(object, context) => {
+        match args {
+            CallArgs::Handle(object, context) => {
                 let context = Some(Arc::new(NativeContext(context)));
                 Self { objects: rows(&[object]), context, ..bare }
             }
-            Question::Filter(it) => Self { events: it.iter().map(Into::into).collect(), ..bare },
-            Question::Map(objects) => Self { objects: rows(&objects), ..bare },
-            Question::Review(request) => Self { objects: rows(&request.parts()), ..bare },
+            CallArgs::Filter(it) => Self { events: it.iter().map(Into::into).collect(), ..bare },
+            CallArgs::Map(objects) => Self { objects: rows(&objects), ..bare },
+            CallArgs::Review(request) => Self { objects: rows(&request.parts()), ..bare },
             _ => bare,
         }
     }
@@ -57,7 +57,7 @@ impl NativeCalls {
         start_wait(self.0.calls.ready())
     }
 
-    fn take(&self) -> Result<Vec<NativeOrder>> {
+    fn take(&self) -> Result<Vec<NativeCallMessage>> {
         Ok(self.0.calls.take()?.into_iter().map(Into::into).collect())
     }
 

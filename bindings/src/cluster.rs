@@ -84,7 +84,8 @@ impl NativeCluster {
         alive: Arc<NativeCalls>,
         options: String,
     ) -> Result<NativeLeadership> {
-        let (options, alive) = (Options::from_json(&options)?, role(Some(alive))?);
+        let options = Options::from_json(&options)?;
+        let alive = role(Some(alive))?;
         Ok(NativeLeadership(Leadership::new(&self.0, &lease, options, alive)?))
     }
 

@@ -1,7 +1,7 @@
 //! The core for Kotlin and C#, through uniffi. It translates values; the core decides.
 //!
 //! Objects, options and errors cross as JSON text, and durations as seconds. Nothing here is async
-//! or calls back: a host polls each operation, and keeps one thread of its own waiting at a bell.
+//! or calls back: a host polls each operation, and keeps one thread of its own waiting at a notifier.
 
 mod calls;
 mod cluster;

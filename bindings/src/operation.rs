@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 
-use deckwatch::host::{Bell, Objects, Operation};
+use deckwatch::host::{Notifier, Objects, Operation};
 use parking_lot::Mutex;
 
 use crate::values::{NativeRow, Result, rows};
@@ -24,8 +24,8 @@ pub fn start_wait(wait: impl Future<Output = ()> + Send + 'static) -> NativeOper
 
 #[uniffi::export]
 impl NativeOperation {
-    fn poll(&self, bell: Arc<NativeBell>, token: i64) -> Result<Option<Vec<NativeRow>>> {
-        Ok(self.0.poll(&bell.0, token.cast_unsigned())?.map(|objects| rows(&objects.0)))
+    fn poll(&self, notifier: Arc<NativeNotifier>, token: i64) -> Result<Option<Vec<NativeRow>>> {
+        Ok(self.0.poll(&notifier.0, token.cast_unsigned())?.map(|objects| rows(&objects.0)))
     }
 
     fn stop(&self) {
@@ -34,16 +34,16 @@ impl NativeOperation {
 }
 
 #[derive(uniffi::Object)]
-pub struct NativeBell(Bell, Mutex<Receiver<()>>);
+pub struct NativeNotifier(Notifier, Mutex<Receiver<()>>);
 
 #[uniffi::export]
-fn new_bell() -> NativeBell {
-    let (ring, rung) = channel();
-    NativeBell(Bell::new(move || _ = ring.send(())), Mutex::new(rung))
+fn new_notifier() -> NativeNotifier {
+    let (notify, woken) = channel();
+    NativeNotifier(Notifier::new(move || _ = notify.send(())), Mutex::new(woken))
 }
 
 #[uniffi::export]
-impl NativeBell {
+impl NativeNotifier {
     /// Blocks until an operation is woken.
     fn await_tokens(&self) -> Vec<i64> {
         _ = self.1.lock().recv();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use deckwatch::host::{Document, Fitting, Options, time_limit};
+use deckwatch::host::{DecodedWatch, Document, Options, time_limit};
 use deckwatch::{EventKind, Subscription, Watch};
 
 use crate::operation::{NativeOperation, start};
@@ -13,11 +13,11 @@ const BATCH_ITEMS: usize = 256;
 const BATCH_BYTES: usize = 48 << 10;
 
 #[derive(uniffi::Object)]
-pub struct NativeWatch(pub Fitting);
+pub struct NativeWatch(pub DecodedWatch);
 
 impl From<Watch> for NativeWatch {
     fn from(watch: Watch) -> Self {
-        Self(Fitting::new(watch))
+        Self(DecodedWatch::new(watch))
     }
 }
 
@@ -85,8 +85,8 @@ impl NativeSubscription {
         self.0.feed_callback();
     }
 
-    fn be_patient(&self) {
-        self.0.be_patient();
+    fn wait_for_kind(&self) {
+        self.0.wait_for_kind();
     }
 
     fn shut(&self) {

@@ -16,20 +16,20 @@ use crate::{Error, Result};
 
 /// What a host is asked to do.
 #[derive(Debug)]
-pub enum Order<Q> {
+pub enum CallMessage<Q> {
     /// Run the function, and answer under this id.
     Start(u64, Q),
     /// Stop that call if possible. It must still be answered.
     Cancel(u64),
 }
 
-struct Shared<Q, A> {
-    state: Mutex<State<Q, A>>,
+struct Channel<Q, A> {
+    state: Mutex<ChannelState<Q, A>>,
     changed: Notify,
 }
 
-struct State<Q, A> {
-    orders: Vec<Order<Q>>,
+struct ChannelState<Q, A> {
+    messages: Vec<CallMessage<Q>>,
     unanswered: HashMap<u64, oneshot::Sender<A>>,
     made: u64,
     host_is_away: bool,
@@ -37,8 +37,8 @@ struct State<Q, A> {
     closed: bool,
 }
 
-impl<Q, A> Shared<Q, A> {
-    fn update<T>(&self, change: impl FnOnce(&mut State<Q, A>) -> T) -> T {
+impl<Q, A> Channel<Q, A> {
+    fn update<T>(&self, change: impl FnOnce(&mut ChannelState<Q, A>) -> T) -> T {
         let result = change(&mut self.state.lock());
         self.changed.notify_waiters();
         result
@@ -46,20 +46,20 @@ impl<Q, A> Shared<Q, A> {
 }
 
 /// The host's end. While it is suspended, or once it is dropped, every call ends with no answer.
-pub struct Calls<Q, A>(Arc<Shared<Q, A>>);
+pub struct Calls<Q, A>(Arc<Channel<Q, A>>);
 
 /// The core's end. When it is dropped, the host is told that no more will come.
-pub(crate) struct Caller<Q, A>(Arc<Shared<Q, A>>);
+pub(crate) struct Caller<Q, A>(Arc<Channel<Q, A>>);
 
 pub(crate) fn channel<Q, A>() -> (Caller<Q, A>, Calls<Q, A>) {
-    let state = State {
-        orders: Vec::new(),
+    let state = ChannelState {
+        messages: Vec::new(),
         unanswered: HashMap::default(),
         made: 0,
         host_is_away: false,
         closed: false,
     };
-    let shared = Arc::new(Shared { state: Mutex::new(state), changed: Notify::new() });
+    let shared = Arc::new(Channel { state: Mutex::new(state), changed: Notify::new() });
     (Caller(shared.clone()), Calls(shared))
 }
 
@@ -68,20 +68,20 @@ impl<Q: Send + 'static, A: Send + 'static> Calls<Q, A> {
     pub fn ready(&self) -> impl Future<Output = ()> + Send + use<Q, A> {
         let shared = self.0.clone();
         async move {
-            let is_ready = |state: &State<Q, A>| state.closed || !state.orders.is_empty();
+            let is_ready = |state: &ChannelState<Q, A>| state.closed || !state.messages.is_empty();
             until(&shared.changed, || is_ready(&shared.state.lock()).then_some(())).await;
         }
     }
 }
 
 impl<Q, A> Calls<Q, A> {
-    /// The orders that are waiting. It fails with `closed` once no more can come.
-    pub fn take(&self) -> Result<Vec<Order<Q>>> {
+    /// The messages that are waiting. It fails with `closed` once no more can come.
+    pub fn take(&self) -> Result<Vec<CallMessage<Q>>> {
         let mut state = self.0.state.lock();
-        if state.closed && state.orders.is_empty() {
+        if state.closed && state.messages.is_empty() {
             return Err(Error::closed("the caller"));
         }
-        Ok(std::mem::take(&mut state.orders))
+        Ok(std::mem::take(&mut state.messages))
     }
 
     /// Ends a call. An answer that nobody waits for is dropped.
@@ -99,7 +99,7 @@ impl<Q, A> Calls<Q, A> {
     pub fn suspend(&self) {
         drop(self.0.update(|state| {
             state.host_is_away = true;
-            (std::mem::take(&mut state.orders), std::mem::take(&mut state.unanswered))
+            (std::mem::take(&mut state.messages), std::mem::take(&mut state.unanswered))
         }));
     }
 }
@@ -111,12 +111,12 @@ impl<Q, A> Drop for Calls<Q, A> {
 }
 
 impl<Q, A> Caller<Q, A> {
-    pub(crate) fn call(&self, question: Q) -> Call<Q, A> {
+    pub(crate) fn call(&self, args: Q) -> Call<Q, A> {
         let (sender, answer) = oneshot::channel();
         let id = self.0.update(|state| {
             state.made += 1;
             if !state.host_is_away {
-                state.orders.push(Order::Start(state.made, question));
+                state.messages.push(CallMessage::Start(state.made, args));
                 state.unanswered.insert(state.made, sender);
             }
             state.made
@@ -133,7 +133,7 @@ impl<Q, A> Drop for Caller<Q, A> {
 
 /// The host's answer, or `None` if it will give none. Dropping it cancels the call.
 pub(crate) struct Call<Q, A> {
-    shared: Arc<Shared<Q, A>>,
+    shared: Arc<Channel<Q, A>>,
     id: u64,
     answer: oneshot::Receiver<A>,
     cancellable: bool,
@@ -146,14 +146,14 @@ impl<Q, A> Call<Q, A> {
             return;
         }
         drop(self.shared.update(|state| {
-            let is_ours = |order: &Order<Q>| matches!(order, Order::Start(id, _) if *id == self.id);
-            if let Some(at) = state.orders.iter().position(is_ours) {
+            let is_ours = |message: &CallMessage<Q>| matches!(message, CallMessage::Start(id, _) if *id == self.id);
+            if let Some(at) = state.messages.iter().position(is_ours) {
                 state.unanswered.remove(&self.id);
-                return Some(state.orders.remove(at));
+                return Some(state.messages.remove(at));
             }
             state
-                .orders
-                .extend(state.unanswered.contains_key(&self.id).then_some(Order::Cancel(self.id)));
+                .messages
+                .extend(state.unanswered.contains_key(&self.id).then_some(CallMessage::Cancel(self.id)));
             None
         }));
     }

@@ -75,8 +75,8 @@ pub fn field_path(input: &[u8]) {
     let Ok(path) = path.parse::<FieldPath>() else { return };
     let paths = [path.over_all_positions()];
     let values = paths[0].scalars(document);
-    let (kept, dropped) =
-        (json::prune(document, Some(&paths), &[]), json::prune(document, None, &paths));
+    let kept = json::prune(document, Some(&paths), &[]);
+    let dropped = json::prune(document, None, &paths);
     if document.starts_with('{') && tree(document).is_some() {
         assert!(tree(&kept).is_some() && tree(&dropped).is_some());
         assert_eq!(paths[0].scalars(&kept), values);

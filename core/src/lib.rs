@@ -21,6 +21,7 @@ mod calls;
 mod client;
 mod controller;
 mod election;
+mod endpoints;
 mod error;
 mod facade;
 #[cfg(feature = "fake")]
@@ -29,7 +30,6 @@ mod fake;
 #[doc(hidden)]
 pub mod fuzzing;
 mod informer;
-mod instruments;
 mod json;
 mod metrics;
 mod object;
@@ -66,11 +66,12 @@ pub use webhook::{Admission, Reviewer, Verdict};
 /// Like every hidden item, it is no part of the public API, and may change in any release.
 #[doc(hidden)]
 pub mod host {
-    pub use crate::calls::Order;
+    pub use crate::calls::CallMessage;
     pub use crate::facade::{
-        Bell, Callback, Calls, Document, Fitting, Function, LogQueue, LogRecord, Modification,
-        Objects, Operation, Options, Question, Run, Selection, check_typed_patch, duration,
-        format_duration, in_camel_case, members, parse_duration, poll, selectors, time_limit,
+        CallArgs, Callback, Calls, DecodedWatch, Document, Function, LogQueue, LogRecord,
+        Modification, Notifier, Objects, Operation, Options, Run, Selection, check_typed_patch,
+        duration, format_duration, in_camel_case, members, parse_duration, poll, selectors,
+        time_limit,
     };
-    pub use crate::object::Verdicts;
+    pub use crate::object::DecodeCache;
 }

@@ -39,8 +39,8 @@ async fn main() -> Result<(), HandlerError> {
         .owns(&cluster.watch("deployments.apps", ours)?)?
         .reconcile(Handler::new(reconcile))?;
 
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     let shutdown = async move {
         tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
     };

@@ -7,7 +7,7 @@ import { log } from "./logger";
 import { type Calls, type Context, type EventFields, native, type Row } from "./native";
 import { giveWay, turnIsOver, wait } from "./waiting";
 
-export interface Question {
+export interface CallArgs {
   objects: Row[];
   events: EventFields[];
   context: Context | null;
@@ -24,7 +24,7 @@ export class JsonText {
 export class Callback {
   readonly calls: Calls = new native.Calls();
 
-  constructor(private readonly answer: (question: Question) => unknown) {}
+  constructor(private readonly answer: (args: CallArgs) => unknown) {}
 
   /** Answers each call, until the core has no more or `stop` is aborted. */
   async serve(stop?: AbortSignal): Promise<void> {
@@ -42,8 +42,8 @@ export class Callback {
           if (start) {
             const cancellation = new AbortController();
             running.set(id, cancellation);
-            const question = { objects, events, context, cancellation };
-            void this.reply(id, question).then(() => running.delete(id));
+            const args = { objects, events, context, cancellation };
+            void this.reply(id, args).then(() => running.delete(id));
           } else {
             running.get(id)?.abort();
           }
@@ -58,9 +58,9 @@ export class Callback {
     }
   }
 
-  private async reply(id: number, question: Question): Promise<void> {
+  private async reply(id: number, args: CallArgs): Promise<void> {
     try {
-      const answer = await this.answer(question);
+      const answer = await this.answer(args);
       this.calls.answer(id, answer instanceof JsonText ? answer.text : stringify(answer ?? null));
     } catch (error) {
       this.calls.fail(id, describe(error));

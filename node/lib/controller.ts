@@ -105,17 +105,17 @@ export class Controller<T = KubernetesObject> {
 
   private handling(handler: Handler<T>): addon.Calls {
     requireFunction("handler", handler);
-    const callback = new Callback(async (question) => {
+    const callback = new Callback(async (args) => {
       const [[key, text], context] = [
-        question.objects[0] as addon.Row,
-        question.context as addon.Context,
+        args.objects[0] as addon.Row,
+        args.context as addon.Context,
       ];
       const fitted = this.model.fit(key, text);
       // The process may have been frozen since the core asked.
       if (context.isCancelled()) throw new NotLeaderError("the call was cancelled before it began");
       if (fitted.length === 0) return false;
       try {
-        const ctx = new Context(context, [key, text], question.cancellation);
+        const ctx = new Context(context, [key, text], args.cancellation);
         const result = await handler(fitted[0], ctx);
         return result instanceof Requeue ? Math.min(result.afterMs / 1000, Number.MAX_VALUE) : null;
       } catch (error) {

@@ -2,7 +2,7 @@ import { Closing } from "./closing";
 import { ClosedError } from "./errors";
 import type { Event } from "./events";
 import { log } from "./logger";
-import { isMistake, type Subscription } from "./subscription";
+import { isPermanent, type Subscription } from "./subscription";
 
 /** A callback that hears a watch's events until this or the watch is closed. */
 export class Listener extends Closing {
@@ -35,8 +35,8 @@ async function listen<T>(events: Subscription<T>, callback: (event: Event<T>) =>
       // A signal's reason may be any error, even one of ours.
       if (events.isClosed || error instanceof ClosedError) break;
       log("error", `an onEvent callback gets no events: ${(error as Error).message}`);
-      if (!isMistake(error)) break;
-      events.native.bePatient();
+      if (!isPermanent(error)) break;
+      events.native.waitForKind();
       continue;
     }
     try {

@@ -14,21 +14,21 @@ export type EventFields = [
   initial: boolean,
   missed: boolean,
 ];
-export type Order = [id: number, start: boolean, Row[], EventFields[], Context | null];
+export type CallMessage = [id: number, start: boolean, Row[], EventFields[], Context | null];
 export type Taken = [key: string, attempt: number, [feed: number, EventFields][], Work];
 type Maybe<T> = T | null | undefined;
 
-export interface Bell {
+export interface Notifier {
   take(): number[];
 }
 export interface Operation {
-  poll(bell: Bell, token: number): Row[] | null;
+  poll(notifier: Notifier, token: number): Row[] | null;
   stop(): void;
   cancel(): void;
 }
 export interface Calls {
   ready(): Operation;
-  take(): Order[];
+  take(): CallMessage[];
   answer(id: number, answer: string): void;
   fail(id: number, raised: string): void;
   resume(): void;
@@ -68,7 +68,7 @@ export interface Mailbox<T> {
 }
 export interface Subscription extends Mailbox<EventFields> {
   feedCallback(): void;
-  bePatient(): void;
+  waitForKind(): void;
 }
 export interface Queue extends Mailbox<Taken> {
   add(key: string, after: number): void;
@@ -147,7 +147,7 @@ export interface FakeCluster {
 }
 
 interface Addon {
-  Bell: new (ring: () => void) => Bell;
+  Notifier: new (notify: () => void) => Notifier;
   Calls: new () => Calls;
   connect(options: string): Cluster;
   startFake(): FakeCluster;

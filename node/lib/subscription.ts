@@ -48,7 +48,7 @@ export class Subscription<T, E = Event<T>> extends Stream<E> {
       return await receive(this.native, this.convert, options, this.background);
     } catch (error) {
       // A loop that ends in an error is not told to return, and must not hold the process.
-      if (error instanceof LaggedError || isMistake(error)) this.detach();
+      if (error instanceof LaggedError || isPermanent(error)) this.detach();
       this.signal?.throwIfAborted();
       throw error;
     }
@@ -81,6 +81,6 @@ export class Subscription<T, E = Event<T>> extends Stream<E> {
 }
 
 /** @internal */
-export function isMistake(error: unknown): boolean {
+export function isPermanent(error: unknown): boolean {
   return error instanceof InvalidError || error instanceof NotFoundError;
 }

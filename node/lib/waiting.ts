@@ -1,4 +1,4 @@
-// Waits for the core's futures, which are polled here and ring a bell when they can go on.
+// Waits for the core's futures, which are polled here and tell a notifier when they can go on.
 
 import timers from "node:timers";
 import { MessageChannel } from "node:worker_threads";
@@ -16,9 +16,9 @@ const { setImmediate } = timers;
 const waiting = new Map<number, () => void>();
 let lastToken = 0;
 
-// A ring starts no turn: Node delivers up to a thousand in a row without running its timers.
-const bell = new native.Bell(() => {
-  for (const token of bell.take()) waiting.get(token)?.();
+// A notification starts no turn: Node delivers up to a thousand in a row without running its timers.
+const notifier = new native.Notifier(() => {
+  for (const token of notifier.take()) waiting.get(token)?.();
 });
 
 // Unlike a timer, a port is out of reach of a test runner's fake clock.
@@ -49,7 +49,7 @@ export function wait(
     function poll(): void {
       try {
         signal?.throwIfAborted();
-        const rows = operation.poll(bell, token);
+        const rows = operation.poll(notifier, token);
         if (rows === null) return;
         resolve(rows);
       } catch (error) {

@@ -40,7 +40,7 @@ export class Watch<T = KubernetesObject> extends Closing {
     if (decoding.decode && decoding.onInvalid) {
       // Every object is then decoded, whether or not anybody reads it.
       const changes = new Subscription(native, this.model, { bufferBytes: 0 }, true);
-      changes.native.bePatient();
+      changes.native.waitForKind();
       Listener.start(changes, () => undefined);
     }
   }

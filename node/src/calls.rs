@@ -1,6 +1,6 @@
 //! The core's calls into JavaScript functions.
 
-use deckwatch::host::{Callback, Function, Order, Question};
+use deckwatch::host::{CallArgs, CallMessage, Callback, Function};
 use napi::Result;
 use napi_derive::napi;
 
@@ -10,22 +10,22 @@ use crate::text::{EventFields, Row, event_fields, row, rows};
 use crate::throwing;
 
 /// An id, whether to start or to cancel, and whichever arguments the function takes.
-type OrderFields = (f64, bool, Vec<Row>, Vec<EventFields>, Option<Context>);
+type CallMessageFields = (f64, bool, Vec<Row>, Vec<EventFields>, Option<Context>);
 
 #[napi]
 #[derive(Default)]
 pub struct Calls(pub(crate) Callback);
 
-fn fields(order: Order<Question>) -> OrderFields {
-    let (id, question) = match order {
-        Order::Start(id, question) => (id as f64, question),
-        Order::Cancel(id) => return (id as f64, false, vec![], vec![], None),
+fn fields(message: CallMessage<CallArgs>) -> CallMessageFields {
+    let (id, args) = match message {
+        CallMessage::Start(id, args) => (id as f64, args),
+        CallMessage::Cancel(id) => return (id as f64, false, vec![], vec![], None),
     };
-    match question {
-        Question::Handle(object, it) => (id, true, vec![row(&object)], vec![], Some(Context(it))),
-        Question::Filter(it) => (id, true, vec![], it.iter().map(event_fields).collect(), None),
-        Question::Map(objects) => (id, true, rows(&objects), vec![], None),
-        Question::Review(request) => (id, true, rows(&request.parts()), vec![], None),
+    match args {
+        CallArgs::Handle(object, it) => (id, true, vec![row(&object)], vec![], Some(Context(it))),
+        CallArgs::Filter(it) => (id, true, vec![], it.iter().map(event_fields).collect(), None),
+        CallArgs::Map(objects) => (id, true, rows(&objects), vec![], None),
+        CallArgs::Review(request) => (id, true, rows(&request.parts()), vec![], None),
         _ => (id, true, vec![], vec![], None),
     }
 }
@@ -43,7 +43,7 @@ impl Calls {
     }
 
     #[napi(catch_unwind)]
-    pub fn take(&self) -> Result<Vec<OrderFields>> {
+    pub fn take(&self) -> Result<Vec<CallMessageFields>> {
         throwing(|| Ok(self.0.calls.take()?.into_iter().map(fields).collect()))
     }
 

@@ -70,7 +70,8 @@ impl Cluster {
         options: String,
     ) -> Result<Controller> {
         throwing(|| {
-            let (when, options) = (Calls::role(when)?, Options::from_camel_case(&options)?);
+            let when = Calls::role(when)?;
+            let options = Options::from_camel_case(&options)?;
             let options = when.into_iter().fold(options, ControllerOptions::when);
             self.0.controller(&primary.0.watch, options).map(Controller)
         })
@@ -86,7 +87,8 @@ impl Cluster {
     ) -> Result<Operation> {
         throwing(|| {
             let controllers: Vec<_> = controllers.iter().map(|it| it.0.clone()).collect();
-            let (options, alive) = (Options::from_camel_case(&options)?, alive.0.function()?);
+            let options = Options::from_camel_case(&options)?;
+            let alive = alive.0.function()?;
             let options =
                 webhooks.iter().map(|it| it.0.clone()).fold(options, RunOptions::webhooks);
             let run = Run::new(&self.0, &controllers, options, Some(alive))?;
@@ -97,7 +99,8 @@ impl Cluster {
     #[napi(catch_unwind)]
     pub fn leader(&self, lease: String, alive: &Calls, options: String) -> Result<Leadership> {
         throwing(|| {
-            let (options, alive) = (Options::from_camel_case(&options)?, alive.0.function()?);
+            let options = Options::from_camel_case(&options)?;
+            let alive = alive.0.function()?;
             let leadership = deckwatch::Leadership::new(&self.0, &lease, options, Some(alive))?;
             Ok(Leadership(Arc::new(leadership)))
         })

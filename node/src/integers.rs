@@ -27,8 +27,11 @@ fn may_have_long_number(bytes: &[u8]) -> bool {
 fn mark_each(body: &str) -> Option<String> {
     // A hash of the whole text, which that text cannot be expected to hold.
     let mark = format!("{:016x}:", BuildHasherDefault::<DefaultHasher>::new().hash_one(body));
-    let (bytes, mut out) = (body.as_bytes(), format!("[\"{mark}\","));
-    let (mut at, mut copied, mut in_string) = (0, 0, false);
+    let bytes = body.as_bytes();
+    let mut out = format!("[\"{mark}\",");
+    let mut at = 0;
+    let mut copied = 0;
+    let mut in_string = false;
     while let Some(byte) = bytes.get(at) {
         match byte {
             b'"' => in_string = !in_string,

@@ -28,8 +28,8 @@ impl Operation {
 #[napi]
 impl Operation {
     #[napi(catch_unwind)]
-    pub fn poll(&self, bell: &Bell, token: f64) -> Result<Option<Vec<Row>>> {
-        throwing(|| Ok(self.0.poll(&bell.0, token as u64)?.map(|objects| rows(&objects.0))))
+    pub fn poll(&self, notifier: &Notifier, token: f64) -> Result<Option<Vec<Row>>> {
+        throwing(|| Ok(self.0.poll(&notifier.0, token as u64)?.map(|objects| rows(&objects.0))))
     }
 
     #[napi(catch_unwind)]
@@ -44,15 +44,15 @@ impl Operation {
 }
 
 #[napi]
-pub struct Bell(host::Bell);
+pub struct Notifier(host::Notifier);
 
 #[napi]
-impl Bell {
+impl Notifier {
     /// It does not keep the process alive. Once its thread has ended, ringing does nothing.
     #[napi(constructor, catch_unwind)]
-    pub fn new(ring: Function<(), ()>) -> Result<Self> {
-        let ring = ring.build_threadsafe_function::<()>().weak::<true>().build()?;
-        Ok(Self(host::Bell::new(move || _ = ring.call((), NonBlocking))))
+    pub fn new(notify: Function<(), ()>) -> Result<Self> {
+        let notify = notify.build_threadsafe_function::<()>().weak::<true>().build()?;
+        Ok(Self(host::Notifier::new(move || _ = notify.call((), NonBlocking))))
     }
 
     #[napi(catch_unwind)]

@@ -23,8 +23,10 @@ pub fn rows(objects: &[Object]) -> Vec<Row> {
 }
 
 pub fn event_fields(event: &Event) -> EventFields {
-    let (object, previous) = (event.object().map(text), event.previous().map(whole_text));
-    let (kind, key) = (event.kind().as_str(), event.key().map(String::from));
+    let object = event.object().map(text);
+    let previous = event.previous().map(whole_text);
+    let kind = event.kind().as_str();
+    let key = event.key().map(String::from);
     (kind, key, object, previous, event.is_initial(), event.is_missed())
 }
 
@@ -56,7 +58,8 @@ fn split(body: &str) -> Option<String> {
     let fields = fields.map(|it| if it.len() < WORTH_DEFERRING { "" } else { it });
     let mut taken: Vec<_> = fields.into_iter().filter(|it| !it.is_empty()).collect();
     taken.sort_by_key(|it| it.as_ptr());
-    let (mut out, mut copied) = (String::with_capacity(body.len() + 6), 0);
+    let mut out = String::with_capacity(body.len() + 6);
+    let mut copied = 0;
     for field in taken {
         let start = field.as_ptr().addr() - body.as_ptr().addr();
         out.extend([&body[copied..start], "0"]);

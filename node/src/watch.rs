@@ -2,7 +2,7 @@
 
 use deckwatch::EventKind;
 use deckwatch::host::selectors::selector;
-use deckwatch::host::{Document, Fitting, Options, time_limit};
+use deckwatch::host::{DecodedWatch, Document, Options, time_limit};
 use napi::Result;
 use napi_derive::napi;
 
@@ -11,11 +11,11 @@ use crate::text::{EventFields, Row, event_fields, row, rows, text};
 use crate::throwing;
 
 #[napi]
-pub struct Watch(pub(crate) Fitting);
+pub struct Watch(pub(crate) DecodedWatch);
 
 impl From<deckwatch::Watch> for Watch {
     fn from(watch: deckwatch::Watch) -> Self {
-        Self(Fitting::new(watch))
+        Self(DecodedWatch::new(watch))
     }
 }
 
@@ -104,8 +104,8 @@ impl Subscription {
     }
 
     #[napi(catch_unwind)]
-    pub fn be_patient(&self) {
-        self.0.be_patient();
+    pub fn wait_for_kind(&self) {
+        self.0.wait_for_kind();
     }
 
     #[napi(catch_unwind)]

@@ -31,7 +31,7 @@ def ends_listening(subscription: SubscriptionBase[T], error: Error) -> bool:
     if isinstance(error, ClosedError):
         return True
     logger.error("an on_event callback gets no events: %s", error)
-    subscription._native.be_patient()
+    subscription._native.wait_for_kind()
     return isinstance(error, LaggedError)
 
 

@@ -25,11 +25,11 @@ class Model(Generic[T]):
         self._name = getattr(decode, "__name__", "the model")
         self._on_invalid = on_invalid
         self.reports_misfits = on_invalid is not None
-        self._verdicts = _native.Verdicts()
+        self._decode_cache = _native.DecodeCache()
 
     def fit(self, obj: Object) -> tuple[T] | None:
         """The model in a tuple, or None if `obj` does not fit."""
-        if self._verdicts.get(obj) is False:
+        if self._decode_cache.get(obj) is False:
             return None
         try:
             model = self.decode(obj)
@@ -37,15 +37,15 @@ class Model(Generic[T]):
             error = InvalidError(f"{obj.key} does not fit {self._name}: {cause_of(original)}")
             error.original = original
         else:
-            self._verdicts.record(obj, True)
+            self._decode_cache.record(obj, True)
             return (model,)
         # Outside the except block, so that no traceback chains the original and its data.
-        if self._verdicts.record(obj, False):
+        if self._decode_cache.record(obj, False):
             self._report(obj, error)
         return None
 
     def fits(self, obj: Object) -> bool:
-        return bool(self._verdicts.get(obj) or self.fit(obj))
+        return bool(self._decode_cache.get(obj) or self.fit(obj))
 
     def fitting(self, objects: Iterable[Object]) -> list[T]:
         return [fitted[0] for obj in objects if (fitted := self.fit(obj))]

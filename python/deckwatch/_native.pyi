@@ -238,7 +238,7 @@ class Feed:
     def close(self) -> None: ...
 
 @final
-class Verdicts:
+class DecodeCache:
     """Which objects fit a model, for as long as each lives."""
 
     def get(self, object: Object) -> bool | None: ...
@@ -246,10 +246,10 @@ class Verdicts:
         """Returns whether that is news."""
 
 @final
-class Bell:
+class Notifier:
     """Owns the writing end of a socket pair, and writes to it when an operation is woken."""
 
-    def __new__(cls, descriptor: int) -> Bell: ...
+    def __new__(cls, descriptor: int) -> Notifier: ...
     def take(self) -> list[int]:
         """The tokens of the operations woken since the last call."""
 
@@ -257,8 +257,8 @@ class Bell:
 class Operation(Generic[_T_co]):
     """A call that has not finished yet."""
 
-    def poll(self, bell: Bell, token: int) -> tuple[_T_co] | None:
-        """The result in a tuple; or None, and `bell` rings when it is worth polling again."""
+    def poll(self, notifier: Notifier, token: int) -> tuple[_T_co] | None:
+        """The result in a tuple; or None, and `notifier` is told when it is worth polling again."""
 
     def stop(self) -> None:
         """Asks a run to drain and end."""
@@ -311,7 +311,7 @@ class Subscription:
     def feed_callback(self) -> None:
         """Have a fake's `settle` wait until the reader comes back after each event."""
 
-    def be_patient(self) -> None:
+    def wait_for_kind(self) -> None:
         """From now on an unknown kind is waited out."""
 
     def close(self) -> None: ...

@@ -24,17 +24,17 @@ _SIGNAL_CHECK = 0.2 if sys.platform == "win32" else None
 
 class _Reader(socket.socket):
     def __del__(self) -> None:
-        """A bell lives as long as its loop or thread, so being collected is its normal end."""
+        """A notifier lives as long as its loop or thread, so being collected is its normal end."""
         self.close()
 
 
-class _Bell:
+class _Notifier:
     def __init__(self, timeout: float | None) -> None:
         reader, writer = socket.socketpair()
         self.reader = _Reader(fileno=reader.detach())
         self.reader.settimeout(timeout)
         writer.setblocking(False)
-        self.native = _native.Bell(writer.detach())
+        self.native = _native.Notifier(writer.detach())
 
     def listen(self) -> list[int]:
         with contextlib.suppress(BlockingIOError, TimeoutError):
@@ -42,7 +42,7 @@ class _Bell:
         return self.native.take()
 
 
-class _LoopBell(_Bell):
+class _LoopNotifier(_Notifier):
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         super().__init__(timeout=0)
         self.loop = weakref.ref(loop)
@@ -65,47 +65,47 @@ class _LoopBell(_Bell):
 
 
 _tokens = itertools.count()
-# A loop owns its bell, through its reader or its task.
-_loop_bells: weakref.WeakValueDictionary[int, _LoopBell] = weakref.WeakValueDictionary()
-_thread_bells = threading.local()
+# A loop owns its notifier, through its reader or its task.
+_loop_notifiers: weakref.WeakValueDictionary[int, _LoopNotifier] = weakref.WeakValueDictionary()
+_thread_notifiers = threading.local()
 
 
 async def wait(operation: "_native.Operation[T]", keep: bool = False) -> T:
     """Cancelling this cancels the operation, unless the caller will `keep` it."""
     loop = asyncio.get_running_loop()
-    bell = _loop_bells.get(id(loop))
-    if bell is None or bell.loop() is not loop:
-        bell = _loop_bells[id(loop)] = _LoopBell(loop)
+    notifier = _loop_notifiers.get(id(loop))
+    if notifier is None or notifier.loop() is not loop:
+        notifier = _loop_notifiers[id(loop)] = _LoopNotifier(loop)
     token = next(_tokens)
     try:
-        while (result := operation.poll(bell.native, token)) is None:
-            waiter = bell.waiters[token] = loop.create_future()
+        while (result := operation.poll(notifier.native, token)) is None:
+            waiter = notifier.waiters[token] = loop.create_future()
             await waiter
         return result[0]
     finally:
-        bell.waiters.pop(token, None)
+        notifier.waiters.pop(token, None)
         if not keep:
             operation.cancel()
 
 
 def block(operation: "_native.Operation[T]") -> T:
-    # The bell is taken out while in use, since a signal handler may wait too.
-    bell: _Bell = vars(_thread_bells).pop("bell", None) or _Bell(_SIGNAL_CHECK)
+    # The notifier is taken out while in use, since a signal handler may wait too.
+    notifier: _Notifier = vars(_thread_notifiers).pop("notifier", None) or _Notifier(_SIGNAL_CHECK)
     try:
-        while (result := operation.poll(bell.native, 0)) is None:
-            bell.listen()
+        while (result := operation.poll(notifier.native, 0)) is None:
+            notifier.listen()
         return result[0]
     finally:
         operation.cancel()
         # An interrupt may have come between reading the byte and taking the tokens.
-        bell.native.take()
-        _thread_bells.bell = bell
+        notifier.native.take()
+        _thread_notifiers.notifier = notifier
 
 
 def _forget_parent() -> None:
     _native.after_fork()
-    _loop_bells.clear()
-    vars(_thread_bells).clear()
+    _loop_notifiers.clear()
+    vars(_thread_notifiers).clear()
 
 
 if hasattr(os, "register_at_fork"):

@@ -1,6 +1,6 @@
 //! The core's calls into Python functions.
 
-use deckwatch::host::{Callback, Function, Order, Question};
+use deckwatch::host::{CallArgs, CallMessage, Callback, Function};
 use deckwatch::{Error, ErrorKind};
 use futures::FutureExt;
 use pyo3::exceptions::PyBaseException;
@@ -25,16 +25,16 @@ impl Calls {
     }
 }
 
-fn arguments(py: Python<'_>, question: Question) -> PyResult<Bound<'_, PyTuple>> {
-    match question {
-        Question::Handle(object, context) => {
+fn arguments(py: Python<'_>, args: CallArgs) -> PyResult<Bound<'_, PyTuple>> {
+    match args {
+        CallArgs::Handle(object, context) => {
             (Object::from(object), Context::from(context)).into_pyobject(py)
         }
-        Question::Filter(events) => {
+        CallArgs::Filter(events) => {
             (events.into_iter().map(RawEvent).collect::<Vec<_>>(),).into_pyobject(py)
         }
-        Question::Map(objects) => (wrap_all(objects),).into_pyobject(py),
-        Question::Review(request) => (wrap_all(request.parts()),).into_pyobject(py),
+        CallArgs::Map(objects) => (wrap_all(objects),).into_pyobject(py),
+        CallArgs::Review(request) => (wrap_all(request.parts()),).into_pyobject(py),
         _ => Ok(PyTuple::empty(py)),
     }
 }
@@ -51,9 +51,9 @@ impl Calls {
     }
 
     fn take<'py>(&self, py: Python<'py>) -> Outcome<Vec<(u64, Option<Bound<'py, PyTuple>>)>> {
-        let translate = |order| match order {
-            Order::Start(id, question) => Ok((id, Some(arguments(py, question)?))),
-            Order::Cancel(id) => Ok((id, None)),
+        let translate = |message| match message {
+            CallMessage::Start(id, args) => Ok((id, Some(arguments(py, args)?))),
+            CallMessage::Cancel(id) => Ok((id, None)),
         };
         self.0.with(|it| it.calls.take())?.into_iter().map(translate).collect()
     }

@@ -98,7 +98,8 @@ impl Cluster {
         alive: &Calls,
         options: &Bound<'_, PyAny>,
     ) -> Outcome<Leadership> {
-        let (alive, options) = (alive.function()?, parse_options(options)?);
+        let alive = alive.function()?;
+        let options = parse_options(options)?;
         let leadership = self
             .0
             .with(|cluster| deckwatch::Leadership::new(cluster, lease, options, Some(alive)))?;

@@ -46,7 +46,8 @@ impl Context {
         body: String,
         options: &Bound<'_, PyAny>,
     ) -> Outcome<Operation> {
-        let (verb, options) = (verb.parse()?, parse_options(options)?);
+        let verb = verb.parse()?;
+        let options = parse_options(options)?;
         self.0.start(async move |context| {
             let (kind, name, target) = address;
             let address = (kind.as_deref(), name.as_deref(), target.as_deref());

@@ -14,7 +14,8 @@ pub(crate) struct Controller(pub Guarded<deckwatch::Controller>);
 
 impl Controller {
     fn relate(&self, watch: &Watch, relation: Relation, when: Option<&Calls>) -> Outcome<()> {
-        let (watch, when) = (watch.0.read(Clone::clone)?, when.map(Calls::function).transpose()?);
+        let watch = watch.0.read(Clone::clone)?;
+        let when = when.map(Calls::function).transpose()?;
         self.0.with(|controller| controller.watches(&watch, relation, when).map(drop))
     }
 }

@@ -38,7 +38,8 @@ impl From<Failure> for PyErr {
 
 /// An instance of the `deckwatch.Error` subclass for the error's kind.
 pub(crate) fn exception<'py>(py: Python<'py>, error: &Error) -> PyResult<Bound<'py, PyAny>> {
-    let (kind, message) = (error.kind().as_str(), error.to_string());
+    let kind = error.kind().as_str();
+    let message = error.to_string();
     let arguments = (kind, message, error.retryable(), error.status(), error.reason());
     upcall(&py.import("deckwatch._errors")?.getattr("from_core")?, arguments)
 }

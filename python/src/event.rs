@@ -19,7 +19,8 @@ pub(crate) fn fields<'py>(
     let Some(fit) = fit else {
         return to_tuple(py, &event, |it| Object::from(it.clone()).into_bound_py_any(py)).map(Some);
     };
-    let (mut models, mut failure) = (Vec::new(), Ok(()));
+    let mut models = Vec::new();
+    let mut failure = Ok(());
     let restricted = event.restricted(|object| {
         let fitted = upcall(fit, (Object::from(object.clone()),));
         match fitted.and_then(|fitted| fitted.extract::<Option<(Bound<'py, PyAny>,)>>()) {

@@ -201,13 +201,13 @@ impl Object {
 
 /// Which objects fit a model.
 #[pyclass(frozen, module = "deckwatch._native")]
-pub(crate) struct Verdicts(deckwatch::host::Verdicts);
+pub(crate) struct DecodeCache(deckwatch::host::DecodeCache);
 
 #[pymethods]
-impl Verdicts {
+impl DecodeCache {
     #[new]
     fn new() -> Self {
-        Self(deckwatch::host::Verdicts::default())
+        Self(deckwatch::host::DecodeCache::default())
     }
 
     fn get(&self, object: &Object) -> Option<bool> {

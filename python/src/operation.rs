@@ -57,8 +57,13 @@ impl<H: Clone> Guarded<H> {
 
 #[pymethods]
 impl Operation {
-    fn poll(&self, py: Python<'_>, bell: &Bell, token: u64) -> Outcome<Option<(Py<PyAny>,)>> {
-        let answer = self.0.with(|operation| operation.poll(&bell.0, token))?;
+    fn poll(
+        &self,
+        py: Python<'_>,
+        notifier: &Notifier,
+        token: u64,
+    ) -> Outcome<Option<(Py<PyAny>,)>> {
+        let answer = self.0.with(|operation| operation.poll(&notifier.0, token))?;
         Ok(answer.map(|answer| answer.0(py)).transpose()?.map(|value| (value,)))
     }
 
@@ -73,15 +78,15 @@ impl Operation {
 
 /// The writing end of a socket pair, and the tokens of the operations that were woken.
 #[pyclass(frozen, module = "deckwatch._native")]
-pub(crate) struct Bell(host::Bell);
+pub(crate) struct Notifier(host::Notifier);
 
 #[pymethods]
-impl Bell {
+impl Notifier {
     #[new]
     fn new(descriptor: u32) -> Self {
         let socket = adopt(descriptor);
         // A full socket already has a byte to wake its reader, and a closed one has no reader.
-        Self(host::Bell::new(move || drop((&socket).write(&[0]))))
+        Self(host::Notifier::new(move || drop((&socket).write(&[0]))))
     }
 
     fn take(&self) -> Vec<u64> {

@@ -30,7 +30,8 @@ impl Queue {
         when: Option<&Calls>,
         options: &Bound<'_, PyAny>,
     ) -> Outcome<usize> {
-        let (when, options) = (when.map(Calls::function).transpose()?, parse_options(options)?);
+        let when = when.map(Calls::function).transpose()?;
+        let options = parse_options(options)?;
         let watch = watch.0.read(Clone::clone)?;
         self.0.with(|queue| queue.feed(&watch, when, options))
     }

@@ -23,7 +23,8 @@ impl Resource {
         body: String,
         options: &Bound<'_, PyAny>,
     ) -> Outcome<Operation> {
-        let (verb, options) = (verb.parse()?, parse_options(options)?);
+        let verb = verb.parse()?;
+        let options = parse_options(options)?;
         self.0.start(async move |it| {
             Ok(it.send(verb, name.as_deref(), body, options).await?.map(Object::from))
         })

@@ -71,7 +71,8 @@ impl Query {
         labels: Option<&Bound<'_, PyAny>>,
         fields: Option<&Bound<'_, PyAny>>,
     ) -> Outcome<Self> {
-        let (labels, fields) = (label_selector(labels)?, selection(fields)?.fields()?);
+        let labels = label_selector(labels)?;
+        let fields = selection(fields)?.fields()?;
         Ok(Self(deckwatch::Query { namespace, labels, fields }))
     }
 

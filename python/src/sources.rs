@@ -16,7 +16,8 @@ pub(crate) fn poll(
     every: f64,
     options: &Bound<'_, PyAny>,
 ) -> Outcome<Watch> {
-    let (fetch, options) = (fetch.function()?, parse_options(options)?);
+    let fetch = fetch.function()?;
+    let options = parse_options(options)?;
     let every = host::duration(every).map_err(|error| error.context("bad option `every`"))?;
     catching(|| host::poll(fetch, key, every, options)).map(Watch::from)
 }

@@ -40,8 +40,8 @@ impl FakeCluster {
         let source = |it: &Bound<'_, PyAny>| {
             it.extract::<PathBuf>().map(Ok).or_else(|_| dumps(it, "body").map(Err))
         };
-        let (sources, fake) =
-            (sources.iter().map(source).collect::<Outcome<Vec<_>>>()?, self.0.read(Clone::clone)?);
+        let sources = sources.iter().map(source).collect::<Outcome<Vec<_>>>()?;
+        let fake = self.0.read(Clone::clone)?;
         let load = move || {
             let mut manifests = Manifests::default();
             for source in sources {

@@ -29,7 +29,8 @@ pub(crate) fn upcall<'py>(
     // SAFETY: the two ABIs differ only in whether the callee may unwind. `black_box` keeps the
     // compiler from seeing the declaration, which says that it cannot.
     let call = unsafe { std::mem::transmute::<Call, UnwindingCall>(PyObject_CallObject) };
-    let (call, guard) = (std::hint::black_box(call), ParkIfUnwound);
+    let call = std::hint::black_box(call);
+    let guard = ParkIfUnwound;
     // SAFETY: the GIL is held, both objects are alive, and the second is a tuple.
     let result = unsafe { call(function.as_ptr(), arguments.as_ptr()) };
     std::mem::forget(guard);

@@ -105,8 +105,8 @@ impl Subscription {
         self.0.read(deckwatch::Subscription::feed_callback)
     }
 
-    fn be_patient(&self) -> Outcome<()> {
-        self.0.read(deckwatch::Subscription::be_patient)
+    fn wait_for_kind(&self) -> Outcome<()> {
+        self.0.read(deckwatch::Subscription::wait_for_kind)
     }
 
     fn close(&self) -> Outcome<()> {

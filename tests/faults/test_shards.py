@@ -546,12 +546,12 @@ async def test_the_leases_have_the_documented_names_labels_and_annotations(start
     us = start("us")
     await spread(us)
     [member] = re.findall(r"lock-member-([0-9a-f]{16})\b", " ".join(leases.names()))
-    anchor = {"lock": ("deckwatch/shards=2", None, None)}
+    group_lease = {"lock": ("deckwatch/shards=2", None, None)}
     own = "us", {"deckwatch/member-of": "lock"}, {"deckwatch/shards": "0,1"}
-    expected = anchor | {f"lock-member-{member}": own} | shards("us", member)
+    expected = group_lease | {f"lock-member-{member}": own} | shards("us", member)
     await eventually(lambda: stored() == expected)
     await us.stop()
-    assert stored() == anchor | shards("", "")
+    assert stored() == group_lease | shards("", "")
 
 
 async def test_a_replica_at_rest_asks_nothing_of_the_shards_leases(start, renewals, requests):

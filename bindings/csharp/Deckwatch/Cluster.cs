@@ -50,7 +50,7 @@ public sealed class Cluster : Handle
 
     /// <summary>A new controller. <paramref name="when"/> says which of the primary's events cause a reconcile.</summary>
     public Controller<T> Controller<T>(Watch<T> primary, ControllerOptions? options = null, Func<Event<T>, bool>? when = null)
-        where T : class => new(handle, primary.Lens, options, when);
+        where T : class => new(handle, primary.ModelDecoder, options, when);
 
     /// <summary>Runs controllers and webhooks until it is cancelled or the cluster is closed.</summary>
     /// <remarks>

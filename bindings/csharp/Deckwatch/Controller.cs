@@ -35,11 +35,11 @@ public abstract class Controller : Service
 /// <inheritdoc/>
 public sealed class Controller<T> : Controller where T : class
 {
-    private readonly Lens<T> lens;
+    private readonly ModelDecoder<T> decoder;
 
-    internal Controller(NativeCluster cluster, Lens<T> lens, ControllerOptions? options, Func<Event<T>, bool>? when)
-        : base(lens.Filter(when), filter => cluster.Controller(lens.Watch, filter, Documents.Encode(options))) =>
-        this.lens = lens;
+    internal Controller(NativeCluster cluster, ModelDecoder<T> decoder, ControllerOptions? options, Func<Event<T>, bool>? when)
+        : base(decoder.Filter(when), filter => cluster.Controller(decoder.Watch, filter, Documents.Encode(options))) =>
+        this.decoder = decoder;
 
     /// <summary>Sets what is called for each object that is not terminating, on the thread pool.</summary>
     /// <remarks>It may return a <see cref="Requeue"/>. What it throws is logged, and the key is retried with backoff.</remarks>
@@ -60,7 +60,7 @@ public sealed class Controller<T> : Controller where T : class
     /// <summary>Reconciles the owner of any object of a watch whose event passes <paramref name="when"/>.</summary>
     public Controller<T> Owns<TOther>(Watch<TOther> watch, Func<Event<TOther>, bool>? when = null) where TOther : class
     {
-        Handle.Owns(watch.Lens.Watch, Keep(watch.Lens.Filter(when)));
+        Handle.Owns(watch.ModelDecoder.Watch, Keep(watch.ModelDecoder.Filter(when)));
         return this;
     }
 
@@ -68,7 +68,7 @@ public sealed class Controller<T> : Controller where T : class
     public Controller<T> Watches<TOther>(Watch<TOther> watch, string index, Func<Event<TOther>, bool>? when = null)
         where TOther : class
     {
-        Handle.Watches(watch.Lens.Watch, index, null, Keep(watch.Lens.Filter(when)));
+        Handle.Watches(watch.ModelDecoder.Watch, index, null, Keep(watch.ModelDecoder.Filter(when)));
         return this;
     }
 
@@ -77,7 +77,7 @@ public sealed class Controller<T> : Controller where T : class
         Watch<TOther> watch, Func<TOther, IEnumerable<string>> map, Func<Event<TOther>, bool>? when = null)
         where TOther : class
     {
-        Handle.Watches(watch.Lens.Watch, null, Keep(watch.Lens.Mapper(map)), Keep(watch.Lens.Filter(when)));
+        Handle.Watches(watch.ModelDecoder.Watch, null, Keep(watch.ModelDecoder.Mapper(map)), Keep(watch.ModelDecoder.Filter(when)));
         return this;
     }
 
@@ -90,7 +90,7 @@ public sealed class Controller<T> : Controller where T : class
 
     private Controller<T> Register(string? finalizer, Func<T, Context, Task> handler)
     {
-        var callback = new Callback((order, cancellation) => Answer(handler, order.Objects[0], order.Context!, cancellation));
+        var callback = new Callback((message, cancellation) => Answer(handler, message.Objects[0], message.Context!, cancellation));
         Handle.SetHandler(finalizer, callback.Calls);
         Keep(callback);
         return this;
@@ -99,7 +99,7 @@ public sealed class Controller<T> : Controller where T : class
     private async Task<string> Answer(
         Func<T, Context, Task> handler, NativeRow row, NativeContext context, CancellationToken cancellation)
     {
-        if (lens.Fit(row) is not { } primary)
+        if (decoder.Fit(row) is not { } primary)
         {
             return "false";
         }

@@ -6,17 +6,17 @@ namespace Deckwatch;
 /// <summary>A watch's objects, grouped by a function. Each read first takes in the changes since the last.</summary>
 public sealed class Groups<TKey, T> : Handle where TKey : notnull where T : class
 {
-    private readonly Lens<T> lens;
+    private readonly ModelDecoder<T> decoder;
     private readonly Func<T, IEnumerable<TKey>> classify;
     private readonly NativeSubscription changes;
     private readonly Dictionary<TKey, SortedSet<string>> members = [];
     private readonly Dictionary<string, HashSet<TKey>> groupsOf = [];
 
-    internal Groups(Lens<T> lens, Func<T, IEnumerable<TKey>> classify)
+    internal Groups(ModelDecoder<T> decoder, Func<T, IEnumerable<TKey>> classify)
     {
-        (this.lens, this.classify) = (lens, classify);
+        (this.decoder, this.classify) = (decoder, classify);
         // Only each object's latest state matters, so events merge at once.
-        changes = lens.Watch.Subscribe(Documents.Encode(new SubscribeOptions { BufferBytes = 0 }));
+        changes = decoder.Watch.Subscribe(Documents.Encode(new SubscribeOptions { BufferBytes = 0 }));
     }
 
     /// <summary>The groups that have objects.</summary>
@@ -40,12 +40,12 @@ public sealed class Groups<TKey, T> : Handle where TKey : notnull where T : clas
         }
     }
 
-    private IReadOnlyList<T> Objects(SortedSet<string> keys) => lens.Fitting(keys.Select(key => lens.Watch.Find(key, null)));
+    private IReadOnlyList<T> Objects(SortedSet<string> keys) => decoder.DecodedWatch(keys.Select(key => decoder.Watch.Find(key, null)));
 
     private TResult Current<TResult>(Func<TResult> read)
     {
         // It throws if the watch has not synced.
-        lens.Watch.Count(false);
+        decoder.Watch.Count(false);
         lock (members)
         {
             while (changes.Take() is [_, ..] batch)
@@ -53,7 +53,7 @@ public sealed class Groups<TKey, T> : Handle where TKey : notnull where T : clas
                 foreach (var change in batch)
                 {
                     Remove(change.Row!.Key);
-                    if (change.Kind != "deleted" && lens.Fit(change.Row) is { } fitted)
+                    if (change.Kind != "deleted" && decoder.Fit(change.Row) is { } fitted)
                     {
                         Add(change.Row.Key, fitted);
                     }

@@ -11,16 +11,16 @@ namespace Deckwatch;
 /// </remarks>
 public sealed class Subscription<T> : Handle, IAsyncEnumerable<Event<T>> where T : class
 {
-    private readonly Lens<T> lens;
+    private readonly ModelDecoder<T> decoder;
     private readonly NativeSubscription handle;
     private readonly HashSet<string>? hidden;
     private readonly Queue<NativeEvent> batch = new();
     private readonly Receiver<Event<T>> receiver;
 
-    internal Subscription(Lens<T> lens, SubscribeOptions? options)
+    internal Subscription(ModelDecoder<T> decoder, SubscribeOptions? options)
     {
-        this.lens = lens;
-        handle = lens.Watch.Subscribe(Documents.Encode(options));
+        this.decoder = decoder;
+        handle = decoder.Watch.Subscribe(Documents.Encode(options));
         hidden = options?.Initial == false ? null : [];
         receiver = new(handle.Ready, TakeNow);
     }
@@ -52,7 +52,7 @@ public sealed class Subscription<T> : Handle, IAsyncEnumerable<Event<T>> where T
         var listener = new Listener(this);
         _ = Task.Run(async () =>
         {
-            var end = await Deliver(callback, patient: onEnd is null).ConfigureAwait(false);
+            var end = await Deliver(callback, waitsForKind: onEnd is null).ConfigureAwait(false);
             Dispose();
             try
             {
@@ -71,11 +71,11 @@ public sealed class Subscription<T> : Handle, IAsyncEnumerable<Event<T>> where T
 
     internal Subscription<T> Patient()
     {
-        handle.BePatient();
+        handle.WaitForKind();
         return this;
     }
 
-    private async Task<DeckwatchException> Deliver(Func<Event<T>, Task> callback, bool patient)
+    private async Task<DeckwatchException> Deliver(Func<Event<T>, Task> callback, bool waitsForKind)
     {
         while (true)
         {
@@ -87,7 +87,7 @@ public sealed class Subscription<T> : Handle, IAsyncEnumerable<Event<T>> where T
             }
             catch (DeckwatchException error) when (next is null)
             {
-                if (error is ClosedException || !patient)
+                if (error is ClosedException || !waitsForKind)
                 {
                     return error;
                 }
@@ -119,7 +119,7 @@ public sealed class Subscription<T> : Handle, IAsyncEnumerable<Event<T>> where T
                 {
                     return null;
                 }
-                if (lens.Event(raw, hidden) is { } visible)
+                if (decoder.Event(raw, hidden) is { } visible)
                 {
                     return visible;
                 }

@@ -15,8 +15,8 @@ public sealed class Watch<T> : Handle where T : class
     internal Watch(NativeWatch handle, Model<T>? model, CacheOptions? options)
     {
         this.handle = handle;
-        Lens = new(handle, model ?? Model.Json<T>(), options?.OnInvalid);
-        if (Lens.ReportsMisfits)
+        ModelDecoder = new(handle, model ?? Model.Json<T>(), options?.OnInvalid);
+        if (ModelDecoder.ReportsMisfits)
         {
             // Every object is then decoded, whether or not anybody reads it.
             Subscribe(new() { BufferBytes = 0 }).Patient().Listen(_ => Task.CompletedTask);
@@ -32,11 +32,11 @@ public sealed class Watch<T> : Handle where T : class
         get
         {
             JudgeAll();
-            return handle.Count(!Lens.FitsAll);
+            return handle.Count(!ModelDecoder.FitsAll);
         }
     }
 
-    internal Lens<T> Lens { get; }
+    internal ModelDecoder<T> ModelDecoder { get; }
 
     /// <summary>Waits for the first whole listing.</summary>
     /// <remarks>
@@ -46,31 +46,31 @@ public sealed class Watch<T> : Handle where T : class
     public async Task SyncedAsync(TimeSpan? timeout = null, CancellationToken cancellationToken = default)
     {
         await handle.Synced(Documents.Seconds(timeout)).Await(cancellationToken).ConfigureAwait(false);
-        if (Lens.ReportsMisfits)
+        if (ModelDecoder.ReportsMisfits)
         {
             JudgeAll();
         }
     }
 
     /// <summary>The object of this name or key. With no namespace, it is in the watch's only one.</summary>
-    public T? Get(string name, string? @namespace = null) => Lens.Fit(handle.Find(name, @namespace));
+    public T? Get(string name, string? @namespace = null) => ModelDecoder.Fit(handle.Find(name, @namespace));
 
     /// <summary>The objects in a namespace, or in all, that have these labels, sorted by key.</summary>
     public IReadOnlyList<T> List(string? @namespace = null, string? labels = null) =>
-        Lens.Fitting(handle.List(@namespace, labels ?? ""));
+        ModelDecoder.DecodedWatch(handle.List(@namespace, labels ?? ""));
 
     /// <summary>The objects that have a value in the named index, sorted by key.</summary>
-    public IReadOnlyList<T> Lookup(string index, object value) => Lens.Fitting(handle.Lookup(index, Documents.Scalar(value)));
+    public IReadOnlyList<T> Lookup(string index, object value) => ModelDecoder.DecodedWatch(handle.Lookup(index, Documents.Scalar(value)));
 
     /// <summary>A live map from what a function returns to the objects that gave it. Null leaves an object out.</summary>
     public Groups<TKey, T> GroupBy<TKey>(Func<T, TKey?> classify) where TKey : notnull =>
         GroupByEach<TKey>(it => classify(it) is { } group ? [group] : []);
 
     /// <summary>As <see cref="GroupBy"/>, with any number of groups for each object.</summary>
-    public Groups<TKey, T> GroupByEach<TKey>(Func<T, IEnumerable<TKey>> classify) where TKey : notnull => new(Lens, classify);
+    public Groups<TKey, T> GroupByEach<TKey>(Func<T, IEnumerable<TKey>> classify) where TKey : notnull => new(ModelDecoder, classify);
 
     /// <summary>Starts a subscription now, whether or not the watch has synced.</summary>
-    public Subscription<T> Subscribe(SubscribeOptions? options = null) => new(Lens, options);
+    public Subscription<T> Subscribe(SubscribeOptions? options = null) => new(ModelDecoder, options);
 
     /// <summary>Calls back with each event, in order, on the thread pool. What the callback throws is logged.</summary>
     public Listener OnEvent(Func<Event<T>, Task> callback, SubscribeOptions? options = null) =>
@@ -98,9 +98,9 @@ public sealed class Watch<T> : Handle where T : class
     private void JudgeAll()
     {
         // An object that another thread is still trying counts as fitting, so wait for that thread.
-        lock (Lens)
+        lock (ModelDecoder)
         {
-            Array.ForEach(Lens.FitsAll ? [] : handle.Unjudged(), key => Get(key));
+            Array.ForEach(ModelDecoder.FitsAll ? [] : handle.Unjudged(), key => Get(key));
         }
     }
 

@@ -46,9 +46,9 @@ public sealed class Webhooks : Service
 
     private Webhooks Route(string path, bool mutates, Func<Admission, Task<KubeObject?>> handler)
     {
-        var callback = new Callback(async (order, cancellation) =>
+        var callback = new Callback(async (message, cancellation) =>
         {
-            var request = new Admission(order.Objects, cancellation);
+            var request = new Admission(message.Objects, cancellation);
             try
             {
                 var returned = await handler(request).ConfigureAwait(false);

@@ -29,10 +29,10 @@ public sealed class WorkQueue : Handle, IAsyncEnumerable<Work>
     /// <summary>Adds the key of each event that passes <paramref name="when"/>, along with the event.</summary>
     public void Feed<T>(Watch<T> watch, FeedOptions? options = null, Func<Event<T>, bool>? when = null) where T : class
     {
-        var filter = watch.Lens.Filter(when);
+        var filter = watch.ModelDecoder.Filter(when);
         lock (decoders)
         {
-            decoders[handle.Feed(watch.Lens.Watch, filter?.Calls, Documents.Encode(options))] = it => watch.Lens.Event(it);
+            decoders[handle.Feed(watch.ModelDecoder.Watch, filter?.Calls, Documents.Encode(options))] = it => watch.ModelDecoder.Event(it);
         }
         _ = filter?.Serve();
     }

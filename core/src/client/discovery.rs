@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::catalog::{Catalog, Entry, Outage, Presence};
+use super::rest_mapper::{Entry, Outage, Presence, RestMapper};
 use super::{Client, JSON, Kind, framing};
 use crate::{Error, ErrorKind, Result};
 
@@ -21,9 +21,9 @@ const GROUPS_AT_ONCE: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Discovery {
-    known: Mutex<Option<Arc<Catalog>>>,
+    known: Mutex<Option<Arc<RestMapper>>>,
     /// When the last fetch began, and how it ended. Callers queue here to share one.
-    latest: tokio::sync::Mutex<Option<(Instant, Result<Arc<Catalog>>)>>,
+    latest: tokio::sync::Mutex<Option<(Instant, Result<Arc<RestMapper>>)>>,
 }
 
 impl Client {
@@ -36,13 +36,13 @@ impl Client {
     pub(crate) async fn kind(&self, name: &str) -> Result<Arc<Kind>> {
         match self.known_kind(name) {
             Some(kind) => Ok(kind),
-            None => self.catalog_where(|catalog| catalog.find(name).is_ok()).await?.find(name),
+            None => self.mapper_where(|mapper| mapper.find(name).is_ok()).await?.find(name),
         }
     }
 
     /// Whether a kind that answered 404 is really gone.
     pub(crate) async fn presence(&self, kind: &Kind) -> Result<Presence> {
-        Ok(self.catalog_where(|_| false).await?.presence(kind))
+        Ok(self.mapper_where(|_| false).await?.presence(kind))
     }
 
     /// Whether a CRD defines `kind`, if we may ask. One that serves no version is not in discovery.
@@ -54,11 +54,11 @@ impl Client {
         }
     }
 
-    /// A catalog that `suffices`, or else one that is no older than this call.
-    pub(super) async fn catalog_where(
+    /// A mapper that `suffices`, or else one that is no older than this call.
+    pub(super) async fn mapper_where(
         &self,
-        suffices: impl Fn(&Catalog) -> bool,
-    ) -> Result<Arc<Catalog>> {
+        suffices: impl Fn(&RestMapper) -> bool,
+    ) -> Result<Arc<RestMapper>> {
         let asked = Instant::now();
         let mut latest = self.discovery.latest.lock().await;
         if let Some((began, outcome)) = &*latest
@@ -73,14 +73,14 @@ impl Client {
             let doing = format!("cannot discover the kinds of {}", self.connection.server());
             error.with_kind(kind.unwrap_or(ErrorKind::Unavailable)).context(doing)
         });
-        if let Ok(catalog) = &outcome {
-            *self.discovery.known.lock() = Some(catalog.clone());
+        if let Ok(mapper) = &outcome {
+            *self.discovery.known.lock() = Some(mapper.clone());
         }
         *latest = Some((began, outcome.clone()));
         outcome
     }
 
-    async fn discover(&self) -> Result<Catalog> {
+    async fn discover(&self) -> Result<RestMapper> {
         let root = |path| self.document::<Root>(path, AGGREGATED, self.request_timeout);
         let (core, named) = futures::future::try_join(root("/api"), root("/apis")).await?;
         let versions: Vec<_> = core.into_versions().chain(named.into_versions()).collect();
@@ -88,15 +88,15 @@ impl Client {
             let entries = self.entries(&group, version).await;
             entries.map_err(|cause| Outage { group, cause })
         });
-        let mut catalog = Catalog::default();
+        let mut mapper = RestMapper::default();
         for answer in answers.buffered(GROUPS_AT_ONCE).collect::<Vec<_>>().await {
             match answer {
-                Ok(entries) => catalog.entries.extend(entries),
+                Ok(entries) => mapper.entries.extend(entries),
                 Err(outage) if outage.group.is_empty() => return Err(outage.cause),
-                Err(outage) => catalog.outages.push(outage),
+                Err(outage) => mapper.outages.push(outage),
             }
         }
-        Ok(catalog)
+        Ok(mapper)
     }
 
     async fn entries(&self, group: &str, version: Version) -> Result<Vec<Entry>> {
@@ -130,16 +130,16 @@ impl Client {
 /// `/api` or `/apis`, in the aggregated form or the older one.
 #[derive(Deserialize)]
 struct Root {
-    items: Option<Vec<Group>>,
-    groups: Option<Vec<Group>>,
+    items: Option<Vec<ApiGroup>>,
+    groups: Option<Vec<ApiGroup>>,
     versions: Option<Vec<String>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Group {
+struct ApiGroup {
     name: String,
-    metadata: Option<Box<Group>>,
+    metadata: Option<Box<ApiGroup>>,
     versions: Option<Vec<Version>>,
     preferred_version: Version,
 }
@@ -148,7 +148,7 @@ struct Group {
 #[serde(default)]
 struct Version {
     version: String,
-    resources: Option<Vec<Resource>>,
+    resources: Option<Vec<DiscoveredResource>>,
     freshness: String,
     #[serde(skip)]
     described: bool,
@@ -156,7 +156,7 @@ struct Version {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Resource {
+struct DiscoveredResource {
     #[serde(alias = "resource")]
     name: String,
     #[serde(alias = "singularResource")]
@@ -164,7 +164,7 @@ struct Resource {
     short_names: Option<Vec<String>>,
     verbs: Option<Vec<String>>,
     kind: String,
-    response_kind: Option<Box<Resource>>,
+    response_kind: Option<Box<DiscoveredResource>>,
     namespaced: bool,
     scope: String,
 }
@@ -178,7 +178,7 @@ impl Root {
             .into_iter()
             .flatten()
             .map(|version| Version { version, ..Version::default() });
-        let core = Group { versions: Some(core.collect()), ..Group::default() };
+        let core = ApiGroup { versions: Some(core.collect()), ..ApiGroup::default() };
         let groups = self.items.or(self.groups).into_iter().flatten();
         [core].into_iter().chain(groups).flat_map(move |group| {
             let name = group.metadata.map_or(group.name, |metadata| metadata.name);
@@ -189,7 +189,7 @@ impl Root {
     }
 }
 
-impl Resource {
+impl DiscoveredResource {
     fn into_entry(self, group: &str, version: &str) -> Entry {
         let kind = Kind {
             group: group.to_owned(),

@@ -75,7 +75,8 @@ impl Kind {
 
     /// The path that selects `query`, with more parameters.
     pub(crate) fn query_path(&self, query: &Query, parameters: &[(&str, &str)]) -> String {
-        let (labels, fields) = (query.labels.to_string(), query.fields.to_string());
+        let labels = query.labels.to_string();
+        let fields = query.fields.to_string();
         let selectors = [("labelSelector", labels.as_str()), ("fieldSelector", fields.as_str())];
         let given = selectors.iter().chain(parameters).filter(|(_, value)| !value.is_empty());
         let encoded = form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();

@@ -1,6 +1,5 @@
 //! Talking to the API server.
 
-mod catalog;
 mod connection;
 mod discovery;
 mod exchange;
@@ -10,6 +9,7 @@ mod kind;
 mod limiter;
 mod redaction;
 mod request;
+mod rest_mapper;
 mod routing;
 mod status;
 mod warnings;
@@ -23,7 +23,6 @@ use http::header::{ACCEPT, USER_AGENT};
 use http::{HeaderValue, Response, Version};
 use http_body_util::BodyExt;
 
-pub(crate) use self::catalog::Presence;
 use self::connection::SendError;
 pub(crate) use self::connection::{
     Body, Connection, crypto_provider, parse_certificate, read_file,
@@ -36,9 +35,10 @@ pub(crate) use self::kind::{Kind, check_namespace};
 pub(crate) use self::limiter::{Bucket, Limiter};
 pub(crate) use self::request::{DEFAULT_MANAGER, Request};
 pub use self::request::{FieldValidation, PatchType, Propagation, RequestOptions, Verb};
+pub(crate) use self::rest_mapper::Presence;
 pub(crate) use self::status::error_in_stream;
 use self::warnings::Warnings;
-use crate::instruments::Instruments;
+use crate::metrics::Metrics;
 use crate::object::MAX_OBJECT_BYTES;
 use crate::{Error, Result};
 
@@ -50,7 +50,7 @@ pub(crate) struct Client {
     pub request_timeout: Duration,
     /// Paces every request but those of watches and discovery, which have their own backoff.
     pub limiter: Limiter,
-    pub instruments: Arc<Instruments>,
+    pub metrics: Arc<Metrics>,
     /// The program's own name, which is the default field manager.
     pub name: Option<String>,
     pub hidden_labels: HiddenLabels,
@@ -66,7 +66,7 @@ impl Client {
             connection,
             request_timeout,
             limiter,
-            instruments: Arc::default(),
+            metrics: Arc::default(),
             name: None,
             hidden_labels: HiddenLabels::default(),
             agent: None,
@@ -91,7 +91,7 @@ impl Client {
         let unlimited = Limiter::new(Duration::ZERO, 0);
         let separate = Self::new(self.connection.separate(), self.request_timeout, unlimited);
         Self {
-            instruments: self.instruments.clone(),
+            metrics: self.metrics.clone(),
             agent: self.agent.clone(),
             warnings: self.warnings.clone(),
             ..separate
@@ -111,7 +111,8 @@ impl Client {
     }
 
     async fn send(&self, mut request: http::Request<Bytes>) -> Result<Response<Body>, SendError> {
-        let (method, uri) = (request.method().clone(), request.uri().clone());
+        let method = request.method().clone();
+        let uri = request.uri().clone();
         request.headers_mut().extend(self.agent.clone().map(|agent| (USER_AGENT, agent)));
         let outcome = self.connection.send(request).await;
         if let Ok(response) = &outcome {
@@ -121,7 +122,7 @@ impl Client {
         let code = status.as_ref().map_or("<error>", |status| status.as_str());
         tracing::trace!("{method} {uri}: {code}");
         let host = self.connection.server().split('/').nth(2).unwrap_or_default();
-        self.instruments.requests.with_label_values(&[code, host, method.as_str()]).inc();
+        self.metrics.requests.with_label_values(&[code, host, method.as_str()]).inc();
         outcome
     }
 

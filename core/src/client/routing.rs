@@ -42,8 +42,8 @@ impl Client {
     }
 
     async fn discover_once(&self, verb: Verb, name: &str, may_share: bool) -> Result<Arc<Kind>> {
-        let catalog = self.catalog_where(|it| may_share && it.find(name).is_ok()).await?;
-        catalog.find(name).or_else(|error| match catalog.in_another_version(name) {
+        let mapper = self.mapper_where(|it| may_share && it.find(name).is_ok()).await?;
+        mapper.find(name).or_else(|error| match mapper.in_another_version(name) {
             _ if error.kind() != ErrorKind::NotFound => Err(error),
             // Only a deletion means the same in every version.
             Some(kind) if verb == Verb::Delete => Ok(kind),

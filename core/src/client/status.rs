@@ -25,34 +25,34 @@ struct Status {
     code: u16,
     message: String,
     reason: Option<String>,
-    details: Option<Details>,
+    details: Option<StatusDetails>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Details {
+struct StatusDetails {
     name: Option<String>,
-    causes: Option<Vec<Cause>>,
+    causes: Option<Vec<StatusCause>>,
     retry_after_seconds: Option<u64>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Cause {
+struct StatusCause {
     field: String,
     message: String,
 }
 
 impl Status {
     /// Its message, without the objects that it quotes.
-    fn describe(&self, causes: &[Cause]) -> String {
+    fn describe(&self, causes: &[StatusCause]) -> String {
         if redaction::is_denial(&self.message) {
             return redaction::denial(&self.message);
         }
         let invalid = self.message.split_once(" is invalid: ").filter(|_| !causes.is_empty());
         let Some((subject, _)) = invalid else { return redaction::message(&self.message) };
         let mut lines: Vec<String> = Vec::new();
-        for Cause { field, message } in causes {
+        for StatusCause { field, message } in causes {
             let line = format!("{field}: {}", redaction::cause(message));
             if !lines.contains(&line) {
                 lines.push(line);

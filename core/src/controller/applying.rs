@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::Context;
 use super::managers::{Managers, Role};
-use super::owners::{self, Tie};
+use super::owners::{self, OwnerRelation};
 use super::writes::is_uid_mismatch;
 use crate::client::{PatchType, Request};
 use crate::object::{Object, is_older};
@@ -18,7 +18,7 @@ const TRIES: usize = 8;
 const NO_VERSION: &str = "1";
 
 /// What an apply does with an object that exists.
-enum Verdict {
+enum ApplyDecision {
     Keep,
     Take,
     /// A finalizer writes to it, and it outlives the primary.
@@ -48,9 +48,11 @@ impl Context {
                 Some(object) => {
                     match self.check_claim(object, &request, adopt, is_named).await? {
                         // A cache may predate an orphaning, which this apply would undo.
-                        Verdict::Keep => self.update_child(&request, object, !is_current).await,
-                        Verdict::Take => self.update_child(&request, object, true).await,
-                        Verdict::LeaveOrphaned => {
+                        ApplyDecision::Keep => {
+                            self.update_child(&request, object, !is_current).await
+                        }
+                        ApplyDecision::Take => self.update_child(&request, object, true).await,
+                        ApplyDecision::LeaveOrphaned => {
                             let unowned = owners::without_owner(&request, self.0.primary.uid());
                             self.update_child(&unowned, object, true).await
                         }
@@ -92,16 +94,16 @@ impl Context {
     /// An apply to the primary, or to an object that it does not own.
     pub(super) async fn apply_other(&self, request: Request, uid: Option<&str>) -> Result<Object> {
         let handover = |object: &Object| {
-            let is_child = self.tie(object, &request).is_ok_and(|it| it == Tie::Ours);
+            let is_child = self.tie(object, &request).is_ok_and(|it| it == OwnerRelation::Ours);
             let entries =
                 self.handover(object, &request, if is_child { Role::Child } else { Role::Other });
-            entries.filter(|_| !self.0.engine.managers.replaced.is_empty())
+            entries.filter(|_| !self.0.state.managers.replaced.is_empty())
         };
         let mut outcome = self.update(&request, uid).await;
         for _ in 1..TRIES {
             let stored = match &outcome {
                 Ok(applied) => Some(applied.clone()),
-                Err(error) if is_clash(error) && !self.0.engine.managers.replaced.is_empty() => {
+                Err(error) if is_clash(error) && !self.0.state.managers.replaced.is_empty() => {
                     self.inspect(&request).await?.filter(|it| uid.is_none_or(|uid| uid == it.uid()))
                 }
                 Err(_) => None,
@@ -132,10 +134,10 @@ impl Context {
         let hides_string_data = request.kind.is_secret()
             && seen.is_pruned()
             && json::member_at(&seen.json(), &["metadata", "managedFields"]).is_none();
-        !hides_string_data && self.tie(seen, request).is_ok_and(|it| it == Tie::Ours)
+        !hides_string_data && self.tie(seen, request).is_ok_and(|it| it == OwnerRelation::Ours)
     }
 
-    fn tie(&self, object: &Object, request: &Request) -> Result<Tie> {
+    fn tie(&self, object: &Object, request: &Request) -> Result<OwnerRelation> {
         Ok(owners::tie(object, request, &self.0.primary, &*self.primary_kind()?))
     }
 
@@ -146,37 +148,39 @@ impl Context {
         request: &Request,
         adopt: bool,
         is_named: bool,
-    ) -> Result<Verdict> {
+    ) -> Result<ApplyDecision> {
         if let Some(uid) = request.metadata("uid").filter(|uid| uid != object.uid()) {
             return Err(self.gone(request, &uid));
         }
         let refusal = |cause: String| Err(request.explain(Error::new(ErrorKind::Conflict, cause)));
-        let was_ours = || is_named && self.0.engine.managers.has_applied(object, request);
+        let was_ours = || is_named && self.0.state.managers.has_applied(object, request);
         let tie = self.tie(object, request)?;
         match &tie {
-            Tie::Ours => return Ok(Verdict::Keep),
-            Tie::Foreign(controller) => {
+            OwnerRelation::Ours => return Ok(ApplyDecision::Keep),
+            OwnerRelation::Foreign(controller) => {
                 return refusal(format!(
                     "it exists, and {controller} controls it; choose another name, \
                      since adopt=True takes over only an object with no controller"
                 ));
             }
-            Tie::Free if !adopt && !was_ours() => {
+            OwnerRelation::Free if !adopt && !was_ours() => {
                 return refusal(format!(
                     "it exists, and is not a child of {}; choose another name, \
                      or pass adopt=True to take it over",
                     self.key()
                 ));
             }
-            Tie::Free | Tie::Predecessor => {}
+            OwnerRelation::Free | OwnerRelation::Predecessor => {}
         }
         // The garbage collector would delete what a primary takes on its way out. Kubernetes checks
         // the same: https://github.com/kubernetes/kubernetes/blob/v1.34.0/pkg/controller/controller_ref_manager.go
         match self.fetch_primary().await? {
-            Some(primary) if !primary.is_terminating() => Ok(Verdict::Take),
-            Some(_) if self.0.primary.is_terminating() => {
-                Ok(if tie == Tie::Free { Verdict::LeaveOrphaned } else { Verdict::Take })
-            }
+            Some(primary) if !primary.is_terminating() => Ok(ApplyDecision::Take),
+            Some(_) if self.0.primary.is_terminating() => Ok(if tie == OwnerRelation::Free {
+                ApplyDecision::LeaveOrphaned
+            } else {
+                ApplyDecision::Take
+            }),
             _ => Err(self.gone(request, self.0.primary.uid())),
         }
     }
@@ -201,7 +205,9 @@ impl Context {
             changes["managedFields"] = entries;
         }
         // The reference may be another manager's, and an object can have only one controller.
-        if self.tie(object, request)? == Tie::Predecessor && request.options.dry_run != Some(true) {
+        if self.tie(object, request)? == OwnerRelation::Predecessor
+            && request.options.dry_run != Some(true)
+        {
             changes["ownerReferences"] = owners::with_controller_uid(object, self.0.primary.uid());
         }
         let mut object = object.clone();
@@ -219,7 +225,7 @@ impl Context {
 
     fn handover(&self, object: &Object, request: &Request, role: Role) -> Option<Value> {
         let lasts = request.options.dry_run != Some(true) && request.is_on_the_object();
-        lasts.then(|| self.0.engine.managers.handover(object, request, role)).flatten()
+        lasts.then(|| self.0.state.managers.handover(object, request, role)).flatten()
     }
 
     async fn patch_metadata(

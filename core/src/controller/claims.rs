@@ -48,7 +48,7 @@ pub(super) enum CleanUp {
 }
 
 /// What is known of a key beyond its labels.
-enum Note {
+enum ClaimState {
     /// We wrote over another's claim. If it writes back, its selector has the object too.
     Contested,
     /// When its grace ends.
@@ -69,7 +69,7 @@ pub(crate) struct Claims {
     selection: String,
     /// One for each finalizer, on the objects with its label. Without a selector there are none.
     pub watches: Vec<Watched>,
-    notes: Mutex<HashMap<Arc<str>, Note>>,
+    notes: Mutex<HashMap<Arc<str>, ClaimState>>,
     /// Objects outside the selector that may have a finalizer of ours and no claim, each with
     /// whether it was seen to be ours.
     pub(super) unclaimed: Mutex<HashMap<String, (Object, bool)>>,
@@ -117,7 +117,8 @@ impl Claims {
 
     /// Whether to write our claim on an object in the selector.
     pub(super) fn is_due(&self, object: &Object, finalizer: &str) -> bool {
-        let is_contested = || matches!(self.notes.lock().get(object.key()), Some(Note::Contested));
+        let is_contested =
+            || matches!(self.notes.lock().get(object.key()), Some(ClaimState::Contested));
         !self.watches.is_empty()
             && object
                 .label(&label_of(finalizer))
@@ -127,7 +128,7 @@ impl Claims {
     /// Notes that our claim is now on the object that was as `before`.
     pub(super) fn written(&self, before: &Object, finalizer: &str) {
         if before.label(&label_of(finalizer)).is_some() {
-            self.notes.lock().insert(before.key().into(), Note::Contested);
+            self.notes.lock().insert(before.key().into(), ClaimState::Contested);
         }
     }
 
@@ -181,10 +182,10 @@ impl Claims {
             !is_selected && claim.is_some_and(|it| self.written_lately.lock().contains(&*it));
         let mut notes = self.notes.lock();
         let end = match notes.get(object.key()) {
-            Some(Note::Deferred(end)) => *end,
+            Some(ClaimState::Deferred(end)) => *end,
             _ => now + if has_twin { GRACE_FOR_TWIN } else { GRACE },
         };
-        notes.insert(object.key().into(), Note::Deferred(end));
+        notes.insert(object.key().into(), ClaimState::Deferred(end));
         if now < end { CleanUp::After(end - now) } else { CleanUp::Now }
     }
 

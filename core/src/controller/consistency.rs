@@ -3,14 +3,14 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::scheduler::{Answer, Listing, Lookup, Write, split};
-use super::{Context, Shift, Watched};
+use super::{Context, ControllerRun, Watched};
 use crate::client::{Request, Verb};
 use crate::object::Object;
 use crate::selector::Query;
 use crate::{Result, json};
 
 /// A write on its way. Dropping it tells the scheduler what is known, even of one that is cancelled.
-pub(super) struct Pending<'a> {
+pub(super) struct PendingWrite<'a> {
     context: &'a Context,
     request: &'a Request,
     write: Write,
@@ -19,7 +19,7 @@ pub(super) struct Pending<'a> {
     answer: Option<Answer>,
 }
 
-impl<'a> Pending<'a> {
+impl<'a> PendingWrite<'a> {
     /// `None` if no cache of the controller's can change by it.
     pub(super) fn begin(context: &'a Context, request: &'a Request) -> Option<Self> {
         let in_namespace = || request.namespace.as_ref().map(|it| format!("{it}/"));
@@ -43,7 +43,7 @@ impl<'a> Pending<'a> {
             is_status: request.options.subresource.as_deref() == Some("status"),
             is_deletion: request.verb == Verb::Delete,
         };
-        context.0.engine.consult(|it, _, _| it.handle_write(&write));
+        context.0.state.consult(|it, _, _| it.handle_write(&write));
         Some(Self { context, request, write, is_sent: false.into(), answer: None })
     }
 
@@ -70,35 +70,36 @@ impl<'a> Pending<'a> {
     }
 }
 
-impl Drop for Pending<'_> {
+impl Drop for PendingWrite<'_> {
     fn drop(&mut self) {
         let is_sent = self.is_sent.load(Ordering::SeqCst);
         let answer =
             self.answer.take().unwrap_or(if is_sent { Answer::Unknown } else { Answer::Unchanged });
-        let (scope, answered) = (&self.context.0, (&self.write, &answer));
+        let scope = &self.context.0;
+        let answered = (&self.write, &answer);
         let selects = |watch: usize, object: &Object| scope.watches[watch].selects(object);
-        scope.engine.schedule(|it, queue, now| it.handle_answer(queue, answered, selects, now));
+        scope.state.schedule(|it, queue, now| it.handle_answer(queue, answered, selects, now));
     }
 }
 
-impl Shift {
+impl ControllerRun {
     pub(super) async fn look_up(&self, lookup: Lookup) {
         let listing = self.watches[lookup.watch].list(&lookup.target).await;
-        self.engine.schedule(|it, _, now| it.handle_listing(lookup, listing, now));
+        self.state.schedule(|it, _, now| it.handle_listing(lookup, listing, now));
     }
 }
 
 impl Watched {
     /// The targets that make up all that it selects.
     pub(super) fn parts(&self) -> Vec<String> {
-        let queries = self.locator.as_ref().zip(self.kind()).map(|(it, kind)| it.queries(&kind));
+        let queries = self.resolver.as_ref().zip(self.kind()).map(|(it, kind)| it.queries(&kind));
         let target = |query: Query| query.namespace.map(|it| it + "/").unwrap_or_default();
         queries.into_iter().flatten().map(target).collect()
     }
 
     /// What it selects in `namespace`, if anything.
     fn query_for(&self, namespace: Option<&str>) -> Option<Query> {
-        let wanted = &self.locator.as_ref()?.wanted;
+        let wanted = &self.resolver.as_ref()?.wanted;
         let is_covered =
             |name| wanted.namespaces.is_empty() || wanted.namespaces.iter().any(|it| it == name);
         let query = || Query { namespace: namespace.map(String::from), ..wanted.selectors.clone() };
@@ -108,7 +109,7 @@ impl Watched {
     /// Whether it gets `object`, if that can be told without the server.
     pub(super) fn selects(&self, object: &Object) -> Option<bool> {
         let query = self.query_for(object.namespace()).filter(|it| it.admits(object));
-        match query.filter(|_| self.locator.as_ref().is_some_and(|it| it.keeps(object))) {
+        match query.filter(|_| self.resolver.as_ref().is_some_and(|it| it.keeps(object))) {
             Some(query) => query.fields.is_local().then_some(true),
             None => Some(false),
         }
@@ -117,18 +118,18 @@ impl Watched {
     /// A quiet watch never hears of the server's latest version, so this lists what it selects.
     async fn list(&self, target: &str) -> Result<Option<Listing>> {
         let (namespace, name) = split(target);
-        let (Some(locator), Some(kind), Some(mut query)) =
-            (&self.locator, self.kind(), self.query_for(namespace))
+        let (Some(resolver), Some(kind), Some(mut query)) =
+            (&self.resolver, self.kind(), self.query_for(namespace))
         else {
             return Ok(None);
         };
         if !name.is_empty() {
             query.fields = query.fields.and_name(name);
         }
-        let mut source = locator.registry.source(&kind, query);
+        let mut source = resolver.registry.source(&kind, query);
         source.metadata_only = true;
         let listed = source.list_once(|it| {
-            locator.keeps(&it).then(|| (it.key().to_owned(), it.resource_version().to_owned()))
+            resolver.keeps(&it).then(|| (it.key().to_owned(), it.resource_version().to_owned()))
         });
         let listing = |(objects, version): (Vec<_>, _)| Listing {
             objects: objects.into_iter().flatten().collect(),

@@ -12,8 +12,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::address::Address;
 use super::children::Children;
-use super::correlator::Note;
-use super::{Engine, EventLevel, Watched};
+use super::correlator::EventRecord;
+use super::{ControllerState, EventLevel, Watched};
 use crate::client::{Kind, RequestOptions, Verb};
 use crate::object::Object;
 use crate::runtime::Fence;
@@ -29,7 +29,7 @@ use crate::{Error, ErrorKind, Result, json};
 pub struct Context(pub(super) Arc<Scope>);
 
 pub(super) struct Scope {
-    pub engine: Arc<Engine>,
+    pub state: Arc<ControllerState>,
     pub key: Arc<str>,
     pub attempt: u32,
     pub primary: Object,
@@ -164,8 +164,8 @@ impl Context {
     ///
     /// A failure is logged and is no error, unless this replica no longer leads.
     pub async fn event(&self, reason: &str, message: &str, level: EventLevel) -> Result<()> {
-        let (this, note) =
-            (self.clone(), Note { level, reason: reason.into(), message: message.into() });
+        let this = self.clone();
+        let note = EventRecord { level, reason: reason.into(), message: message.into() };
         let recorded = self.fenced(async move { this.record(note).await });
         match recorded.await {
             Err(error) if error.kind() == ErrorKind::NotLeader => return Err(error),
@@ -228,8 +228,9 @@ impl Context {
         &self,
         work: impl Future<Output = Result<T>> + Send + 'static,
     ) -> BoxFuture<'_, Result<T>> {
-        let (fence, work) = (self.0.fence.clone(), work.boxed());
-        self.0.engine.queue.runtime.run(async move { fence.guard(work).await }).boxed()
+        let fence = self.0.fence.clone();
+        let work = work.boxed();
+        self.0.state.queue.runtime.run(async move { fence.guard(work).await }).boxed()
     }
 
     pub(super) fn primary_kind(&self) -> Result<Arc<Kind>> {
@@ -243,7 +244,7 @@ impl Context {
 /// In words: `controller "foo" on shop/web`.
 impl fmt::Display for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "controller {:?} on {}", self.0.engine.name, self.key())
+        write!(f, "controller {:?} on {}", self.0.state.name, self.key())
     }
 }
 

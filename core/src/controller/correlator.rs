@@ -18,7 +18,7 @@ const SIMILAR_WITHIN: Duration = Duration::from_secs(600);
 const BURST: u32 = 25;
 const REFILL: Duration = Duration::from_secs(300);
 
-pub(super) struct Note {
+pub(super) struct EventRecord {
     pub level: EventLevel,
     pub reason: String,
     pub message: String,
@@ -33,12 +33,12 @@ pub(super) struct Correlated {
 }
 
 /// An object's uid, a type and a reason.
-type Topic = (String, EventLevel, String);
+type AggregateKey = (String, EventLevel, String);
 
 pub(crate) struct Correlator {
-    similar: LruCache<Topic, (HashSet<String>, Instant)>,
+    similar: LruCache<AggregateKey, (HashSet<String>, Instant)>,
     /// The name and count of each Event. A combined one has no message of its own.
-    counts: LruCache<(Topic, Option<String>), (String, u32)>,
+    counts: LruCache<(AggregateKey, Option<String>), (String, u32)>,
     /// By uid and type, so that routine Events cannot crowd out a warning.
     budgets: LruCache<(String, EventLevel), Bucket>,
 }
@@ -59,7 +59,7 @@ impl Correlator {
     pub(super) fn correlate(
         &mut self,
         object: &Object,
-        note: &Note,
+        note: &EventRecord,
         now: Instant,
     ) -> Option<Correlated> {
         let topic = (object.uid().to_owned(), note.level, note.reason.clone());
@@ -82,7 +82,7 @@ impl Correlator {
         })
     }
 
-    fn is_combined(&mut self, topic: &Topic, message: &str, now: Instant) -> bool {
+    fn is_combined(&mut self, topic: &AggregateKey, message: &str, now: Instant) -> bool {
         let (messages, last) =
             entry(&mut self.similar, topic.clone(), || (HashSet::default(), now));
         if now - std::mem::replace(last, now) > SIMILAR_WITHIN {
@@ -117,13 +117,14 @@ mod tests {
         now: Instant,
     ) -> Option<Correlated> {
         let object = Object::from_json(r#"{"metadata":{"name":"a","uid":"u"}}"#).unwrap();
-        let note = Note { level, reason: "Why".into(), message: message.to_string() };
+        let note = EventRecord { level, reason: "Why".into(), message: message.to_string() };
         correlator.correlate(&object, &note, now)
     }
 
     #[test]
     fn a_flood_of_messages_makes_ten_events_in_25_writes_and_all_are_counted() {
-        let (correlator, now) = (&mut Correlator::default(), Instant::now());
+        let correlator = &mut Correlator::default();
+        let now = Instant::now();
         let sent: Vec<_> =
             (0..300).filter_map(|it| record(correlator, EventLevel::Normal, it, now)).collect();
         let names: HashSet<_> = sent.iter().map(|it| &it.name).collect();

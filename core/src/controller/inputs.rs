@@ -71,8 +71,8 @@ impl Input {
                 self.relation.is_none() && (terminating || events[*at].kind() == EventKind::Deleted)
             };
             let asked = passing.iter().filter(|at| !is_exempt(at)).map(|at| events[*at].clone());
-            let mut verdicts = when.verdicts(asked.collect()).await;
-            passing.retain(|at| is_exempt(at) || verdicts.next() == Some(true));
+            let mut decode_cache = when.verdicts(asked.collect()).await;
+            passing.retain(|at| is_exempt(at) || decode_cache.next() == Some(true));
         }
         let states = passing.into_iter().flat_map(|at| {
             let old = events[at].old().filter(|_| self.relation.is_some());

@@ -28,7 +28,7 @@ pub(crate) enum Step<'a> {
 
 /// How a turn goes on after a write of our own.
 #[derive(Debug, PartialEq)]
-pub(crate) struct Sequel {
+pub(crate) struct Conclusion {
     /// `None` if it goes on to reconcile.
     pub outcome: Option<Outcome>,
     pub warning: Option<String>,
@@ -65,49 +65,49 @@ pub(crate) fn after_storing(
     (finalizers, claims): (&[&str], &[&str]),
     reply: &Result<Object>,
     attempt: u32,
-) -> Sequel {
+) -> Conclusion {
     let stored = match reply {
         Ok(stored) => stored,
-        Err(error) if error.is_absence() => return Sequel::of(Outcome::Done),
+        Err(error) if error.is_absence() => return Conclusion::of(Outcome::Done),
         Err(error) if error.kind() == ErrorKind::Conflict && attempt < SUSPECT_ATTEMPT => {
-            return Sequel::of(Outcome::Failed);
+            return Conclusion::of(Outcome::Failed);
         }
-        Err(error) => return Sequel::failure(format!("cannot store its finalizers: {error}")),
+        Err(error) => return Conclusion::failure(format!("cannot store its finalizers: {error}")),
     };
     let kept = finalizers::of(stored);
     if let Some(name) = finalizers.iter().find(|name| !kept.iter().any(|it| it == *name)) {
-        return Sequel::failure(format!(
+        return Conclusion::failure(format!(
             "cannot store the finalizer {name}: a webhook or an admission policy removes it"
         ));
     }
     let lost = claims.iter().map(|name| label_of(name)).find(|it| stored.label(it).is_none());
     match lost.filter(|_| finalizers.is_empty()) {
-        Some(label) => Sequel {
+        Some(label) => Conclusion {
             outcome: None,
             warning: Some(format!(
                 "cannot store the label {label}, as a webhook or an admission policy removes it"
             )),
         },
         // The handler's first call is its first attempt, whatever failed before.
-        None if attempt > 1 => Sequel::of(Outcome::Again(Duration::ZERO)),
-        None => Sequel::of(Outcome::Unrun),
+        None if attempt > 1 => Conclusion::of(Outcome::Again(Duration::ZERO)),
+        None => Conclusion::of(Outcome::Unrun),
     }
 }
 
 /// `reply` is `None` if the object is gone.
-pub(crate) fn after_removing(name: &str, reply: &Result<Option<Object>>) -> Sequel {
+pub(crate) fn after_removing(name: &str, reply: &Result<Option<Object>>) -> Conclusion {
     match reply {
-        Err(error) => Sequel::failure(format!("cannot remove the finalizer {name}: {error}")),
+        Err(error) => Conclusion::failure(format!("cannot remove the finalizer {name}: {error}")),
         Ok(Some(stored)) if finalizers::of(stored).iter().any(|it| it == name) => {
-            Sequel::failure(format!(
+            Conclusion::failure(format!(
                 "cannot remove the finalizer {name}: a webhook or an admission policy keeps it"
             ))
         }
-        Ok(_) => Sequel::of(Outcome::Again(Duration::ZERO)),
+        Ok(_) => Conclusion::of(Outcome::Again(Duration::ZERO)),
     }
 }
 
-impl Sequel {
+impl Conclusion {
     fn of(outcome: Outcome) -> Self {
         Self { outcome: Some(outcome), warning: None }
     }
@@ -146,8 +146,8 @@ mod tests {
     fn a_finalizer_that_does_not_stick_or_go_is_a_failure_with_a_warning() {
         let conflict = || Err(Error::new(ErrorKind::Conflict, "no"));
         let stored = |reply, attempt| after_storing((&["a"], &[]), &reply, attempt);
-        assert_eq!(stored(Ok(object(&["a"], false)), 1), Sequel::of(Outcome::Unrun));
-        assert_eq!(stored(conflict(), 1), Sequel::of(Outcome::Failed));
+        assert_eq!(stored(Ok(object(&["a"], false)), 1), Conclusion::of(Outcome::Unrun));
+        assert_eq!(stored(conflict(), 1), Conclusion::of(Outcome::Failed));
         let kept = after_removing("a", &Ok(Some(object(&["a"], true))));
         for sequel in [stored(conflict(), 3), stored(Ok(object(&[], false)), 1), kept] {
             assert!(sequel.outcome == Some(Outcome::Failed) && sequel.warning.is_some());

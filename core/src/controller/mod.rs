@@ -7,19 +7,19 @@ mod claims;
 mod consistency;
 mod context;
 mod correlator;
+mod event_reader;
 mod finalizers;
 mod functions;
 mod inputs;
 pub(crate) mod lifecycle;
 mod managers;
+mod owned_shards;
 mod owners;
 mod recorder;
+mod run;
 pub(crate) mod scheduler;
-mod shift;
 mod status;
 mod strays;
-mod tap;
-mod territory;
 mod turn;
 mod writes;
 
@@ -32,15 +32,15 @@ use tokio::task::JoinSet;
 
 pub(crate) use self::claims::{Claims, label_of};
 pub use self::context::Context;
+pub(crate) use self::event_reader::{EventReader, Watched};
 pub use self::functions::{Filter, Handler, HandlerError, Mapper, Next};
 pub(crate) use self::inputs::Input;
 pub use self::inputs::{Relation, Trigger};
 pub(crate) use self::managers::Managers;
+pub(crate) use self::owned_shards::OwnedShards;
 pub use self::recorder::EventLevel;
+pub(crate) use self::run::ControllerRun;
 use self::scheduler::Scheduler;
-pub(crate) use self::shift::Shift;
-pub(crate) use self::tap::{Tap, Watched};
-pub(crate) use self::territory::Territory;
 use crate::client::Client;
 use crate::queue::{SharedQueue, WorkQueue};
 use crate::runtime::until;
@@ -64,7 +64,7 @@ impl Setup {
 }
 
 /// What lasts from one term of leadership to the next.
-pub(crate) struct Engine {
+pub(crate) struct ControllerState {
     pub name: String,
     pub managers: Managers,
     pub client: Arc<Client>,
@@ -80,7 +80,7 @@ pub(crate) struct Engine {
     pub turns: Mutex<JoinSet<()>>,
 }
 
-impl Engine {
+impl ControllerState {
     pub(crate) fn consult<T>(
         &self,
         ask: impl FnOnce(&mut Scheduler, &mut WorkQueue, Instant) -> T,

@@ -34,7 +34,7 @@ impl Reference {
 
 /// What an object is to a primary.
 #[derive(PartialEq)]
-pub(super) enum Tie {
+pub(super) enum OwnerRelation {
     Ours,
     /// Its controller has the primary's kind and name, and another uid.
     Predecessor,
@@ -44,7 +44,12 @@ pub(super) enum Tie {
     Foreign(String),
 }
 
-pub(super) fn tie(object: &Object, request: &Request, primary: &Object, kind: &Kind) -> Tie {
+pub(super) fn tie(
+    object: &Object,
+    request: &Request,
+    primary: &Object,
+    kind: &Kind,
+) -> OwnerRelation {
     let references: Vec<Reference> = object.metadata("ownerReferences").unwrap_or_default();
     // A body may name the primary as a mere owner, beside another's controller.
     let mut applied = json::elements(json::member_at(&request.body, &PATH).unwrap_or_default());
@@ -52,14 +57,16 @@ pub(super) fn tie(object: &Object, request: &Request, primary: &Object, kind: &K
     let is_owned = references.iter().any(|it| it.uid == primary.uid());
     match references.iter().find(|it| it.controls()) {
         Some(controller) if controller.uid == primary.uid() || is_owned && !would_control => {
-            Tie::Ours
+            OwnerRelation::Ours
         }
         Some(controller) if controller.is_of(kind) && controller.name == primary.name() => {
-            Tie::Predecessor
+            OwnerRelation::Predecessor
         }
-        Some(controller) => Tie::Foreign(format!("{} {:?}", controller.kind, controller.name)),
-        None if is_owned => Tie::Ours,
-        None => Tie::Free,
+        Some(controller) => {
+            OwnerRelation::Foreign(format!("{} {:?}", controller.kind, controller.name))
+        }
+        None if is_owned => OwnerRelation::Ours,
+        None => OwnerRelation::Free,
     }
 }
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::Context;
-use super::correlator::{Correlated, Note};
+use super::correlator::{Correlated, EventRecord};
 use crate::client::{Kind, Request, RequestOptions, Verb};
 use crate::{Error, ErrorKind, Result};
 
@@ -35,25 +35,27 @@ impl std::str::FromStr for EventLevel {
 }
 
 impl Context {
-    pub(super) async fn record(&self, mut note: Note) -> Result<()> {
-        let (scope, kind) = (&self.0, self.primary_kind()?);
-        let (primary, source) = (&scope.primary, &scope.engine.name);
+    pub(super) async fn record(&self, mut note: EventRecord) -> Result<()> {
+        let scope = &self.0;
+        let kind = self.primary_kind()?;
+        let primary = &scope.primary;
+        let source = &scope.state.name;
         let cut = |text: &mut String| text.truncate(text.floor_char_boundary(MAX_MESSAGE));
         cut(&mut note.message);
-        let at = scope.engine.queue.runtime.now();
-        let correlated = scope.engine.correlator.lock().correlate(primary, &note, at);
+        let at = scope.state.queue.runtime.now();
+        let correlated = scope.state.correlator.lock().correlate(primary, &note, at);
         let Some(Correlated { name, count, mut message }) = correlated else { return Ok(()) };
         cut(&mut message);
         let now = format!("{:.0}", jiff::Timestamp::now());
         let send = async |verb, body: serde_json::Value| {
             let options = RequestOptions {
-                field_manager: Some(scope.engine.managers.name.clone()),
+                field_manager: Some(scope.state.managers.name.clone()),
                 ..RequestOptions::default()
             };
-            let (events, home) =
-                (Kind::namespaced("", "Event", "events"), primary.namespace().unwrap_or("default"));
+            let events = Kind::namespaced("", "Event", "events");
+            let home = primary.namespace().unwrap_or("default");
             Request::new((verb, events), Some(&name), body.to_string(), options, home)?
-                .reply(&scope.engine.client)
+                .reply(&scope.state.client)
                 .await
         };
         if count > 1 {

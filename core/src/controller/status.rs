@@ -19,7 +19,7 @@ const MAX_STEPS: usize = 1000;
 
 /// What the fields of a patch's `status` mean.
 #[derive(Clone, Copy, PartialEq)]
-enum Meaning {
+enum StatusInput {
     /// RFC 7386.
     Merge,
     /// Each becomes exactly its value.
@@ -38,10 +38,10 @@ impl Context {
         json::validate(status)?;
         let status = status.trim_ascii();
         let (meaning, status) = match (options.replace.take(), is_model) {
-            (Some(true), true) => (Meaning::Replace, without_inner_nulls(status)),
-            (Some(true), false) => (Meaning::Replace, status.to_owned()),
-            (_, true) => (Meaning::Model, status.to_owned()),
-            (_, false) => (Meaning::Merge, status.to_owned()),
+            (Some(true), true) => (StatusInput::Replace, without_inner_nulls(status)),
+            (Some(true), false) => (StatusInput::Replace, status.to_owned()),
+            (_, true) => (StatusInput::Model, status.to_owned()),
+            (_, false) => (StatusInput::Merge, status.to_owned()),
         };
         options.subresource = Some("status".into());
         let patch = json::with_member("{}", &["status"], Some(&status));
@@ -59,10 +59,10 @@ impl Context {
 
     /// Any write to a status subresource.
     pub(super) async fn update_status(&self, request: &Request, uid: &str) -> Result<Object> {
-        self.converge(request, uid, Meaning::Merge).await
+        self.converge(request, uid, StatusInput::Merge).await
     }
 
-    async fn converge(&self, request: &Request, uid: &str, meaning: Meaning) -> Result<Object> {
+    async fn converge(&self, request: &Request, uid: &str, meaning: StatusInput) -> Result<Object> {
         let mut base = Some(self.0.latest.lock().clone()).filter(|it| it.uid() == uid);
         let mut failure = None;
         for tries in 0..TRIES {
@@ -115,7 +115,7 @@ fn may_be_stale(error: &Error) -> bool {
 }
 
 /// `request` for no object but `base`. `None` if that is too pruned to tell what to write.
-fn bind(request: &Request, base: &Object, meaning: Meaning) -> Option<Request> {
+fn bind(request: &Request, base: &Object, meaning: StatusInput) -> Option<Request> {
     let test_uid = step("test", "/metadata/uid", &json::quote(base.uid()));
     let is_merge = request.verb == Verb::Patch
         && request.options.patch_type.unwrap_or_default() == PatchType::Merge
@@ -150,29 +150,29 @@ struct Plan {
 
 impl Plan {
     /// Patches the object at `path`, which is known as `base`.
-    fn merge(&mut self, path: &str, base: &str, patch: &str, meaning: Meaning) {
+    fn merge(&mut self, path: &str, base: &str, patch: &str, meaning: StatusInput) {
         for member in json::members(patch) {
             let key = member.key();
             let inner = format!("{path}/{}", key.replace('~', "~0").replace('/', "~1"));
             let old = json::member(base, &key).unwrap_or("null");
             match meaning {
                 _ if path.is_empty() => self.merge_value(&inner, old, member.value, meaning),
-                Meaning::Merge => self.merge_value(&inner, old, member.value, meaning),
-                Meaning::Model if key == "conditions" && is_keyed_by_type(member.value) => {
+                StatusInput::Merge => self.merge_value(&inner, old, member.value, meaning),
+                StatusInput::Model if key == "conditions" && is_keyed_by_type(member.value) => {
                     self.merge_conditions(&inner, old, member.value);
                 }
-                Meaning::Model => self.set(&inner, &without_nulls(member.value)),
-                Meaning::Replace => self.set(&inner, member.value),
+                StatusInput::Model => self.set(&inner, &without_nulls(member.value)),
+                StatusInput::Replace => self.set(&inner, member.value),
             }
         }
     }
 
-    fn merge_value(&mut self, path: &str, old: &str, patch: &str, meaning: Meaning) {
+    fn merge_value(&mut self, path: &str, old: &str, patch: &str, meaning: StatusInput) {
         if !patch.starts_with('{') {
             return self.set(path, patch);
         }
         let is_large = self.steps.len() + json::members(patch).count() > MAX_STEPS;
-        if meaning == Meaning::Merge && is_large {
+        if meaning == StatusInput::Merge && is_large {
             self.needs_version = true;
             return self.set(path, &merged(old, patch));
         }
@@ -191,7 +191,7 @@ impl Plan {
                 json::elements(old).position(|it| json::same(type_of(it), type_of(condition)));
             if let Some(at) = known {
                 self.steps.push(step("test", &format!("{path}/{at}/type"), type_of(condition)));
-                self.merge(&format!("{path}/{at}"), "{}", condition, Meaning::Replace);
+                self.merge(&format!("{path}/{at}"), "{}", condition, StatusInput::Replace);
                 continue;
             }
             self.needs_version = true;
@@ -254,7 +254,12 @@ mod tests {
     use super::*;
 
     /// The status after the plan for `known` meets `stored`, and whether it names a version.
-    fn written(known: &Value, stored: &Value, status: &Value, meaning: Meaning) -> (Value, bool) {
+    fn written(
+        known: &Value,
+        stored: &Value,
+        status: &Value,
+        meaning: StatusInput,
+    ) -> (Value, bool) {
         let mut plan = Plan { steps: Vec::new(), needs_version: false };
         let [known, patch] = [known, status].map(|it| json!({ "status": it }).to_string());
         plan.merge("", &known, &patch, meaning);
@@ -271,17 +276,17 @@ mod tests {
         let stored = json!({ "a": { "x": 1, "y": 2 }, "b": 3 });
         let patch = json!({ "a": { "x": null, "a/~b": 4 }, "absent": null });
         let expected = json!({ "a": { "y": 2, "a/~b": 4 }, "b": 3 });
-        assert_eq!(written(&known, &stored, &patch, Meaning::Merge), (expected, false));
+        assert_eq!(written(&known, &stored, &patch, StatusInput::Merge), (expected, false));
     }
 
     #[test]
     fn a_map_that_is_new_or_large_is_written_at_one_version() {
         let new = json!({ "a": { "x": 1 } });
-        assert_eq!(written(&Value::Null, &Value::Null, &new, Meaning::Merge), (new, true));
+        assert_eq!(written(&Value::Null, &Value::Null, &new, StatusInput::Merge), (new, true));
         let known = json!({ "a": { "kept": 1 } });
         let mut large =
             json!({ "a": Value::from_iter((0..20_000).map(|it| (it.to_string(), it))) });
-        let (status, needs_version) = written(&known, &known, &large, Meaning::Merge);
+        let (status, needs_version) = written(&known, &known, &large, StatusInput::Merge);
         large["a"]["kept"] = 1.into();
         assert!(status == large && needs_version);
     }
@@ -300,6 +305,6 @@ mod tests {
             "sizes": { "b": 2 }, "other": 1,
             "conditions": [{ "type": "A", "status": "True" }, { "type": "B", "at": 1 }, { "type": "C" }],
         });
-        assert_eq!(written(&known, &known, &model, Meaning::Model).0, expected);
+        assert_eq!(written(&known, &known, &model, StatusInput::Model).0, expected);
     }
 }

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use super::claims::{CleanUp, label_of};
-use super::{Shift, Tap, finalizers};
+use super::{ControllerRun, EventReader, finalizers};
 use crate::informer::Backoff;
 use crate::object::Object;
 use crate::queue::Priority;
@@ -12,11 +12,11 @@ use crate::selector::{Query, Selector};
 use crate::store::{Event, EventKind};
 use crate::{ErrorKind, Result};
 
-impl Shift {
+impl ControllerRun {
     /// Queues the claimed objects that need a look, and that the primary watch does not have.
-    pub(super) async fn follow_claims(&self, tap: &Tap) -> Result<Infallible> {
+    pub(super) async fn follow_claims(&self, reader: &EventReader) -> Result<Infallible> {
         loop {
-            match tap.next().await {
+            match reader.next().await {
                 Ok(events) => {
                     self.note_departures(&events);
                     for event in events.iter().filter(|it| !it.is_initial() && !it.is_missed()) {
@@ -29,7 +29,7 @@ impl Shift {
                     };
                     self.queue_strays(events.iter().filter(is_due).filter_map(Event::key));
                 }
-                Err(error) if error.kind() == ErrorKind::Lagged => tap.mailbox.start_over(),
+                Err(error) if error.kind() == ErrorKind::Lagged => reader.mailbox.start_over(),
                 Err(error) => return Err(error),
             }
         }
@@ -54,21 +54,21 @@ impl Shift {
     pub(super) async fn find_unclaimed(&self, starting: Arc<String>) {
         let mut starting = Some(starting);
         let primary = &self.watches[0];
-        let (Some(locator), Some(kind)) = (&primary.locator, primary.kind()) else { return };
+        let (Some(resolver), Some(kind)) = (&primary.resolver, primary.kind()) else { return };
         let mut backoff = Backoff::new(fastrand::u64(..));
         for query in
-            locator.queries(&kind).into_iter().filter(|_| !self.setup.claims.watches.is_empty())
+            resolver.queries(&kind).into_iter().filter(|_| !self.setup.claims.watches.is_empty())
         {
             let query =
                 Query { labels: Selector::default(), fields: query.fields.lasting(), ..query };
-            let mut source = locator.registry.source(&kind, query);
+            let mut source = resolver.registry.source(&kind, query);
             source.metadata_only = true;
             let listing = loop {
                 match source.list_once(|it| self.may_be_stray(&it).then(|| it.outline())).await {
                     Ok(listing) => break listing.map(|(objects, _)| objects).unwrap_or_default(),
                     Err(error) => tracing::warn!(
                         "controller {:?} cannot look for objects that left its selector: {error}",
-                        self.engine.name
+                        self.state.name
                     ),
                 }
                 drop(starting.take());
@@ -83,7 +83,7 @@ impl Shift {
     fn may_be_stray(&self, object: &Object) -> bool {
         let lacks_claim = |name: &str| {
             object.label(&label_of(name)).is_none()
-                && !self.engine.managers.is_foreign_finalizer(object, name)
+                && !self.state.managers.is_foreign_finalizer(object, name)
         };
         self.finalizers_on(object).any(lacks_claim) && !self.is_selected(object.key())
     }
@@ -100,7 +100,7 @@ impl Shift {
 
     fn queue_strays<'a>(&self, keys: impl Iterator<Item = &'a str>) {
         let strays: Vec<_> = keys.filter(|key| !self.is_selected(key)).collect();
-        self.engine.queue.add_all(strays.into_iter().map(|key| (key, Priority::Change, None)));
+        self.state.queue.add_all(strays.into_iter().map(|key| (key, Priority::Change, None)));
     }
 
     pub(super) fn is_selected(&self, key: &str) -> bool {
@@ -123,7 +123,7 @@ impl Shift {
             return claims.unclaimed.lock().get(key).map(|(object, _)| object.clone());
         };
         claims.unclaimed.lock().remove(key);
-        let now = self.engine.queue.runtime.now();
+        let now = self.state.queue.runtime.now();
         let is_ours = |name| claims.clean_up(&claimed, name, false, now) != CleanUp::Never;
         (claimed.is_terminating() && self.finalizers_on(&claimed).any(is_ours)).then_some(claimed)
     }

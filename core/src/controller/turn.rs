@@ -7,36 +7,37 @@ use parking_lot::Mutex;
 
 use super::claims::{self, label_of};
 use super::context::Scope;
-use super::lifecycle::{self, Sequel, Step};
-use super::territory::Permit;
-use super::{Context, Engine, Handler, Next, Shift, finalizers};
+use super::lifecycle::{self, Conclusion, Step};
+use super::owned_shards::Permit;
+use super::{Context, ControllerRun, ControllerState, Handler, Next, finalizers};
 use crate::Result;
 use crate::object::Object;
 use crate::queue::{Job, Outcome};
 
 /// Gives the key back when it is dropped, so also after a panic or at the end of a run.
-struct Turn {
-    engine: Arc<Engine>,
+struct RunningKey {
+    state: Arc<ControllerState>,
     key: Arc<str>,
     began: Instant,
     outcome: Outcome,
 }
 
-impl Drop for Turn {
+impl Drop for RunningKey {
     fn drop(&mut self) {
-        let Self { engine, key, began, outcome } = self;
-        engine.queue.count_end(*began, *outcome);
-        engine.schedule(|it, queue, now| it.handle_outcome(queue, key, *outcome, now));
+        let Self { state, key, began, outcome } = self;
+        state.queue.count_end(*began, *outcome);
+        state.schedule(|it, queue, now| it.handle_outcome(queue, key, *outcome, now));
     }
 }
 
-impl Shift {
+impl ControllerRun {
     pub(super) fn start_turn(self: &Arc<Self>, job: Job) {
-        let (this, engine) = (self.clone(), self.engine.clone());
-        engine.queue.count_start(&job);
+        let this = self.clone();
+        let state = self.state.clone();
+        state.queue.count_start(&job);
         let mut turn =
-            Turn { engine, key: job.key, began: Instant::now(), outcome: Outcome::Unrun };
-        let mut turns = self.engine.turns.lock();
+            RunningKey { state, key: job.key, began: Instant::now(), outcome: Outcome::Unrun };
+        let mut turns = self.state.turns.lock();
         while turns.try_join_next().is_some() {}
         turns.spawn(async move {
             let turn = &mut turn;
@@ -48,7 +49,7 @@ impl Shift {
 
     /// Drops what is remembered of a key that has no object here.
     pub(super) fn forget(&self, key: &str) {
-        self.engine.children.lock().remove(key);
+        self.state.children.lock().remove(key);
         self.setup.claims.forget(key);
     }
 
@@ -56,7 +57,7 @@ impl Shift {
         let view = &self.watches[0].view;
         let selected = view.get(key).ok().flatten();
         let is_selected = selected.is_some();
-        let permitted = |primary: Object| match &self.territory {
+        let permitted = |primary: Object| match &self.owned_shards {
             Some(it) => Some((it.permit(it.shard(&primary, view.shard_by()))?, primary)),
             None => Some((Permit::undivided(&self.fence), primary)),
         };
@@ -67,20 +68,20 @@ impl Shift {
         };
         if !is_selected {
             primary = match self.watches[0].fetch(key, false).await {
-                Ok(Some(whole)) if whole.uid() == primary.uid() => view.shape().apply(whole),
+                Ok(Some(whole)) if whole.uid() == primary.uid() => view.projection().apply(whole),
                 Ok(_) => {
                     self.setup.claims.unclaimed.lock().remove(&**key);
                     return Outcome::Done;
                 }
                 Err(error) => {
-                    let name = &self.engine.name;
+                    let name = &self.state.name;
                     tracing::error!("controller {name:?} cannot finalize {key}: {error}");
                     return Outcome::Failed;
                 }
             };
         }
         let context = Context(Arc::new(Scope {
-            engine: self.engine.clone(),
+            state: self.state.clone(),
             key: key.clone(),
             attempt,
             latest: Mutex::new(primary.clone()),
@@ -88,7 +89,7 @@ impl Shift {
             kind: self.watches[0].kind(),
             watches: self.watches.clone(),
             has_lost_primary: false.into(),
-            children: Mutex::new(self.engine.children.lock().remove(key).unwrap_or_default()),
+            children: Mutex::new(self.state.children.lock().remove(key).unwrap_or_default()),
             fence: permit.fence.clone(),
             cancellation: self.cancellation.child_token(),
         }));
@@ -102,24 +103,25 @@ impl Shift {
             }
         };
         let children = std::mem::take(&mut *context.0.children.lock()).into_next();
-        self.engine.children.lock().extend(children.map(|it| (key.clone(), it)));
+        self.state.children.lock().extend(children.map(|it| (key.clone(), it)));
         let is_interrupted = self.cancellation.is_cancelled() || !permit.fence.is_open();
         if outcome == Outcome::Failed && is_interrupted { Outcome::Unrun } else { outcome }
     }
 
     fn cancel(&self, context: &Context) {
         context.cancellation().cancel();
-        self.engine.schedule(|it, _, now| it.handle_cancellation(context.key(), now));
+        self.state.schedule(|it, _, now| it.handle_cancellation(context.key(), now));
     }
 
     async fn step(&self, context: &Context, is_selected: bool) -> Outcome {
-        let (primary, claims) = (&context.0.primary, &self.setup.claims);
+        let primary = &context.0.primary;
+        let claims = &self.setup.claims;
         if let Err(error) = self.claim_stray(context, is_selected).await {
             let sequel = lifecycle::after_storing((&[], &[]), &Err(error), context.attempt());
             return conclude(context, sequel).unwrap_or(Outcome::Failed);
         }
         let ours = self.setup.finalizers.iter().map(|(name, _)| name.as_str());
-        let now = self.engine.queue.runtime.now();
+        let now = self.state.queue.runtime.now();
         let ended = match lifecycle::next_step((primary, is_selected), ours, claims, now) {
             Step::End(outcome) => Some(outcome),
             Step::Reconcile => None,
@@ -140,7 +142,8 @@ impl Shift {
 
     /// Labels an object that is outside the selector with no claim, so that its deletion is heard.
     async fn claim_stray(&self, context: &Context, is_selected: bool) -> Result<()> {
-        let (primary, claims) = (&context.0.primary, &self.setup.claims);
+        let primary = &context.0.primary;
+        let claims = &self.setup.claims;
         let Some(is_certain) = claims.unclaimed.lock().get(primary.key()).map(|it| it.1) else {
             return Ok(());
         };
@@ -155,7 +158,8 @@ impl Shift {
     }
 
     async fn clean_up(&self, context: &Context, name: &str) -> Outcome {
-        let (primary, claims) = (&context.0.primary, &self.setup.claims);
+        let primary = &context.0.primary;
+        let claims = &self.setup.claims;
         for (_, handler) in self.setup.finalizers.iter().filter(|(known, _)| known == name) {
             match self.call(handler, context).await {
                 Outcome::Done => {}
@@ -174,9 +178,11 @@ impl Shift {
         if context.is_cancelled() {
             return Outcome::Failed;
         }
-        let (Engine { name, client, timeout, queue, .. }, began) = (&*self.engine, Instant::now());
-        let (instruments, labels) = (&client.instruments, &[name]);
-        let active = instruments.active_workers.with_label_values(labels);
+        let (ControllerState { name, client, timeout, queue, .. }, began) =
+            (&*self.state, Instant::now());
+        let metrics = &client.metrics;
+        let labels = &[name];
+        let active = metrics.active_workers.with_label_values(labels);
         active.inc();
         // Handlers copy their primary's labels, and select and hash by them.
         let shown = client.hidden_labels.hide(&context.0.primary, claims::PREFIX);
@@ -186,7 +192,7 @@ impl Shift {
             None => {
                 let timeout = timeout.unwrap_or_default();
                 tracing::error!("{context} ran past its time-out of {timeout:?}");
-                instruments.reconcile_timeouts.with_label_values(labels).inc();
+                metrics.reconcile_timeouts.with_label_values(labels).inc();
                 self.cancel(context);
                 run.await.and(None)
             }
@@ -201,14 +207,14 @@ impl Shift {
             None => (Outcome::Failed, "error"),
         };
         active.dec();
-        instruments.reconciles.with_label_values(&[name.as_str(), result]).inc();
-        instruments.reconcile_errors.with_label_values(labels).inc_by(u64::from(next.is_none()));
-        instruments.reconcile_time.with_label_values(labels).observe(began.elapsed().as_secs_f64());
+        metrics.reconciles.with_label_values(&[name.as_str(), result]).inc();
+        metrics.reconcile_errors.with_label_values(labels).inc_by(u64::from(next.is_none()));
+        metrics.reconcile_time.with_label_values(labels).observe(began.elapsed().as_secs_f64());
         outcome
     }
 }
 
-fn conclude(context: &Context, Sequel { outcome, warning }: Sequel) -> Option<Outcome> {
+fn conclude(context: &Context, Conclusion { outcome, warning }: Conclusion) -> Option<Outcome> {
     if let Some(warning) = warning.filter(|_| !context.is_cancelled()) {
         tracing::warn!("{context} {warning}");
     }

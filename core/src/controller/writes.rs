@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use super::address::Address;
-use super::consistency::Pending;
+use super::consistency::PendingWrite;
 use super::context::Scope;
 use super::{Context, claims, owners};
 use crate::client::{Kind, PatchType, Request, RequestOptions, Verb};
@@ -23,7 +23,7 @@ impl Context {
         let send =
             |kind| self.send_as((verb, kind), name, address.uid.clone(), body, options.clone());
         match &address.kind {
-            Some(kind) => self.0.engine.client.with_kind(verb, kind, None, send).await,
+            Some(kind) => self.0.state.client.with_kind(verb, kind, None, send).await,
             None => self.with_primary_kind(verb, send).await,
         }
     }
@@ -34,7 +34,7 @@ impl Context {
         send: impl Fn(Arc<Kind>) -> Sent,
     ) -> Result<T> {
         let kind = self.primary_kind()?;
-        self.0.engine.client.with_kind(verb, self.0.watches[0].kind_name(), Some(kind), send).await
+        self.0.state.client.with_kind(verb, self.0.watches[0].kind_name(), Some(kind), send).await
     }
 
     async fn send_as(
@@ -45,17 +45,17 @@ impl Context {
         body: &str,
         mut options: RequestOptions,
     ) -> Result<Option<Object>> {
-        let Scope { engine, primary, .. } = &*self.0;
+        let Scope { state, primary, .. } = &*self.0;
         let makes = matches!(verb, Verb::Create | Verb::Apply);
         let by_default = self.0.kind.is_some() && options.subresource.is_none();
         let owned = makes && options.owned.take().unwrap_or(by_default);
         let adopt = owned && verb == Verb::Apply && options.adopt.take() == Some(true);
-        let is_named = options.field_manager.is_some() || engine.managers.is_chosen;
+        let is_named = options.field_manager.is_some() || state.managers.is_chosen;
         let mut request = self.request((verb, kind), name, body.to_owned(), options)?;
         let is_primary = self.is_primary(&request);
         let is_child = owned && !is_primary;
         if verb == Verb::Apply && !is_child && !is_named {
-            return Err(request.needs_a_name(&engine.managers.name, "the controller or `connect`"));
+            return Err(request.needs_a_name(&state.managers.name, "the controller or `connect`"));
         }
         if !is_primary {
             request.body = claims::without_labels(request.body);
@@ -81,14 +81,14 @@ impl Context {
         body: String,
         mut options: RequestOptions,
     ) -> Result<Request> {
-        let Scope { engine, primary, .. } = &*self.0;
+        let Scope { state, primary, .. } = &*self.0;
         if !matches!(verb, Verb::Get | Verb::Delete) {
-            options.field_manager.get_or_insert_with(|| engine.managers.name.clone());
+            options.field_manager.get_or_insert_with(|| state.managers.name.clone());
         }
         if verb == Verb::Apply {
             options.force.get_or_insert(true);
         }
-        let home = primary.namespace().unwrap_or(engine.client.connection.namespace());
+        let home = primary.namespace().unwrap_or(state.client.connection.namespace());
         Request::new((verb, kind), name, body, options, home)
     }
 
@@ -167,9 +167,9 @@ impl Context {
 
     /// Sends it as it is, and notes what the caches must show before the next reconcile.
     pub(super) async fn write(&self, request: &Request) -> Result<Option<Object>> {
-        let pending = Pending::begin(self, request);
+        let pending = PendingWrite::begin(self, request);
         let is_sent = pending.as_ref().map(|it| &it.is_sent);
-        let reply = request.reply_noting(&self.0.engine.client, is_sent).await;
+        let reply = request.reply_noting(&self.0.state.client, is_sent).await;
         let reply = reply.and_then(|text| Ok((text.clone(), request.object_in(text)?)));
         pending.into_iter().for_each(|it| it.end(&reply));
         let (_, object) = reply?;

@@ -96,9 +96,9 @@ fn is_lasting(error: &Error) -> bool {
 ///
 /// One that lasts also fails the readiness probe.
 #[derive(Default)]
-pub(super) struct Troubles(Option<(Error, Instant, Option<Arc<String>>)>);
+pub(super) struct LastError(Option<(Error, Instant, Option<Arc<String>>)>);
 
-impl Troubles {
+impl LastError {
     pub(super) fn silence() -> Error {
         Error::timeout("no answer in time from the server, or from the program's event loop")
     }
@@ -108,7 +108,7 @@ impl Troubles {
         if self.0.as_ref().is_none_or(|(known, ..)| known.kind() != error.kind()) {
             tracing::warn!("{text}");
         }
-        let alert = is_lasting(&error).then(|| lease.client.instruments.readiness.raise(text));
+        let alert = is_lasting(&error).then(|| lease.client.metrics.readiness.raise(text));
         self.0 = Some((error, Instant::now(), alert));
     }
 
@@ -117,7 +117,7 @@ impl Troubles {
     }
 }
 
-impl fmt::Display for Troubles {
+impl fmt::Display for LastError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|(error, ..)| write!(f, ": {error}"))
     }

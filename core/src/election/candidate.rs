@@ -8,7 +8,7 @@ use futures::FutureExt;
 use futures::future::{Fuse, FusedFuture};
 use prometheus::Gauge;
 
-use super::campaign::{Campaign, RELEASE_WITHIN, Troubles};
+use super::campaign::{Campaign, LastError, RELEASE_WITHIN};
 use super::elector::{Ask, Elector, Record, Standing};
 use super::shards::{mismatch, shards_named_in};
 use crate::runtime::{Fence, Task, lease_clock};
@@ -40,7 +40,7 @@ impl Drop for Term {
 impl Candidate {
     pub(crate) fn new(campaign: Campaign) -> Arc<Self> {
         let lease = &campaign.lease;
-        let gauge = lease.client.instruments.leader.with_label_values(&[&lease.name]);
+        let gauge = lease.client.metrics.leader.with_label_values(&[&lease.name]);
         Arc::new(Self { campaign, has_claimed: false.into(), refusal: OnceLock::new(), gauge })
     }
 
@@ -50,7 +50,8 @@ impl Candidate {
     }
 
     pub(crate) fn stand(self: &Arc<Self>) -> Term {
-        let (fence, runtime) = (Fence::default(), &self.campaign.runtime);
+        let fence = Fence::default();
+        let runtime = &self.campaign.runtime;
         let undecided = runtime.activity.track(format!("{self} is being contested"));
         let campaign = runtime.spawn(self.clone().campaign(fence.clone(), Some(undecided)));
         Term { fence, candidate: self.clone(), _campaign: campaign }
@@ -60,8 +61,11 @@ impl Candidate {
         let Campaign { lease, identity, timing, .. } = &self.campaign;
         let mut elector =
             Elector::new(identity.clone(), *timing, fastrand::u64(..), lease_clock::now());
-        let (mut attempt, mut answer) = (0, Fuse::terminated());
-        let (mut trouble, mut answered, mut sharded) = (Troubles::default(), false, None);
+        let mut attempt = 0;
+        let mut answer = Fuse::terminated();
+        let mut last_error = LastError::default();
+        let mut answered = false;
+        let mut sharded = None;
         let mut last_stamp = None;
         loop {
             match elector.standing() {
@@ -80,12 +84,12 @@ impl Candidate {
             undecided.take_if(|_| attempt > 0 && request.is_none() && answer.is_terminated());
             if let Some((id, ask)) = request {
                 if !answer.is_terminated() {
-                    trouble.note(lease, Troubles::silence());
+                    last_error.note(lease, LastError::silence());
                 }
                 (attempt, answer) = (id, self.answer(ask).boxed().fuse());
             } else if answered {
                 // A read that leads straight to a claim does not show that claims work again.
-                trouble.forget_after(Duration::ZERO);
+                last_error.forget_after(Duration::ZERO);
             }
             answered = false;
             tokio::select! {
@@ -111,7 +115,7 @@ impl Candidate {
                             return fence.shut();
                         }
                         Err(error) if error.kind() == ErrorKind::Conflict => {}
-                        Err(error) => trouble.note(lease, error.clone()),
+                        Err(error) => last_error.note(lease, error.clone()),
                     }
                     elector.handle(attempt, reply, lease_clock::now());
                 }
@@ -119,7 +123,7 @@ impl Candidate {
         }
         fence.shut();
         self.gauge.set(0.0);
-        tracing::warn!("{identity} has lost {self}{trouble}");
+        tracing::warn!("{identity} has lost {self}{last_error}");
     }
 
     async fn answer(&self, ask: Ask) -> Result<Option<Record>> {

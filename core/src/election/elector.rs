@@ -18,7 +18,7 @@ pub(crate) struct Timing {
 
 impl Timing {
     /// How long an answer may take. With slower ones, a term would end before it is renewed.
-    pub(super) fn patience(&self) -> Duration {
+    pub(super) fn request_timeout(&self) -> Duration {
         self.renew_deadline / 2
     }
 
@@ -69,7 +69,7 @@ pub(crate) enum Standing {
     Lost,
 }
 
-enum Phase {
+enum ElectionPhase {
     Resting { until: Instant, next: Ask },
     Asking { since: Instant, claims: bool },
 }
@@ -77,7 +77,7 @@ enum Phase {
 pub(crate) struct Elector {
     identity: String,
     timing: Timing,
-    phase: Phase,
+    phase: ElectionPhase,
     attempt: u64,
     request: Option<Ask>,
     /// The last stamp that was read, and when it may be taken for expired.
@@ -93,7 +93,7 @@ impl Elector {
         Self {
             identity,
             timing,
-            phase: Phase::Resting { until: now, next: Ask::Read },
+            phase: ElectionPhase::Resting { until: now, next: Ask::Read },
             attempt: 0,
             request: None,
             observed: None,
@@ -110,8 +110,8 @@ impl Elector {
     /// When [`Self::handle_timeout`] is due.
     pub(crate) fn deadline(&self) -> Instant {
         let due = match self.phase {
-            Phase::Resting { until, .. } => until,
-            Phase::Asking { since, .. } => since + self.timing.patience(),
+            ElectionPhase::Resting { until, .. } => until,
+            ElectionPhase::Asking { since, .. } => since + self.timing.request_timeout(),
         };
         if let Standing::Leading { until } = self.standing { due.min(until) } else { due }
     }
@@ -126,15 +126,18 @@ impl Elector {
             return;
         }
         self.unanswered_claims +=
-            u32::from(matches!(self.phase, Phase::Asking { claims: true, .. }));
-        let next =
-            if let Phase::Resting { next, .. } = &self.phase { next.clone() } else { Ask::Read };
+            u32::from(matches!(self.phase, ElectionPhase::Asking { claims: true, .. }));
+        let next = if let ElectionPhase::Resting { next, .. } = &self.phase {
+            next.clone()
+        } else {
+            Ask::Read
+        };
         self.ask(next, now);
     }
 
     /// Takes the Lease as it was read or written; `None` if there is none.
     pub(crate) fn handle(&mut self, attempt: u64, reply: Result<Option<Record>>, now: Instant) {
-        let Phase::Asking { since, claims } = self.phase else { return };
+        let ElectionPhase::Asking { since, claims } = self.phase else { return };
         if attempt != self.attempt || self.is_over(now) {
             return;
         }
@@ -186,11 +189,11 @@ impl Elector {
 
     fn ask(&mut self, ask: Ask, now: Instant) {
         self.attempt += 1;
-        self.phase = Phase::Asking { since: now, claims: matches!(ask, Ask::Claim(_)) };
+        self.phase = ElectionPhase::Asking { since: now, claims: matches!(ask, Ask::Claim(_)) };
         self.request = Some(ask);
     }
 
     fn rest(&mut self, until: Instant, next: Ask) {
-        self.phase = Phase::Resting { until, next };
+        self.phase = ElectionPhase::Resting { until, next };
     }
 }

@@ -54,7 +54,8 @@ impl Lease {
             labels: labels.clone(),
             ..Query::default()
         };
-        let (path, limit) = (self.kind.query_path(&query, &[]), self.client.request_timeout);
+        let path = self.kind.query_path(&query, &[]);
+        let limit = self.client.request_timeout;
         let list = self.client.fetch(&path, JSON, limit).await;
         let list = list.map_err(|error| {
             error.context(format!("cannot list {}", query.describe(&self.kind)))

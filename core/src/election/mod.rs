@@ -13,4 +13,4 @@ pub(crate) use elector::Timing;
 pub(crate) use elector::{Ask, Elector, Record, Standing};
 #[cfg(test)]
 pub(crate) use shards::{Ask as ShardAsk, Peer, Reply, Sharder, Step};
-pub(crate) use shards::{Member, Tenant};
+pub(crate) use shards::{Member, ShardWorker};

@@ -11,14 +11,14 @@ use super::{
     QueueOptions, Resource, Run, RunOptions, Watch, WatchOptions,
 };
 use crate::controller::scheduler::Scheduler;
-use crate::controller::{Engine, Input, Managers, Setup, Territory};
-use crate::instruments::Instruments;
-use crate::metrics::Probe;
+use crate::controller::{ControllerState, Input, Managers, OwnedShards, Setup};
+use crate::endpoints::Probe;
+use crate::metrics::Metrics;
 use crate::queue::{QueueSettings, SharedQueue};
 use crate::runtime::{Runtime, WeakList};
 use crate::selector::Query;
-use crate::sharing::{Locator, Registry, UpstreamWatch, Wanted};
-use crate::store::{Health, HealthState, Shape, View};
+use crate::sharing::{KindResolver, Registry, UpstreamWatch, WatchTarget};
+use crate::store::{Health, HealthState, Projection, View};
 use crate::{Error, Result};
 
 /// A connection to a cluster, with the caches that its watches share.
@@ -34,11 +34,11 @@ pub(super) struct Shared {
     /// `None` once it is closed.
     watches: Mutex<Option<WeakList<super::watch::Shared>>>,
     /// Each kind that was watched with pruning, and how. A model may outlive its watch.
-    prunings: Mutex<Vec<(String, Shape)>>,
+    prunings: Mutex<Vec<(String, Projection)>>,
     queues: Mutex<WeakList<SharedQueue>>,
-    controllers: Mutex<WeakList<Engine>>,
+    controllers: Mutex<WeakList<ControllerState>>,
     /// The name of the Lease and the shards, during a run with shards.
-    territory: Mutex<Option<(String, Arc<Territory>)>>,
+    owned_shards: Mutex<Option<(String, Arc<OwnedShards>)>>,
     closing: CancellationToken,
 }
 
@@ -52,7 +52,7 @@ impl Cluster {
         let settings = options.list_settings()?;
         let registry =
             Arc::new(Registry::new(options.client()?, runtime, settings, options.sharing));
-        let (watches, (prunings, queues, controllers, territory, closing)) =
+        let (watches, (prunings, queues, controllers, owned_shards, closing)) =
             (Mutex::new(Some(WeakList::default())), Default::default());
         Ok(Self(Arc::new(Shared {
             registry,
@@ -60,7 +60,7 @@ impl Cluster {
             prunings,
             queues,
             controllers,
-            territory,
+            owned_shards,
             closing,
         })))
     }
@@ -75,7 +75,7 @@ impl Cluster {
     /// It returns at once. A bad selector or an unknown kind shows in [`Watch::synced`].
     pub fn watch(&self, kind: &str, options: WatchOptions) -> Result<Watch> {
         let watch = self.open_watch(kind, options)?;
-        let pruning = (kind.to_owned(), watch.view().shape().clone());
+        let pruning = (kind.to_owned(), watch.view().projection().clone());
         let mut prunings = self.0.prunings.lock();
         if !pruning.1.is_whole() && !prunings.contains(&pruning) {
             prunings.push(pruning);
@@ -83,14 +83,19 @@ impl Cluster {
         Ok(watch)
     }
 
-    /// The shapes of the pruned watches that the program has had on a kind.
-    pub(super) fn prunings(&self, is_kind: impl Fn(&str) -> bool) -> Vec<Shape> {
+    /// The projections of the pruned watches that the program has had on a kind.
+    pub(super) fn prunings(&self, is_kind: impl Fn(&str) -> bool) -> Vec<Projection> {
         let prunings = self.0.prunings.lock();
-        prunings.iter().filter(|(kind, _)| is_kind(kind)).map(|(_, shape)| shape.clone()).collect()
+        prunings
+            .iter()
+            .filter(|(kind, _)| is_kind(kind))
+            .map(|(_, projection)| projection.clone())
+            .collect()
     }
 
     pub(super) fn open_watch(&self, kind: &str, options: WatchOptions) -> Result<Watch> {
-        let (namespaces, selectors) = (options.namespaces()?, options.selectors());
+        let namespaces = options.namespaces()?;
+        let selectors = options.selectors();
         let namespace = (!namespaces.is_empty()).then(|| namespaces.join(", "));
         let description =
             Query { namespace, ..selectors.clone().unwrap_or_default() }.describe(kind);
@@ -99,16 +104,16 @@ impl Cluster {
         let watches = watches.as_mut().ok_or_else(|| Error::closed("the cluster"))?;
         let located = match selectors {
             Ok(selectors) => {
-                let wanted = Wanted { kind_name: kind.to_owned(), namespaces, selectors };
-                Some(Locator::start(&self.0.registry, &view, wanted))
+                let wanted = WatchTarget { kind_name: kind.to_owned(), namespaces, selectors };
+                Some(KindResolver::start(&self.0.registry, &view, wanted))
             }
             Err(error) => {
                 view.close(error.context(format!("cannot watch {kind}")));
                 None
             }
         };
-        let (locator, task) = located.unzip();
-        let watch = Watch::new(view, self.runtime().clone(), locator, (task, self.clone()));
+        let (resolver, task) = located.unzip();
+        let watch = Watch::new(view, self.runtime().clone(), resolver, (task, self.clone()));
         watches.push(&watch.0);
         Ok(watch)
     }
@@ -143,8 +148,8 @@ impl Cluster {
         let inputs =
             vec![Input { watch, relation: None, trigger: options.trigger, when: options.when }];
         let queue = self.shared_queue(&name, settings)?;
-        self.instruments().declare_controller(&name, workers);
-        let engine = Arc::new(Engine {
+        self.live_metrics().declare_controller(&name, workers);
+        let state = Arc::new(ControllerState {
             client,
             managers,
             queue,
@@ -157,8 +162,8 @@ impl Cluster {
             scheduler: Mutex::new(Scheduler::new(workers, fastrand::u64(..))),
             turns: Mutex::default(),
         });
-        self.0.controllers.lock().push(&engine);
-        Ok(Controller { engine, running: Arc::default() })
+        self.0.controllers.lock().push(&state);
+        Ok(Controller { state, running: Arc::default() })
     }
 
     /// Runs controllers until `shutdown` ends or the cluster is closed. Then it lets the running
@@ -182,7 +187,7 @@ impl Cluster {
 
     /// What `/metrics` serves, in Prometheus' text format.
     pub fn metrics(&self) -> String {
-        Probe::metrics(self)
+        self.render_metrics()
     }
 
     /// The health of whichever open watch is worst off, with the oldest contact of any.
@@ -194,7 +199,7 @@ impl Cluster {
         let Some(watches) = self.watches() else { return Health::new(HealthState::Closed, None) };
         let of_watches = watches.iter().map(Watch::health).filter(Health::counts);
         let worst = Health::worst(of_watches.chain(self.stall()));
-        let shards = self.territory().as_ref().map(|(_, it)| it.shards());
+        let shards = self.owned_shards().as_ref().map(|(_, it)| it.shards());
         Health { shards, ..worst.unwrap_or(Health::new(HealthState::Live, None)) }
     }
 
@@ -209,7 +214,7 @@ impl Cluster {
         Some(all.into_iter().map(Watch).collect())
     }
 
-    pub(super) fn controllers(&self) -> Vec<Arc<Engine>> {
+    pub(super) fn controllers(&self) -> Vec<Arc<ControllerState>> {
         self.0.controllers.lock().all()
     }
 
@@ -226,7 +231,7 @@ impl Cluster {
     fn shared_queue(&self, name: &str, settings: QueueSettings) -> Result<Arc<SharedQueue>> {
         let mut queues = self.queues();
         let queue =
-            SharedQueue::new(name, settings, self.registry()?.runtime.clone(), self.instruments());
+            SharedQueue::new(name, settings, self.registry()?.runtime.clone(), self.live_metrics());
         queues.push(&queue);
         Ok(queue)
     }
@@ -235,16 +240,16 @@ impl Cluster {
         self.0.queues.lock()
     }
 
-    pub(super) fn territory(&self) -> MutexGuard<'_, Option<(String, Arc<Territory>)>> {
-        self.0.territory.lock()
+    pub(super) fn owned_shards(&self) -> MutexGuard<'_, Option<(String, Arc<OwnedShards>)>> {
+        self.0.owned_shards.lock()
     }
 
     pub(super) fn closing(&self) -> &CancellationToken {
         &self.0.closing
     }
 
-    pub(super) fn instruments(&self) -> &Arc<Instruments> {
-        &self.0.registry.client.instruments
+    pub(super) fn live_metrics(&self) -> &Arc<Metrics> {
+        &self.0.registry.client.metrics
     }
 
     /// It fails once the cluster is closed.

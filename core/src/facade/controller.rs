@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use super::{Cluster, Watch, WatchOptions};
 use crate::controller::{
-    Claims, Engine, Filter, Handler, Input, Relation, Setup, Trigger, label_of,
+    Claims, ControllerState, Filter, Handler, Input, Relation, Setup, Trigger, label_of,
 };
 use crate::runtime::LONGEST;
 use crate::selector::Selector;
-use crate::sharing::Wanted;
+use crate::sharing::WatchTarget;
 use crate::{Error, Result};
 
 /// Calls a handler for each object of a primary watch, whenever it or a related object changes.
@@ -24,7 +24,7 @@ use crate::{Error, Result};
 /// handle.
 #[derive(Clone)]
 pub struct Controller {
-    pub(super) engine: Arc<Engine>,
+    pub(super) state: Arc<ControllerState>,
     pub(super) running: Arc<AtomicBool>,
 }
 
@@ -89,8 +89,8 @@ impl Controller {
 
     /// Reconciles a key once `after` has passed. It may be called at any time.
     pub fn enqueue(&self, key: &str, after: Duration) -> Result<()> {
-        let primary = self.engine.setup.lock().inputs[0].watch.clone();
-        let only = primary.locator.as_ref().map(|it| it.wanted.namespaces.as_slice());
+        let primary = self.state.setup.lock().inputs[0].watch.clone();
+        let only = primary.resolver.as_ref().map(|it| it.wanted.namespaces.as_slice());
         let key = match only {
             _ if key.contains('/') || primary.kind().is_some_and(|it| !it.namespaced) => {
                 key.to_owned()
@@ -103,20 +103,20 @@ impl Controller {
                 )));
             }
         };
-        self.engine.queue.add_after(&key, after.min(LONGEST))
+        self.state.queue.add_after(&key, after.min(LONGEST))
     }
 
     /// Its name in logs and metrics.
     pub fn name(&self) -> &str {
-        &self.engine.name
+        &self.state.name
     }
 
     /// Readies it for a run. With a selector and finalizers, that needs watches on its claims.
     pub(super) fn open_claims(&self, cluster: &Cluster, lease: Option<&str>) -> Result<()> {
-        let mut setup = self.engine.setup.lock();
+        let mut setup = self.state.setup.lock();
         let primary = &setup.inputs[0].watch;
-        let Some(Wanted { kind_name, namespaces, selectors }) =
-            primary.locator.as_ref().map(|it| &it.wanted)
+        let Some(WatchTarget { kind_name, namespaces, selectors }) =
+            primary.resolver.as_ref().map(|it| &it.wanted)
         else {
             return Ok(());
         };
@@ -131,13 +131,13 @@ impl Controller {
         };
         let watches = setup.finalizers.iter().filter(|_| can_be_left).map(watch_claims);
         let claims =
-            Claims::new(&self.engine.managers, lease, selectors, watches.collect::<Result<_>>()?);
+            Claims::new(&self.state.managers, lease, selectors, watches.collect::<Result<_>>()?);
         setup.claims = Arc::new(claims);
         Ok(())
     }
 
     fn set_up(&self, change: impl FnOnce(&mut Setup) -> Result<()>) -> Result<&Self> {
-        let mut setup = self.engine.setup.lock();
+        let mut setup = self.state.setup.lock();
         let changed = if self.running.load(Ordering::SeqCst) {
             Err(Error::invalid("it is running"))
         } else {
@@ -151,7 +151,7 @@ impl Controller {
 
 fn check_kubernetes(setup: &Setup, feature: &str) -> Result<()> {
     let refusal = || Error::invalid(format!("only a Kubernetes kind can have {feature}"));
-    setup.inputs[0].watch.locator.as_ref().map(drop).ok_or_else(refusal)
+    setup.inputs[0].watch.resolver.as_ref().map(drop).ok_or_else(refusal)
 }
 
 impl fmt::Debug for Controller {

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::{SourceOptions, Watch};
 use crate::object::{Object, Packer, RowKey};
 use crate::runtime::Runtime;
-use crate::store::{Cause, Contact, Delta, Health, HealthState, Listing, Shape, Table, View};
+use crate::store::{Cause, Contact, Delta, Health, HealthState, Listing, Projection, Table, View};
 use crate::{Error, Result};
 
 /// Rows that the program pushes, and that any number of watches follow.
@@ -17,16 +17,16 @@ use crate::{Error, Result};
 /// A write shows in every watch by the time it returns, and one that fails changes nothing. The
 /// watches sync at the first write. Clones are the same handle.
 #[derive(Clone)]
-pub struct Feed(Arc<Shared>);
+pub struct Feed(Arc<FeedInner>);
 
-struct Shared {
+struct FeedInner {
     key_path: String,
     key: RowKey,
-    state: Mutex<State>,
+    state: Mutex<FeedState>,
 }
 
 #[derive(Default)]
-struct State {
+struct FeedState {
     /// `None` until the first write.
     rows: Option<Table>,
     packer: Packer,
@@ -39,7 +39,7 @@ struct State {
 impl Feed {
     /// An empty feed whose rows are named by the field path `key`.
     pub fn new(key: &str) -> Result<Self> {
-        Ok(Self(Arc::new(Shared {
+        Ok(Self(Arc::new(FeedInner {
             key_path: key.to_owned(),
             key: key.parse()?,
             state: Mutex::default(),
@@ -104,18 +104,18 @@ impl Feed {
     pub fn close(&self) {
         let mut state = std::mem::replace(
             &mut *self.0.state.lock(),
-            State { closed: true, ..State::default() },
+            FeedState { closed: true, ..FeedState::default() },
         );
         state.views().iter().for_each(|view| view.close(Error::closed("the feed")));
     }
 
-    fn open(&self) -> Result<parking_lot::MutexGuard<'_, State>> {
+    fn open(&self) -> Result<parking_lot::MutexGuard<'_, FeedState>> {
         Some(self.0.state.lock())
             .filter(|state| !state.closed)
             .ok_or_else(|| Error::closed("the feed"))
     }
 
-    fn write(&self, change: impl FnOnce(&mut State)) -> Result<()> {
+    fn write(&self, change: impl FnOnce(&mut FeedState)) -> Result<()> {
         let mut state = self.open()?;
         state.contact.set(Some(SystemTime::now()));
         change(&mut state);
@@ -123,7 +123,7 @@ impl Feed {
     }
 }
 
-impl State {
+impl FeedState {
     fn views(&mut self) -> Vec<Arc<View>> {
         self.views.retain(|view| view.upgrade().is_some_and(|view| !view.is_closed()));
         self.views.iter().filter_map(Weak::upgrade).collect()
@@ -151,19 +151,21 @@ impl State {
         let Some(delta) = edit(rows) else { return };
         let views = self.views();
         let step =
-            |view| (view, vec![View::step(view, &delta, &Shape::default(), &mut self.packer)]);
+            |view| (view, vec![View::step(view, &delta, &Projection::default(), &mut self.packer)]);
         View::advance_together(views.iter().map(|view| &**view).map(step).collect());
     }
 
     fn fill(&mut self, view: &View) {
         let Self { rows: Some(rows), health, contact, packer, .. } = self else { return };
-        let (objects, shape, cause) = (rows.iter(None), &Shape::default(), Cause::Listing);
+        let objects = rows.iter(None);
+        let projection = &Projection::default();
+        let cause = Cause::Listing;
         view.replace(
             Listing {
                 part: 0,
                 namespace: None,
                 objects,
-                shape,
+                projection,
                 cause,
                 version: "",
                 health,

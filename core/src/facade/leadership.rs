@@ -27,7 +27,8 @@ impl Leadership {
         options: ElectionOptions,
         alive: Option<Function>,
     ) -> Result<Self> {
-        let (registry, ping) = (cluster.registry()?, alive.map(Function::into_ping));
+        let registry = cluster.registry()?;
+        let ping = alive.map(Function::into_ping);
         let candidate = Candidate::new(options.campaign(registry, lease, ping)?);
         let term = candidate.stand();
         Ok(Self {

@@ -141,8 +141,8 @@ impl Modification {
     /// A model from a pruned watch lacks fields that it knows, which would pass for their removal.
     fn check_pruning(&self, stored: &str, body: &str) -> Result<()> {
         let Resource { cluster, .. } = &self.resource;
-        for shape in cluster.prunings(|kind| self.replaces && self.resource.is_kind(kind)) {
-            let left_out = json::missing_from(stored, &shape.kept_of(stored));
+        for projection in cluster.prunings(|kind| self.replaces && self.resource.is_kind(kind)) {
+            let left_out = json::missing_from(stored, &projection.kept_of(stored));
             let is_kept = |(place, value): &(_, &str)| {
                 json::at_place(body, place).is_some_and(|it| json::same(it, value))
             };
@@ -162,8 +162,8 @@ impl Modification {
 
     /// Conflicts that go on for a request's time-out become an error.
     async fn write(&self, body: String) -> Result<Option<Object>> {
-        let (version, pause) =
-            (json::quote(self.last_read()?.resource_version()), self.state.lock().1);
+        let version = json::quote(self.last_read()?.resource_version());
+        let pause = self.state.lock().1;
         let body = json::with_member(&body, &["metadata", "resourceVersion"], Some(&version));
         let Resource { cluster, .. } = &self.resource;
         let patient = self.began.elapsed() < cluster.registry()?.client.request_timeout;

@@ -2,18 +2,19 @@
 
 use super::Cluster;
 use crate::Error;
-use crate::metrics::Probe;
+use crate::endpoints::Probe;
 use crate::runtime::STUCK;
 use crate::store::{Health, HealthState};
 
 impl Cluster {
     /// The health of a controller that has kept a key waiting for too long, if there is one.
     pub(super) fn stall(&self) -> Option<Health> {
-        self.controllers().iter().find_map(|engine| {
-            let wait = engine
+        self.controllers().iter().find_map(|state| {
+            let wait = state
                 .consult(|it, queue, now| it.longest_wait(queue, now))
                 .filter(|it| it.time >= STUCK)?;
-            let (name, seconds) = (&engine.name, wait.time.as_secs());
+            let name = &state.name;
+            let seconds = wait.time.as_secs();
             let cause = format!(
                 "in controller {name:?}, {} has waited {seconds} s for {}",
                 wait.key, wait.reason
@@ -25,46 +26,44 @@ impl Cluster {
 
 impl Probe for Cluster {
     fn failures(&self) -> Vec<String> {
-        let mut reasons = self.instruments().liveness.reasons();
-        for engine in self.controllers() {
-            let key = engine.consult(|it, _, now| it.deadlock(now).map(String::from));
+        let mut reasons = self.live_metrics().liveness.reasons();
+        for state in self.controllers() {
+            let key = state.consult(|it, _, now| it.deadlock(now).map(String::from));
             reasons.extend(key.map(|key| format!(
                 "every worker of controller {:?} has a handler that was cancelled over {STUCK:?} ago, such as that of {key}",
-                engine.name
+                state.name
             )));
         }
         reasons
     }
 
-    fn troubles(&self) -> Vec<String> {
+    fn not_ready_reasons(&self) -> Vec<String> {
         let Some(watches) = self.watches() else { return vec!["the cluster is closed".into()] };
         let trouble = |watch: &super::Watch| {
             let health = Some(watch.health()).filter(|it| !it.is_current() && it.counts())?;
             let cause = health.error.map(|error| format!(": {error}")).unwrap_or_default();
             Some(format!("the watch of {watch} is {}{cause}", health.state.as_str()))
         };
-        watches.iter().filter_map(trouble).chain(self.instruments().readiness.reasons()).collect()
+        watches.iter().filter_map(trouble).chain(self.live_metrics().readiness.reasons()).collect()
     }
 
-    fn metrics(&self) -> String {
-        let instruments = self.instruments();
+    fn render_metrics(&self) -> String {
+        let metrics = self.live_metrics();
         // Held throughout, so that two scrapes do not add to the same gauges.
         let queues = self.queues();
-        let of_queues =
-            [&instruments.queue_depth, &instruments.queue_unfinished, &instruments.queue_longest];
-        let of_watches =
-            [&instruments.watch_objects, &instruments.watch_current, &instruments.watch_stale];
+        let of_queues = [&metrics.queue_depth, &metrics.queue_unfinished, &metrics.queue_longest];
+        let of_watches = [&metrics.watch_objects, &metrics.watch_current, &metrics.watch_stale];
         of_queues.iter().chain(&of_watches).for_each(|gauges| gauges.reset());
-        queues.all().iter().for_each(|it| it.measure(instruments));
-        [&instruments.overdue_keys, &instruments.longest_wait].iter().for_each(|it| it.reset());
-        for engine in self.controllers() {
-            let (overdue, wait) = engine.consult(|it, queue, now| {
+        queues.all().iter().for_each(|it| it.measure(metrics));
+        [&metrics.overdue_keys, &metrics.longest_wait].iter().for_each(|it| it.reset());
+        for state in self.controllers() {
+            let (overdue, wait) = state.consult(|it, queue, now| {
                 (it.overdue_keys(queue, now), it.longest_wait(queue, now))
             });
-            instruments.overdue_keys.with_label_values(&[&engine.name]).add(overdue as f64);
-            instruments
+            metrics.overdue_keys.with_label_values(&[&state.name]).add(overdue as f64);
+            metrics
                 .longest_wait
-                .with_label_values(&[&engine.name])
+                .with_label_values(&[&state.name])
                 .add(wait.map_or(0.0, |it| it.time.as_secs_f64()));
         }
 
@@ -80,16 +79,14 @@ impl Probe for Cluster {
                 gauges.with_label_values(&[watch.to_string()]).set(value);
             }
         }
-        [&instruments.shards_held, &instruments.shard_held]
-            .iter()
-            .for_each(|gauges| gauges.reset());
-        if let Some((name, territory)) = &*self.territory() {
-            let shards = territory.shards();
-            instruments.shards_held.with_label_values(&[name]).set(shards.len() as f64);
+        [&metrics.shards_held, &metrics.shard_held].iter().for_each(|gauges| gauges.reset());
+        if let Some((name, owned_shards)) = &*self.owned_shards() {
+            let shards = owned_shards.shards();
+            metrics.shards_held.with_label_values(&[name]).set(shards.len() as f64);
             for shard in shards {
-                instruments.shard_held.with_label_values(&[name, &shard.to_string()]).set(1.0);
+                metrics.shard_held.with_label_values(&[name, &shard.to_string()]).set(1.0);
             }
         }
-        instruments.render()
+        metrics.render()
     }
 }

@@ -31,7 +31,7 @@ impl Cluster {
             match health.error {
                 _ if matches!(health.state, HealthState::Live | HealthState::Closed) => false,
                 Some(error) if error.kind() == ErrorKind::NotFound => {
-                    watch.watched().locator.is_some_and(|it| is_installed(&it.wanted.kind_name))
+                    watch.watched().resolver.is_some_and(|it| is_installed(&it.wanted.kind_name))
                 }
                 error => error.is_none_or(|error| error.kind() != ErrorKind::Invalid),
             }

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::subscription::resync;
 use super::{FeedOptions, Watch};
-use crate::controller::{Filter, Tap};
+use crate::controller::{EventReader, Filter};
 use crate::queue::{Outcome, Priority, SharedQueue, Turn};
 use crate::runtime::{LONGEST, Task};
 use crate::store::Event;
@@ -42,11 +42,13 @@ impl Queue {
     /// Returns the number by which [`Work::events_by_feed`] tells this feed from others.
     pub fn feed(&self, watch: &Watch, when: Option<Filter>, options: FeedOptions) -> Result<usize> {
         self.queue.check_open()?;
-        let (options, watch, queue) = (options.subscription(), watch.clone(), self.queue.clone());
+        let options = options.subscription();
+        let watch = watch.clone();
+        let queue = self.queue.clone();
         let period = options.resync_period()?;
-        let tap = Tap::open(watch.view(), options.mailbox(), &queue.runtime);
+        let reader = EventReader::open(watch.view(), options.mailbox(), &queue.runtime);
         let resync = period.map(|it| {
-            resync(watch.runtime().clone(), watch.view().clone(), tap.mailbox.clone(), it)
+            resync(watch.runtime().clone(), watch.view().clone(), reader.mailbox.clone(), it)
         });
         let mut feeds = self.feeds.lock();
         let number = feeds.len();
@@ -57,10 +59,10 @@ impl Queue {
             {
                 tracing::error!("the queue {:?} gets no events: {error}", queue.name);
             }
-            while let Ok(mut events) = tap.next().await {
+            while let Ok(mut events) = reader.next().await {
                 if let Some(when) = &when {
-                    let mut verdicts = when.verdicts(events.clone()).await;
-                    events.retain(|_| verdicts.next() == Some(true));
+                    let mut decode_cache = when.verdicts(events.clone()).await;
+                    events.retain(|_| decode_cache.next() == Some(true));
                 }
                 let item = |event: Event| {
                     Some((event.key()?.to_owned(), Priority::of(&event), Some((number, event))))

@@ -32,7 +32,8 @@ impl Resource {
 
     /// The objects in the resource's namespace, or in all if it has none.
     pub async fn list(&self, options: ListOptions) -> Result<Vec<Object>> {
-        let (registry, kind) = (self.cluster.registry()?.clone(), self.kind.clone());
+        let registry = self.cluster.registry()?.clone();
+        let kind = self.kind.clone();
         let query = options.query(self.namespace.as_deref())?;
         let list = async move {
             let list_as = async |kind: Arc<Kind>| {
@@ -103,7 +104,8 @@ impl Resource {
         options: RequestOptions,
     ) -> Result<Option<Object>> {
         let client = self.cluster.registry()?.client.clone();
-        let (this, name) = (self.clone(), name.map(String::from));
+        let this = self.clone();
+        let name = name.map(String::from);
         let send = async move {
             let home = this.namespace.as_deref().unwrap_or(client.connection.namespace());
             let send_as = async |kind| {

@@ -11,10 +11,10 @@ use tokio_util::sync::CancellationToken;
 use super::sharding::Sharding;
 use super::webhooks::Claim;
 use super::{Cluster, Controller, Function, RunOptions, Webhooks};
-use crate::controller::Shift;
+use crate::controller::ControllerRun;
 use crate::election::{Campaign, Candidate, Member, Ping};
 use crate::runtime::{Fence, STUCK};
-use crate::{Error, ErrorKind, Result, metrics};
+use crate::{Error, ErrorKind, Result, endpoints};
 
 const PING_EVERY: Duration = Duration::from_secs(2);
 
@@ -22,7 +22,7 @@ const PING_EVERY: Duration = Duration::from_secs(2);
 pub struct Run {
     cluster: Cluster,
     controllers: Vec<Controller>,
-    part: Part,
+    part: Participation,
     webhooks: Vec<Claim>,
     serve: Option<String>,
     drain: Duration,
@@ -32,7 +32,7 @@ pub struct Run {
 }
 
 /// Which objects this replica works on.
-enum Part {
+enum Participation {
     All,
     AllWhileLeading(Arc<Candidate>),
     Shards(Box<Sharding>),
@@ -49,11 +49,13 @@ impl Run {
         let ping = alive.map(Function::into_ping);
         let campaign = options.campaign(cluster.registry()?, ping.clone())?;
         let lease = campaign.as_ref().map(Campaign::lease_key);
-        let (serve, shards, drain) = (options.serve, options.shards, options.drain_timeout);
+        let serve = options.serve;
+        let shards = options.shards;
+        let drain = options.drain_timeout;
         let part = match (campaign, shards) {
-            (None, _) => Part::All,
-            (Some(campaign), None) => Part::AllWhileLeading(Candidate::new(campaign)),
-            (Some(campaign), Some(count)) => Part::Shards(Box::new(Sharding::new(
+            (None, _) => Participation::All,
+            (Some(campaign), None) => Participation::AllWhileLeading(Candidate::new(campaign)),
+            (Some(campaign), Some(count)) => Participation::Shards(Box::new(Sharding::new(
                 cluster,
                 Member::new(campaign, count)?,
                 drain,
@@ -72,10 +74,10 @@ impl Run {
             starting,
         };
         for controller in controllers {
-            let setup = controller.engine.setup.lock();
+            let setup = controller.state.setup.lock();
             let cause = if setup.reconcile.is_none() && setup.finalizers.is_empty() {
                 "it has no reconcile function"
-            } else if !Arc::ptr_eq(&controller.engine.client, &cluster.registry()?.client) {
+            } else if !Arc::ptr_eq(&controller.state.client, &cluster.registry()?.client) {
                 "it belongs to another cluster"
             } else if run.controllers.iter().any(|other| other.name() == controller.name()) {
                 "another has the same name"
@@ -97,8 +99,8 @@ impl Run {
 
     /// Runs until `shutdown` ends or the cluster is closed, then drains and releases the Lease.
     pub async fn until(self, shutdown: impl Future<Output = ()> + Send + 'static) -> Result<()> {
-        let (runtime, stop) =
-            (self.cluster.runtime().clone(), self.cluster.closing().child_token());
+        let runtime = self.cluster.runtime().clone();
+        let stop = self.cluster.closing().child_token();
         let signal = stop.clone();
         let _shutdown = runtime.spawn(async move {
             shutdown.await;
@@ -109,13 +111,13 @@ impl Run {
 
     async fn run(mut self, stop: CancellationToken) -> Result<()> {
         let starting = self.starting.take();
-        let instruments = &self.cluster.registry()?.client.instruments;
-        let webhooks = try_join_all(self.webhooks.iter().map(|it| it.listen(instruments))).await?;
+        let metrics = &self.cluster.registry()?.client.metrics;
+        let webhooks = try_join_all(self.webhooks.iter().map(|it| it.listen(metrics))).await?;
         let listener =
-            OptionFuture::from(self.serve.as_deref().map(metrics::listen)).await.transpose()?;
+            OptionFuture::from(self.serve.as_deref().map(endpoints::listen)).await.transpose()?;
         let ended = CancellationToken::new();
         // None is a task of its own, so that the ports are free by the time this returns.
-        let probes = listener.map(|it| metrics::serve(it, Arc::new(self.cluster.clone())));
+        let probes = listener.map(|it| endpoints::serve(it, Arc::new(self.cluster.clone())));
         let (outcome, ..) = tokio::join!(
             self.sync_and_work(stop, starting).inspect(|_| ended.cancel()),
             ended.run_until_cancelled(OptionFuture::from(probes)),
@@ -135,7 +137,7 @@ impl Run {
                 () = &mut answer => {}
                 () = runtime.sleep_until(runtime.now() + STUCK) => {
                     let reason = format!("the program's event loop has not turned for {STUCK:?}");
-                    let _alert = self.cluster.instruments().liveness.raise(reason);
+                    let _alert = self.cluster.live_metrics().liveness.raise(reason);
                     answer.await;
                 }
             }
@@ -150,19 +152,21 @@ impl Run {
     ) -> Result<()> {
         // A replica that cannot sync must not take the Lease from one that can.
         let watches: Vec<_> =
-            self.controllers.iter().flat_map(|it| it.engine.setup.lock().watches()).collect();
+            self.controllers.iter().flat_map(|it| it.state.setup.lock().watches()).collect();
         let synced = try_join_all(watches.iter().map(|watch| watch.synced()));
         let synced = stop.run_until_cancelled(synced).await;
         drop(starting);
         let outcome = match (synced, &self.part) {
             (None, _) => Ok(()),
             (Some(Err(error)), _) => Err(error),
-            (_, Part::All) => {
+            (_, Participation::All) => {
                 let fence = Fence::unlimited();
-                self.work(&self.shifts(&fence), &fence, &stop).await.0
+                self.work(&self.runs(&fence), &fence, &stop).await.0
             }
-            (_, Part::AllWhileLeading(candidate)) => self.lead_in_turns(candidate, &stop).await,
-            (_, Part::Shards(sharding)) => sharding.work(&self.controllers, &stop).await,
+            (_, Participation::AllWhileLeading(candidate)) => {
+                self.lead_in_turns(candidate, &stop).await
+            }
+            (_, Participation::Shards(sharding)) => sharding.work(&self.controllers, &stop).await,
         };
         let with_the_cluster =
             |it: &Error| it.kind() == ErrorKind::Closed && self.cluster.closing().is_cancelled();
@@ -174,23 +178,26 @@ impl Run {
         candidate: &Arc<Candidate>,
         stop: &CancellationToken,
     ) -> Result<()> {
-        let (mut outcome, mut all_ended, mut failures) = (Ok(()), true, 0);
+        let mut outcome = Ok(());
+        let mut all_ended = true;
+        let mut failures = 0;
         let timing = candidate.campaign.timing;
         while !stop.is_cancelled() {
-            let workers = join_all(self.controllers.iter().map(|it| it.engine.await_free_worker()));
+            let workers = join_all(self.controllers.iter().map(|it| it.state.await_free_worker()));
             let Some(_) = stop.run_until_cancelled(workers).await else { break };
             let term = candidate.stand();
             let Some(()) = stop.run_until_cancelled(term.fence.opened()).await else { break };
             candidate.refusal().map_or(Ok(()), Err)?;
-            let (shifts, mut is_stuck) = (self.shifts(&term.fence), false);
+            let runs = self.runs(&term.fence);
+            let mut is_stuck = false;
             let give_up = async {
                 tokio::time::sleep(timing.start_limit(failures)).await;
-                is_stuck = shifts.iter().any(|it| it.is_catching_up());
+                is_stuck = runs.iter().any(|it| it.is_catching_up());
                 is_stuck.then(|| term.fence.shut());
                 std::future::pending().await
             };
             (outcome, all_ended) = tokio::select! {
-                ends = self.work(&shifts, &term.fence, stop) => ends,
+                ends = self.work(&runs, &term.fence, stop) => ends,
                 ends = give_up => ends,
             };
             drop(term);
@@ -213,22 +220,22 @@ impl Run {
         outcome
     }
 
-    fn shifts(&self, fence: &Fence) -> Vec<Arc<Shift>> {
+    fn runs(&self, fence: &Fence) -> Vec<Arc<ControllerRun>> {
         self.controllers
             .iter()
-            .map(|it| Shift::new(it.engine.clone(), fence.clone(), None))
+            .map(|it| ControllerRun::new(it.state.clone(), fence.clone(), None))
             .collect()
     }
 
     /// One term. Also says whether every reconcile has ended.
     async fn work(
         &self,
-        shifts: &[Arc<Shift>],
+        runs: &[Arc<ControllerRun>],
         fence: &Fence,
         stop: &CancellationToken,
     ) -> (Result<()>, bool) {
-        let elected = !matches!(self.part, Part::All);
-        let ends = Shift::work_all(shifts, fence, elected, stop, self.drain).await;
+        let elected = !matches!(self.part, Participation::All);
+        let ends = ControllerRun::work_all(runs, fence, elected, stop, self.drain).await;
         fence.shut();
         ends
     }
@@ -237,7 +244,7 @@ impl Run {
 impl Drop for Run {
     fn drop(&mut self) {
         for controller in &self.controllers {
-            controller.engine.end_run();
+            controller.state.end_run();
             controller.running.store(false, Ordering::SeqCst);
         }
     }

@@ -10,10 +10,10 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::{Cluster, Controller};
-use crate::controller::{Relation, Shift, Territory};
-use crate::election::{Member, RELEASE_WITHIN, Tenant};
+use crate::controller::{ControllerRun, OwnedShards, Relation};
+use crate::election::{Member, RELEASE_WITHIN, ShardWorker};
 use crate::runtime::Fence;
-use crate::selector::{Portion, ShardBy};
+use crate::selector::{ShardBy, ShardFilter};
 use crate::sharing::Registry;
 use crate::{Error, Result};
 
@@ -21,51 +21,52 @@ use crate::{Error, Result};
 pub(super) struct Sharding {
     cluster: Cluster,
     member: Arc<Member>,
-    kept: Arc<Kept>,
+    kept: Arc<KeptShards>,
     drain: Duration,
 }
 
 /// What the watches with `shard_by` are to keep.
-struct Kept {
+struct KeptShards {
     registry: Arc<Registry>,
-    wanted: Mutex<Portion>,
+    wanted: Mutex<ShardFilter>,
     applying: Mutex<()>,
 }
 
-struct Term {
-    kept: Arc<Kept>,
+struct ShardTerm {
+    kept: Arc<KeptShards>,
     count: u32,
     drain: Duration,
-    territory: Arc<Territory>,
-    shifts: Arc<[Arc<Shift>]>,
+    owned_shards: Arc<OwnedShards>,
+    runs: Arc<[Arc<ControllerRun>]>,
 }
 
-impl Kept {
+impl KeptShards {
     /// It may take long. Whichever call comes last applies the latest wish.
     fn apply(&self) {
         let _applying = self.applying.lock();
         let wanted = self.wanted.lock().clone();
-        self.registry.set_portion(wanted);
+        self.registry.set_shard_filter(wanted);
     }
 
-    fn set(&self, portion: Portion) {
-        *self.wanted.lock() = portion;
+    fn set(&self, shard_filter: ShardFilter) {
+        *self.wanted.lock() = shard_filter;
         self.apply();
     }
 }
 
 impl Sharding {
     pub(super) fn new(cluster: &Cluster, member: Member, drain: Duration) -> Result<Self> {
-        let (registry, mut held) = (cluster.registry()?.clone(), cluster.territory());
+        let registry = cluster.registry()?.clone();
+        let mut held = cluster.owned_shards();
         if held.is_some() {
             return Err(Error::invalid("a cluster can have only one run with shards at a time")
                 .advice("pass all controllers to that run"));
         }
-        let nothing = Territory::new(member.count(), Fence::default());
+        let nothing = OwnedShards::new(member.count(), Fence::default());
         *held = Some((member.name().to_owned(), Arc::new(nothing)));
         drop(held);
         let kept =
-            Arc::new(Kept { registry, wanted: Mutex::default(), applying: Mutex::default() });
+            Arc::new(KeptShards { registry, wanted: Mutex::default(), applying: Mutex::default() });
         let sharding = Self { cluster: cluster.clone(), member: Arc::new(member), kept, drain };
         sharding.keep_nothing();
         Ok(sharding)
@@ -79,7 +80,7 @@ impl Sharding {
     ) -> Result<()> {
         controllers.iter().for_each(warn_of_unseen_children);
         while !stop.is_cancelled() {
-            let workers = join_all(controllers.iter().map(|it| it.engine.await_free_worker()));
+            let workers = join_all(controllers.iter().map(|it| it.state.await_free_worker()));
             if stop.run_until_cancelled(workers).await.is_some() {
                 self.term(controllers, stop).await?;
                 self.keep_nothing();
@@ -90,19 +91,22 @@ impl Sharding {
 
     async fn term(&self, controllers: &[Controller], stop: &CancellationToken) -> Result<()> {
         let fence = Fence::default();
-        let territory = Arc::new(Territory::new(self.member.count(), fence.clone()));
-        *self.cluster.territory() = Some((self.member.name().to_owned(), territory.clone()));
-        let shift =
-            |it: &Controller| Shift::new(it.engine.clone(), fence.clone(), Some(territory.clone()));
-        let shifts: Arc<[_]> = controllers.iter().map(shift).collect();
-        let (kept, count, drain) = (self.kept.clone(), self.member.count(), self.drain);
-        let term = Term { kept, count, drain, shifts: shifts.clone(), territory };
+        let owned_shards = Arc::new(OwnedShards::new(self.member.count(), fence.clone()));
+        *self.cluster.owned_shards() = Some((self.member.name().to_owned(), owned_shards.clone()));
+        let run = |it: &Controller| {
+            ControllerRun::new(it.state.clone(), fence.clone(), Some(owned_shards.clone()))
+        };
+        let runs: Arc<[_]> = controllers.iter().map(run).collect();
+        let kept = self.kept.clone();
+        let count = self.member.count();
+        let drain = self.drain;
+        let term = ShardTerm { kept, count, drain, runs: runs.clone(), owned_shards };
 
         // It leaves as the drain begins, so as to take no shard that it would not work on.
         let hold = self.member.serve(term, &fence, stop);
         let work = async {
             let (outcome, all_ended) =
-                Shift::work_all(&shifts, &fence, false, stop, self.drain).await;
+                ControllerRun::work_all(&runs, &fence, false, stop, self.drain).await;
             // The shard of a reconcile that will not end is left to expire.
             if all_ended && tokio::time::timeout(RELEASE_WITHIN, fence.closed()).await.is_err() {
                 let name = self.member.name();
@@ -116,14 +120,14 @@ impl Sharding {
     }
 
     fn keep_nothing(&self) {
-        self.kept.set(Portion::new(self.member.count(), BTreeSet::new()));
+        self.kept.set(ShardFilter::new(self.member.count(), BTreeSet::new()));
     }
 }
 
 /// Split by their own uids, most children lie in another shard than their owner. So they do
 /// if the owner follows an owner of its own.
 fn warn_of_unseen_children(controller: &Controller) {
-    let inputs = &controller.engine.setup.lock().inputs;
+    let inputs = &controller.state.setup.lock().inputs;
     for input in inputs.iter().filter(|it| matches!(it.relation, Some(Relation::Owned))) {
         let advice = match (inputs[0].watch.view.shard_by(), input.watch.view.shard_by()) {
             (Some(ShardBy::Owner), Some(_)) => {
@@ -132,7 +136,8 @@ fn warn_of_unseen_children(controller: &Controller) {
             (_, Some(ShardBy::Uid)) => "shard that watch by \"owner\", not by \"uid\"",
             _ => continue,
         };
-        let (name, what) = (controller.name(), input.watch.view.description());
+        let name = controller.name();
+        let what = input.watch.view.description();
         tracing::warn!(
             "controller {name:?} will miss changes of the {what} that it owns; {advice}"
         );
@@ -141,12 +146,12 @@ fn warn_of_unseen_children(controller: &Controller) {
 
 impl Drop for Sharding {
     fn drop(&mut self) {
-        self.kept.set(Portion::default());
-        *self.cluster.territory() = None;
+        self.kept.set(ShardFilter::default());
+        *self.cluster.owned_shards() = None;
     }
 }
 
-impl Term {
+impl ShardTerm {
     fn on_the_core(
         &self,
         work: impl Future<Output = ()> + Send + 'static,
@@ -155,34 +160,34 @@ impl Term {
     }
 }
 
-impl Tenant for Term {
+impl ShardWorker for ShardTerm {
     fn cache(&self, shards: BTreeSet<u32>) -> BoxFuture<'_, ()> {
         let kept = self.kept.clone();
-        *kept.wanted.lock() = Portion::new(self.count, shards);
+        *kept.wanted.lock() = ShardFilter::new(self.count, shards);
         self.on_the_core(async move {
             kept.apply();
-            kept.registry.await_portion().await;
+            kept.registry.await_shard_filter().await;
         })
     }
 
     fn catch_up(&self) -> BoxFuture<'_, ()> {
-        let shifts = self.shifts.clone();
-        self.on_the_core(async move { _ = join_all(shifts.iter().map(|it| it.catch_up())).await })
+        let runs = self.runs.clone();
+        self.on_the_core(async move { _ = join_all(runs.iter().map(|it| it.catch_up())).await })
     }
 
     fn open(&self, shards: Vec<u32>) -> BoxFuture<'_, ()> {
-        shards.iter().for_each(|shard| self.territory.open(*shard));
+        shards.iter().for_each(|shard| self.owned_shards.open(*shard));
         let busy = self.kept.registry.runtime.activity.track("shards are opening".to_owned());
-        let shifts = self.shifts.clone();
+        let runs = self.runs.clone();
         self.on_the_core(async move {
-            join_all(shifts.iter().map(|it| it.take_up(&shards))).await;
+            join_all(runs.iter().map(|it| it.take_up(&shards))).await;
             drop(busy);
         })
     }
 
     fn drain(&self, shard: u32) -> BoxFuture<'_, ()> {
-        self.territory
-            .drain(shard, self.drain, self.kept.registry.client.instruments.clone())
+        self.owned_shards
+            .drain(shard, self.drain, self.kept.registry.client.metrics.clone())
             .boxed()
     }
 }

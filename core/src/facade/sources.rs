@@ -7,7 +7,7 @@ use futures::FutureExt;
 use serde::Serialize;
 
 use super::options::positive;
-use super::{Function, Question, SourceOptions, Watch};
+use super::{CallArgs, Function, SourceOptions, Watch};
 use crate::informer::{Distinct, PollingSource, Source};
 use crate::object::RowKey;
 use crate::runtime::Runtime;
@@ -23,11 +23,12 @@ impl Watch {
     pub fn of_source(source: impl Source, options: SourceOptions) -> Result<Self> {
         let view = Arc::new(View::new(options.view(source.describe())?));
         let source: Arc<dyn Source> = Arc::new(Distinct::new(source));
-        let (runtime, timeout) = (Runtime::current()?, options.patience()?);
+        let runtime = Runtime::current()?;
+        let timeout = options.checked_timeout()?;
         let runner =
             Runner::new(runtime.clone(), timeout, Sharing::Off, Box::new(move |_| source.clone()));
-        let membership = Arc::new(runner).join(&view, vec![Query::default()]);
-        Ok(Self::new(view, runtime, None, membership))
+        let registration_guard = Arc::new(runner).join(&view, vec![Query::default()]);
+        Ok(Self::new(view, runtime, None, registration_guard))
     }
 
     /// Watches whatever `fetch` lists, by calling it again `every` so long after it returns.
@@ -59,7 +60,8 @@ impl Watch {
             let row_key = row_key.clone();
             fetch().map(move |rows| row_key.rows(&rows?)).boxed()
         });
-        let (description, every) = (format!("polled rows by {key}"), positive("every", every)?);
+        let description = format!("polled rows by {key}");
+        let every = positive("every", every)?;
         Self::of_source(PollingSource { description, fetch, every }, options.keeping_key(key))
     }
 }
@@ -67,7 +69,7 @@ impl Watch {
 /// As [`Watch::poll`], with a function of the host's.
 pub fn poll(fetch: Function, key: &str, every: Duration, options: SourceOptions) -> Result<Watch> {
     let ask = move || {
-        fetch.ask(Question::Nothing).then(async |rows| {
+        fetch.ask(CallArgs::Nothing).then(async |rows| {
             // A host that is ending lets go of the watch a moment after the function, unwarned.
             if rows.as_ref().is_err_and(|it| it.kind() == ErrorKind::Closed) {
                 tokio::time::sleep(Duration::from_millis(250)).await;

@@ -24,15 +24,15 @@ use crate::{Error, ErrorKind, Result};
 /// As a [`Stream`] it ends when it or its watch is closed, or after an error. Bindings use
 /// [`Self::ready`] and [`Self::take`] instead, which lose nothing when a wait is cancelled.
 pub struct Subscription {
-    shared: Arc<Shared>,
+    shared: Arc<SubscriptionInner>,
     stream: Mutex<StreamState>,
 }
 
-struct Shared {
+struct SubscriptionInner {
     mailbox: Arc<Mailbox>,
     /// `None` once it is closed.
     tasks: Mutex<Option<Vec<Task>>>,
-    patient: AtomicBool,
+    waits_for_kind: AtomicBool,
     feeds_callback: AtomicBool,
     /// The reader has taken events, and has yet to come back for more.
     in_hand: AtomicBool,
@@ -55,14 +55,15 @@ impl Subscription {
         });
         let tasks = resync.map(|resync| watch.runtime().spawn(resync)).into_iter().collect();
         watch.view().attach(mailbox.clone());
-        let (tasks, patient) = (Mutex::new(Some(tasks)), AtomicBool::new(false));
-        let shared = watch.runtime().activity.clone().track(Shared {
+        let tasks = Mutex::new(Some(tasks));
+        let waits_for_kind = AtomicBool::new(false);
+        let shared = watch.runtime().activity.clone().track(SubscriptionInner {
             attention: Attention::default(),
             feeds_callback: AtomicBool::new(false),
             in_hand: AtomicBool::new(false),
             mailbox,
             tasks,
-            patient,
+            waits_for_kind,
             watch,
         });
         Ok(Self { shared, stream: Mutex::new(StreamState::Taking) })
@@ -101,14 +102,14 @@ impl Subscription {
         self.shared.in_hand.store(matches!(taken, Ok(Some(_))), Ordering::SeqCst);
         match taken {
             Ok(Some(event)) => Ok(Some(event)),
-            other => self.shared.mistake().map_or(other, Err),
+            other => self.shared.permanent_error().map_or(other, Err),
         }
     }
 
     /// From now on an unknown kind is waited out like any other fault, and is no error.
     #[doc(hidden)]
-    pub fn be_patient(&self) {
-        self.shared.patient.store(true, Ordering::Relaxed);
+    pub fn wait_for_kind(&self) {
+        self.shared.waits_for_kind.store(true, Ordering::Relaxed);
     }
 
     /// Promises that the reader comes back after each event, so a fake's `settle` may wait for it.
@@ -119,7 +120,8 @@ impl Subscription {
 
     /// The events that are waiting, until either limit is reached. It never waits for more.
     pub fn take(&self, max_items: usize, max_bytes: usize) -> Result<Vec<Event>> {
-        let (mut events, mut bytes) = (Vec::new(), 0);
+        let mut events = Vec::new();
+        let mut bytes = 0;
         while events.len() < max_items && bytes < max_bytes {
             match self.take_one() {
                 Ok(Some(event)) => {
@@ -136,34 +138,34 @@ impl Subscription {
 
     /// Drops the unread events and ends it. Closing twice is harmless.
     pub fn close(&self) {
-        let Shared { mailbox, tasks, watch, .. } = &*self.shared;
+        let SubscriptionInner { mailbox, tasks, watch, .. } = &*self.shared;
         tasks.lock().take();
         watch.view().detach(&**mailbox);
         mailbox.close();
     }
 }
 
-impl Shared {
+impl SubscriptionInner {
     async fn ready(&self) {
         let events = until(&self.mailbox.changed, || self.mailbox.is_ready().then_some(()));
         if self.watch.has_synced() {
             return events.await;
         }
-        let mistake = until(&self.watch.view().status_changed, || self.mistake());
-        select(std::pin::pin!(events), std::pin::pin!(mistake)).await;
+        let permanent_error = until(&self.watch.view().status_changed, || self.permanent_error());
+        select(std::pin::pin!(events), std::pin::pin!(permanent_error)).await;
     }
 
     /// The error of a watch that asks for something that is not there. Other faults are waited out.
-    fn mistake(&self) -> Option<Error> {
-        let patient = self.patient.load(Ordering::Relaxed);
-        if patient || self.watch.has_synced() || self.tasks.lock().is_none() {
+    fn permanent_error(&self) -> Option<Error> {
+        let waits_for_kind = self.waits_for_kind.load(Ordering::Relaxed);
+        if waits_for_kind || self.watch.has_synced() || self.tasks.lock().is_none() {
             return None;
         }
-        self.watch.view().mistake().filter(|error| error.kind() != ErrorKind::Closed)
+        self.watch.view().permanent_error().filter(|error| error.kind() != ErrorKind::Closed)
     }
 }
 
-impl Busy for Shared {
+impl Busy for SubscriptionInner {
     fn pending(&self) -> Vec<String> {
         let is_busy = if self.feeds_callback.load(Ordering::SeqCst) {
             self.tasks.lock().is_some()

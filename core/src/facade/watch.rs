@@ -11,7 +11,7 @@ use crate::controller::Watched;
 use crate::object::Object;
 use crate::runtime::{Runtime, until};
 use crate::selector::Selector;
-use crate::sharing::Locator;
+use crate::sharing::KindResolver;
 use crate::store::{Health, View};
 use crate::{Error, ErrorKind, Result};
 
@@ -29,7 +29,7 @@ pub struct Watch(pub(super) Arc<Shared>);
 
 pub(super) struct Shared {
     view: Arc<View>,
-    locator: Option<Arc<Locator>>,
+    resolver: Option<Arc<KindResolver>>,
     /// What keeps the view fed, until it is dropped.
     supply: Mutex<Option<Box<dyn Send>>>,
     runtime: Runtime,
@@ -39,11 +39,11 @@ impl Watch {
     pub(super) fn new(
         view: Arc<View>,
         runtime: Runtime,
-        locator: Option<Arc<Locator>>,
+        resolver: Option<Arc<KindResolver>>,
         supply: impl Send + 'static,
     ) -> Self {
         let supply = Mutex::new(Some(Box::new(supply) as Box<dyn Send>));
-        Self(Arc::new(Shared { view, locator, supply, runtime }))
+        Self(Arc::new(Shared { view, resolver, supply, runtime }))
     }
 
     pub(super) fn view(&self) -> &Arc<View> {
@@ -53,7 +53,7 @@ impl Watch {
     pub(super) fn watched(&self) -> Watched {
         Watched {
             view: self.view().clone(),
-            locator: self.0.locator.clone(),
+            resolver: self.0.resolver.clone(),
             _handle: self.0.clone(),
         }
     }
@@ -73,7 +73,8 @@ impl Watch {
             outcome => Some(outcome.map(drop)),
         });
         self.runtime().within(timeout, outcome).await.unwrap_or_else(|| {
-            let (what, timeout) = (view.description(), timeout.unwrap_or_default());
+            let what = view.description();
+            let timeout = timeout.unwrap_or_default();
             let waited = format!("the watch of {what} did not sync within {timeout:?}");
             let cause = self.health().error;
             let cause = cause.unwrap_or_else(|| Error::timeout("its listing has not arrived yet"));
@@ -96,7 +97,7 @@ impl Watch {
     /// For a namespaced kind, no `namespace` means the watch's only one.
     pub fn get(&self, name: &str, namespace: Option<&str>) -> Result<Option<Object>> {
         let view = self.view();
-        let only = self.0.locator.as_ref().map(|locator| locator.wanted.namespaces.as_slice());
+        let only = self.0.resolver.as_ref().map(|resolver| resolver.wanted.namespaces.as_slice());
         match (namespace, only) {
             _ if !self.is_namespaced() => view.get(name),
             (Some(namespace), _) => view.get(&[namespace, "/", name].concat()),
@@ -143,7 +144,11 @@ impl Watch {
     }
 
     fn is_namespaced(&self) -> bool {
-        self.0.locator.as_ref().and_then(|locator| locator.kind()).is_some_and(|it| it.namespaced)
+        self.0
+            .resolver
+            .as_ref()
+            .and_then(|resolver| resolver.kind())
+            .is_some_and(|it| it.namespaced)
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::WebhookOptions;
-use crate::instruments::Instruments;
+use crate::metrics::Metrics;
 use crate::webhook::{Certificate, Reviewer, Role, Routes, Server};
 use crate::{Error, Result};
 
@@ -30,7 +30,8 @@ pub struct Webhooks {
 impl Webhooks {
     /// Reads the certificate. It listens only during a run.
     pub fn new(options: WebhookOptions) -> Result<Self> {
-        let (timeout, certificate) = (options.patience()?, Arc::new(options.certificate()?));
+        let timeout = options.checked_timeout()?;
+        let certificate = Arc::new(options.certificate()?);
         Ok(Self { address: options.address, timeout, certificate, routes: Arc::default() })
     }
 
@@ -78,10 +79,11 @@ pub(super) struct Claim {
 }
 
 impl Claim {
-    pub(super) async fn listen(&self, instruments: &Arc<Instruments>) -> Result<Server> {
+    pub(super) async fn listen(&self, metrics: &Arc<Metrics>) -> Result<Server> {
         let Webhooks { address, timeout, certificate, .. } = &self.webhooks;
-        let (routes, certificate) = (self.routes.clone(), certificate.clone());
-        Server::listen(address, certificate, routes, *timeout, instruments.clone()).await
+        let routes = self.routes.clone();
+        let certificate = certificate.clone();
+        Server::listen(address, certificate, routes, *timeout, metrics.clone()).await
     }
 }
 

@@ -108,7 +108,8 @@ impl Kind {
 
     /// The served versions of a CRD, the preferred one first.
     fn defined_by(definition: &Value) -> Vec<Self> {
-        let (spec, names) = (&definition["spec"], &definition["spec"]["names"]);
+        let spec = &definition["spec"];
+        let names = &spec["names"];
         let served = items(&spec["versions"]).iter().filter(|version| version["served"] == true);
         let kind = |version: &Value| Self {
             group: text(&spec["group"]).into(),

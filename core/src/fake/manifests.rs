@@ -13,7 +13,7 @@ use crate::{Error, Result, json};
 const MAX_BYTES: u64 = 32 << 20;
 
 /// A line, if it is known, and what is wrong there. It quotes nothing, as manifests hold Secrets.
-type Flaw = (Option<usize>, String);
+type ManifestError = (Option<usize>, String);
 
 /// Objects that have been read and not yet loaded, each with the place that it came from.
 #[derive(Default)]
@@ -106,7 +106,7 @@ pub(super) fn read_one(bytes: &[u8]) -> Result<Value, String> {
     Ok(documents(bytes).map_err(|(_, cause)| cause)?.into_iter().next().unwrap_or_default().1)
 }
 
-fn documents(bytes: &[u8]) -> Result<Vec<(usize, Value)>, Flaw> {
+fn documents(bytes: &[u8]) -> Result<Vec<(usize, Value)>, ManifestError> {
     if bytes.len() as u64 > MAX_BYTES {
         return Err((None, format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20)));
     }
@@ -118,10 +118,11 @@ fn documents(bytes: &[u8]) -> Result<Vec<(usize, Value)>, Flaw> {
     yaml_documents(&text)
 }
 
-fn json_documents(text: &str) -> Result<Vec<(usize, Value)>, Flaw> {
-    let (mut reader, mut found) =
-        (serde_json::Deserializer::from_str(text).into_iter(), Vec::new());
-    let (mut line, mut counted) = (1, 0);
+fn json_documents(text: &str) -> Result<Vec<(usize, Value)>, ManifestError> {
+    let mut reader = serde_json::Deserializer::from_str(text).into_iter();
+    let mut found = Vec::new();
+    let mut line = 1;
+    let mut counted = 0;
     loop {
         let start = text.len() - text[reader.byte_offset()..].trim_start().len();
         (line, counted) = (line + text[counted..start].matches('\n').count(), start);
@@ -135,7 +136,7 @@ fn json_documents(text: &str) -> Result<Vec<(usize, Value)>, Flaw> {
     }
 }
 
-fn yaml_documents(text: &str) -> Result<Vec<(usize, Value)>, Flaw> {
+fn yaml_documents(text: &str) -> Result<Vec<(usize, Value)>, ManifestError> {
     let options = serde_saphyr::options! {
         with_snippet: false,
         // kubectl reads YAML 1.1, where a file mode such as 0644 is octal.

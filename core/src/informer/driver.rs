@@ -20,7 +20,7 @@ const BATCH_BYTES: usize = 128 << 10;
 pub(crate) async fn drive(
     source: &dyn Source,
     timeout: Duration,
-    hurry: &Notify,
+    retry_now: &Notify,
     mut deliver: impl FnMut(Vec<Change>, Health) + Send,
 ) {
     let mut reporter = Reporter::new(source.describe());
@@ -32,7 +32,7 @@ pub(crate) async fn drive(
     let mut backoff = Backoff::new(fastrand::u64(..));
     // A panic must not leave a cache that looks live and never changes.
     while let Err(panic) =
-        AssertUnwindSafe(run(source, timeout, hurry, &mut deliver)).catch_unwind().await
+        AssertUnwindSafe(run(source, timeout, retry_now, &mut deliver)).catch_unwind().await
     {
         let error = Error::from_panic(&*panic).context(format!("watching {}", source.describe()));
         deliver(vec![Change::Abandon], Health::new(HealthState::Retrying, Some(error)));
@@ -43,7 +43,7 @@ pub(crate) async fn drive(
 async fn run(
     source: &dyn Source,
     timeout: Duration,
-    hurry: &Notify,
+    retry_now: &Notify,
     deliver: &mut impl FnMut(Vec<Change>, Health),
 ) {
     let mut reflector =
@@ -64,14 +64,15 @@ async fn run(
         if let Some(deadline) = deadline.filter(|deadline| *deadline != timer.deadline()) {
             timer.as_mut().reset(deadline);
         }
-        let (mut heard, answer_is_over) = (false, answer.is_none());
+        let mut heard = false;
+        let answer_is_over = answer.is_none();
         tokio::select! {
             biased;
             Some((attempt, updates, first)) = next_reply(&mut answer) => {
                 heard = take_batch(&mut reflector, attempt, updates, first);
             }
             () = &mut timer, if deadline.is_some() => reflector.handle_timeout(Instant::now()),
-            () = hurry.notified(), if answer_is_over => reflector.handle_hurry(Instant::now()),
+            () = retry_now.notified(), if answer_is_over => reflector.handle_retry_now(Instant::now()),
         }
         if heard {
             last_contact = Some(SystemTime::now());
@@ -113,7 +114,9 @@ fn take_batch(
     first: Reply,
 ) -> bool {
     let now = Instant::now();
-    let (mut next, mut bytes, mut heard) = (Some(first), 0, false);
+    let mut next = Some(first);
+    let mut bytes = 0;
+    let mut heard = false;
     while let Some(reply) = next {
         heard |= !matches!(reply, None | Some(Err(_) | Ok(Update::Expired(_) | Update::Relist)));
         bytes += match &reply {

@@ -53,7 +53,7 @@ pub(crate) enum Change {
     Missing,
 }
 
-enum Phase {
+enum ReflectorPhase {
     Resting {
         next: Request,
     },
@@ -81,7 +81,7 @@ struct OpenWatch {
 
 pub(crate) struct Reflector {
     subject: String,
-    phase: Phase,
+    phase: ReflectorPhase,
     attempt: Attempt,
     deadline: Option<Instant>,
     /// The cache holds the source's state at this version, unless it must be listed afresh.
@@ -95,7 +95,7 @@ pub(crate) struct Reflector {
     has_missed_nothing: bool,
     timeout: Duration,
     /// Listings that time out are given up to four times as long, in case the source is just slow.
-    patience: u32,
+    timeout_factor: u32,
     backoff: Backoff,
     live_since: Option<Instant>,
     health: Health,
@@ -108,7 +108,7 @@ impl Reflector {
     pub(crate) fn new(subject: String, timeout: Duration, seed: u64, now: Instant) -> Self {
         Self {
             subject,
-            phase: Phase::Resting { next: Request::Stream },
+            phase: ReflectorPhase::Resting { next: Request::Stream },
             attempt: Attempt::default(),
             deadline: Some(now),
             version: None,
@@ -117,7 +117,7 @@ impl Reflector {
             has_broken_before: false,
             has_missed_nothing: false,
             timeout,
-            patience: 1,
+            timeout_factor: 1,
             backoff: Backoff::new(seed),
             live_since: None,
             health: Health::default(),
@@ -152,7 +152,7 @@ impl Reflector {
     pub(crate) fn handle_unsupported(&mut self, attempt: Attempt, now: Instant) {
         match self.phase {
             _ if attempt != self.attempt => {}
-            Phase::Streaming { .. } => self.fall_back(now),
+            ReflectorPhase::Streaming { .. } => self.fall_back(now),
             _ => self.start(self.watch_request(), now),
         }
     }
@@ -167,7 +167,7 @@ impl Reflector {
             Some(Ok(Update::Missing(error))) => self.missing(error, true, now),
             Some(Ok(Update::Unlisted(error))) => self.missing(error, !self.has_missed_nothing, now),
             Some(Ok(Update::Relist))
-                if matches!(self.phase, Phase::Opening | Phase::Watching(_)) =>
+                if matches!(self.phase, ReflectorPhase::Opening | ReflectorPhase::Watching(_)) =>
             {
                 self.version = None;
                 self.rest(Request::Stream, now);
@@ -181,21 +181,23 @@ impl Reflector {
             return;
         }
         match &self.phase {
-            Phase::Resting { next } => self.start(next.clone(), now),
-            Phase::Watching(watch) if !watch.works => self.watching(*watch, true, now),
-            Phase::Watching(_) => self.failed(Error::timeout("the connection went silent"), now),
-            Phase::Streaming { .. } => self.fall_back(now),
-            Phase::Listing { .. } | Phase::Probing | Phase::Opening => {
-                let waited = self.timeout * self.patience;
-                self.patience = (self.patience * 2).min(4);
+            ReflectorPhase::Resting { next } => self.start(next.clone(), now),
+            ReflectorPhase::Watching(watch) if !watch.works => self.watching(*watch, true, now),
+            ReflectorPhase::Watching(_) => {
+                self.failed(Error::timeout("the connection went silent"), now)
+            }
+            ReflectorPhase::Streaming { .. } => self.fall_back(now),
+            ReflectorPhase::Listing { .. } | ReflectorPhase::Probing | ReflectorPhase::Opening => {
+                let waited = self.timeout * self.timeout_factor;
+                self.timeout_factor = (self.timeout_factor * 2).min(4);
                 self.failed(Error::no_answer(waited), now);
             }
         }
     }
 
     /// Cuts a backoff short.
-    pub(crate) fn handle_hurry(&mut self, now: Instant) {
-        if matches!(self.phase, Phase::Resting { .. }) {
+    pub(crate) fn handle_retry_now(&mut self, now: Instant) {
+        if matches!(self.phase, ReflectorPhase::Resting { .. }) {
             self.deadline = Some(now);
         }
     }
@@ -208,35 +210,42 @@ impl Reflector {
             heard: false,
         };
         match (&mut self.phase, update) {
-            (Phase::Listing { .. } | Phase::Streaming { .. }, Update::Put(object)) => {
+            (
+                ReflectorPhase::Listing { .. } | ReflectorPhase::Streaming { .. },
+                Update::Put(object),
+            ) => {
                 self.changes.push(Change::Stage(object));
                 self.expect_answer(now);
             }
-            (Phase::Listing { .. }, Update::Listed { next: Some(token), .. }) => {
+            (ReflectorPhase::Listing { .. }, Update::Listed { next: Some(token), .. }) => {
                 self.start(Request::List(Page::Next(token)), now);
             }
-            (Phase::Listing { .. }, Update::Listed { version, .. }) => {
+            (ReflectorPhase::Listing { .. }, Update::Listed { version, .. }) => {
                 self.listed(version, now);
                 self.start(self.watch_request(), now);
             }
-            (Phase::Streaming { open }, Update::Opened { lasts }) => *open = Some(opened(lasts)),
-            (Phase::Streaming { open }, Update::Listed { version, .. }) => {
+            (ReflectorPhase::Streaming { open }, Update::Opened { lasts }) => {
+                *open = Some(opened(lasts))
+            }
+            (ReflectorPhase::Streaming { open }, Update::Listed { version, .. }) => {
                 let watch = OpenWatch { since: now, ..open.unwrap_or(opened(None)) };
                 self.listed(version, now);
                 self.watching(watch, false, now);
             }
-            (Phase::Streaming { .. }, _) => self.fall_back(now),
-            (Phase::Probing, Update::Listed { version, .. }) => self.probed(&version, now),
-            (Phase::Opening, Update::Opened { lasts }) => self.watching(opened(lasts), false, now),
-            (Phase::Opening, update) => self.changed(opened(None), update, now),
-            (&mut Phase::Watching(watch), update) => self.changed(watch, update, now),
+            (ReflectorPhase::Streaming { .. }, _) => self.fall_back(now),
+            (ReflectorPhase::Probing, Update::Listed { version, .. }) => self.probed(&version, now),
+            (ReflectorPhase::Opening, Update::Opened { lasts }) => {
+                self.watching(opened(lasts), false, now)
+            }
+            (ReflectorPhase::Opening, update) => self.changed(opened(None), update, now),
+            (&mut ReflectorPhase::Watching(watch), update) => self.changed(watch, update, now),
             _ => {}
         }
     }
 
     fn listed(&mut self, version: String, now: Instant) {
         self.changes.push(Change::Commit(version.clone()));
-        (self.version, self.patience) = (Some(version), 1);
+        (self.version, self.timeout_factor) = (Some(version), 1);
         self.set_live(now);
     }
 
@@ -267,25 +276,25 @@ impl Reflector {
     }
 
     fn watching(&mut self, watch: OpenWatch, works: bool, now: Instant) {
-        self.phase = Phase::Watching(OpenWatch { works, ..watch });
+        self.phase = ReflectorPhase::Watching(OpenWatch { works, ..watch });
         self.deadline = Some(watch.since + SETTLING);
         if works {
             self.deadline = watch.ends.map(|ends| ends + GRACE);
-            (self.expired_before, self.patience) = (false, 1);
+            (self.expired_before, self.timeout_factor) = (false, 1);
             self.set_live(now);
         }
     }
 
     fn ended(&mut self, now: Instant) {
         match self.phase {
-            Phase::Watching(watch) if watch.works || now >= watch.since + SETTLING => {
+            ReflectorPhase::Watching(watch) if watch.works || now >= watch.since + SETTLING => {
                 // A watch that ends early, or says nothing at all, may mean a restore.
                 let on_time = watch.ends.is_some_and(|ends| now + SETTLING >= ends);
                 let next =
                     if on_time && watch.heard { self.watch_request() } else { Request::Probe };
                 self.rest(next, now.max(watch.since + SPACING));
             }
-            Phase::Watching(_) | Phase::Opening => {
+            ReflectorPhase::Watching(_) | ReflectorPhase::Opening => {
                 self.failed(Error::unavailable("the server ended the watch at once"), now);
             }
             _ => self.failed(Error::unavailable("the reply ended half way"), now),
@@ -293,7 +302,7 @@ impl Reflector {
     }
 
     fn failed(&mut self, error: Error, now: Instant) {
-        if let Phase::Streaming { open } = self.phase {
+        if let ReflectorPhase::Streaming { open } = self.phase {
             let refused = open.is_some() || error.status().is_some();
             let lists_would_fail_too = error.retry_after().is_some()
                 || error.status() == Some(429)
@@ -304,18 +313,19 @@ impl Reflector {
             }
         }
         // Resuming would meet the event that the server cannot send, for as long as it keeps that.
-        if matches!(self.phase, Phase::Watching(_)) && error.status() == Some(500) {
+        if matches!(self.phase, ReflectorPhase::Watching(_)) && error.status() == Some(500) {
             self.version.take_if(|_| self.has_broken_before);
             self.has_broken_before = self.version.is_some();
         }
-        let steady = matches!(self.phase, Phase::Watching(watch) if now >= watch.since + STEADY);
+        let steady =
+            matches!(self.phase, ReflectorPhase::Watching(watch) if now >= watch.since + STEADY);
         let least = error.retry_after().unwrap_or_default();
         self.set_trouble(HealthState::Retrying, error, now);
         let wait = if steady { self.backoff.brief() } else { self.backoff.after_failure() };
         let next = match self.phase {
             _ if self.version.is_some() => Request::Probe,
             // Paging would only expire again.
-            Phase::Listing { page: Page::Whole } => Request::List(Page::Whole),
+            ReflectorPhase::Listing { page: Page::Whole } => Request::List(Page::Whole),
             _ => Request::Stream,
         };
         self.abandon_listing();
@@ -324,12 +334,12 @@ impl Reflector {
 
     fn expired(&mut self, error: Error, now: Instant) {
         match self.phase {
-            Phase::Listing { page: Page::Next(_) } => {
+            ReflectorPhase::Listing { page: Page::Next(_) } => {
                 self.abandon_listing();
                 self.start(Request::List(Page::Whole), now);
             }
-            Phase::Listing { .. } => self.failed(error, now),
-            Phase::Streaming { .. } => self.fall_back(now),
+            ReflectorPhase::Listing { .. } => self.failed(error, now),
+            ReflectorPhase::Streaming { .. } => self.fall_back(now),
             _ if self.expired_before => {
                 self.version = None;
                 self.failed(error, now);
@@ -360,7 +370,7 @@ impl Reflector {
     }
 
     fn abandon_listing(&mut self) {
-        if matches!(self.phase, Phase::Listing { .. } | Phase::Streaming { .. }) {
+        if matches!(self.phase, ReflectorPhase::Listing { .. } | ReflectorPhase::Streaming { .. }) {
             self.changes.push(Change::Abandon);
         }
     }
@@ -371,16 +381,17 @@ impl Reflector {
 
     fn rest(&mut self, next: Request, until: Instant) {
         self.attempt.0 += 1;
-        (self.phase, self.request, self.deadline) = (Phase::Resting { next }, None, Some(until));
+        (self.phase, self.request, self.deadline) =
+            (ReflectorPhase::Resting { next }, None, Some(until));
     }
 
     fn start(&mut self, request: Request, now: Instant) {
         self.phase = match &request {
             Request::Stream if !self.streams => return self.start(Request::List(Page::First), now),
-            Request::Stream => Phase::Streaming { open: None },
-            Request::List(page) => Phase::Listing { page: page.clone() },
-            Request::Probe => Phase::Probing,
-            Request::Watch(_) => Phase::Opening,
+            Request::Stream => ReflectorPhase::Streaming { open: None },
+            Request::List(page) => ReflectorPhase::Listing { page: page.clone() },
+            Request::Probe => ReflectorPhase::Probing,
+            Request::Watch(_) => ReflectorPhase::Opening,
         };
         self.attempt.0 += 1;
         self.request = Some(request);
@@ -389,8 +400,8 @@ impl Reflector {
 
     fn expect_answer(&mut self, now: Instant) {
         self.deadline = now.checked_add(match self.phase {
-            Phase::Streaming { .. } => STREAM_SILENCE.min(self.timeout),
-            _ => self.timeout * self.patience,
+            ReflectorPhase::Streaming { .. } => STREAM_SILENCE.min(self.timeout),
+            _ => self.timeout * self.timeout_factor,
         });
     }
 
@@ -405,7 +416,8 @@ impl Reflector {
             self.backoff.reset();
         }
         self.has_missed_nothing &= error.status() == Some(404);
-        let listing = matches!(self.phase, Phase::Listing { .. } | Phase::Streaming { .. });
+        let listing =
+            matches!(self.phase, ReflectorPhase::Listing { .. } | ReflectorPhase::Streaming { .. });
         let doing = format!("cannot {} {}", if listing { "list" } else { "watch" }, self.subject);
         self.health = Health::new(state, Some(error.context(doing)));
     }

@@ -103,7 +103,8 @@ fn difference_at(old: &str, new: &str, ignored: &[&[&str]], place: Place) -> Opt
     if old == new || ignored.iter().any(|it| place.is_under(it)) {
         None
     } else if both_are('{') {
-        let (before, after) = (by_key(old), by_key(new));
+        let before = by_key(old);
+        let after = by_key(new);
         members(new).chain(members(old)).map(|it| it.key()).find_map(|key| {
             let [old, new] = [&before, &after].map(|it| it.get(&key).copied().unwrap_or("null"));
             (old != new).then(|| difference_at(old, new, ignored, place.key(&key)))?

@@ -97,7 +97,8 @@ impl Generator {
 
 #[test]
 fn a_write_back_gives_the_true_object_or_is_refused() {
-    let (mut changes, mut written) = (0, 0);
+    let mut changes = 0;
+    let mut written = 0;
     for seed in 0..SEEDS {
         let mut generator = Generator::new(seed);
         let stored = generator.object(0);

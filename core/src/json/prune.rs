@@ -8,7 +8,7 @@ use super::{FieldPath, elements, members};
 /// A parent stays even when it ends up empty. So pruning loosely and then tightly gives the same
 /// text as pruning tightly at once, which shared watches rely on.
 pub(crate) fn prune(document: &str, keep: Option<&[FieldPath]>, drop: &[FieldPath]) -> String {
-    let filter = Filter {
+    let filter = PathFilter {
         keep: keep.map(|paths| paths.iter().map(FieldPath::steps).collect()),
         drop: drop.iter().map(FieldPath::steps).collect(),
     };
@@ -18,12 +18,12 @@ pub(crate) fn prune(document: &str, keep: Option<&[FieldPath]>, drop: &[FieldPat
 }
 
 /// The remainders of the paths that lead through one value.
-struct Filter<'a> {
+struct PathFilter<'a> {
     keep: Option<Vec<&'a [Step]>>,
     drop: Vec<&'a [Step]>,
 }
 
-impl<'a> Filter<'a> {
+impl<'a> PathFilter<'a> {
     /// The filter for `value`, one step down, or `None` if it is left out.
     fn below(&self, value: &str, taken: impl Fn(&Step) -> bool) -> Option<Self> {
         let follow = |paths: &[&'a [Step]]| -> Vec<&'a [Step]> {

@@ -88,7 +88,7 @@ fn positions(block: &[u8; BLOCK], ignored: u8, wanted: u8) -> u64 {
 /// Each bit becomes the parity of the bits up to and including it.
 #[inline(always)]
 fn running_parity(bits: u64) -> u64 {
-    [1, 2, 4, 8, 16, 32].iter().fold(bits, |bits, shift| bits ^ bits << shift)
+    [1, 2, 4, 8, 16, 32].iter().fold(bits, |bits, run| bits ^ bits << run)
 }
 
 #[cfg(test)]
@@ -102,7 +102,8 @@ mod tests {
             let letters = ['"', '\\', '\\', '{', '}', '[', ']', 'é', 'a', '\n'];
             (0..random.usize(..70)).filter_map(|_| random.choice(letters)).collect()
         };
-        let (key, value) = (text(), text());
+        let key = text();
+        let value = text();
         match (depth, random.bool()) {
             (0, _) => json!([value]),
             (_, true) => json!({ key: awkward(random, depth - 1), "next": value }),

@@ -17,8 +17,11 @@ const MAX_SEARCHES: usize = 48;
 pub(super) fn align(text: &[u8], dictionary: &[u8], limit: usize, out: &mut Vec<u8>) -> Option<()> {
     out.clear();
     let body = &text[..text.len().checked_sub(TAIL)?];
-    let (mut at, mut from, mut written) = (0, 0, 0);
-    let (mut misses, mut searches) = (0, 0);
+    let mut at = 0;
+    let mut from = 0;
+    let mut written = 0;
+    let mut misses = 0;
+    let mut searches = 0;
     while out.len() + (at - written) <= limit {
         let length = common_prefix(&body[at..], &dictionary[from..]);
         let skip = if length >= MIN_MATCH {
@@ -86,7 +89,8 @@ mod tests {
 
     #[test]
     fn a_block_unpacks_to_its_text_whatever_was_added_lost_or_changed() {
-        let (mut out, mut small) = (Vec::new(), 0);
+        let mut out = Vec::new();
+        let mut small = 0;
         for seed in 0..1000 {
             let mut random = fastrand::Rng::with_seed(seed);
             let mut fields: Vec<_> =

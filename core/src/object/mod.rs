@@ -2,10 +2,10 @@
 
 mod aligner;
 mod body;
+mod decode_cache;
 mod header;
 mod packer;
 mod rows;
-mod verdicts;
 
 use std::borrow::{Borrow, Cow};
 use std::cmp::Ordering;
@@ -16,10 +16,10 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use self::body::Body;
+pub use self::decode_cache::DecodeCache;
 use self::header::Header;
 pub(crate) use self::packer::Packer;
 pub(crate) use self::rows::RowKey;
-pub use self::verdicts::Verdicts;
 use crate::{Error, Result, json};
 
 /// The largest object, watch line or reply that is read.
@@ -169,7 +169,8 @@ impl Object {
     /// The body as a model. The error says where the body did not fit, and quotes none of it.
     pub fn decode<T: DeserializeOwned>(&self) -> Result<T> {
         serde_json::from_str(&self.json()).map_err(|error| {
-            let (key, model) = (self.key(), std::any::type_name::<T>());
+            let key = self.key();
+            let model = std::any::type_name::<T>();
             Error::invalid(format!("{key} does not fit {model}, at byte {}", error.column()))
         })
     }

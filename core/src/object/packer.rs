@@ -42,7 +42,8 @@ impl Packer {
     /// An equal object, smaller if that pays.
     pub(crate) fn pack(&mut self, object: Object) -> Object {
         let Body::Plain(text) = &object.0.body else { return object };
-        let (family, len) = (object.0.header.family, text.len());
+        let family = object.0.header.family;
+        let len = text.len();
         if len < MIN_BYTES {
             return object;
         }

@@ -42,7 +42,8 @@ impl RowKey {
         let rows: Vec<_> = json::elements(text).enumerate().map(keyed).collect::<Result<_>>()?;
         let mut keys = HashSet::default();
         if let Some(at) = rows.iter().position(|row| !keys.insert(row.key())) {
-            let (field, key) = (&self.text, rows[at].key());
+            let field = &self.text;
+            let key = rows[at].key();
             return Err(Error::invalid(format!(
                 "row {at} has a repeated key: {field} is {key:?} again"
             )));

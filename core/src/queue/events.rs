@@ -6,16 +6,16 @@ use super::Priority;
 use crate::store::{Backlog, Event};
 
 /// An event, and which of the queue's feeds it came from.
-pub(crate) type Fed = (usize, Event);
+pub(crate) type FeedEvent = (usize, Event);
 
 /// As in a mailbox, a snapshot or a resync costs nothing: the cache holds those objects anyway.
-pub(super) fn weight(events: &[Fed]) -> usize {
+pub(super) fn weight(events: &[FeedEvent]) -> usize {
     let costs = |event: &&Event| Priority::of(event) == Priority::Change;
     events.iter().map(|(_, event)| event).filter(costs).map(Event::weight).sum()
 }
 
 /// The same net effect, in at most two events per feed.
-pub(super) fn merged(events: Vec<Fed>) -> Vec<Fed> {
+pub(super) fn merged(events: Vec<FeedEvent>) -> Vec<FeedEvent> {
     let mut feeds = BTreeMap::<usize, Backlog>::new();
     events.into_iter().for_each(|(feed, event)| feeds.entry(feed).or_default().push(event));
     feeds

@@ -5,6 +5,6 @@ mod shared;
 mod state;
 mod waking;
 
-pub(crate) use events::Fed;
+pub(crate) use events::FeedEvent;
 pub(crate) use shared::{SharedQueue, Turn};
 pub(crate) use state::{Job, Outcome, Priority, QueueSettings, WorkQueue};

@@ -9,8 +9,8 @@ use prometheus::{Histogram, IntCounter};
 use tokio::sync::Notify;
 
 use super::state::{Job, WorkQueue};
-use super::{Fed, Outcome, Priority, QueueSettings};
-use crate::instruments::{Instruments, Series};
+use super::{FeedEvent, Outcome, Priority, QueueSettings};
+use crate::metrics::{Metrics, Series};
 use crate::runtime::{Attention, Busy, Runtime, Task};
 use crate::{Error, Result};
 
@@ -49,7 +49,7 @@ impl SharedQueue {
         name: &str,
         settings: QueueSettings,
         runtime: Runtime,
-        instruments: &Arc<Instruments>,
+        metrics: &Arc<Metrics>,
     ) -> Arc<Self> {
         let labels = &[name, name];
         runtime.activity.clone().track(Self {
@@ -61,17 +61,18 @@ impl SharedQueue {
             available: Notify::new(),
             timekeeper: OnceLock::new(),
             taken: AtomicU64::new(0),
-            series: Mutex::new(Some(instruments.keep_series(name))),
-            adds: instruments.queue_adds.with_label_values(labels),
-            retries: instruments.queue_retries.with_label_values(labels),
-            waiting: instruments.queue_wait.with_label_values(labels),
-            working: instruments.queue_work.with_label_values(labels),
+            series: Mutex::new(Some(metrics.keep_series(name))),
+            adds: metrics.queue_adds.with_label_values(labels),
+            retries: metrics.queue_retries.with_label_values(labels),
+            waiting: metrics.queue_wait.with_label_values(labels),
+            working: metrics.queue_work.with_label_values(labels),
         })
     }
 
     pub(crate) fn with<T>(&self, change: impl FnOnce(&mut WorkQueue, Instant) -> T) -> T {
         let mut state = self.state.lock();
-        let (adds, depth) = (state.adds, state.depth());
+        let adds = state.adds;
+        let depth = state.depth();
         let result = change(&mut state, self.runtime.now());
         self.adds.inc_by(state.adds - adds);
         let joined = state.depth().saturating_sub(depth);
@@ -92,7 +93,7 @@ impl SharedQueue {
 
     pub(crate) fn add_all<K: AsRef<str>>(
         &self,
-        keys: impl IntoIterator<Item = (K, Priority, Option<Fed>)>,
+        keys: impl IntoIterator<Item = (K, Priority, Option<FeedEvent>)>,
     ) {
         self.update(|queue, now| {
             keys.into_iter()
@@ -154,7 +155,7 @@ impl SharedQueue {
     }
 
     /// Adds to the gauges that are worked out only when somebody looks.
-    pub(crate) fn measure(&self, instruments: &Instruments) {
+    pub(crate) fn measure(&self, metrics: &Metrics) {
         if self.series.lock().is_none() {
             return;
         }
@@ -162,9 +163,9 @@ impl SharedQueue {
             queue.running().map(|(_, since)| (now - since).as_secs_f64()).collect()
         });
         let labels = &[&self.name, &self.name];
-        instruments.queue_depth.with_label_values(labels).add(self.depth() as f64);
-        instruments.queue_unfinished.with_label_values(labels).add(ages.iter().sum());
-        let longest = instruments.queue_longest.with_label_values(labels);
+        metrics.queue_depth.with_label_values(labels).add(self.depth() as f64);
+        metrics.queue_unfinished.with_label_values(labels).add(ages.iter().sum());
+        let longest = metrics.queue_longest.with_label_values(labels);
         longest.set(ages.into_iter().fold(longest.get(), f64::max));
     }
 

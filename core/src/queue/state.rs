@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 
-use super::events::{Fed, merged, weight};
+use super::events::{FeedEvent, merged, weight};
 use crate::store::{Event, EventKind};
 
 /// After this many changes in a row, one routine key gets a turn, so that churn cannot starve it.
@@ -53,7 +53,7 @@ pub(crate) struct Job {
     pub key: Arc<str>,
     /// 1, plus the failures since it was last done.
     pub attempt: u32,
-    pub events: Vec<Fed>,
+    pub events: Vec<FeedEvent>,
     pub waited: Duration,
 }
 
@@ -64,27 +64,27 @@ enum Timer {
     LeftByRun,
 }
 
-type Place = (Priority, u64);
+type Position = (Priority, u64);
 
 #[derive(Default)]
-struct Entry {
+struct KeyState {
     /// Its place in line, and since when. While it runs, the place is held for it.
-    wanted: Option<(Place, Instant)>,
+    wanted: Option<(Position, Instant)>,
     /// Since when, and the events that the worker was given.
-    running: Option<(Instant, Vec<Fed>)>,
+    running: Option<(Instant, Vec<FeedEvent>)>,
     timers: [Option<Instant>; 2],
     failures: u32,
-    events: Vec<Fed>,
+    events: Vec<FeedEvent>,
 }
 
 /// No key is ever with two workers, and any number of adds during a run cause one more.
 pub(crate) struct WorkQueue {
     settings: QueueSettings,
-    keys: HashMap<Arc<str>, Entry>,
-    line: BTreeMap<Place, Arc<str>>,
+    keys: HashMap<Arc<str>, KeyState>,
+    line: BTreeMap<Position, Arc<str>>,
     timers: BTreeSet<(Instant, Arc<str>, Timer)>,
     /// The keys that were set aside when their turn came, and since when. Their places are kept.
-    held: BTreeMap<Place, (Arc<str>, Instant)>,
+    held: BTreeMap<Position, (Arc<str>, Instant)>,
     /// How many times a key has joined the line.
     pub adds: u64,
     changes_in_a_row: u32,
@@ -94,13 +94,12 @@ pub(crate) struct WorkQueue {
 
 impl WorkQueue {
     pub(crate) fn new(settings: QueueSettings) -> Self {
-        let (keys, line, timers, held) = Default::default();
         Self {
             settings,
-            keys,
-            line,
-            timers,
-            held,
+            keys: Default::default(),
+            line: Default::default(),
+            timers: Default::default(),
+            held: Default::default(),
             adds: 0,
             changes_in_a_row: 0,
             used_bytes: 0,
@@ -108,14 +107,20 @@ impl WorkQueue {
         }
     }
 
-    pub(crate) fn add(&mut self, key: &str, priority: Priority, event: Option<Fed>, now: Instant) {
+    pub(crate) fn add(
+        &mut self,
+        key: &str,
+        priority: Priority,
+        event: Option<FeedEvent>,
+        now: Instant,
+    ) {
         if self.closed {
             return;
         }
         let key = self.intern(key);
         self.want(&key, priority, now);
         let events = &mut self.keys.entry(key).or_default().events;
-        let is_news = |(_, it): &Fed| events.is_empty() || it.kind() != EventKind::Resync;
+        let is_news = |(_, it): &FeedEvent| events.is_empty() || it.kind() != EventKind::Resync;
         let Some(event) = event.filter(is_news) else { return };
         self.used_bytes += weight(std::slice::from_ref(&event));
         events.push(event);
@@ -183,7 +188,7 @@ impl WorkQueue {
         })
     }
 
-    fn leave_line(&mut self, now: Instant) -> Option<(Place, Arc<str>)> {
+    fn leave_line(&mut self, now: Instant) -> Option<(Position, Arc<str>)> {
         self.is_ready(now).then_some(())?;
         let routine = self.line.range((Priority::Routine, 0)..).next().map(|(place, _)| *place);
         let first = *self.line.first_key_value()?.0;
@@ -247,7 +252,7 @@ impl WorkQueue {
             self.want(key, Priority::Change, now);
         }
         self.set_timer(key, Timer::LeftByRun, wait.filter(|_| !self.closed).map(|wait| now + wait));
-        let is_idle = |entry: &Entry| entry.wanted.is_none() && entry.timers == [None; 2];
+        let is_idle = |entry: &KeyState| entry.wanted.is_none() && entry.timers == [None; 2];
         if self.keys.get(key).is_some_and(is_idle) {
             self.remove(key);
         }
@@ -358,7 +363,7 @@ impl WorkQueue {
     }
 }
 
-fn firsts<T>(places: &BTreeMap<Place, T>) -> impl Iterator<Item = &T> {
+fn firsts<T>(places: &BTreeMap<Position, T>) -> impl Iterator<Item = &T> {
     let first = |priority| places.range((priority, 0)..).next().map(|(_, it)| it);
     [Priority::Change, Priority::Routine].into_iter().filter_map(first)
 }
@@ -369,10 +374,12 @@ mod tests {
 
     #[test]
     fn the_room_for_a_long_line_is_given_back() {
-        let (now, second) = (Instant::now(), Duration::from_secs(1));
+        let now = Instant::now();
+        let second = Duration::from_secs(1);
         let settings =
             QueueSettings { first_backoff: second, max_backoff: second, buffer_bytes: 0 };
-        let (mut queue, mut done) = (WorkQueue::new(settings), 0);
+        let mut queue = WorkQueue::new(settings);
+        let mut done = 0;
         (0..20_000).for_each(|key| queue.add(&key.to_string(), Priority::Routine, None, now));
         while let Some(job) = queue.pop(now) {
             queue.finish(&job.key, Outcome::Done, now);

@@ -43,7 +43,8 @@ async fn keep_time(queue: Weak<SharedQueue>, changed: Arc<Notify>) {
         let change = pin!(changed.notified());
         let Some(queue) = queue.upgrade() else { return };
         let (is_ready, deadline) = queue.with(|it, now| (it.is_ready(now), it.deadline()));
-        let (is_read, taken) = (queue.attention.has_waiters(), queue.taken.load(Ordering::SeqCst));
+        let is_read = queue.attention.has_waiters();
+        let taken = queue.taken.load(Ordering::SeqCst);
         unclaimed =
             unclaimed.filter(|(_, before)| *before == taken).or(Some((Instant::now(), taken)));
         unclaimed = unclaimed.filter(|_| is_ready && is_read);
@@ -53,7 +54,7 @@ async fn keep_time(queue: Weak<SharedQueue>, changed: Arc<Notify>) {
         let runtime = queue.runtime.clone();
         drop(queue);
         let timer = pin!(runtime.sleep_until_some(deadline.filter(|_| is_read)));
-        let patience = unclaimed.map(|(since, _)| UNCLAIMED.saturating_sub(since.elapsed()));
-        runtime.within(patience, select(change, timer)).await;
+        let limit = unclaimed.map(|(since, _)| UNCLAIMED.saturating_sub(since.elapsed()));
+        runtime.within(limit, select(change, timer)).await;
     }
 }

@@ -9,14 +9,14 @@ use tokio::sync::Notify;
 /// Real time, plus whatever has been skipped. Leases and network deadlines do not use it.
 #[derive(Default)]
 pub(crate) struct Clock {
-    state: Mutex<State>,
+    state: Mutex<ClockState>,
     pub(super) moved: Notify,
     /// Tells whatever is backing off from the server to try again now.
-    pub hurry: Notify,
+    pub retry_now: Notify,
 }
 
 #[derive(Default)]
-struct State {
+struct ClockState {
     skipped: Duration,
     alarms: BTreeSet<(Instant, u64)>,
     set: u64,

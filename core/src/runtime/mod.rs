@@ -57,9 +57,8 @@ impl Drop for Threads {
 
 impl Runtime {
     pub(crate) fn current() -> Result<Self> {
-        let (clock, activity) = Default::default();
         if let Ok(handle) = Handle::try_current() {
-            return Ok(Self { handle, clock, activity, _threads: None });
+            return Ok(Self::on(handle, None));
         }
         let mut shared = SHARED.lock();
         let running = (shared.0 == std::process::id()).then(|| shared.1.upgrade()).flatten();
@@ -69,7 +68,11 @@ impl Runtime {
         };
         *shared = (std::process::id(), Arc::downgrade(&threads));
         let handle = threads.0.as_ref().expect("the threads run until dropped").handle().clone();
-        Ok(Self { handle, clock, activity, _threads: Some(threads) })
+        Ok(Self::on(handle, Some(threads)))
+    }
+
+    fn on(handle: Handle, threads: Option<Arc<Threads>>) -> Self {
+        Self { handle, clock: Arc::default(), activity: Arc::default(), _threads: threads }
     }
 
     /// The same clock on a thread of its own, where no other work can hold anything up.

@@ -109,7 +109,8 @@ impl Allowed {
         let neither = |value: &&String| !self.allows(Some(value)) && !other.allows(Some(value));
         let except = self.exceptions().chain(other.exceptions()).filter(neither).cloned().collect();
         if let (Some(ours), Some(theirs)) = (self.range(), other.range()) {
-            let (low, high) = (ours.0.min(theirs.0), ours.1.max(theirs.1));
+            let low = ours.0.min(theirs.0);
+            let high = ours.1.max(theirs.1);
             if low > 0 || high < i64::MAX {
                 // A range also allows "07", so a listed "7" cannot extend one exactly.
                 let exact = match (self, other) {

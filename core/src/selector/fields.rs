@@ -15,11 +15,11 @@ const NAMESPACE: &str = "metadata.namespace";
 /// Its syntax is checked here. Which fields a kind offers, only the server knows.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FieldSelector {
-    terms: BTreeSet<Term>,
+    terms: BTreeSet<Requirement>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Term {
+struct Requirement {
     field: String,
     equal: bool,
     value: String,
@@ -36,7 +36,9 @@ impl FieldSelector {
             field if field.is_empty() || field.contains(['\\', ',', '=', '!']) => {
                 Err(Error::invalid(format!("bad field selector: {field:?} is not a field")))
             }
-            field => Ok(Term { field: field.into(), equal: true, value: value.as_ref().into() }),
+            field => {
+                Ok(Requirement { field: field.into(), equal: true, value: value.as_ref().into() })
+            }
         };
         Ok(Self { terms: fields.into_iter().map(term).collect::<Result<_>>()? })
     }
@@ -67,13 +69,13 @@ impl FieldSelector {
 
     /// This selector, for the object of one name.
     pub(crate) fn and_name(mut self, name: &str) -> Self {
-        self.terms.insert(Term { field: NAME.into(), equal: true, value: name.into() });
+        self.terms.insert(Requirement { field: NAME.into(), equal: true, value: name.into() });
         self
     }
 
     /// Only the terms that an object which meets them always will. A pod never changes its node.
     pub(crate) fn lasting(&self) -> Self {
-        let lasts = |it: &&Term| {
+        let lasts = |it: &&Requirement| {
             [NAME, NAMESPACE].contains(&&*it.field)
                 || it.field == "spec.nodeName" && it.equal && !it.value.is_empty()
         };
@@ -93,7 +95,7 @@ impl FieldSelector {
 
     /// Whether the object meets the terms on name and namespace. The rest are the server's to judge.
     pub(super) fn admits(&self, object: &Object) -> bool {
-        self.terms.iter().all(|Term { field, equal, value }| match field.as_str() {
+        self.terms.iter().all(|Requirement { field, equal, value }| match field.as_str() {
             NAME => (object.name() == value) == *equal,
             NAMESPACE => (object.namespace().unwrap_or_default() == value) == *equal,
             _ => true,
@@ -119,7 +121,7 @@ impl FromStr for FieldSelector {
     }
 }
 
-fn parse_term(term: &str) -> Result<Term, String> {
+fn parse_term(term: &str) -> Result<Requirement, String> {
     let (left, right) = term.split_once('=').ok_or(format!("{term:?} has no =, == or !="))?;
     let (field, equal, written) = match left.strip_suffix('!') {
         Some(field) => (field, false, right),
@@ -137,12 +139,12 @@ fn parse_term(term: &str) -> Result<Term, String> {
             plain => plain,
         });
     }
-    Ok(Term { field: field.to_owned(), equal, value })
+    Ok(Requirement { field: field.to_owned(), equal, value })
 }
 
 impl fmt::Display for FieldSelector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (position, Term { field, equal, value }) in self.terms.iter().enumerate() {
+        for (position, Requirement { field, equal, value }) in self.terms.iter().enumerate() {
             let value = value.replace('\\', r"\\").replace(',', r"\,").replace('=', r"\=");
             let comma = if position > 0 { "," } else { "" };
             write!(f, "{comma}{field}{}{value}", if *equal { "=" } else { "!=" })?;

@@ -28,7 +28,8 @@ impl Selector {
     {
         let mut requirements = Vec::new();
         for (key, value) in labels {
-            let (key, value) = (key.as_ref(), value.as_ref());
+            let key = key.as_ref();
+            let value = value.as_ref();
             parser::check_key(key)
                 .and_then(|()| parser::check_value(value))
                 .map_err(|cause| Error::invalid(format!("bad label selector: {cause}")))?;

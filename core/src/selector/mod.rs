@@ -13,4 +13,4 @@ pub use fields::FieldSelector;
 pub use labels::Selector;
 pub use query::Query;
 pub use shards::ShardBy;
-pub(crate) use shards::{Portion, fnv1a};
+pub(crate) use shards::{ShardFilter, fnv1a};

@@ -48,14 +48,14 @@ fn range_of(hash: u64, count: u32) -> u32 {
 
 /// Some shards. The default is all there are.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Portion(Option<(u32, Arc<BTreeSet<u32>>)>);
+pub(crate) struct ShardFilter(Option<(u32, Arc<BTreeSet<u32>>)>);
 
-impl Portion {
+impl ShardFilter {
     pub(crate) fn new(count: u32, shards: BTreeSet<u32>) -> Self {
         Self(Some((count, Arc::new(shards))))
     }
 
-    /// With no `by`, an object is in every portion.
+    /// With no `by`, an object is in every shard filter.
     pub(crate) fn admits(&self, object: &Object, by: Option<ShardBy>) -> bool {
         let divided = self.0.as_ref().zip(by);
         divided.is_none_or(|((count, shards), by)| shards.contains(&by.shard(object, *count)))
@@ -65,7 +65,7 @@ impl Portion {
         self.and(other) == *other
     }
 
-    /// What is in both. Of portions of different counts, that is taken to be nothing.
+    /// What is in both. Of shard filters of different counts, that is taken to be nothing.
     pub(crate) fn and(&self, other: &Self) -> Self {
         match (&self.0, &other.0) {
             (None, _) => other.clone(),

@@ -1,4 +1,4 @@
-//! Decides which demands one upstream watch can serve together.
+//! Decides which specs one upstream watch can serve together.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::query_index::{QueryIndex, hash_of};
 use crate::selector::{Query, ShardBy};
-use crate::store::Shape;
+use crate::store::Projection;
 
 /// A selector travels in the URL, and proxies commonly refuse one over 8 KB.
 const LONGEST_JOINED: usize = 3000;
@@ -31,27 +31,31 @@ pub enum Sharing {
 
 /// Which objects are wanted, and which parts of them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Demand {
+pub(crate) struct WatchSpec {
     pub query: Query,
-    pub shape: Shape,
+    pub projection: Projection,
     pub shard_by: Option<ShardBy>,
 }
 
-impl Demand {
+impl WatchSpec {
     /// Whether `other` can be met from it, by filtering and pruning locally.
     pub(super) fn serves(&self, other: &Self) -> bool {
-        self.query.narrows_locally_to(&other.query) && self.shape.covers(&other.shape)
+        self.query.narrows_locally_to(&other.query) && self.projection.covers(&other.projection)
     }
 
-    /// One demand for both. Query and shape never widen together: a watch on the names of all
+    /// One spec for both. Query and projection never widen together: a watch on the names of all
     /// Secrets and one on a single Secret's data must not become a watch on all the data.
     fn join(&self, other: &Self, sharing: Sharing) -> Option<Self> {
-        let (ours, theirs) = (&self.query, &other.query);
+        let ours = &self.query;
+        let theirs = &other.query;
         if ours == theirs {
-            return Some(Self { shape: self.shape.join(&other.shape), ..self.clone() });
+            return Some(Self {
+                projection: self.projection.join(&other.projection),
+                ..self.clone()
+            });
         }
-        if (&ours.namespace, &ours.fields, &self.shape)
-            != (&theirs.namespace, &theirs.fields, &other.shape)
+        if (&ours.namespace, &ours.fields, &self.projection)
+            != (&theirs.namespace, &theirs.fields, &other.projection)
         {
             return [self, other]
                 .into_iter()
@@ -71,29 +75,33 @@ impl Demand {
 }
 
 /// One handle's part in a plan.
-pub(super) struct Wish<'a> {
-    pub seat: usize,
-    pub demand: &'a Demand,
+pub(super) struct PlanInput<'a> {
+    pub registration: usize,
+    pub spec: &'a WatchSpec,
     /// It was refused as part of a joined watch, so it shares only with the same query.
     pub alone: bool,
 }
 
-/// One upstream watch, and the seats that it is for.
+/// One upstream watch, and the registrations that it is for.
 pub(super) struct Group {
-    pub demand: Demand,
-    pub seats: Vec<usize>,
+    pub spec: WatchSpec,
+    pub registrations: Vec<usize>,
 }
 
-/// The same wishes always give the same groups, so that planning again changes nothing.
-pub(super) fn plan(mut wishes: Vec<Wish<'_>>, sharing: Sharing) -> Vec<Group> {
-    wishes.sort_by_key(|wish| &wish.demand.query);
-    let single = |wish: &Wish<'_>| Group { demand: wish.demand.clone(), seats: vec![wish.seat] };
+/// The same inputs always give the same groups, so that planning again changes nothing.
+pub(super) fn plan(mut inputs: Vec<PlanInput<'_>>, sharing: Sharing) -> Vec<Group> {
+    inputs.sort_by_key(|input| &input.spec.query);
+    let single = |input: &PlanInput<'_>| Group {
+        spec: input.spec.clone(),
+        registrations: vec![input.registration],
+    };
     if sharing == Sharing::Off {
-        return wishes.iter().map(single).collect();
+        return inputs.iter().map(single).collect();
     }
-    let (mut alone, mut groups) = (Vec::new(), Vec::new());
-    for equal in wishes.chunk_by(|a, b| a.demand.query == b.demand.query) {
-        if equal.iter().any(|wish| wish.alone) {
+    let mut alone = Vec::new();
+    let mut groups = Vec::new();
+    for equal in inputs.chunk_by(|a, b| a.spec.query == b.spec.query) {
+        if equal.iter().any(|input| input.alone) {
             alone.extend(join_neighbours(equal.iter().map(single), sharing));
         } else {
             groups.extend(equal.iter().map(single));
@@ -101,7 +109,7 @@ pub(super) fn plan(mut wishes: Vec<Wish<'_>>, sharing: Sharing) -> Vec<Group> {
     }
     // What a broader watch already holds is settled first, so that it widens no other.
     groups = join_neighbours_where(absorb(groups), |a, b| a.query == b.query, sharing);
-    let keys = groups.iter().map(|it| it.demand.query.labels.requirements().count()).max();
+    let keys = groups.iter().map(|it| it.spec.query.labels.requirements().count()).max();
     for position in 0..keys.unwrap_or_default().min(MAX_KEYS) {
         let batches = alike(groups, |it| hash_of(it.labels.all_but(position)))
             .flat_map(|it| batches(it, position));
@@ -109,28 +117,28 @@ pub(super) fn plan(mut wishes: Vec<Wish<'_>>, sharing: Sharing) -> Vec<Group> {
     }
     groups = alike(absorb(groups), |_| 0).flat_map(|it| join_neighbours(it, sharing)).collect();
     groups.append(&mut alone);
-    groups.sort_by(|a, b| a.demand.query.cmp(&b.demand.query));
+    groups.sort_by(|a, b| a.spec.query.cmp(&b.spec.query));
     groups
 }
 
-/// Gives the seats of each group to one that serves it as it is.
+/// Gives the registrations of each group to one that serves it as it is.
 fn absorb(mut groups: Vec<Group>) -> Vec<Group> {
     let mut index = QueryIndex::default();
-    groups.iter().enumerate().for_each(|(at, it)| index.insert(at, &it.demand.query));
+    groups.iter().enumerate().for_each(|(at, it)| index.insert(at, &it.spec.query));
     let server_of = |at: usize| {
-        let ours = &groups[at].demand;
+        let ours = &groups[at].spec;
         index.around(&ours.query).find(|other| {
-            let theirs = &groups[*other].demand;
+            let theirs = &groups[*other].spec;
             theirs.serves(ours) && (*other < at || !ours.serves(theirs))
         })
     };
     let servers: Vec<_> = (0..groups.len()).map(server_of).collect();
     for at in 0..groups.len() {
         let broadest = std::iter::successors(Some(at), |it| servers[*it]).last().unwrap_or(at);
-        let mut seats = std::mem::take(&mut groups[at].seats);
-        groups[broadest].seats.append(&mut seats);
+        let mut registrations = std::mem::take(&mut groups[at].registrations);
+        groups[broadest].registrations.append(&mut registrations);
     }
-    groups.retain(|it| !it.seats.is_empty());
+    groups.retain(|it| !it.registrations.is_empty());
     groups
 }
 
@@ -138,22 +146,23 @@ fn absorb(mut groups: Vec<Group>) -> Vec<Group> {
 fn alike(groups: Vec<Group>, labels: impl Fn(&Query) -> u64) -> impl Iterator<Item = Vec<Group>> {
     let mut lots = BTreeMap::<_, Vec<Group>>::new();
     for group in groups {
-        let query = &group.demand.query;
+        let query = &group.spec.query;
         lots.entry(hash_of((&query.namespace, &query.fields, labels(query))))
             .or_default()
             .push(group);
     }
     lots.into_values().map(|mut lot| {
-        lot.sort_by(|a, b| a.demand.query.cmp(&b.demand.query));
+        lot.sort_by(|a, b| a.spec.query.cmp(&b.spec.query));
         lot
     })
 }
 
 /// Cuts groups that differ on the key at `position` into runs whose values fit one selector.
 fn batches(groups: Vec<Group>, position: usize) -> Vec<Vec<Group>> {
-    let (mut batches, mut length) = (Vec::<Vec<Group>>::new(), 0);
+    let mut batches = Vec::<Vec<Group>>::new();
+    let mut length = 0;
     for group in groups {
-        let labels = &group.demand.query.labels;
+        let labels = &group.spec.query.labels;
         let values = labels.requirements().nth(position).and_then(|(_, values)| values);
         length += values.into_iter().flatten().map(|it| it.len() + 1).sum::<usize>();
         match batches.last_mut() {
@@ -182,18 +191,18 @@ fn join_neighbours(groups: impl IntoIterator<Item = Group>, sharing: Sharing) ->
 
 fn join_neighbours_where(
     groups: impl IntoIterator<Item = Group>,
-    may_join: impl Fn(&Demand, &Demand) -> bool,
+    may_join: impl Fn(&WatchSpec, &WatchSpec) -> bool,
     sharing: Sharing,
 ) -> Vec<Group> {
     let mut joined: Vec<Group> = Vec::new();
     for mut group in groups {
-        while let Some((at, demand)) = (joined.len().saturating_sub(NEIGHBOURS)..joined.len())
-            .filter(|at| may_join(&group.demand, &joined[*at].demand))
-            .find_map(|at| Some((at, group.demand.join(&joined[at].demand, sharing)?)))
+        while let Some((at, spec)) = (joined.len().saturating_sub(NEIGHBOURS)..joined.len())
+            .filter(|at| may_join(&group.spec, &joined[*at].spec))
+            .find_map(|at| Some((at, group.spec.join(&joined[at].spec, sharing)?)))
         {
-            let mut seats = joined.remove(at).seats;
-            seats.append(&mut group.seats);
-            group = Group { demand, seats };
+            let mut registrations = joined.remove(at).registrations;
+            registrations.append(&mut group.registrations);
+            group = Group { spec, registrations };
         }
         joined.push(group);
     }
@@ -204,9 +213,9 @@ fn join_neighbours_where(
 mod tests {
     use super::*;
 
-    /// Each demand is `labels|namespace|fields|keep`, with the later parts optional.
-    fn planned(demands: &[&str], sharing: Sharing) -> Vec<String> {
-        let demand = |text: &&str| {
+    /// Each spec is `labels|namespace|fields|keep`, with the later parts optional.
+    fn planned(specs: &[&str], sharing: Sharing) -> Vec<String> {
+        let spec = |text: &&str| {
             let part = |at| text.split('|').nth(at).filter(|part| !part.is_empty());
             let query = Query {
                 labels: part(0).unwrap_or_default().parse().unwrap(),
@@ -214,20 +223,28 @@ mod tests {
                 fields: part(2).unwrap_or_default().parse().unwrap(),
             };
             let keep = part(3).map(|path| vec![path.to_owned()]);
-            Demand {
+            WatchSpec {
                 query,
-                shape: Shape::parse(keep.as_deref(), &[], false).unwrap(),
+                projection: Projection::parse(keep.as_deref(), &[], false).unwrap(),
                 shard_by: None,
             }
         };
-        let demands: Vec<_> = demands.iter().map(demand).collect();
-        let wishes =
-            demands.iter().enumerate().map(|(seat, demand)| Wish { seat, demand, alone: false });
-        let groups = plan(wishes.collect(), sharing);
+        let specs: Vec<_> = specs.iter().map(spec).collect();
+        let inputs = specs.iter().enumerate().map(|(registration, spec)| PlanInput {
+            registration,
+            spec,
+            alone: false,
+        });
+        let groups = plan(inputs.collect(), sharing);
         for group in &groups {
-            assert!(group.seats.iter().all(|seat| group.demand.serves(&demands[*seat])));
+            assert!(
+                group
+                    .registrations
+                    .iter()
+                    .all(|registration| group.spec.serves(&specs[*registration]))
+            );
         }
-        groups.iter().map(|group| group.demand.query.labels.to_string()).collect()
+        groups.iter().map(|group| group.spec.query.labels.to_string()).collect()
     }
 
     #[test]

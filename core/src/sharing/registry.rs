@@ -1,30 +1,30 @@
-//! One hub for each kind that a cluster watches.
+//! One shared informer for each kind that a cluster watches.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
-use super::hub::UpstreamWatch;
-use super::planner::{Demand, Sharing};
+use super::planner::{Sharing, WatchSpec};
 use super::runner::Runner;
+use super::shared_informer::UpstreamWatch;
 use crate::client::{Client, Kind};
 use crate::informer::{KubernetesSource, ListSettings, Source};
 use crate::runtime::Runtime;
-use crate::selector::{Portion, Query};
+use crate::selector::{Query, ShardFilter};
 use crate::store::View;
 
-/// A kind, and whether the hub is for its watches with `shard_by`, which share no request.
-type HubKey = (Arc<Kind>, bool);
+/// A kind, and whether the shared informer is for its watches with `shard_by`, which share no request.
+type InformerKey = (Arc<Kind>, bool);
 
 pub(crate) struct Registry {
     pub client: Arc<Client>,
     pub runtime: Runtime,
     settings: ListSettings,
     sharing: Sharing,
-    runners: Mutex<HashMap<HubKey, Arc<Runner>>>,
+    runners: Mutex<HashMap<InformerKey, Arc<Runner>>>,
     /// It is locked before `runners`.
-    portion: Mutex<Portion>,
+    shard_filter: Mutex<ShardFilter>,
 }
 
 impl Registry {
@@ -40,50 +40,57 @@ impl Registry {
             settings,
             sharing,
             runners: Mutex::default(),
-            portion: Mutex::default(),
+            shard_filter: Mutex::default(),
         }
     }
 
     pub(crate) fn source(&self, kind: &Arc<Kind>, query: Query) -> KubernetesSource {
-        let (client, kind, settings) = (self.client.clone(), kind.clone(), self.settings);
+        let client = self.client.clone();
+        let kind = kind.clone();
+        let settings = self.settings;
         KubernetesSource { client, kind, query, metadata_only: false, settings }
     }
 
     pub(super) fn runner(&self, kind: &Arc<Kind>, view: &View) -> Arc<Runner> {
-        let (portion, divided) = (self.portion.lock(), view.shard_by().is_some());
+        let shard_filter = self.shard_filter.lock();
+        let divided = view.shard_by().is_some();
         let mut runners = self.runners.lock();
         let runner = runners.entry((kind.clone(), divided)).or_insert_with(|| {
             let whole = self.source(kind, Query::default());
-            let source_for = move |demand: &Demand| -> Arc<dyn Source> {
-                let (query, metadata_only) =
-                    (demand.query.clone(), demand.shape.needs_only_metadata());
+            let source_for = move |spec: &WatchSpec| -> Arc<dyn Source> {
+                let query = spec.query.clone();
+                let metadata_only = spec.projection.needs_only_metadata();
                 Arc::new(KubernetesSource { query, metadata_only, ..whole.clone() })
             };
             let timeout = self.client.request_timeout;
             let sharing = if divided { Sharing::Off } else { self.sharing };
             let runner =
                 Arc::new(Runner::new(self.runtime.clone(), timeout, sharing, Box::new(source_for)));
-            runner.set_portion(if divided { portion.clone() } else { Portion::default() });
+            runner.set_shard_filter(if divided {
+                shard_filter.clone()
+            } else {
+                ShardFilter::default()
+            });
             runner
         });
         runner.clone()
     }
 
     /// What the watches with `shard_by` keep, or are about to.
-    pub(crate) fn portion(&self) -> Portion {
-        self.portion.lock().clone()
+    pub(crate) fn shard_filter(&self) -> ShardFilter {
+        self.shard_filter.lock().clone()
     }
 
-    pub(crate) fn set_portion(&self, next: Portion) {
-        let mut portion = self.portion.lock();
-        self.divided().iter().for_each(|runner| runner.set_portion(next.clone()));
-        *portion = next;
+    pub(crate) fn set_shard_filter(&self, next: ShardFilter) {
+        let mut shard_filter = self.shard_filter.lock();
+        self.divided().iter().for_each(|runner| runner.set_shard_filter(next.clone()));
+        *shard_filter = next;
     }
 
     /// Waits until they have all of it.
-    pub(crate) async fn await_portion(&self) {
+    pub(crate) async fn await_shard_filter(&self) {
         for runner in self.divided() {
-            runner.await_portion().await;
+            runner.await_shard_filter().await;
         }
     }
 

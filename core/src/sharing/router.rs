@@ -9,7 +9,7 @@ use crate::selector::Query;
 
 type ByValue = HashMap<String, BTreeSet<usize>>;
 
-/// Seats, filed under the label or namespace that sets each apart from its upstream watch.
+/// Registrations, filed under the label or namespace that sets each apart from its upstream watch.
 #[derive(Default)]
 pub(super) struct Router {
     by_label: HashMap<String, ByValue>,
@@ -18,12 +18,12 @@ pub(super) struct Router {
 }
 
 impl Router {
-    pub(super) fn add(&mut self, seat: usize, query: &Query, upstream: &Query) {
-        self.change(query, upstream, |seats| seats.insert(seat));
+    pub(super) fn add(&mut self, registration: usize, query: &Query, upstream: &Query) {
+        self.change(query, upstream, |registrations| registrations.insert(registration));
     }
 
-    pub(super) fn remove(&mut self, seat: usize, query: &Query, upstream: &Query) {
-        self.change(query, upstream, |seats| seats.remove(&seat));
+    pub(super) fn remove(&mut self, registration: usize, query: &Query, upstream: &Query) {
+        self.change(query, upstream, |registrations| registrations.remove(&registration));
     }
 
     fn change(
@@ -33,9 +33,9 @@ impl Router {
         change: impl Fn(&mut BTreeSet<usize>) -> bool,
     ) {
         let change_under = |by_value: &mut ByValue, value: &String| {
-            let seats = by_value.entry(value.clone()).or_default();
-            change(seats);
-            if seats.is_empty() {
+            let registrations = by_value.entry(value.clone()).or_default();
+            change(registrations);
+            if registrations.is_empty() {
                 by_value.remove(value);
             }
         };
@@ -52,7 +52,7 @@ impl Router {
         }
     }
 
-    /// Every seat whose query selects `object`, and perhaps others.
+    /// Every registration whose query selects `object`, and perhaps others.
     pub(super) fn candidates(&self, object: &Object) -> impl Iterator<Item = usize> {
         let labels = (!self.by_label.is_empty()).then(|| object.labels()).into_iter().flatten();
         let by_label = labels.filter_map(|(key, value)| self.by_label.get(&*key)?.get(&*value));

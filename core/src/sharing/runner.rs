@@ -1,4 +1,4 @@
-//! Runs the upstream watches that a hub asks for.
+//! Runs the upstream watches that a shared informer asks for.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use super::hub::{Hub, UpstreamWatch};
-use super::planner::{Demand, Sharing};
+use super::planner::{Sharing, WatchSpec};
+use super::shared_informer::{SharedInformer, UpstreamWatch};
 use super::upstream::UpstreamId;
 use crate::informer::{self, Source};
 use crate::runtime::{Runtime, Task, until};
-use crate::selector::{Portion, Query};
+use crate::selector::{Query, ShardFilter};
 use crate::store::View;
 
 /// Pruning or indexing more objects than this is not done on the caller's thread.
@@ -20,32 +20,32 @@ const QUICK_OBJECTS: usize = 500;
 /// Nor is merely filtering more than this.
 const QUICK_PLAIN_OBJECTS: usize = 20_000;
 
-type SourceFor = dyn Fn(&Demand) -> Arc<dyn Source> + Send + Sync;
+type SourceFor = dyn Fn(&WatchSpec) -> Arc<dyn Source> + Send + Sync;
 
-/// A hub with its tasks. They stop when it is dropped.
+/// A shared informer with its tasks. They stop when it is dropped.
 pub(crate) struct Runner {
     runtime: Runtime,
     timeout: Duration,
     source_for: Box<SourceFor>,
-    state: Mutex<State>,
+    state: Mutex<RunnerState>,
     changed: Notify,
 }
 
-struct State {
-    hub: Hub,
+struct RunnerState {
+    informer: SharedInformer,
     drivers: BTreeMap<UpstreamId, Task>,
     timer: Option<(Instant, Task)>,
 }
 
-/// A view's place in a hub, which it leaves when this is dropped.
-pub(crate) struct Membership {
+/// A view's place in a shared informer, which it leaves when this is dropped.
+pub(crate) struct RegistrationGuard {
     runner: Arc<Runner>,
     view: Arc<View>,
 }
 
-impl Drop for Membership {
+impl Drop for RegistrationGuard {
     fn drop(&mut self) {
-        self.runner.update(|hub| hub.leave(&self.view, Instant::now()));
+        self.runner.update(|informer| informer.leave(&self.view, Instant::now()));
     }
 }
 
@@ -56,66 +56,77 @@ impl Runner {
         sharing: Sharing,
         source_for: Box<SourceFor>,
     ) -> Self {
-        let state = State { hub: Hub::new(sharing), drivers: BTreeMap::new(), timer: None };
+        let state = RunnerState {
+            informer: SharedInformer::new(sharing),
+            drivers: BTreeMap::new(),
+            timer: None,
+        };
         Self { runtime, timeout, source_for, state: Mutex::new(state), changed: Notify::new() }
     }
 
     #[cfg(feature = "fake")]
     pub(super) fn has_reached(&self, version: &str) -> bool {
-        self.state.lock().hub.has_reached(version)
+        self.state.lock().informer.has_reached(version)
     }
 
     pub(super) fn explain(&self, kind: &str) -> Vec<UpstreamWatch> {
-        self.state.lock().hub.explain(kind)
+        self.state.lock().informer.explain(kind)
     }
 
-    pub(crate) fn join(self: &Arc<Self>, view: &Arc<View>, queries: Vec<Query>) -> Membership {
-        self.update(|hub| hub.join(view, queries, Instant::now()));
-        Membership { runner: self.clone(), view: view.clone() }
+    pub(crate) fn join(
+        self: &Arc<Self>,
+        view: &Arc<View>,
+        queries: Vec<Query>,
+    ) -> RegistrationGuard {
+        self.update(|informer| informer.join(view, queries, Instant::now()));
+        RegistrationGuard { runner: self.clone(), view: view.clone() }
     }
 
-    pub(super) fn set_portion(self: &Arc<Self>, portion: Portion) {
-        self.update(|hub| hub.set_portion(portion));
+    pub(super) fn set_shard_filter(self: &Arc<Self>, shard_filter: ShardFilter) {
+        self.update(|informer| informer.set_shard_filter(shard_filter));
     }
 
-    pub(super) async fn await_portion(&self) {
-        until(&self.changed, || self.state.lock().hub.has_its_portion().then_some(())).await;
+    pub(super) async fn await_shard_filter(&self) {
+        until(&self.changed, || self.state.lock().informer.has_its_shard_filter().then_some(()))
+            .await;
     }
 
     /// Whether `view` can join without holding up a host's event loop.
     pub(super) fn joins_quickly(&self, view: &View) -> bool {
         let limit = if view.is_plain() { QUICK_PLAIN_OBJECTS } else { QUICK_OBJECTS };
         let state = self.state.try_lock_for(Duration::from_millis(5));
-        state.is_some_and(|state| state.hub.size() <= limit)
+        state.is_some_and(|state| state.informer.size() <= limit)
     }
 
-    /// Changes the hub, then starts and stops tasks to match it.
-    fn update(self: &Arc<Self>, change: impl FnOnce(&mut Hub)) {
-        let State { hub, drivers, timer } = &mut *self.state.lock();
-        change(hub);
+    /// Changes the shared informer, then starts and stops tasks to match it.
+    fn update(self: &Arc<Self>, change: impl FnOnce(&mut SharedInformer)) {
+        let RunnerState { informer, drivers, timer } = &mut *self.state.lock();
+        change(informer);
         self.changed.notify_waiters();
-        for (id, demand) in hub.take_changed() {
-            match demand {
-                Some(demand) => drivers.insert(id, self.start_driver(id, demand)),
+        for (id, spec) in informer.take_changed() {
+            match spec {
+                Some(spec) => drivers.insert(id, self.start_driver(id, spec)),
                 None => drivers.remove(&id),
             };
         }
-        let deadline = hub.deadline();
+        let deadline = informer.deadline();
         if deadline != timer.as_ref().map(|(deadline, _)| *deadline) {
             *timer = deadline.map(|deadline| (deadline, self.start_timer(deadline)));
         }
     }
 
-    fn start_driver(self: &Arc<Self>, id: UpstreamId, demand: &Demand) -> Task {
-        let (runner, timeout) = (Arc::downgrade(self), self.timeout);
-        let (source, clock) = ((self.source_for)(demand), self.runtime.clock.clone());
+    fn start_driver(self: &Arc<Self>, id: UpstreamId, spec: &WatchSpec) -> Task {
+        let runner = Arc::downgrade(self);
+        let timeout = self.timeout;
+        let source = (self.source_for)(spec);
+        let clock = self.runtime.clock.clone();
         self.runtime.spawn(async move {
             let deliver = |changes, health| {
-                Self::update_weak(&runner, |hub| {
-                    hub.handle_changes(id, changes, health, Instant::now())
+                Self::update_weak(&runner, |informer| {
+                    informer.handle_changes(id, changes, health, Instant::now())
                 });
             };
-            informer::drive(&*source, timeout, &clock.hurry, deliver).await;
+            informer::drive(&*source, timeout, &clock.retry_now, deliver).await;
         })
     }
 
@@ -123,11 +134,13 @@ impl Runner {
         let runner = Arc::downgrade(self);
         self.runtime.spawn(async move {
             tokio::time::sleep_until(deadline.into()).await;
-            Self::update_weak(&runner, |hub| hub.handle_timeout(Instant::now().max(deadline)));
+            Self::update_weak(&runner, |informer| {
+                informer.handle_timeout(Instant::now().max(deadline))
+            });
         })
     }
 
-    fn update_weak(runner: &Weak<Self>, change: impl FnOnce(&mut Hub)) {
+    fn update_weak(runner: &Weak<Self>, change: impl FnOnce(&mut SharedInformer)) {
         if let Some(runner) = runner.upgrade() {
             runner.update(change);
         }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::planner::Demand;
+use super::planner::WatchSpec;
 use super::router::Router;
 use crate::informer::Change;
 use crate::object::Object;
-use crate::selector::Portion;
+use crate::selector::ShardFilter;
 use crate::store::{Contact, Health, HealthState, Table};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -15,9 +15,9 @@ pub(crate) struct UpstreamId(pub(super) u64);
 /// One watch on the source, and its copy of what that selects.
 #[derive(Default)]
 pub(super) struct Upstream {
-    pub demand: Demand,
-    pub portion: Portion,
-    /// Whether it has left out any object for lying outside its portion.
+    pub spec: WatchSpec,
+    pub shard_filter: ShardFilter,
+    /// Whether it has left out any object for lying outside its shard filter.
     pub is_partial: bool,
     pub table: Table,
     /// The source's version that the table reflects.
@@ -26,13 +26,13 @@ pub(super) struct Upstream {
     pub staged: Table,
     pub health: Health,
     pub contact: Contact,
-    /// The seats that it serves, or is to.
-    pub seats: BTreeSet<usize>,
+    /// The registrations that it serves, or is to.
+    pub registrations: BTreeSet<usize>,
     /// Those of them that it has yet to fill.
     pub waiting: BTreeSet<usize>,
     /// The others.
     pub router: Router,
-    /// How many of its objects the hub has counted.
+    /// How many of its objects the shared informer has counted.
     pub counted: usize,
 }
 
@@ -41,9 +41,9 @@ impl Upstream {
         self.health.state == HealthState::Live
     }
 
-    /// `change` as a watch on its portion alone would have heard it, if at all.
+    /// `change` as a watch on its shard filter alone would have heard it, if at all.
     pub(super) fn sift(&mut self, change: Change) -> Option<Change> {
-        let is_outside = |object| !self.portion.admits(object, self.demand.shard_by);
+        let is_outside = |object| !self.shard_filter.admits(object, self.spec.shard_by);
         let left_out = match &change {
             Change::Stage(object) if is_outside(object) => None,
             Change::Put(object) | Change::Delete(object) if is_outside(object) => {
@@ -61,14 +61,18 @@ impl Upstream {
         left_out
     }
 
-    /// Comes as near to `portion` as it can with no new listing. Says whether its contents changed.
-    pub(super) fn move_towards(&mut self, portion: &Portion) -> bool {
-        let shrinks = !portion.covers(&self.portion);
-        self.portion = if self.is_partial { self.portion.and(portion) } else { portion.clone() };
+    /// Comes as near to `shard_filter` as it can with no new listing. Says whether its contents changed.
+    pub(super) fn move_towards(&mut self, shard_filter: &ShardFilter) -> bool {
+        let shrinks = !shard_filter.covers(&self.shard_filter);
+        self.shard_filter = if self.is_partial {
+            self.shard_filter.and(shard_filter)
+        } else {
+            shard_filter.clone()
+        };
         let before = self.table.len();
         for table in [&mut self.table, &mut self.staged].into_iter().filter(|_| shrinks) {
             let outside =
-                table.iter(None).filter(|it| !self.portion.admits(it, self.demand.shard_by));
+                table.iter(None).filter(|it| !self.shard_filter.admits(it, self.spec.shard_by));
             for object in outside.cloned().collect::<Vec<_>>() {
                 self.is_partial |= table.remove(object.key()).is_some();
             }

@@ -41,8 +41,8 @@ impl Replica {
         let seconds = if random.bool() { [15, 10, 2] } else { [30, 20, 4] };
         let [duration, renew_deadline, retry] = seconds.map(Duration::from_secs);
         let timing = Timing { duration, renew_deadline, retry };
-        let (epoch, rate) =
-            (Instant::now() + Duration::from_secs(random.u64(..600)), 0.9 + random.f64() / 5.0);
+        let epoch = Instant::now() + Duration::from_secs(random.u64(..600));
+        let rate = 0.9 + random.f64() / 5.0;
         let elector =
             Elector::new(name.clone(), timing, random.u64(..), epoch + time.mul_f64(rate));
         Self { name, timing, elector, epoch, rate, frozen_until: time }
@@ -81,7 +81,8 @@ fn run(seed: u64) {
     let random = &mut Rng::with_seed(seed);
     let mut replicas: Vec<_> =
         (0..3).map(|at| Replica::new(at.to_string(), Duration::ZERO, random)).collect();
-    let (mut lease, mut network) = (None, Vec::<Packet>::new());
+    let mut lease = None;
+    let mut network = Vec::<Packet>::new();
     let mut time = Duration::ZERO;
     while time < FAULTY + CALM {
         time += STEP;
@@ -123,7 +124,8 @@ fn run(seed: u64) {
             let now = replica.clock(time);
             replica.elector.handle_timeout(now);
             if let Some((attempt, ask)) = replica.elector.poll_request() {
-                let (sender, message) = ((at, replica.name.clone()), Message::Request(ask));
+                let sender = (at, replica.name.clone());
+                let message = Message::Request(ask);
                 network.extend(delay(random).map(|arrives| Packet {
                     arrives,
                     sender,
@@ -162,7 +164,8 @@ fn at_most_one_replica_leads_and_one_does_once_faults_end() {
 
 /// The first replica's claims land at once, and are answered this late. Who leads in the end?
 fn leader_with_slow_claims(delay: Duration) -> Option<usize> {
-    let (random, mut lease) = (&mut Rng::with_seed(0), None);
+    let random = &mut Rng::with_seed(0);
+    let mut lease = None;
     let mut replicas = [0, 1].map(|at| {
         let mut replica = Replica::new(at.to_string(), Duration::ZERO, random);
         let [duration, renew_deadline, retry] = [15, 10, 2].map(Duration::from_secs);

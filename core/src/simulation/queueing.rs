@@ -123,7 +123,8 @@ fn run(seed: u64) {
     for _ in 0..300 {
         let longest = if one_in(random, 30) { 5000 } else { 5 };
         world.now += Duration::from_millis(random.u64(..longest));
-        let (key, wait) = (pick(random, &KEYS), Duration::from_millis(random.u64(1..200)));
+        let key = pick(random, &KEYS);
+        let wait = Duration::from_millis(random.u64(1..200));
         match random.u8(..10) {
             0 | 1 => world.add(key, pick(random, &[Priority::Change, Priority::Routine])),
             2 => {

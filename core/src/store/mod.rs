@@ -5,7 +5,7 @@ mod event;
 mod health;
 mod index;
 mod mailbox;
-mod shape;
+mod projection;
 mod table;
 mod view;
 
@@ -15,6 +15,6 @@ pub(crate) use health::Contact;
 pub use health::{Health, HealthState};
 pub use mailbox::OnLag;
 pub(crate) use mailbox::{Mailbox, MailboxOptions};
-pub(crate) use shape::Shape;
+pub(crate) use projection::Projection;
 pub(crate) use table::Table;
 pub(crate) use view::{Cause, Delta, Listing, Sink, Step, View, ViewOptions};

@@ -24,9 +24,9 @@ use crate::{Error, ErrorKind, Result};
 /// An API server on loopback that any client can talk to, with faults and time under a test's
 /// control. Clones are the same handle, and it stops when the last is dropped.
 #[derive(Clone)]
-pub struct FakeCluster(Arc<Shared>);
+pub struct FakeCluster(Arc<FakeClusterInner>);
 
-struct Shared {
+struct FakeClusterInner {
     server: Arc<Server>,
     runtime: Runtime,
     url: String,
@@ -41,7 +41,8 @@ impl FakeCluster {
         let failed = |cause| {
             Error::new(ErrorKind::Unavailable, format!("cannot start the fake cluster: {cause}"))
         };
-        let (runtime, server) = (Runtime::current()?, Server::new());
+        let runtime = Runtime::current()?;
+        let server = Server::new();
         let listener = runtime.listen_on_loopback().map_err(failed)?;
         let url = format!("http://{}", listener.local_addr().map_err(failed)?);
         let config = json!({
@@ -52,10 +53,10 @@ impl FakeCluster {
         });
         let mut file = NamedTempFile::with_prefix("deckwatch-kubeconfig-").map_err(failed)?;
         file.write_all(config.to_string().as_bytes()).map_err(failed)?;
-        let (kubeconfig, task) =
-            (file.path().to_owned(), runtime.spawn(fake::serve(listener, server.clone())));
+        let kubeconfig = file.path().to_owned();
+        let task = runtime.spawn(fake::serve(listener, server.clone()));
         let running = Mutex::new(Some((task, file)));
-        Ok(Self(Arc::new(Shared {
+        Ok(Self(Arc::new(FakeClusterInner {
             server,
             runtime,
             url,
@@ -98,7 +99,7 @@ impl FakeCluster {
     /// Lets watches resume at once. If their history has expired, they must list again.
     pub fn reconnect(&self, expire_history: bool) {
         self.0.server.restore_watches(expire_history);
-        self.0.runtime.clock.hurry.notify_waiters();
+        self.0.runtime.clock.retry_now.notify_waiters();
     }
 
     /// Makes the next requests with this verb, on this kind, fail before they have any effect.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::Shared;
+use super::FakeClusterInner;
 use crate::facade::{Cluster, WeakCluster};
 use crate::runtime::LONGEST;
 use crate::{Error, Result};
@@ -14,27 +14,29 @@ const PAUSE: Duration = Duration::from_millis(1);
 /// Work passes from one part to the next, so one look could fall in between.
 const CALM_LOOKS: u32 = 2;
 /// How often watches that are backing off are told to try again.
-const HURRY_EVERY: Duration = Duration::from_millis(25);
+const RETRY_EVERY: Duration = Duration::from_millis(25);
 /// A loop is busy in another place at each look, so the error tells of all in this last stretch.
 const REPORTED: Duration = Duration::from_millis(500);
 const MAX_REPORTED: usize = 20;
 
-impl Shared {
+impl FakeClusterInner {
     pub(super) fn clusters(&self) -> Vec<Cluster> {
         self.clusters.lock().iter().filter_map(WeakCluster::upgrade).collect()
     }
 
     pub(super) async fn settle(&self, timeout: Option<Duration>) -> Result<()> {
-        let (began, timeout) = (Instant::now(), timeout.unwrap_or(PATIENCE));
-        let (mut calm, mut version, mut hurried) =
-            (0, self.server.announce_version(), None::<Instant>);
+        let began = Instant::now();
+        let timeout = timeout.unwrap_or(PATIENCE);
+        let mut calm = 0;
+        let mut version = self.server.announce_version();
+        let mut retried = None::<Instant>;
         let mut lately = BTreeSet::new();
         while calm < CALM_LOOKS {
             tokio::time::sleep(PAUSE).await;
             let mut busy = self.lagging(version.as_deref());
-            if !busy.is_empty() && hurried.is_none_or(|at| at.elapsed() >= HURRY_EVERY) {
-                self.runtime.clock.hurry.notify_waiters();
-                hurried = Some(Instant::now());
+            if !busy.is_empty() && retried.is_none_or(|at| at.elapsed() >= RETRY_EVERY) {
+                self.runtime.clock.retry_now.notify_waiters();
+                retried = Some(Instant::now());
             }
             busy.extend(self.runtime.activity.pending());
             let is_due = self.runtime.clock.next_alarm().is_some_and(|at| at <= self.runtime.now());

@@ -5,8 +5,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::*;
 use crate::controller::Handler;
+use crate::endpoints::Probe;
 use crate::facade::{ControllerOptions, RunOptions, WatchOptions};
-use crate::metrics::Probe;
 use crate::runtime::STUCK;
 use crate::store::HealthState;
 
@@ -16,7 +16,8 @@ async fn a_controller_whose_workers_are_all_stuck_says_so_and_fails_its_liveness
     let cluster = fake.connect(ConnectOptions::default()).unwrap();
     let watch = cluster.watch("namespaces", WatchOptions::default()).unwrap();
     let options = ControllerOptions::default().workers(1_usize).timeout(Duration::from_millis(1));
-    let (cancelled, unstuck) = (CancellationToken::new(), CancellationToken::new());
+    let cancelled = CancellationToken::new();
+    let unstuck = CancellationToken::new();
     let tokens = (cancelled.clone(), unstuck.clone());
     let handler = Handler(Arc::new(move |(_, context)| {
         let (cancelled, unstuck) = tokens.clone();
@@ -39,7 +40,7 @@ async fn a_controller_whose_workers_are_all_stuck_says_so_and_fails_its_liveness
         assert_eq!(health.state, HealthState::Stalled);
         assert!(health.error.unwrap().to_string().ends_with("s for a worker"));
         assert!(cluster.failures()[0].ends_with("such as that of default"));
-        assert!(cluster.troubles().is_empty());
+        assert!(cluster.not_ready_reasons().is_empty());
         unstuck.cancel();
     });
     outcome.unwrap();

@@ -59,7 +59,8 @@ fn parse(paths: &[PathBuf; 2], files: &Result<[Vec<u8>; 2]>) -> Result<Arc<Certi
 
 impl ResolvesServerCert for Certificate {
     fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
-        let (files, mut state) = (read(&self.paths), self.state.lock());
+        let files = read(&self.paths);
+        let mut state = self.state.lock();
         if files != state.files {
             match parse(&self.paths, &files) {
                 Ok(key) => {

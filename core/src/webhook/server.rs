@@ -22,8 +22,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Admission, Certificate, Reviewer, Role, Verdict};
 use crate::client::JSON;
-use crate::instruments::Instruments;
-use crate::{Result, metrics, runtime};
+use crate::metrics::Metrics;
+use crate::{Result, endpoints, runtime};
 
 /// An update carries the object twice, and the server's escapes can make each 6 MiB.
 const MAX_BYTES: usize = 16 << 20;
@@ -33,18 +33,18 @@ const SLOW: Duration = Duration::from_secs(10);
 const IDLE: Duration = Duration::from_secs(120);
 
 pub(crate) type Routes = BTreeMap<String, (Role, Reviewer)>;
-type Refusal = (StatusCode, String);
+type HttpError = (StatusCode, String);
 
 pub(crate) struct Server {
     listener: TcpListener,
-    shared: Arc<Shared>,
+    shared: Arc<ServerInner>,
 }
 
-struct Shared {
+struct ServerInner {
     tls: TlsAcceptor,
     routes: Arc<Routes>,
     timeout: Duration,
-    instruments: Arc<Instruments>,
+    metrics: Arc<Metrics>,
 }
 
 impl Server {
@@ -53,11 +53,11 @@ impl Server {
         certificate: Arc<Certificate>,
         routes: Arc<Routes>,
         timeout: Duration,
-        instruments: Arc<Instruments>,
+        metrics: Arc<Metrics>,
     ) -> Result<Self> {
         let tls = TlsAcceptor::from(Arc::new(certificate.into_config()?));
-        let shared = Arc::new(Shared { tls, routes, timeout, instruments });
-        Ok(Self { listener: metrics::listen(address).await?, shared })
+        let shared = Arc::new(ServerInner { tls, routes, timeout, metrics });
+        Ok(Self { listener: endpoints::listen(address).await?, shared })
     }
 
     /// Answers until `stop`, and then finishes the requests that it has begun.
@@ -75,7 +75,7 @@ impl Server {
     }
 }
 
-impl Shared {
+impl ServerInner {
     async fn converse(self: Arc<Self>, stream: TcpStream, stop: CancellationToken) {
         let stream = match stop.run_until_cancelled(timeout(SLOW, self.tls.accept(stream))).await {
             Some(Ok(Ok(stream))) => stream,
@@ -112,8 +112,8 @@ impl Shared {
             Err((status, cause)) => (status, "text/plain; charset=utf-8", cause + "\n"),
         };
         if let Some((path, _)) = self.routes.get_key_value(head.uri.path()) {
-            self.instruments.reviews.with_label_values(&[status.as_str(), path]).inc();
-            self.instruments
+            self.metrics.reviews.with_label_values(&[status.as_str(), path]).inc();
+            self.metrics
                 .review_time
                 .with_label_values(&[path])
                 .observe(began.elapsed().as_secs_f64());
@@ -132,7 +132,7 @@ impl Shared {
         head: &http::request::Parts,
         body: &mut Incoming,
         began: Instant,
-    ) -> Result<String, Refusal> {
+    ) -> Result<String, HttpError> {
         let path = head.uri.path();
         let (role, reviewer) = self
             .routes
@@ -149,7 +149,7 @@ impl Shared {
         let request = Admission::parse(&read(body).await?)
             .map_err(|error| (StatusCode::BAD_REQUEST, error.to_string()))?;
 
-        let limit = self.timeout.min(callers_patience(head).unwrap_or(Duration::MAX));
+        let limit = self.timeout.min(callers_timeout(head).unwrap_or(Duration::MAX));
         let left = limit.saturating_sub(began.elapsed());
         let verdict = timeout(left, reviewer.0(request.clone())).await.unwrap_or_else(|_| {
             tracing::error!("the webhook {path} ran past its time-out of {limit:?}");
@@ -165,7 +165,7 @@ impl Shared {
     }
 }
 
-async fn read(body: &mut Incoming) -> Result<String, Refusal> {
+async fn read(body: &mut Incoming) -> Result<String, HttpError> {
     let too_large = || (StatusCode::PAYLOAD_TOO_LARGE, "a review may be at most 16 MiB".to_owned());
     if body.size_hint().lower() > MAX_BYTES as u64 {
         return Err(too_large());
@@ -182,7 +182,7 @@ async fn read(body: &mut Incoming) -> Result<String, Refusal> {
 }
 
 /// A little less than the API server waits. Past that, `failurePolicy: Ignore` would admit.
-fn callers_patience(head: &http::request::Parts) -> Option<Duration> {
+fn callers_timeout(head: &http::request::Parts) -> Option<Duration> {
     let seconds = head
         .uri
         .query()?

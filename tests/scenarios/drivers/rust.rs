@@ -143,13 +143,15 @@ impl Driver {
 
     async fn perform(&mut self, step: Step) -> Result<Value> {
         let Self { fake, cluster, held } = self;
-        let (id, seconds) = (step.id.clone(), Duration::from_secs(step.seconds));
+        let id = step.id.clone();
+        let seconds = Duration::from_secs(step.seconds);
         let watch = || &held.watches[&id].0;
         let fitting = |mut objects: Vec<Object>| {
             objects.retain(|it| fits(it, held.watches[&id].1));
             objects
         };
-        let (name, namespace) = (step.name.as_deref(), step.namespace.as_deref());
+        let name = step.name.as_deref();
+        let namespace = step.namespace.as_deref();
         match step.op.as_str() {
             "start" => {
                 fake.close();
@@ -193,7 +195,8 @@ impl Driver {
                 held.watches.insert(id, (cluster.watch(&step.kind, options)?, step.strict));
             }
             "source" => {
-                let (feed, options) = (Feed::new(&step.key)?, SourceOptions::default());
+                let feed = Feed::new(&step.key)?;
+                let options = SourceOptions::default();
                 let options =
                     step.indexes.into_iter().fold(options, |all, it| all.index(it.0, it.1));
                 held.watches.insert(id.clone(), (feed.watch(options)?, step.strict));
@@ -235,15 +238,15 @@ impl Driver {
                 }
             }
             "write" => {
-                let (resource, options) =
-                    (cluster.resource(&step.kind, namespace), step.request_options());
+                let resource = cluster.resource(&step.kind, namespace);
+                let options = step.request_options();
                 return Ok(json!(
                     resource.send(step.verb.parse()?, name, step.body, options).await?
                 ));
             }
             "rewrite" => {
-                let (cached, resource) =
-                    (watch().get(name.unwrap(), namespace)?, cluster.resource(&step.kind, None));
+                let cached = watch().get(name.unwrap(), namespace)?;
+                let resource = cluster.resource(&step.kind, None);
                 return Ok(json!(resource.replace(&cached, RequestOptions::default()).await?));
             }
             "queue" => {
@@ -253,7 +256,8 @@ impl Driver {
             }
             "add" => held.queues[&id].add(&step.key, seconds)?,
             "feed" => {
-                let (watch, when) = (&held.watches[&step.of].0, step.when.map(labelled));
+                let watch = &held.watches[&step.of].0;
+                let when = step.when.map(labelled);
                 held.queues[&id].feed(watch, when, FeedOptions::default())?;
             }
             "take" => {
@@ -336,7 +340,9 @@ impl Driver {
 
 fn handler(name: &'static str, step: Step, calls: Calls, pending: Pending) -> Handler {
     Handler::new(move |object, context| {
-        let (step, attempt, calls) = (step.clone(), context.attempt(), calls.clone());
+        let step = step.clone();
+        let attempt = context.attempt();
+        let calls = calls.clone();
         let pending = pending.lock().take_if(|(it, _)| it.id == step.id && it.key == context.key());
         async move {
             if let Some((step, answer)) = pending {

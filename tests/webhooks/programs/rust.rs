@@ -22,7 +22,8 @@ async fn validate(request: Admission) -> Result<Verdict, HandlerError> {
         let widget = object.as_ref().and_then(|it| it.decode::<Value>().ok());
         widget.and_then(|it| it["spec"]["size"].as_u64()).unwrap_or(0)
     };
-    let (new, old) = (size(&request.object), size(&request.old));
+    let new = size(&request.object);
+    let old = size(&request.old);
     let seen = json!([request.operation, request.user["username"], request.dry_run, new, old]);
     let verdict = match request.name.as_deref() {
         Some("denied") => Verdict::deny("size must be \"odd\"").status(422),

@@ -4,7 +4,7 @@ using Deckwatch.Interop;
 namespace Deckwatch.Internal;
 
 /// <summary>One function of the user's, which answers with JSON text on the thread pool.</summary>
-internal sealed class Callback(Func<NativeOrder, CancellationToken, Task<string>> answer)
+internal sealed class Callback(Func<NativeCallMessage, CancellationToken, Task<string>> answer)
 {
     /// <summary>The core's end.</summary>
     public NativeCalls Calls { get; } = Native.NewCalls();
@@ -37,16 +37,16 @@ internal sealed class Callback(Func<NativeOrder, CancellationToken, Task<string>
         {
             while (true)
             {
-                foreach (var order in Calls.Take())
+                foreach (var message in Calls.Take())
                 {
-                    if (order.Start)
+                    if (message.Start)
                     {
-                        var cancellation = (running[order.Id] = new()).Token;
-                        _ = Task.Run(() => Reply(order, running, cancellation), CancellationToken.None);
+                        var cancellation = (running[message.Id] = new()).Token;
+                        _ = Task.Run(() => Reply(message, running, cancellation), CancellationToken.None);
                     }
                     else
                     {
-                        _ = running.GetValueOrDefault(order.Id)?.CancelAsync();
+                        _ = running.GetValueOrDefault(message.Id)?.CancelAsync();
                     }
                 }
                 await Calls.Ready().Await(stop).ConfigureAwait(false);
@@ -63,19 +63,19 @@ internal sealed class Callback(Func<NativeOrder, CancellationToken, Task<string>
     }
 
     private async Task Reply(
-        NativeOrder order, ConcurrentDictionary<long, CancellationTokenSource> running, CancellationToken cancellation)
+        NativeCallMessage message, ConcurrentDictionary<long, CancellationTokenSource> running, CancellationToken cancellation)
     {
         try
         {
-            Calls.Answer(order.Id, await answer(order, cancellation).ConfigureAwait(false));
+            Calls.Answer(message.Id, await answer(message, cancellation).ConfigureAwait(false));
         }
         catch (Exception thrown)
         {
-            Calls.Fail(order.Id, $"{thrown.GetType().Name}: {thrown.Message}");
+            Calls.Fail(message.Id, $"{thrown.GetType().Name}: {thrown.Message}");
         }
         finally
         {
-            running.TryRemove(order.Id, out _);
+            running.TryRemove(message.Id, out _);
         }
     }
 }

@@ -5,11 +5,11 @@ using Deckwatch.Interop;
 
 namespace Deckwatch.Internal;
 
-/// <summary>Waits for the core's futures, which are polled here and ring a bell when they can go on.</summary>
+/// <summary>Waits for the core's futures, which are polled here and tell a notifier when they can go on.</summary>
 internal static class Waiting
 {
     private static readonly ConcurrentDictionary<long, TaskCompletionSource> Waiters = new();
-    private static readonly NativeBell Bell = Attended(Native.NewBell());
+    private static readonly NativeNotifier Notifier = Attended(Native.NewNotifier());
     private static long lastToken;
 
     /// <summary>The outcome. Cancelling gives the call up.</summary>
@@ -23,12 +23,12 @@ internal static class Waiting
                 while (true)
                 {
                     cancellation.ThrowIfCancellationRequested();
-                    var rung = Waiters[token] = new(TaskCreationOptions.RunContinuationsAsynchronously);
-                    if (operation.Poll(Bell, token) is { } rows)
+                    var woken = Waiters[token] = new(TaskCreationOptions.RunContinuationsAsynchronously);
+                    if (operation.Poll(Notifier, token) is { } rows)
                     {
                         return rows;
                     }
-                    await rung.Task.WaitAsync(cancellation).ConfigureAwait(false);
+                    await woken.Task.WaitAsync(cancellation).ConfigureAwait(false);
                 }
             }
             finally
@@ -38,18 +38,18 @@ internal static class Waiting
         }
     }
 
-    // A thread of ours waits at the bell, so that none of the core's ever enters the runtime.
-    private static NativeBell Attended(NativeBell bell)
+    // A thread of ours waits at the notifier, so that none of the core's ever enters the runtime.
+    private static NativeNotifier Attended(NativeNotifier notifier)
     {
-        new Thread(() => Listen(bell)) { IsBackground = true, Name = "deckwatch-bell" }.UnsafeStart();
-        return bell;
+        new Thread(() => Listen(notifier)) { IsBackground = true, Name = "deckwatch-notifier" }.UnsafeStart();
+        return notifier;
     }
 
-    private static void Listen(NativeBell bell)
+    private static void Listen(NativeNotifier notifier)
     {
         while (true)
         {
-            foreach (var token in bell.AwaitTokens())
+            foreach (var token in notifier.AwaitTokens())
             {
                 Waiters.GetValueOrDefault(token)?.TrySetResult();
             }

@@ -71,14 +71,15 @@ impl Form {
 
     /// A type that is passed as itself, and that `Reader` and `Writer` have a `method` for.
     fn direct(name: &str, method: &str, raw: &'static str, lower: &str, lift: &str) -> Self {
-        let (read, write) = (format!("r.{method}()"), format!("w.{method}($)"));
+        let read = format!("r.{method}()");
+        let write = format!("w.{method}($)");
         Self { name: name.into(), raw, lower: lower.into(), lift: lift.into(), read, write }
     }
 
     /// A type that is passed as its serialized form.
     fn buffered(name: String, read: String, write: String) -> Self {
-        let (lower, lift) =
-            (format!("Writer.Lower(w => {write})"), format!("$.Into(static r => {read})"));
+        let lower = format!("Writer.Lower(w => {write})");
+        let lift = format!("$.Into(static r => {read})");
         Self { name, raw: "RustBuffer", lower, lift, read, write }
     }
 }

@@ -17,9 +17,9 @@ use crate::store::View;
 use crate::{ErrorKind, Result};
 
 /// How long a current watch gets to show a write. It doubles with each look at the server.
-pub(super) const PATIENCE: Duration = Duration::from_secs(10);
+pub(super) const CACHE_TIMEOUT: Duration = Duration::from_secs(10);
 /// The same, where it may have shown it already.
-const PATIENCE_IN_DOUBT: Duration = Duration::from_millis(200);
+const CACHE_TIMEOUT_IN_DOUBT: Duration = Duration::from_millis(200);
 const MAX_DOUBLINGS: u32 = 6;
 /// So that lookups leave the rate limit to the handlers.
 const LOOKUPS_AT_ONCE: usize = 4;
@@ -46,7 +46,7 @@ pub(super) enum Fact {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Verdict {
+enum CacheState {
     Shown,
     Behind,
     InDoubt,
@@ -79,7 +79,7 @@ struct Expectation {
 /// Those on one object, which are met in order: one that was made and deleted must be seen to come
 /// before its absence counts.
 #[derive(Default)]
-struct Entry {
+struct ObjectExpectations {
     expected: VecDeque<Expectation>,
     due: Option<Instant>,
     looks: u32,
@@ -89,7 +89,7 @@ struct Entry {
 struct Cache {
     view: Arc<View>,
     current_since: Option<Instant>,
-    entries: HashMap<Arc<str>, Entry>,
+    entries: HashMap<Arc<str>, ObjectExpectations>,
 }
 
 pub(super) struct Expectations {
@@ -108,9 +108,17 @@ pub(super) struct Expectations {
 
 impl Expectations {
     pub(super) fn new(seed: u64) -> Self {
-        let (caches, counts, satisfied, due) = Default::default();
         let backoff = Backoff::new(seed);
-        Self { caches, counts, satisfied, due, serial: 0, lookups: 0, backoff, not_before: None }
+        Self {
+            caches: Default::default(),
+            counts: Default::default(),
+            satisfied: Default::default(),
+            due: Default::default(),
+            serial: 0,
+            lookups: 0,
+            backoff,
+            not_before: None,
+        }
     }
 
     /// Begins a term, in which no earlier lookup is answered. Watches are only ever added.
@@ -153,7 +161,7 @@ impl Expectations {
         now: Instant,
     ) {
         let Some(Cache { view, entries, .. }) = self.caches.get_mut(watch) else { return };
-        if !entries.contains_key(target) && fact.verdict(view, target) == Verdict::Shown {
+        if !entries.contains_key(target) && fact.verdict(view, target) == CacheState::Shown {
             return;
         }
         self.serial += 1;
@@ -184,13 +192,13 @@ impl Expectations {
     }
 
     /// Drops those on one object that are met. The result is the verdict on the next.
-    fn settle(&mut self, watch: usize, target: &str, now: Instant) -> Option<Verdict> {
+    fn settle(&mut self, watch: usize, target: &str, now: Instant) -> Option<CacheState> {
         let Cache { view, entries, .. } = self.caches.get_mut(watch)?;
         let (target, mut entry) = entries.remove_entry(target)?;
         let mut met = Vec::new();
         let verdict = loop {
             match entry.expected.front().map(|it| it.fact.verdict(view, &target)) {
-                Some(Verdict::Shown) => met.extend(entry.expected.pop_front()),
+                Some(CacheState::Shown) => met.extend(entry.expected.pop_front()),
                 verdict => break verdict,
             }
         };
@@ -199,7 +207,7 @@ impl Expectations {
         }
         if let Some(verdict) = verdict {
             if entry.due.is_none() && !entry.is_looked_up {
-                let due = *entry.due.insert(now + verdict.patience(entry.looks));
+                let due = *entry.due.insert(now + verdict.cache_timeout(entry.looks));
                 self.due.insert((due, watch, target.clone()));
             }
             entries.insert(target, entry);
@@ -225,8 +233,8 @@ impl Expectations {
             let Some(due) = entry.due.take_if(|it| *it <= now) else { continue };
             self.due.remove(&(due, watch, target.clone()));
             // A watch that is behind needs no second opinion, and is checked when it recovers.
-            let from = current_since.map(|since| since + verdict.patience(entry.looks));
-            if verdict == Verdict::Unknown || from.is_some_and(|it| it <= now) {
+            let from = current_since.map(|since| since + verdict.cache_timeout(entry.looks));
+            if verdict == CacheState::Unknown || from.is_some_and(|it| it <= now) {
                 entry.is_looked_up = true;
                 self.lookups += 1;
                 return Some(Lookup { watch, target, serial: self.serial });
@@ -303,7 +311,7 @@ fn facts_in(
         leftover.map(|key| (key.to_owned(), Fact::Absent { version: version.clone() })).collect();
     let present = |(key, version)| (key, Fact::Present { version, is_selected: Some(true) });
     facts.extend(objects.into_iter().map(present));
-    facts.retain(|(key, fact)| fact.verdict(view, key) != Verdict::Shown);
+    facts.retain(|(key, fact)| fact.verdict(view, key) != CacheState::Shown);
     facts
 }
 
@@ -313,9 +321,9 @@ pub(crate) fn split(target: &str) -> (Option<&str>, &str) {
 }
 
 impl Fact {
-    fn verdict(&self, view: &View, key: &str) -> Verdict {
+    fn verdict(&self, view: &View, key: &str) -> CacheState {
         let is_shown = match (self, view.get(key).ok().flatten()) {
-            (Self::Unknown, _) => return Verdict::Unknown,
+            (Self::Unknown, _) => return CacheState::Unknown,
             (Self::Present { version, .. }, Some(cached)) => {
                 compare_versions(cached.resource_version(), version).map(|it| it.is_ge())
             }
@@ -333,16 +341,18 @@ impl Fact {
                 Some(cached.uid() != uid || cached.is_terminating())
             }
         };
-        is_shown.map_or(Verdict::InDoubt, |it| if it { Verdict::Shown } else { Verdict::Behind })
+        is_shown.map_or(CacheState::InDoubt, |it| {
+            if it { CacheState::Shown } else { CacheState::Behind }
+        })
     }
 }
 
-impl Verdict {
-    fn patience(self, looks: u32) -> Duration {
+impl CacheState {
+    fn cache_timeout(self, looks: u32) -> Duration {
         match self {
             Self::Shown | Self::Unknown => Duration::ZERO,
-            Self::InDoubt => PATIENCE_IN_DOUBT * (1 << looks.min(MAX_DOUBLINGS)),
-            Self::Behind => PATIENCE * (1 << looks.min(MAX_DOUBLINGS)),
+            Self::InDoubt => CACHE_TIMEOUT_IN_DOUBT * (1 << looks.min(MAX_DOUBLINGS)),
+            Self::Behind => CACHE_TIMEOUT * (1 << looks.min(MAX_DOUBLINGS)),
         }
     }
 }

@@ -18,9 +18,9 @@ use std::time::{Duration, Instant};
 use foldhash::{HashMap, HashSet};
 
 pub(crate) use self::answers::{Answer, Write};
-use self::expectations::{Expectations, Fact, PATIENCE};
+use self::expectations::{CACHE_TIMEOUT, Expectations, Fact};
 pub(crate) use self::expectations::{Listing, Lookup, split};
-use self::own_writes::{Author, Heard, OwnWrites, PROMPT_CHAIN};
+use self::own_writes::{Author, OwnWrites, PROMPT_CHAIN, WatchEvent};
 use crate::Result;
 use crate::object::Object;
 use crate::queue::{Job, Outcome, Priority, WorkQueue};
@@ -50,7 +50,7 @@ pub(crate) enum Action {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Phase {
+enum TermPhase {
     Standby,
     /// It hears events and looks things up, but reconciles nothing yet.
     Starting,
@@ -76,7 +76,7 @@ struct Running {
 
 pub(crate) struct Scheduler {
     workers: usize,
-    phase: Phase,
+    phase: TermPhase,
     running: HashMap<Arc<str>, Running>,
     expectations: Expectations,
     own_writes: OwnWrites,
@@ -88,46 +88,47 @@ pub(crate) struct Scheduler {
 
 impl Scheduler {
     pub(crate) fn new(workers: usize, seed: u64) -> Self {
-        let (running, own_writes, actions, warned_of_chains) = Default::default();
         Self {
             workers,
-            phase: Phase::Standby,
-            running,
+            phase: TermPhase::Standby,
+            running: Default::default(),
             expectations: Expectations::new(seed),
-            own_writes,
-            actions,
+            own_writes: Default::default(),
+            actions: Default::default(),
             catch_ups: 0,
             has_warned_of_lag: false,
-            warned_of_chains,
+            warned_of_chains: Default::default(),
         }
     }
 
     /// A term begins. The first view is the primary one.
     pub(crate) fn handle_start(&mut self, views: impl Iterator<Item = Arc<View>>, now: Instant) {
-        self.phase = Phase::Starting;
+        self.phase = TermPhase::Starting;
         self.actions.clear();
         self.expectations.start(views, now);
     }
 
     /// Reconciles may begin.
     pub(crate) fn handle_open(&mut self, now: Instant) {
-        if self.phase == Phase::Starting {
-            self.phase = Phase::Working { since: now };
+        if self.phase == TermPhase::Starting {
+            self.phase = TermPhase::Working { since: now };
         }
     }
 
     /// No more reconciles begin, and the running ones are cancelled after `drain`.
     pub(crate) fn handle_stop(&mut self, drain: Duration, now: Instant) {
         self.phase = match self.phase {
-            Phase::Standby | Phase::Cancelling { .. } => return,
-            Phase::Draining { until } => Phase::Draining { until: until.min(now + drain) },
-            Phase::Starting | Phase::Working { .. } => Phase::Draining { until: now + drain },
+            TermPhase::Standby | TermPhase::Cancelling { .. } => return,
+            TermPhase::Draining { until } => TermPhase::Draining { until: until.min(now + drain) },
+            TermPhase::Starting | TermPhase::Working { .. } => {
+                TermPhase::Draining { until: now + drain }
+            }
         };
     }
 
     /// The driver is gone.
     pub(crate) fn handle_abort(&mut self) {
-        self.phase = Phase::Standby;
+        self.phase = TermPhase::Standby;
     }
 
     /// Starts to wait until the caches are as new as the server is now, in each of these parts.
@@ -154,7 +155,7 @@ impl Scheduler {
     ) {
         let Some(object) = event.object().cloned() else { return };
         self.expectations.check(watch, object.key(), now);
-        let heard = Heard { watch, event, wakes: !keys.is_empty() };
+        let heard = WatchEvent { watch, event, wakes: !keys.is_empty() };
         keys.iter().for_each(|key| self.hear(queue, key, &heard, now));
         if keys.is_empty() && watch == 0 {
             self.hear(queue, object.key(), &heard, now);
@@ -178,7 +179,7 @@ impl Scheduler {
         }
     }
 
-    fn hear(&mut self, queue: &mut WorkQueue, key: &str, heard: &Heard, now: Instant) {
+    fn hear(&mut self, queue: &mut WorkQueue, key: &str, heard: &WatchEvent, now: Instant) {
         match (self.own_writes.judge(key, heard), self.running.get_mut(key)) {
             (Author::Other, _) if heard.wakes => {
                 self.own_writes.end_chain(key);
@@ -287,18 +288,18 @@ impl Scheduler {
     pub(crate) fn poll(&mut self, queue: &mut WorkQueue, now: Instant) -> Option<Action> {
         match self.phase {
             _ if !self.actions.is_empty() => self.actions.pop_front(),
-            Phase::Standby => None,
-            Phase::Starting | Phase::Working { .. } => self.poll_work(queue, now),
-            Phase::Draining { until } => {
+            TermPhase::Standby => None,
+            TermPhase::Starting | TermPhase::Working { .. } => self.poll_work(queue, now),
+            TermPhase::Draining { until } => {
                 let has_drained = self.running.values().all(|it| it.cancelled.is_some());
                 (has_drained || now >= until).then_some(())?;
                 self.running.values_mut().for_each(|it| _ = it.cancelled.get_or_insert(now));
-                self.phase = Phase::Cancelling { until: now + LAST_CALL };
+                self.phase = TermPhase::Cancelling { until: now + LAST_CALL };
                 Some(Action::Cancel)
             }
-            Phase::Cancelling { until } => {
+            TermPhase::Cancelling { until } => {
                 (self.running.is_empty() || now >= until).then_some(())?;
-                self.phase = Phase::Standby;
+                self.phase = TermPhase::Standby;
                 Some(Action::End { running: self.running.len() })
             }
         }
@@ -315,7 +316,7 @@ impl Scheduler {
             queue.release(&owner);
         }
         if queue.is_ready(now)
-            && self.phase != Phase::Starting
+            && self.phase != TermPhase::Starting
             && self.has_free_worker()
             && let Some(job) = queue.pop_unless(now, |key| self.expectations.has_any(key))
         {
@@ -334,15 +335,15 @@ impl Scheduler {
     /// The key that has waited longest for the caches, and when that is worth a warning.
     fn unreported_lag<'a>(&self, queue: &'a WorkQueue) -> Option<(&'a str, Instant)> {
         let held = queue.first_held().filter(|_| !self.has_warned_of_lag);
-        held.map(|(key, since)| (key, since + PATIENCE)).min_by_key(|(_, due)| *due)
+        held.map(|(key, since)| (key, since + CACHE_TIMEOUT)).min_by_key(|(_, due)| *due)
     }
 
     /// When [`Self::poll`] is due, if nothing happens before.
     pub(crate) fn deadline(&self, queue: &WorkQueue) -> Option<Instant> {
         match self.phase {
-            Phase::Standby => None,
-            Phase::Draining { until } | Phase::Cancelling { until } => Some(until),
-            Phase::Starting | Phase::Working { .. } => {
+            TermPhase::Standby => None,
+            TermPhase::Draining { until } | TermPhase::Cancelling { until } => Some(until),
+            TermPhase::Starting | TermPhase::Working { .. } => {
                 let warning = self.unreported_lag(queue).map(|(_, due)| due);
                 [queue.deadline(), self.expectations.deadline(), warning]
                     .into_iter()
@@ -359,7 +360,7 @@ impl Scheduler {
 
     /// A key that waits for watches which are current, and so is about to run.
     pub(crate) fn imminent<'a>(&self, queue: &'a WorkQueue) -> Option<&'a str> {
-        let is_working = matches!(self.phase, Phase::Working { .. });
+        let is_working = matches!(self.phase, TermPhase::Working { .. });
         let (key, _) = queue.first_held().next()?;
         (is_working && self.expectations.are_all_current()).then_some(key)
     }

@@ -33,7 +33,7 @@ pub(super) enum Author {
 
 /// An event of one watch, and whether it passed that watch's filters.
 #[derive(Clone)]
-pub(super) struct Heard {
+pub(super) struct WatchEvent {
     pub watch: usize,
     pub event: Event,
     pub wakes: bool,
@@ -53,7 +53,7 @@ type Marks = HashMap<(usize, String), Mark>;
 #[derive(Default)]
 struct History {
     unanswered: usize,
-    early: Vec<Heard>,
+    early: Vec<WatchEvent>,
     latest: Marks,
     earlier: Marks,
     chain: u32,
@@ -82,7 +82,7 @@ impl OwnWrites {
         write: &Write,
         answer: &Answer,
         selects: impl Fn(usize, &Object) -> Option<bool>,
-    ) -> Vec<Heard> {
+    ) -> Vec<WatchEvent> {
         let history = self.0.entry(write.owner.clone()).or_default();
         for (watch, before) in &write.watches {
             let is_news = |after: &Object| match before {
@@ -108,8 +108,8 @@ impl OwnWrites {
         if history.unanswered == 0 { std::mem::take(&mut history.early) } else { Vec::new() }
     }
 
-    pub(super) fn judge(&mut self, key: &str, heard: &Heard) -> Author {
-        let Heard { watch, event, .. } = heard;
+    pub(super) fn judge(&mut self, key: &str, heard: &WatchEvent) -> Author {
+        let WatchEvent { watch, event, .. } = heard;
         let (Some(history), Some(object)) = (self.0.get_mut(key), event.object()) else {
             return Author::Other;
         };

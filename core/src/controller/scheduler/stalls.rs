@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Phase, Scheduler};
+use super::{Scheduler, TermPhase};
 use crate::queue::WorkQueue;
 use crate::runtime::STUCK;
 
@@ -16,7 +16,7 @@ pub(crate) struct Wait {
 impl Scheduler {
     /// It looks only at the head of each line, as handlers may ask for the health in every call.
     pub(crate) fn longest_wait(&self, queue: &WorkQueue, now: Instant) -> Option<Wait> {
-        let Phase::Working { since: began } = self.phase else { return None };
+        let TermPhase::Working { since: began } = self.phase else { return None };
         let waiting = |key, reason| Some((queue.due_since(key)?, key, reason));
         let in_line = queue.first_in_line().filter_map(|key| waiting(key, "a worker"));
         let held = queue.first_held().filter_map(|(key, _)| waiting(key, "the caches"));
@@ -29,7 +29,7 @@ impl Scheduler {
     }
 
     pub(crate) fn overdue_keys(&self, queue: &WorkQueue, now: Instant) -> usize {
-        let Phase::Working { since: began } = self.phase else { return 0 };
+        let TermPhase::Working { since: began } = self.phase else { return 0 };
         let unqueued = self.running.iter().filter(|(key, _)| queue.due_since(key).is_none());
         let waits = queue.all_due_since().chain(unqueued.filter_map(|(_, it)| it.cancelled));
         waits.filter(|since| now - began.max(*since) >= STUCK).count()

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-/// A shard passes through these in order. A number tells which request of the tenant it waits for.
+/// A shard passes through these in order. A number tells which request of the shard worker it waits for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stage {
     /// The caches are being widened.

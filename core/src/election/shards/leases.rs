@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use super::anchor;
+use super::group_lease;
+use super::membership::Peer;
 use super::messages::{Ask, Reply};
-use super::roster::Peer;
 use crate::election::elector::Record;
 use crate::election::lease::Lease;
 use crate::selector::Selector;
 use crate::{Result, json};
 
-/// The label of a member's Lease. Its value is the anchor's name.
+/// The label of a member's Lease. Its value is the group Lease's name.
 const MEMBER_OF: &str = "deckwatch/member-of";
 /// The label of a shard's Lease, with the same value.
 const SHARD_OF: &str = "deckwatch/shard-of";
@@ -20,7 +20,7 @@ const SHARDS: &str = "deckwatch/shards";
 const MEMBER: &str = "deckwatch/member";
 
 pub(super) struct Leases {
-    pub anchor: Lease,
+    pub group_lease: Lease,
     members: Selector,
     pub count: u32,
     pub identity: String,
@@ -29,34 +29,35 @@ pub(super) struct Leases {
 
 impl Leases {
     pub(super) fn new(
-        anchor: Lease,
+        group_lease: Lease,
         count: u32,
         identity: String,
         duration: Duration,
     ) -> Result<Self> {
-        let members = Selector::from_labels([(MEMBER_OF, &anchor.name)]).map_err(|error| {
+        let members = Selector::from_labels([(MEMBER_OF, &group_lease.name)]).map_err(|error| {
             error.context("bad option `lease`: with shards it must fit in a label")
         })?;
-        Ok(Self { anchor, members, count, identity, duration })
+        Ok(Self { group_lease, members, count, identity, duration })
     }
 
     /// Carries out a request of the member `id`.
     pub(super) async fn answer(&self, ask: Ask, id: &str) -> Result<Reply> {
-        let Self { anchor, count, identity, duration, .. } = self;
-        let shard = |number| anchor.beside(&format!("shard-{number}-of-{count}"));
+        let Self { group_lease, count, identity, duration, .. } = self;
+        let shard = |number| group_lease.beside(&format!("shard-{number}-of-{count}"));
         let marks = |label, annotation, value| {
-            [["labels", label, &anchor.name], ["annotations", annotation, value]]
+            [["labels", label, &group_lease.name], ["annotations", annotation, value]]
         };
         let numbers;
         let (lease, over, holder, marks) = match ask {
-            Ask::ReadAnchor => return anchor.read().await.map(Reply::Anchor),
+            Ask::ReadGroupLease => return group_lease.read().await.map(Reply::GroupLease),
             Ask::ListMembers => return self.members().await.map(Reply::Members),
             Ask::Remove(id) => return self.member(&id).delete().await.map(|()| Reply::Done),
             Ask::Read(number) => {
                 return Ok(Reply::Shard(shard(number).read().await?.map(with_member)));
             }
-            Ask::WriteAnchor(over, lasts) => {
-                let written = anchor.write(over, &anchor::holder(*count), lasts, &[]).await;
+            Ask::WriteGroupLease(over, lasts) => {
+                let written =
+                    group_lease.write(over, &group_lease::holder(*count), lasts, &[]).await;
                 return written.map(|_| Reply::Done);
             }
             Ask::Renew(over, shards) => {
@@ -74,7 +75,7 @@ impl Leases {
     }
 
     fn member(&self, id: &str) -> Lease {
-        self.anchor.beside(&format!("member-{id}"))
+        self.group_lease.beside(&format!("member-{id}"))
     }
 
     async fn members(&self) -> Result<Vec<Peer>> {
@@ -86,7 +87,7 @@ impl Leases {
             let shards = numbers.split(',').filter_map(|it| it.parse().ok()).collect();
             Some(Peer { id, created: of(&["metadata", "creationTimestamp"]), shards, record })
         };
-        Ok(self.anchor.list(&self.members).await?.into_iter().filter_map(peer).collect())
+        Ok(self.group_lease.list(&self.members).await?.into_iter().filter_map(peer).collect())
     }
 }
 

@@ -10,11 +10,11 @@ use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use tokio_util::sync::CancellationToken;
 
-use super::anchor::shards_named_in;
+use super::group_lease::shards_named_in;
 use super::leases::{Leases, listed};
 use super::messages::{Ask, Reply, Step};
 use super::sharder::Sharder;
-use crate::election::campaign::{Campaign, Troubles};
+use crate::election::campaign::{Campaign, LastError};
 use crate::election::elector::Standing;
 use crate::runtime::{Fence, lease_clock};
 use crate::{Error, ErrorKind, Result};
@@ -22,7 +22,7 @@ use crate::{Error, ErrorKind, Result};
 /// What works on a member's shards. See [`Step`].
 ///
 /// It is called on the thread that renews the Lease, and does its work elsewhere.
-pub(crate) trait Tenant: Send + Sync + 'static {
+pub(crate) trait ShardWorker: Send + Sync + 'static {
     fn cache(&self, shards: BTreeSet<u32>) -> BoxFuture<'_, ()>;
     fn catch_up(&self) -> BoxFuture<'_, ()>;
     fn open(&self, shards: Vec<u32>) -> BoxFuture<'_, ()>;
@@ -53,7 +53,7 @@ impl Member {
     }
 
     pub(crate) fn name(&self) -> &str {
-        &self.leases.anchor.name
+        &self.leases.group_lease.name
     }
 
     pub(crate) fn count(&self) -> u32 {
@@ -65,31 +65,34 @@ impl Member {
     /// It fails if live replicas use the Lease in another way.
     pub(crate) async fn serve(
         self: &Arc<Self>,
-        tenant: impl Tenant,
+        worker: impl ShardWorker,
         fence: &Fence,
         leave: &CancellationToken,
     ) -> Result<()> {
-        let (this, fence, leave) = (self.clone(), fence.clone(), leave.clone());
-        self.campaign.runtime.run(async move { this.term(&tenant, &fence, &leave).await }).await
+        let this = self.clone();
+        let fence = fence.clone();
+        let leave = leave.clone();
+        self.campaign.runtime.run(async move { this.term(&worker, &fence, &leave).await }).await
     }
 
     async fn term(
         &self,
-        tenant: &impl Tenant,
+        worker: &impl ShardWorker,
         fence: &Fence,
         leave: &CancellationToken,
     ) -> Result<()> {
         let Campaign { lease, identity, timing, runtime, .. } = &self.campaign;
-        let instruments = &lease.client.instruments;
-        instruments.shard_count.with_label_values(&[&lease.name]).set(self.count().into());
-        let replicas = instruments.shard_replicas.with_label_values(&[&lease.name]);
+        let metrics = &lease.client.metrics;
+        metrics.shard_count.with_label_values(&[&lease.name]).set(self.count().into());
+        let replicas = metrics.shard_replicas.with_label_values(&[&lease.name]);
         let id = &format!("{:016x}", RandomState::new().hash_one(identity));
         let failures = self.failures.load(Ordering::Relaxed);
         let mut sharder = Sharder::new(id.clone(), self.count(), *timing, lease_clock::now())
             .after_failures(failures);
-        let (mut work, mut troubles) =
-            (FuturesUnordered::<BoxFuture<'_, Done>>::new(), Troubles::default());
-        let (mut moving, mut left) = (None::<Arc<String>>, false);
+        let mut work = FuturesUnordered::<BoxFuture<'_, Done>>::new();
+        let mut last_error = LastError::default();
+        let mut moving = None::<Arc<String>>;
+        let mut left = false;
         // Until it has acted on a listing of the members, being short of nothing means nothing.
         let mut knows_its_share = false;
         loop {
@@ -107,13 +110,13 @@ impl Member {
                         self.send(ask, id).map(move |reply| Done::Sent(it, reply)).boxed()
                     }
                     Step::Cache(it, shards) => {
-                        tenant.cache(shards).map(move |()| Done::Cached(it)).boxed()
+                        worker.cache(shards).map(move |()| Done::Cached(it)).boxed()
                     }
                     Step::CatchUp(it) => {
-                        tenant.catch_up().map(move |()| Done::CaughtUp(it)).boxed()
+                        worker.catch_up().map(move |()| Done::CaughtUp(it)).boxed()
                     }
                     Step::Drain(shard) => {
-                        tenant.drain(shard).map(move |()| Done::Drained(shard)).boxed()
+                        worker.drain(shard).map(move |()| Done::Drained(shard)).boxed()
                     }
                     Step::Open(shards) if shards.is_empty() => continue,
                     Step::Open(shards) => {
@@ -122,7 +125,7 @@ impl Member {
                             listed(&shards)
                         );
                         knows_its_share = true;
-                        tenant.open(shards).map(|()| Done::Opened).boxed()
+                        worker.open(shards).map(|()| Done::Opened).boxed()
                     }
                 });
             }
@@ -147,10 +150,11 @@ impl Member {
                                 leave.cancel();
                                 return Err(refusal);
                             }
-                            Err(error) if error.kind() != ErrorKind::Conflict => troubles.note(lease, error.clone()),
-                            _ => troubles.forget_after(timing.duration),
+                            Err(error) if error.kind() != ErrorKind::Conflict => last_error.note(lease, error.clone()),
+                            _ => last_error.forget_after(timing.duration),
                         }
-                        let (is_listing, now) = (matches!(reply, Ok(Reply::Members(_))), lease_clock::now());
+                        let is_listing = matches!(reply, Ok(Reply::Members(_)));
+                        let now = lease_clock::now();
                         sharder.handle(request, reply, now);
                         knows_its_share |= is_listing && sharder.is_settled(now);
                     }
@@ -170,11 +174,11 @@ impl Member {
         self.failures.store(if has_given_up { failures + 1 } else { 0 }, Ordering::Relaxed);
         if has_given_up {
             tracing::warn!(
-                "{identity} leaves its shards of {lease} to the others for {:?}, as its watches or its renewals are too slow{troubles}",
+                "{identity} leaves its shards of {lease} to the others for {:?}, as its watches or its renewals are too slow{last_error}",
                 sharder.pause()
             );
         } else if !leave.is_cancelled() {
-            tracing::warn!("{identity} has lost its shards of {lease}{troubles}");
+            tracing::warn!("{identity} has lost its shards of {lease}{last_error}");
         }
         drop((work, moving));
         leave.run_until_cancelled(tokio::time::sleep(sharder.pause())).await;
@@ -188,8 +192,8 @@ impl Member {
             }
             self.leases.answer(ask, id).await
         };
-        let limit = self.campaign.timing.patience();
-        tokio::time::timeout(limit, answer).await.unwrap_or_else(|_| Err(Troubles::silence()))
+        let limit = self.campaign.timing.request_timeout();
+        tokio::time::timeout(limit, answer).await.unwrap_or_else(|_| Err(LastError::silence()))
     }
 }
 

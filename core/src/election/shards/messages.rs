@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use super::roster::Peer;
+use super::membership::Peer;
 use crate::election::elector::Record;
 
 /// A request to the server. A write replaces the given version, or else creates the Lease.
 #[derive(Clone, Debug)]
 pub(crate) enum Ask {
-    ReadAnchor,
-    /// Write the anchor, to last this long.
-    WriteAnchor(Option<Record>, Duration),
+    ReadGroupLease,
+    /// Write the group Lease, to last this long.
+    WriteGroupLease(Option<Record>, Duration),
     ListMembers,
     /// Write our own Lease, with these shards.
     Renew(Option<Record>, BTreeSet<u32>),
@@ -24,14 +24,14 @@ pub(crate) enum Ask {
 
 impl Ask {
     pub(super) fn is_renewal(&self) -> bool {
-        matches!(self, Self::Renew(..) | Self::WriteAnchor(..))
+        matches!(self, Self::Renew(..) | Self::WriteGroupLease(..))
     }
 }
 
 #[derive(Debug)]
 pub(crate) enum Reply {
     Done,
-    Anchor(Option<Record>),
+    GroupLease(Option<Record>),
     Members(Vec<Peer>),
     /// A shard's Lease, with the id of the member that it names.
     Shard(Option<(Record, Option<String>)>),

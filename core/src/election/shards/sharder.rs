@@ -6,10 +6,10 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::{Duration, Instant};
 
-use super::anchor::{Anchor, Verdict};
+use super::group_lease::{GroupLease, GroupState};
 use super::holdings::{Holdings, Stage};
+use super::membership::{Membership, Peer};
 use super::messages::{Ask, Reply, Step};
-use super::roster::{Peer, Roster};
 use crate::election::elector::{Record, Standing, Timing};
 use crate::{ErrorKind, Result};
 
@@ -20,11 +20,11 @@ pub(crate) struct Sharder {
     id: String,
     count: u32,
     timing: Timing,
-    anchor: Anchor,
-    roster: Roster,
+    group_lease: GroupLease,
+    membership: Membership,
     holdings: Holdings,
     standing: Standing,
-    /// Who has the anchor, if that is why the term ended.
+    /// Who has the group Lease, if that is why the term ended.
     rival: Option<String>,
     pause: Duration,
     /// The term ends then, counted from the first write of our Lease until one is confirmed.
@@ -38,11 +38,11 @@ pub(crate) struct Sharder {
     leaving: bool,
     /// How many terms before this one, in a row, were given up.
     failures: u32,
-    /// Since when it has waited for its tenant to cache shards or catch up.
+    /// Since when it has waited for its shard worker to cache shards or catch up.
     taking_since: Option<Instant>,
     slow_renewals: u32,
     has_given_up: bool,
-    /// The shards that the tenant was last told to cache.
+    /// The shards that the shard worker was last told to cache.
     cached: BTreeSet<u32>,
     /// The shards whose Leases are to be read, as soon as there is room.
     due: BTreeSet<u32>,
@@ -54,14 +54,13 @@ pub(crate) struct Sharder {
 impl Sharder {
     /// No other term, of any replica, may ever have this `id`.
     pub(crate) fn new(id: String, count: u32, timing: Timing, now: Instant) -> Self {
-        let (roster, holdings, cached, due, pending, steps) = Default::default();
         Self {
             id,
             count,
             timing,
-            anchor: Anchor::new(count, timing),
-            roster,
-            holdings,
+            group_lease: GroupLease::new(count, timing),
+            membership: Default::default(),
+            holdings: Default::default(),
             standing: Standing::Waiting,
             rival: None,
             pause: Duration::ZERO,
@@ -75,10 +74,10 @@ impl Sharder {
             taking_since: None,
             slow_renewals: 0,
             has_given_up: false,
-            cached,
-            due,
-            pending,
-            steps,
+            cached: Default::default(),
+            due: Default::default(),
+            pending: Default::default(),
+            steps: Default::default(),
             serial: 0,
         }
     }
@@ -109,7 +108,7 @@ impl Sharder {
     }
 
     pub(crate) fn live_members(&self) -> usize {
-        self.roster.live().count()
+        self.membership.live().count()
     }
 
     /// Whether it has all that it can get for now, and no shard is on its way in or out.
@@ -132,7 +131,7 @@ impl Sharder {
         if self.is_over(now) || now < self.next_round {
             return;
         }
-        self.pending.retain(|_, (_, asked)| now < *asked + self.timing.patience());
+        self.pending.retain(|_, (_, asked)| now < *asked + self.timing.request_timeout());
         let is_taking = !self
             .holdings
             .at(|it| matches!(it, Stage::Caching(_) | Stage::CatchingUp(_)))
@@ -144,8 +143,8 @@ impl Sharder {
         }
         let hurries = self.short_since.is_some() || !self.has_looked_around(now) || self.leaving;
         self.next_round = now + self.timing.retry / if hurries { 4 } else { 1 };
-        if !self.awaits(|it| matches!(it, Ask::ReadAnchor | Ask::WriteAnchor(..))) {
-            self.send(Ask::ReadAnchor, now);
+        if !self.awaits(|it| matches!(it, Ask::ReadGroupLease | Ask::WriteGroupLease(..))) {
+            self.send(Ask::ReadGroupLease, now);
         }
         self.list_members(now);
         self.due.extend(self.holdings.at(|it| matches!(it, Stage::Claiming | Stage::Releasing)));
@@ -157,15 +156,17 @@ impl Sharder {
         if self.is_over(now) {
             return;
         }
-        if ask.is_renewal() && now < asked + self.timing.patience() / 2 {
+        if ask.is_renewal() && now < asked + self.timing.request_timeout() / 2 {
             self.slow_renewals = 0;
         }
         match (ask, reply) {
-            (Ask::ReadAnchor, Ok(Reply::Anchor(record))) => self.read_anchor(record, asked, now),
-            (Ask::WriteAnchor(..), Ok(_)) => self.anchor.written(asked),
+            (Ask::ReadGroupLease, Ok(Reply::GroupLease(record))) => {
+                self.read_group_lease(record, asked, now)
+            }
+            (Ask::WriteGroupLease(..), Ok(_)) => self.group_lease.written(asked),
             // The write that came first protects us too, but only once we have seen it.
-            (Ask::WriteAnchor(..), Err(error)) if error.kind() == ErrorKind::Conflict => {
-                self.send(Ask::ReadAnchor, now)
+            (Ask::WriteGroupLease(..), Err(error)) if error.kind() == ErrorKind::Conflict => {
+                self.send(Ask::ReadGroupLease, now)
             }
             (Ask::ListMembers, Ok(Reply::Members(peers))) => self.read_members(peers, asked, now),
             (Ask::Renew(..), Ok(_)) => {
@@ -210,12 +211,12 @@ impl Sharder {
         self.proceed(now);
     }
 
-    fn read_anchor(&mut self, record: Option<Record>, asked: Instant, now: Instant) {
-        let keeper = self.roster.is_most_senior(&self.id);
-        match self.anchor.read(record.as_ref(), keeper, (asked, now)) {
-            Verdict::Wait => {}
-            Verdict::Write { lasts } => self.send(Ask::WriteAnchor(record, lasts), now),
-            Verdict::Taken { by } => (self.standing, self.rival) = (Standing::Lost, Some(by)),
+    fn read_group_lease(&mut self, record: Option<Record>, asked: Instant, now: Instant) {
+        let keeper = self.membership.is_most_senior(&self.id);
+        match self.group_lease.read(record.as_ref(), keeper, (asked, now)) {
+            GroupState::Wait => {}
+            GroupState::Write { lasts } => self.send(Ask::WriteGroupLease(record, lasts), now),
+            GroupState::Taken { by } => (self.standing, self.rival) = (Standing::Lost, Some(by)),
         }
     }
 
@@ -226,12 +227,12 @@ impl Sharder {
     }
 
     fn read_members(&mut self, peers: Vec<Peer>, asked: Instant, now: Instant) {
-        self.roster.update(peers, (asked, now));
-        let own = self.roster.listed(&self.id).cloned();
+        self.membership.update(peers, (asked, now));
+        let own = self.membership.listed(&self.id).cloned();
         if own.is_none() && self.joined.is_some() {
             // Whoever deleted our Lease may have deleted those of members who are still at work,
             // and the next term would not know of them.
-            (self.standing, self.pause) = (Standing::Lost, self.roster.longest_duration());
+            (self.standing, self.pause) = (Standing::Lost, self.membership.longest_duration());
             return;
         }
         if !self.leaving && self.has_looked_around(now) {
@@ -242,19 +243,21 @@ impl Sharder {
         let departs = self.leaving && shards.is_empty();
         let runs_low = self.renewed_until.is_some_and(|until| self.timing.runs_low(until, now));
         let is_due = is_news || runs_low || now >= self.next_renewal;
-        if self.anchor.safe_until.is_some() && !departs && is_due {
+        if self.group_lease.safe_until.is_some() && !departs && is_due {
             self.renewed_until.get_or_insert(now + self.timing.renew_deadline);
             self.send(Ask::Renew(own.map(|it| it.record), shards), now);
         }
-        if self.roster.is_most_senior(&self.id) && !self.awaits(|it| matches!(it, Ask::Remove(_))) {
-            let dead: Vec<_> = self.roster.long_dead(now).take(AT_ONCE).cloned().collect();
+        if self.membership.is_most_senior(&self.id)
+            && !self.awaits(|it| matches!(it, Ask::Remove(_)))
+        {
+            let dead: Vec<_> = self.membership.long_dead(now).take(AT_ONCE).cloned().collect();
             dead.into_iter().for_each(|id| self.send(Ask::Remove(id), now));
         }
     }
 
     fn balance(&mut self, now: Instant) {
         let kept = self.holdings.kept();
-        let Some(mut share) = self.roster.share(&self.id, self.count, kept) else { return };
+        let Some(mut share) = self.membership.share(&self.id, self.count, kept) else { return };
         self.shed(share.quota);
         let wanted = share.quota.saturating_sub(kept);
         self.short_since = (wanted > 0).then(|| self.short_since.unwrap_or(now));
@@ -298,9 +301,10 @@ impl Sharder {
             (Some(Stage::Claiming), Some(record), Some(other)) => {
                 // Dropped while it still looks free, it would be cached again, with a new listing.
                 let is_spoken_for = |it: &Peer| it.shards.contains(&shard);
-                if self.roster.is_dead(&other, record.duration, now) {
+                if self.membership.is_dead(&other, record.duration, now) {
                     self.send(Ask::Claim(shard, Some(record)), now);
-                } else if self.leaving || self.roster.listed(&other).is_some_and(is_spoken_for) {
+                } else if self.leaving || self.membership.listed(&other).is_some_and(is_spoken_for)
+                {
                     self.holdings.remove(shard);
                 }
             }
@@ -366,7 +370,7 @@ impl Sharder {
     }
 
     fn term_ends(&self) -> Option<Instant> {
-        self.anchor.safe_until.into_iter().chain(self.renewed_until).min()
+        self.group_lease.safe_until.into_iter().chain(self.renewed_until).min()
     }
 
     fn is_over(&mut self, now: Instant) -> bool {

@@ -19,7 +19,7 @@ use crate::{Error, ErrorKind, Result};
 /// What a host's function is asked. The answer is JSON text, or the error that it raised.
 #[derive(Debug)]
 #[non_exhaustive]
-pub enum Question {
+pub enum CallArgs {
     /// A poll wants an array of rows; an election, any sign of life.
     Nothing,
     /// Reconcile or finalize. The answer is `null`, the seconds until a requeue, or `false` if the
@@ -35,7 +35,7 @@ pub enum Question {
 }
 
 /// The host's end of a [`Function`].
-pub type Calls = calls::Calls<Question, Result<String>>;
+pub type Calls = calls::Calls<CallArgs, Result<String>>;
 
 /// Both ends of one function, until the core's end is given to whatever will call it.
 pub struct Callback {
@@ -64,28 +64,28 @@ impl Callback {
 }
 
 /// The core's end of a host's function. Once it is dropped, the host's end reports `closed`.
-pub struct Function(Caller<Question, Result<String>>);
+pub struct Function(Caller<CallArgs, Result<String>>);
 
 impl Function {
     pub(in crate::facade) fn ask(
         &self,
-        question: Question,
+        args: CallArgs,
     ) -> impl Future<Output = Result<String>> + use<> {
         let stopped = || Err(Error::closed("the event loop or thread that ran the function"));
-        self.0.call(question).map(move |answer| answer.unwrap_or_else(stopped))
+        self.0.call(args).map(move |answer| answer.unwrap_or_else(stopped))
     }
 
     fn ask_list<T: DeserializeOwned>(
         &self,
-        question: Question,
+        args: CallArgs,
     ) -> impl Future<Output = Vec<T>> + use<T> {
-        self.ask(question)
+        self.ask(args)
             .map(|text| text.ok().and_then(|it| serde_json::from_str(&it).ok()).unwrap_or_default())
     }
 
     pub(in crate::facade) fn into_ping(self) -> Ping {
         Arc::new(move || {
-            let answer = self.ask(Question::Nothing);
+            let answer = self.ask(CallArgs::Nothing);
             async move {
                 if answer.await.is_err() {
                     std::future::pending::<()>().await;
@@ -101,7 +101,7 @@ impl From<Function> for Handler {
         Self(Arc::new(move |(object, context): (Object, Context)| {
             let cancellation = context.cancellation().clone();
             let finalizing = object.is_terminating().then(|| context.clone());
-            let call = function.0.call(Question::Handle(object, context));
+            let call = function.0.call(CallArgs::Handle(object, context));
             async move {
                 // The key stays taken until the host's function has really ended.
                 let answer = match select(call, std::pin::pin!(cancellation.cancelled())).await {
@@ -129,13 +129,13 @@ impl From<Function> for Handler {
 
 impl From<Function> for Filter {
     fn from(function: Function) -> Self {
-        Self(Arc::new(move |events| function.ask_list(Question::Filter(events)).boxed()))
+        Self(Arc::new(move |events| function.ask_list(CallArgs::Filter(events)).boxed()))
     }
 }
 
 impl From<Function> for Mapper {
     fn from(function: Function) -> Self {
-        Self(Arc::new(move |objects| function.ask_list(Question::Map(objects)).boxed()))
+        Self(Arc::new(move |objects| function.ask_list(CallArgs::Map(objects)).boxed()))
     }
 }
 
@@ -152,6 +152,6 @@ impl From<Function> for Reviewer {
             tracing::error!("a webhook gave no verdict: {cause}");
             None
         };
-        Self(Arc::new(move |it| function.ask(Question::Review(Box::new(it))).map(verdict).boxed()))
+        Self(Arc::new(move |it| function.ask(CallArgs::Review(Box::new(it))).map(verdict).boxed()))
     }
 }

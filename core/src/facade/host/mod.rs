@@ -1,18 +1,18 @@
 //! What every binding needs beside the handles, so that none has to write it again.
 
+mod decoded_watch;
 mod documents;
-mod fitting;
 mod function;
 mod logs;
 mod operation;
 pub mod selectors;
 mod values;
 
+pub use self::decoded_watch::DecodedWatch;
 pub use self::documents::Document;
-pub use self::fitting::Fitting;
-pub use self::function::{Callback, Calls, Function, Question};
+pub use self::function::{CallArgs, Callback, Calls, Function};
 pub use self::logs::{LogQueue, LogRecord};
-pub use self::operation::{Bell, Objects, Operation, time_limit};
+pub use self::operation::{Notifier, Objects, Operation, time_limit};
 pub use self::values::{check_typed_patch, format_duration, parse_duration};
 
 /// The keys of a JSON object, each with the text of its value. Anything else has none.

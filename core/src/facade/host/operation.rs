@@ -45,9 +45,9 @@ impl<T: 'static> Operation<T> {
         Self { stop: Some(stop.clone()), ..Self::new(run.until(stop.cancelled_owned())) }
     }
 
-    /// The outcome, or `None` if `bell` will ring with `token` once it is worth asking again.
-    pub fn poll(&self, bell: &Bell, token: u64) -> Result<Option<T>> {
-        let waker = Waker::from(Arc::new(Ring { bell: bell.clone(), token }));
+    /// The outcome, or `None` if `notifier` will be given `token` once it is worth asking again.
+    pub fn poll(&self, notifier: &Notifier, token: u64) -> Result<Option<T>> {
+        let waker = Waker::from(Arc::new(TokenWaker { notifier: notifier.clone(), token }));
         let mut slot = self.future.lock();
         let mut future = slot.take().ok_or_else(|| Error::invalid("the call is over"))?;
         let poll = AssertUnwindSafe(|| future.poll_unpin(&mut Context::from_waker(&waker)));
@@ -97,13 +97,13 @@ impl From<Vec<Object>> for Objects {
     }
 }
 
-/// Collects the tokens of the operations that were woken. Clones are the same bell.
+/// Collects the tokens of the operations that were woken. Clones are the same notifier.
 #[derive(Clone)]
-pub struct Bell(Arc<(Mutex<Vec<u64>>, Box<Signal>)>);
+pub struct Notifier(Arc<(Mutex<Vec<u64>>, Box<Signal>)>);
 
 type Signal = dyn Fn() + Send + Sync;
 
-impl Bell {
+impl Notifier {
     /// `signal` is called for the first token after each [`Self::take`], on any thread. It must
     /// neither block nor enter the host.
     pub fn new(signal: impl Fn() + Send + Sync + 'static) -> Self {
@@ -116,18 +116,18 @@ impl Bell {
     }
 }
 
-struct Ring {
-    bell: Bell,
+struct TokenWaker {
+    notifier: Notifier,
     token: u64,
 }
 
-impl Wake for Ring {
+impl Wake for TokenWaker {
     fn wake(self: Arc<Self>) {
-        let (rung, signal) = &*self.bell.0;
+        let (woken, signal) = &*self.notifier.0;
         let first = {
-            let mut rung = rung.lock();
-            rung.push(self.token);
-            rung.len() == 1
+            let mut woken = woken.lock();
+            woken.push(self.token);
+            woken.len() == 1
         };
         if first {
             signal();

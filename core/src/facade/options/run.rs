@@ -92,9 +92,15 @@ pub struct RunOptions {
 
 impl Default for RunOptions {
     fn default() -> Self {
-        let (lease, shards, election, webhooks, serve) = Default::default();
         // With the last call and the release, this fits a pod's default grace period of 30 s.
-        Self { lease, shards, election, webhooks, serve, drain_timeout: Duration::from_secs(20) }
+        Self {
+            lease: Default::default(),
+            shards: Default::default(),
+            election: Default::default(),
+            webhooks: Default::default(),
+            serve: Default::default(),
+            drain_timeout: Duration::from_secs(20),
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{Options, one_or_many, positive, seconds, setters};
 use crate::Result;
-use crate::store::{Shape, ViewOptions};
+use crate::store::{Projection, ViewOptions};
 
 /// Options for a watch on a [`Source`](crate::Source), a poll or a [`Feed`](crate::Feed).
 #[derive(Clone, Debug, Deserialize)]
@@ -38,7 +38,7 @@ impl SourceOptions {
         timeout: Duration;
     }
 
-    pub(crate) fn patience(&self) -> Result<Duration> {
+    pub(crate) fn checked_timeout(&self) -> Result<Duration> {
         positive("timeout", self.timeout)
     }
 
@@ -49,10 +49,13 @@ impl SourceOptions {
     }
 
     pub(crate) fn view(&self, description: String) -> Result<ViewOptions> {
-        let shape =
-            Shape::parse(self.keep.as_deref(), self.drop.as_deref().unwrap_or_default(), false)?;
+        let projection = Projection::parse(
+            self.keep.as_deref(),
+            self.drop.as_deref().unwrap_or_default(),
+            false,
+        )?;
         let index = |(name, path): (&String, &String)| Ok((name.clone(), path.parse()?));
         let indexes = self.indexes.iter().map(index).collect::<Result<_>>()?;
-        Ok(ViewOptions { description, shape, indexes, ..ViewOptions::default() })
+        Ok(ViewOptions { description, projection, indexes, ..ViewOptions::default() })
     }
 }

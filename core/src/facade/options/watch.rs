@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::{Options, Selection, one_or_many, setters};
 use crate::client::check_namespace;
 use crate::selector::{Query, ShardBy};
-use crate::store::{Shape, ViewOptions};
+use crate::store::{Projection, ViewOptions};
 use crate::{Error, Result};
 
 /// What a watch does when the server has no such kind.
@@ -81,10 +81,10 @@ impl WatchOptions {
 
     pub(crate) fn view(&self, description: String) -> Result<ViewOptions> {
         let dropped = self.drop.as_deref().unwrap_or_default();
-        let shape = Shape::parse(self.keep.as_deref(), dropped, self.metadata_only)?;
+        let projection = Projection::parse(self.keep.as_deref(), dropped, self.metadata_only)?;
         let index = |(name, text): (&String, &String)| {
             let path = text.parse()?;
-            if self.metadata_only && !Shape::is_metadata(&path) {
+            if self.metadata_only && !Projection::is_metadata(&path) {
                 return Err(Error::invalid(format!("metadata_only cannot index {text:?}"))
                     .advice("use keep, which indexes objects before it prunes them"));
             }
@@ -92,6 +92,12 @@ impl WatchOptions {
         };
         let indexes = self.indexes.iter().map(index).collect::<Result<_>>()?;
         let waits_for_kind = self.if_missing == IfMissing::Wait;
-        Ok(ViewOptions { description, shape, indexes, waits_for_kind, shard_by: self.shard_by })
+        Ok(ViewOptions {
+            description,
+            projection,
+            indexes,
+            waits_for_kind,
+            shard_by: self.shard_by,
+        })
     }
 }

@@ -45,7 +45,7 @@ impl WebhookOptions {
         timeout: Duration;
     }
 
-    pub(crate) fn patience(&self) -> Result<Duration> {
+    pub(crate) fn checked_timeout(&self) -> Result<Duration> {
         positive("timeout", self.timeout)
     }
 

@@ -99,15 +99,14 @@ pub struct ControllerOptions {
 
 impl Default for ControllerOptions {
     fn default() -> Self {
-        let (name, trigger, when, timeout, resync) = Default::default();
         Self {
-            name,
+            name: Default::default(),
             replaces: Vec::new(),
             workers: 4,
-            trigger,
-            when,
-            timeout,
-            resync,
+            trigger: Default::default(),
+            when: Default::default(),
+            timeout: Default::default(),
+            resync: Default::default(),
             backoff: FIRST_BACKOFF,
             max_backoff: MAX_BACKOFF,
         }

@@ -27,7 +27,7 @@ pub(in crate::fake) struct Manager {
     pub on_status: bool,
 }
 
-struct Entry {
+struct ManagedFieldsEntry {
     manager: Manager,
     api_version: String,
     time: String,
@@ -38,18 +38,18 @@ struct Entry {
 pub(in crate::fake) struct Ownership<'a> {
     kind: &'a Kind,
     manager: &'a Manager,
-    entries: Vec<Entry>,
+    entries: Vec<ManagedFieldsEntry>,
 }
 
 impl<'a> Ownership<'a> {
     pub(in crate::fake) fn of(object: &Value, kind: &'a Kind, manager: &'a Manager) -> Self {
         let entry = |entry: &Value| {
-            let (applies, on_status) =
-                (entry["operation"] == "Apply", entry["subresource"] == "status");
+            let applies = entry["operation"] == "Apply";
+            let on_status = entry["subresource"] == "status";
             let manager = Manager { name: text(&entry["manager"]).into(), applies, on_status };
             let mut fields = BTreeSet::new();
             read_set(&entry["fieldsV1"], &mut Path::new(), &mut fields);
-            Entry {
+            ManagedFieldsEntry {
                 manager,
                 api_version: text(&entry["apiVersion"]).into(),
                 time: text(&entry["time"]).into(),
@@ -86,7 +86,8 @@ impl<'a> Ownership<'a> {
         applied: &Value,
         force: bool,
     ) -> Answer<Value> {
-        let (root, mut new) = (Place::root(self.kind), live.clone());
+        let root = Place::root(self.kind);
+        let mut new = live.clone();
         if let Some(step) = root.repeated_item(applied) {
             let message =
                 format!("failed to create typed patch object: duplicate entries for key {step}");
@@ -152,7 +153,8 @@ impl<'a> Ownership<'a> {
 
     /// The fields that are new or have another value, and those that are gone.
     fn differences(&self, old: &Value, new: &Value) -> (BTreeSet<Path>, BTreeSet<Path>) {
-        let (old, new) = (Place::root(self.kind).fields(old), Place::root(self.kind).fields(new));
+        let old = Place::root(self.kind).fields(old);
+        let new = Place::root(self.kind).fields(new);
         let changed =
             new.iter().filter(|(path, it)| old.get(*path).is_none_or(|old| old.whole != it.whole));
         let removed = old.keys().filter(|path| !new.contains_key(*path));
@@ -163,18 +165,17 @@ impl<'a> Ownership<'a> {
         )
     }
 
-    fn own_entry(&mut self, touched: bool) -> &mut Entry {
+    fn own_entry(&mut self, touched: bool) -> &mut ManagedFieldsEntry {
         let api_version = self.kind.api_version();
-        let is_ours = |it: &Entry| {
+        let is_ours = |it: &ManagedFieldsEntry| {
             it.manager == *self.manager && (it.manager.applies || it.api_version == api_version)
         };
         let at = self.entries.iter().position(is_ours).unwrap_or_else(|| {
-            let (time, fields) = Default::default();
-            self.entries.push(Entry {
+            self.entries.push(ManagedFieldsEntry {
                 manager: self.manager.clone(),
                 api_version: api_version.clone(),
-                time,
-                fields,
+                time: Default::default(),
+                fields: Default::default(),
             });
             self.entries.len() - 1
         });
@@ -188,14 +189,15 @@ impl<'a> Ownership<'a> {
         self.entries.retain(|entry| !entry.fields.is_empty());
         self.entries
             .sort_by_key(|it| (!it.manager.applies, it.time.clone(), it.manager.name.clone()));
-        let entry = |Entry { manager, api_version, time, fields }: &Entry| {
-            json!({
-                "manager": manager.name, "operation": if manager.applies { "Apply" } else { "Update" },
-                "apiVersion": api_version, "time": Some(time).filter(|time| !time.is_empty()),
-                "fieldsType": "FieldsV1", "fieldsV1": written_set(fields),
-                "subresource": manager.on_status.then_some("status"),
-            })
-        };
+        let entry =
+            |ManagedFieldsEntry { manager, api_version, time, fields }: &ManagedFieldsEntry| {
+                json!({
+                    "manager": manager.name, "operation": if manager.applies { "Apply" } else { "Update" },
+                    "apiVersion": api_version, "time": Some(time).filter(|time| !time.is_empty()),
+                    "fieldsType": "FieldsV1", "fieldsV1": written_set(fields),
+                    "subresource": manager.on_status.then_some("status"),
+                })
+            };
         object["metadata"]["managedFields"] = self.entries.iter().map(entry).collect();
     }
 }
@@ -221,14 +223,14 @@ fn written_set(set: &BTreeSet<Path>) -> Value {
     tree
 }
 
-fn conflict(conflicts: &[(&Entry, &Path)]) -> Refusal {
+fn conflict(conflicts: &[(&ManagedFieldsEntry, &Path)]) -> Refusal {
     let step = |step: &String| {
         step.strip_prefix("f:").map_or(
             format!("[{}]", step.get(2..).unwrap_or_default().replace(['{', '}'], "")),
             |key| format!(".{key}"),
         )
     };
-    let describe = |(entry, path): &(&Entry, &Path)| {
+    let describe = |(entry, path): &(&ManagedFieldsEntry, &Path)| {
         let using = if entry.manager.applies {
             String::new()
         } else {

@@ -49,7 +49,8 @@ fn merged_list<'a>(
     let old = live.as_array().cloned().unwrap_or_default();
     let others =
         old.iter().enumerate().filter(|(_, it)| !patch.iter().any(|item| id(item) == id(it)));
-    let (mut others, mut merged) = (others.peekable(), Vec::new());
+    let mut others = others.peekable();
+    let mut merged = Vec::new();
     for item in patch.iter().filter(|item| item["$patch"] != "delete") {
         let place_before = old.iter().position(|it| id(it) == id(item));
         while let Some((_, other)) = others.next_if(|(at, _)| Some(*at) < place_before) {

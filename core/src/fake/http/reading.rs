@@ -23,7 +23,8 @@ pub(super) struct Reading {
 
 impl Reading {
     pub(super) fn of(request: &Request<'_>) -> Answer<Self> {
-        let (kind, namespace) = (request.target.kind.clone(), request.target.namespace.clone());
+        let kind = request.target.kind.clone();
+        let namespace = request.target.namespace.clone();
         let given = |name| request.parameter(name).unwrap_or_default();
         let bad = |error: crate::Error| Refusal::new(400, error.to_string());
         let fields: FieldSelector = given("fieldSelector").parse().map_err(bad)?;

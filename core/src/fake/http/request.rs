@@ -71,7 +71,8 @@ impl<'a> Request<'a> {
         let kind = kind.filter(|kind| in_place(kind.namespaced)).ok_or_else(Refusal::no_route)?;
         let query =
             form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes()).collect();
-        let (target, subresource) = (Target { kind, namespace, name }, rest.get(2).cloned());
+        let target = Target { kind, namespace, name };
+        let subresource = rest.get(2).cloned();
         let mut request = Self { verb: "", target, subresource, head, query, bytes };
         let Target { kind, namespace, name } = &request.target;
         let is_scoped = !kind.namespaced || !namespace.is_empty();

@@ -67,14 +67,16 @@ fn serve(
         Some("status") => return Err(Refusal::not_found(&target.kind, &target.name)),
         Some(other) => return Err(Refusal::unimplemented(format!("the {other} subresource"))),
     }
-    let (reading, store) = (Reading::of(request)?, &mut state.store);
+    let reading = Reading::of(request)?;
+    let store = &mut state.store;
     let (code, value) = match *verb {
         "watch" => return Ok((200, reading.watch(server, state, request)?)),
         "list" => return Ok((200, whole(&reading.list(store, request)?))),
         "get" => (200, store.get(target)?),
         "delete" => (200, store.delete(target, &delete_options(request)?)?),
         "deletecollection" => {
-            let (list, options) = (reading.list(store, request)?, delete_options(request)?);
+            let list = reading.list(store, request)?;
+            let options = delete_options(request)?;
             for name in items(&list["items"]).iter().map(|item| text(&item["metadata"]["name"])) {
                 store.delete(&Target { name: name.into(), ..target.clone() }, &options)?;
             }
@@ -94,7 +96,8 @@ fn serve(
 }
 
 fn write(store: &mut Store, request: &Request<'_>) -> Answer<(u16, Value)> {
-    let (body, force) = (request.body()?, request.flag("force"));
+    let body = request.body()?;
+    let force = request.flag("force");
     let write = match (request.verb, request.media_type()) {
         ("create", _) => Write::Create,
         ("update", _) => Write::Replace,

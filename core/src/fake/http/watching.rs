@@ -31,13 +31,11 @@ impl Reading {
         if state.outages > 0 {
             return Err(Refusal::new(503, "the fake cluster is disconnected"));
         }
-        let (from, streams) = (
-            request.number("resourceVersion")?.unwrap_or_default(),
-            request.flag("sendInitialEvents"),
-        );
+        let from = request.number("resourceVersion")?.unwrap_or_default();
+        let streams = request.flag("sendInitialEvents");
         check_options(request)?;
         let lasts = request.number("timeoutSeconds")?.filter(|it| (1..LONGEST_WATCH).contains(it));
-        let mut watch = Watch {
+        let mut watch = WatchStream {
             server: server.clone(),
             sent: if streams || from == 0 { state.store.revision } else { from },
             cuts: state.cuts,
@@ -57,11 +55,11 @@ impl Reading {
         if streams {
             watch.bookmark(Some(json!({ "k8s.io/initial-events-end": "true" })));
         }
-        Ok(StreamBody::new(stream::try_unfold(watch, Watch::next)).boxed_unsync())
+        Ok(StreamBody::new(stream::try_unfold(watch, WatchStream::next)).boxed_unsync())
     }
 }
 
-struct Watch {
+struct WatchStream {
     server: Arc<Server>,
     reading: Reading,
     /// The last revision that it has looked at.
@@ -74,7 +72,7 @@ struct Watch {
     lines: String,
 }
 
-impl Watch {
+impl WatchStream {
     async fn next(mut self) -> io::Result<Option<(Frame<Bytes>, Self)>> {
         let server = self.server.clone();
         let wakes = self.ends.min(Instant::now() + BOOKMARK_EVERY);

@@ -13,6 +13,10 @@ pub(super) use self::pruning::normalize;
 /// A field's path, and what is wrong with it.
 pub(super) type Problem = (String, String);
 
+pub(super) fn require(holds: bool, field: &str, problem: &str) -> Result<(), Problem> {
+    if holds { Ok(()) } else { Err((field.to_owned(), problem.to_owned())) }
+}
+
 /// The schema of the member `key`, if the schema has one.
 pub(super) fn of_member<'a>(schema: &'a Value, key: &str) -> Option<&'a Value> {
     schema["properties"].get(key).or(schema.get("additionalProperties"))

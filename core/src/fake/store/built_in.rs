@@ -3,9 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::admission::decoded;
-use super::validation::require;
 use crate::fake::kinds::{Kind, warnings};
-use crate::fake::schema::Problem;
+use crate::fake::schema::{Problem, require};
 use crate::fake::values::{items, text};
 
 const MAX_DATA: usize = 1 << 20;
@@ -97,8 +96,10 @@ pub(super) fn check_built_in(new: &Value, kind: &Kind) -> Result<(), Problem> {
 }
 
 fn check_definition(new: &Value) -> Result<(), Problem> {
-    let (spec, name) = (&new["spec"], text(&new["metadata"]["name"]));
-    let (group, versions) = (text(&spec["group"]), items(&spec["versions"]));
+    let spec = &new["spec"];
+    let name = text(&new["metadata"]["name"]);
+    let group = text(&spec["group"]);
+    let versions = items(&spec["versions"]);
     require(
         group.contains('.'),
         "spec.group",

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::built_in::{check_built_in, fixed_in_pod};
 use super::{Target, finalizers, is_terminating, owners};
 use crate::fake::kinds::{DEFINITIONS, Kind};
-use crate::fake::schema::{self, Problem};
+use crate::fake::schema::{self, Problem, require};
 use crate::fake::status::{Answer, Refusal};
 use crate::fake::values::text;
 use crate::selector::Selector;
@@ -27,10 +27,6 @@ pub(super) fn validate(
         None => check_built_in(new, kind),
     });
     checked.map_err(|problem| Refusal::invalid(kind, name, problem))
-}
-
-pub(super) fn require(holds: bool, field: &str, problem: &str) -> Result<(), Problem> {
-    if holds { Ok(()) } else { Err((field.to_owned(), problem.to_owned())) }
 }
 
 fn is_key(key: &str) -> bool {

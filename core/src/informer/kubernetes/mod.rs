@@ -76,12 +76,15 @@ impl KubernetesSource {
         &self,
         mut keep: impl FnMut(Object) -> T,
     ) -> Result<Option<(Vec<T>, String)>> {
-        let (mut page, mut kept, limit) = (Page::First, Vec::new(), self.client.request_timeout);
+        let mut page = Page::First;
+        let mut kept = Vec::new();
+        let limit = self.client.request_timeout;
         let doing = || format!("cannot list {}", self.describe());
         let mut retries = Retries::default();
         loop {
             self.client.limiter.admit().await;
-            let (mut updates, before) = (self.list(page.clone()), kept.len());
+            let mut updates = self.list(page.clone());
+            let before = kept.len();
             page = loop {
                 let update = tokio::time::timeout(limit, updates.try_next()).await;
                 let has_timed_out = update.is_err();

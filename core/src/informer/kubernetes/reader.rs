@@ -34,7 +34,8 @@ impl Reader {
     pub(super) fn new(source: &KubernetesSource, body: Body, reading: Reading) -> Box<Self> {
         let framer =
             if reading == Reading::List { Framer::for_list() } else { Framer::for_watch() };
-        let (kind, version) = (json::quote(&source.kind.name), source.kind.api_version());
+        let kind = json::quote(&source.kind.name);
+        let version = source.kind.api_version();
         let prefix = format!(r#"{{"kind":{kind},"apiVersion":{},"#, json::quote(&version));
         let decoder = Decoder { reading, prefix, metadata_only: source.metadata_only };
         Box::new(Self {

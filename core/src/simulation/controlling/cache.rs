@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::object::{Object, Packer};
 use crate::store::{
     Cause, Contact, Delta, Event, Health, HealthState, Listing, Mailbox, MailboxOptions, OnLag,
-    Shape, View, ViewOptions,
+    Projection, View, ViewOptions,
 };
 
 pub(super) struct Cache {
@@ -43,7 +43,7 @@ impl Cache {
     }
 
     pub(super) fn apply(&self, deltas: impl IntoIterator<Item = Delta>) {
-        let step = |delta| self.view.step(&delta, &Shape::default(), &mut Packer::default());
+        let step = |delta| self.view.step(&delta, &Projection::default(), &mut Packer::default());
         View::advance_together(vec![(&self.view, deltas.into_iter().map(step).collect())]);
     }
 
@@ -53,13 +53,14 @@ impl Cache {
     }
 
     pub(super) fn relist<'a>(&self, objects: impl Iterator<Item = &'a Object>, version: &str) {
-        let (shape, contact, health) =
-            (&Shape::default(), &Contact::default(), &Health::new(HealthState::Live, None));
+        let projection = &Projection::default();
+        let contact = &Contact::default();
+        let health = &Health::new(HealthState::Live, None);
         let listing = Listing {
             part: 0,
             namespace: None,
             objects,
-            shape,
+            projection,
             cause: Cause::Listing,
             version,
             health,

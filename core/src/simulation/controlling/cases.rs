@@ -44,8 +44,10 @@ impl Case {
             max_backoff: seconds(1000),
             buffer_bytes: 0,
         };
-        let (scheduler, queue, cache, now) =
-            (Scheduler::new(1, 0), WorkQueue::new(settings), Cache::new(), Instant::now());
+        let scheduler = Scheduler::new(1, 0);
+        let queue = WorkQueue::new(settings);
+        let cache = Cache::new();
+        let now = Instant::now();
         let mut case =
             Self { scheduler, queue, cache, now, lookups: Vec::new(), warnings: Vec::new() };
         case.cache.subscribe();
@@ -187,7 +189,8 @@ fn versions_that_cannot_be_compared_are_matched_exactly() {
 #[test]
 fn a_chain_of_own_writes_starts_promptly_and_then_backs_off_with_one_warning() {
     let mut case = Case::new(with_status(1));
-    let (began, mut times) = (case.now, Vec::new());
+    let began = case.now;
+    let mut times = Vec::new();
     while case.now < began + seconds(10) {
         times.push(case.now - began);
         case.write_status(times.len() as u32 + 1);

@@ -18,7 +18,8 @@ impl World {
 
     fn disturb(&mut self) {
         let key = primary_key(self.random.usize(..self.keys));
-        let (watch, until) = (self.random.usize(..2), self.time + self.up_to(40_000));
+        let watch = self.random.usize(..2);
+        let until = self.time + self.up_to(40_000);
         match self.random.u8(..100) {
             0..3 => self.cut_watch(watch, until),
             3 => {
@@ -28,10 +29,8 @@ impl World {
             // It lags, and does not know.
             4..6 => self.silence_watch(watch, until),
             6..8 => {
-                let (now, drain) = (
-                    self.now(),
-                    if self.random.bool() { self.up_to(20_000) } else { Duration::ZERO },
-                );
+                let now = self.now();
+                let drain = if self.random.bool() { self.up_to(20_000) } else { Duration::ZERO };
                 self.scheduler.handle_stop(drain, now);
             }
             8..30 => self.user_writes(PRIMARIES, &key, Change::Spec(self.server.version)),

@@ -56,8 +56,8 @@ impl Server {
             return Answer::Stored(object);
         }
         self.version += 1;
-        let (object, deleted) =
-            (self.render(key, fields), fields.is_terminating && !fields.has_finalizer);
+        let object = self.render(key, fields);
+        let deleted = fields.is_terminating && !fields.has_finalizer;
         if deleted {
             self.objects[kind].remove(key);
         } else {

@@ -100,31 +100,31 @@ pub(super) fn primary_key(number: usize) -> String {
 
 impl World {
     pub(super) fn new(seed: u64, keys: usize, operator: Operator) -> Self {
-        let (epoch, max_backoff) = (Instant::now(), Duration::from_secs(30));
+        let epoch = Instant::now();
+        let max_backoff = Duration::from_secs(30);
         let settings =
             QueueSettings { first_backoff: Duration::from_millis(5), max_backoff, buffer_bytes: 0 };
-        let (server, line, happenings, turns, pending, written, reconciled) = Default::default();
         let mut world = Self {
             random: Rng::with_seed(seed),
             time: Duration::ZERO,
             epoch,
             keys,
-            server,
+            server: Default::default(),
             caches: [Cache::new(), Cache::new()],
             scheduler: Scheduler::new(operator.workers, seed),
             operator,
             queue: WorkQueue::new(settings),
             bucket: Bucket::new(Duration::from_millis(10), 200, epoch),
-            line,
-            happenings,
+            line: Default::default(),
+            happenings: Default::default(),
             serial: 0,
             term: None,
-            turns,
-            pending,
+            turns: Default::default(),
+            pending: Default::default(),
             mishaps: None,
             server_is_down_until: Duration::ZERO,
-            written,
-            reconciled,
+            written: Default::default(),
+            reconciled: Default::default(),
             wakings: 0,
             reconciles: 0,
             handlers_requests: 0,
@@ -237,8 +237,8 @@ impl World {
         if self.time < cache.silent_until {
             return;
         }
-        let (events, was_cut) =
-            (std::mem::take(&mut self.server.events[watch]), !cache.view.health().is_current());
+        let events = std::mem::take(&mut self.server.events[watch]);
+        let was_cut = !cache.view.health().is_current();
         if was_cut && self.random.bool() {
             cache.relist(
                 self.server.objects[watch].values().map(|it| &it.1),
@@ -407,7 +407,9 @@ impl World {
                 pending.is_sent = true;
                 let (Write { owner, target, watches, .. }, change) =
                     (&pending.write, pending.change);
-                let (owner, target, watch) = (owner.clone(), target.clone(), watches[0].0);
+                let owner = owner.clone();
+                let target = target.clone();
+                let watch = watches[0].0;
                 self.handlers_requests += 1;
                 let answer = match mishap {
                     _ if is_down => Answer::Unchanged,
@@ -441,8 +443,8 @@ impl World {
                 lifecycle::after_removing(FINALIZER, &reply).outcome
             }
             (Change::Finalizer(true), reply) => {
-                let (reply, attempt) =
-                    (reply.and_then(Object::expected), self.turns[&write.owner].attempt);
+                let reply = reply.and_then(Object::expected);
+                let attempt = self.turns[&write.owner].attempt;
                 lifecycle::after_storing((&[FINALIZER], &[]), &reply, attempt).outcome
             }
             (_, reply) => reply.err().map(|_| Outcome::Failed),

@@ -5,7 +5,7 @@
 
 mod replica;
 mod server;
-mod tenant;
+mod worker;
 mod world;
 
 use std::collections::BTreeSet;
@@ -19,7 +19,7 @@ const USUAL: Timing =
     Timing { duration: seconds(15), renew_deadline: seconds(10), retry: seconds(2) };
 const SLOW: Timing =
     Timing { duration: seconds(45), renew_deadline: seconds(30), retry: seconds(6) };
-/// The longest freeze, and then the longest Lease for the anchor, a member, and a shard's holder.
+/// The longest freeze, and then the longest Lease for the group Lease, a member, and a shard's holder.
 const RECOVERY: Duration = seconds(220);
 
 const fn seconds(count: u64) -> Duration {
@@ -45,7 +45,8 @@ fn trouble(world: &mut World, replicas: usize, start: impl Fn(&mut World)) {
         start(world);
     }
     for _ in 0..replicas.div_ceil(10) {
-        let (at, until) = (any_replica(world), world.time + world.up_to(40_000));
+        let at = any_replica(world);
+        let until = world.time + world.up_to(40_000);
         let replica = world.replicas.get_mut(&at).unwrap();
         match world.random.u8(..60) {
             0..2 => replica.frozen_until = until,
@@ -64,7 +65,8 @@ fn trouble(world: &mut World, replicas: usize, start: impl Fn(&mut World)) {
 fn no_shard_is_open_twice_and_all_are_spread_evenly_once_faults_end() {
     for_each_seed(|seed| {
         let mut world = World::new(seed);
-        let (replicas, count) = (world.random.usize(1..5), pick(&mut world.random, &[1, 3, 8, 21]));
+        let replicas = world.random.usize(1..5);
+        let count = pick(&mut world.random, &[1, 3, 8, 21]);
         world.mishaps = Some(pick(&mut world.random, &[20, 60, 500]));
         let start = |world: &mut World| {
             let is_slow = seed % 2 == 0 && world.random.bool();
@@ -103,7 +105,8 @@ fn a_hundred_replicas_keep_1024_shards_apart_through_faults() {
 #[test]
 fn a_newcomer_moves_only_its_share_and_a_leaver_only_its_own() {
     for_one_seed_in(5, |seed| {
-        let (replicas, count) = (1 + seed as usize % 6, [4, 16, 37, 64, 9][seed as usize % 5]);
+        let replicas = 1 + seed as usize % 6;
+        let count = [4, 16, 37, 64, 9][seed as usize % 5];
         let mut world = settled_group(seed, replicas, count);
         world.opened.clear();
         let newcomer = world.start(Some(count), USUAL);
@@ -111,7 +114,8 @@ fn a_newcomer_moves_only_its_share_and_a_leaver_only_its_own() {
         assert_eq!(world.opened.len(), count as usize / (replicas + 1));
         assert_eq!(world.holdings()[&newcomer], world.opened.drain(..).collect());
 
-        let (leaver, crashes) = (any_replica(&mut world), world.random.bool());
+        let leaver = any_replica(&mut world);
+        let crashes = world.random.bool();
         let its_own = Vec::from_iter(world.holdings().remove(&leaver).unwrap());
         if crashes {
             drop(world.replicas.remove(&leaver))
@@ -128,7 +132,7 @@ fn a_newcomer_moves_only_its_share_and_a_leaver_only_its_own() {
 fn replicas_beyond_the_number_of_shards_stand_by_and_step_in() {
     for_one_seed_in(15, |seed| {
         let mut world = settled_group(seed, 5, 2);
-        world.replicas.retain(|_, it| it.tenant.open.is_empty());
+        world.replicas.retain(|_, it| it.worker.open.is_empty());
         assert_eq!(world.replicas.len(), 3);
         world.settle(2, seconds(30));
         world.run(seconds(25));
@@ -170,7 +174,8 @@ fn a_plain_election_waits_out_the_longest_term_of_any_member() {
         let mut world = World::new(seed);
         let slow = world.start(Some(4), SLOW);
         world.run(seconds(8));
-        let (quick, plain) = (world.start(Some(4), USUAL), world.start(None, USUAL));
+        let quick = world.start(Some(4), USUAL);
+        let plain = world.start(None, USUAL);
         world.run(seconds(30));
         assert!(!world.replicas[&plain].works(world.time));
         world.replicas.get_mut(&slow).unwrap().cut_off_until = Duration::MAX;
@@ -194,7 +199,7 @@ fn a_member_that_is_cut_off_is_waited_out_even_if_all_leases_are_deleted() {
 }
 
 #[test]
-fn members_that_all_renew_the_anchor_survive_their_conflicts() {
+fn members_that_all_renew_the_group_lease_survive_their_conflicts() {
     for_one_seed_in(5, |seed| {
         let mut world = World::new(seed);
         let retry = Duration::from_millis([6000, 5000, 8000, 4500, 9500][seed as usize % 5]);

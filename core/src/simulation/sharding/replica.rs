@@ -1,11 +1,11 @@
-//! One process: its clock, and the machine and tenant of its present term.
+//! One process: its clock, and the machine and shard worker of its present term.
 
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 
 use super::server::{Caller, Server};
-use super::tenant::{Tenant, Titles};
+use super::worker::{ShardWorker, Titles};
 use crate::Result;
 use crate::election::{Ask, Elector, Reply, ShardAsk, Sharder, Standing, Step, Timing};
 
@@ -26,7 +26,7 @@ pub(super) enum Input {
 
 pub(super) enum Output {
     Request(u64, ShardAsk),
-    /// It hears this once its tenant is done.
+    /// It hears this once its shard worker is done.
     Work(Input),
     Opened(u32),
 }
@@ -35,7 +35,7 @@ pub(super) struct Replica {
     pub caller: Caller,
     pub timing: Timing,
     pub machine: Machine,
-    pub tenant: Tenant,
+    pub worker: ShardWorker,
     /// Its clock is minutes off, and runs up to a tenth fast or slow.
     epoch: Instant,
     rate: f64,
@@ -54,7 +54,8 @@ impl Replica {
     ) -> Self {
         let epoch = Instant::now() + Duration::from_secs(random.u64(..600));
         let rate = 0.9 + random.f64() / 5.0;
-        let (id, now) = (format!("{:016x}", random.u64(..)), epoch + time.mul_f64(rate));
+        let id = format!("{:016x}", random.u64(..));
+        let now = epoch + time.mul_f64(rate);
         let machine = match count {
             Some(count) => Machine::Sharded(Sharder::new(id.clone(), count, timing, now).into()),
             None => Machine::Plain(Elector::new(id.clone(), timing, random.u64(..), now).into()),
@@ -63,7 +64,7 @@ impl Replica {
             caller: Caller { id, count, duration: timing.duration },
             timing,
             machine,
-            tenant: Tenant::default(),
+            worker: ShardWorker::default(),
             epoch,
             rate,
             leaving: false,
@@ -93,7 +94,7 @@ impl Replica {
         matches!(self.standing(), Standing::Leading { until } if self.clock(time) < until)
     }
 
-    /// When its timer rings, in the world's time.
+    /// When its timer fires, in the world's time.
     pub(super) fn deadline(&self) -> Duration {
         let deadline = match &self.machine {
             Machine::Sharded(sharder) => sharder.deadline(),
@@ -103,7 +104,8 @@ impl Replica {
     }
 
     pub(super) fn handle(&mut self, input: Input, server: &Server, time: Duration) -> Vec<Output> {
-        let (now, tenant) = (self.clock(time), &mut self.tenant);
+        let now = self.clock(time);
+        let worker = &mut self.worker;
         let sharder = match &mut self.machine {
             Machine::Sharded(sharder) => sharder,
             Machine::Plain(elector) => return elect(elector, input, self.timing, now),
@@ -113,15 +115,15 @@ impl Replica {
             Input::Leave => sharder.handle_leave(now),
             Input::Reply(request, reply) => sharder.handle(request, reply, now),
             Input::Cached { request, order } => {
-                tenant.fulfil(order);
+                worker.fulfil(order);
                 sharder.handle_cached(request, now);
             }
             Input::CaughtUp(request, titles) => {
-                tenant.catch_up(titles);
+                worker.catch_up(titles);
                 sharder.handle_caught_up(request, now);
             }
             Input::Drained(shard) => {
-                tenant.close(shard);
+                worker.close(shard);
                 sharder.handle_drained(shard, now);
             }
         }
@@ -132,27 +134,27 @@ impl Replica {
                 Step::Send(request, ask) => {
                     if let ShardAsk::Release(shard, _) = &ask {
                         assert!(
-                            !tenant.open.contains(shard),
+                            !worker.open.contains(shard),
                             "shard {shard} is released undrained"
                         );
                     }
                     outputs.push(Output::Request(request, ask));
                 }
                 Step::Cache(request, shards) => {
-                    let order = tenant.cache(&shards);
+                    let order = worker.cache(&shards);
                     outputs.push(Output::Work(Input::Cached { request, order }));
                 }
                 Step::CatchUp(request) => {
                     let titled = |shard| Some((shard, server.title(shard, &self.caller)?));
-                    let titles = tenant.cached().filter_map(titled).collect();
+                    let titles = worker.cached().filter_map(titled).collect();
                     outputs.push(Output::Work(Input::CaughtUp(request, titles)));
                 }
                 Step::Open(shards) => {
-                    shards.iter().for_each(|it| tenant.open(*it, server.title(*it, &self.caller)));
+                    shards.iter().for_each(|it| worker.open(*it, server.title(*it, &self.caller)));
                     outputs.extend(shards.into_iter().map(Output::Opened));
                 }
                 Step::Drain(shard) => {
-                    tenant.drain(shard);
+                    worker.drain(shard);
                     outputs.push(Output::Work(Input::Drained(shard)));
                 }
             }
@@ -161,18 +163,20 @@ impl Replica {
     }
 }
 
-/// A plain election is held on the anchor.
+/// A plain election is held on the group Lease.
 fn elect(elector: &mut Elector, input: Input, timing: Timing, now: Instant) -> Vec<Output> {
     match input {
-        Input::Reply(attempt, Ok(Reply::Anchor(record))) => {
+        Input::Reply(attempt, Ok(Reply::GroupLease(record))) => {
             elector.handle(attempt, Ok(record), now)
         }
         Input::Reply(attempt, Err(error)) => elector.handle(attempt, Err(error), now),
         _ => elector.handle_timeout(now),
     }
     let request = |(attempt, ask)| match ask {
-        Ask::Read => Output::Request(attempt, ShardAsk::ReadAnchor),
-        Ask::Claim(over) => Output::Request(attempt, ShardAsk::WriteAnchor(over, timing.duration)),
+        Ask::Read => Output::Request(attempt, ShardAsk::ReadGroupLease),
+        Ask::Claim(over) => {
+            Output::Request(attempt, ShardAsk::WriteGroupLease(over, timing.duration))
+        }
     };
     elector.poll_request().map(request).into_iter().collect()
 }

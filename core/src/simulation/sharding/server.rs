@@ -17,7 +17,7 @@ pub(super) struct Caller {
 
 #[derive(Default)]
 pub(super) struct Server {
-    anchor: Option<Record>,
+    group_lease: Option<Record>,
     pub members: BTreeMap<String, Peer>,
     /// By count and number, each with the member that it names.
     shards: BTreeMap<(Option<u32>, u32), (Record, Option<String>)>,
@@ -36,17 +36,17 @@ impl Server {
             Ok(Record { holder: holder.to_owned(), duration, stamp, body: String::new() })
         };
         let (shard, over, member) = match ask {
-            Ask::ReadAnchor => return Ok(Reply::Anchor(self.anchor.clone())),
+            Ask::ReadGroupLease => return Ok(Reply::GroupLease(self.group_lease.clone())),
             Ask::ListMembers => {
                 return Ok(Reply::Members(self.members.values().cloned().collect()));
             }
             Ask::Read(shard) => {
                 return Ok(Reply::Shard(self.shards.get(&(*count, shard)).cloned()));
             }
-            Ask::WriteAnchor(over, lasts) => {
+            Ask::WriteGroupLease(over, lasts) => {
                 let holder = count.map_or(id.clone(), |it| format!("deckwatch/shards={it}"));
-                self.anchor = Some(write(self.anchor.as_ref(), over, &holder, lasts)?);
-                return Ok(Reply::Anchor(self.anchor.clone()));
+                self.group_lease = Some(write(self.group_lease.as_ref(), over, &holder, lasts)?);
+                return Ok(Reply::GroupLease(self.group_lease.clone()));
             }
             Ask::Renew(over, shards) => {
                 let held = self.members.get(id);

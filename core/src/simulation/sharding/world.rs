@@ -39,20 +39,21 @@ pub(super) struct World {
 
 impl World {
     pub(super) fn new(seed: u64) -> Self {
-        let (time, server, replicas, mishaps, refusals, opened, events) = Default::default();
-        let (random, requests, serial) = (Rng::with_seed(seed), 0, 0);
+        let random = Rng::with_seed(seed);
+        let requests = 0;
+        let serial = 0;
         Self {
             random,
-            time,
-            server,
-            replicas,
-            mishaps,
-            refusals,
-            opened,
+            time: Default::default(),
+            server: Default::default(),
+            replicas: Default::default(),
+            mishaps: Default::default(),
+            refusals: Default::default(),
+            opened: Default::default(),
             requests,
             never_syncs: None,
             slow_writer: None,
-            events,
+            events: Default::default(),
             serial,
         }
     }
@@ -83,7 +84,7 @@ impl World {
                     let fails = self.is_mishap();
                     let reads = matches!(
                         ask,
-                        ShardAsk::ReadAnchor | ShardAsk::ListMembers | ShardAsk::Read(_)
+                        ShardAsk::ReadGroupLease | ShardAsk::ListMembers | ShardAsk::Read(_)
                     );
                     let reply = self.server.answer(ask, &caller, self.time);
                     if let Some((_, delay)) = self.slow_writer.filter(|it| it.0 == at && !reads) {
@@ -120,7 +121,7 @@ impl World {
                 replica.sharder().filter(|_| replica.works(self.time) && !replica.leaving);
             sharder.is_some_and(|it| it.is_settled(now) && it.live_members() == self.replicas.len())
         };
-        let sizes = || self.replicas.values().map(|it| it.tenant.open.len());
+        let sizes = || self.replicas.values().map(|it| it.worker.open.len());
         self.replicas.values().all(rests)
             && self
                 .holdings()
@@ -133,7 +134,7 @@ impl World {
     }
 
     pub(super) fn holdings(&self) -> BTreeMap<usize, BTreeSet<u32>> {
-        self.replicas.iter().map(|(at, it)| (*at, it.tenant.open.clone())).collect()
+        self.replicas.iter().map(|(at, it)| (*at, it.worker.open.clone())).collect()
     }
 
     fn deliver(&mut self, at: usize, id: String, input: Input) {
@@ -148,7 +149,8 @@ impl World {
         replica.alarm.take_if(|alarm| *alarm <= time);
         let worked = replica.works(time);
         let outputs = replica.handle(input, &self.server, time);
-        let (caller, standing) = (replica.caller.clone(), replica.standing());
+        let caller = replica.caller.clone();
+        let standing = replica.standing();
         // Only at these moments can work begin to overlap.
         if !worked || outputs.iter().any(|it| matches!(it, Output::Opened(_))) {
             self.check_alone(at);
@@ -172,12 +174,13 @@ impl World {
     }
 
     fn check_alone(&self, at: usize) {
-        let (ours, time) = (&self.replicas[&at], self.time);
+        let ours = &self.replicas[&at];
+        let time = self.time;
         let others = self.replicas.iter().filter(|(other, it)| **other != at && it.works(time));
         for (_, theirs) in others.take_while(|_| ours.works(time)) {
             let counts = (ours.caller.count, theirs.caller.count);
             assert!(counts.0.is_some() && counts.0 == counts.1, "{counts:?} both work at {time:?}");
-            let both = ours.tenant.open.intersection(&theirs.tenant.open).next();
+            let both = ours.worker.open.intersection(&theirs.worker.open).next();
             assert_eq!(both, None, "a shard is open at two members at {time:?}");
         }
     }

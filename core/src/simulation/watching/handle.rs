@@ -10,7 +10,7 @@ use super::server::{Contents, NAMESPACES, Server, select};
 use crate::object::Object;
 use crate::selector::{Query, Selector};
 use crate::simulation::{one_in, pick};
-use crate::store::{HealthState, Shape, View, ViewOptions};
+use crate::store::{HealthState, Projection, View, ViewOptions};
 
 const SELECTORS: [&str; 9] = [
     "",
@@ -30,7 +30,7 @@ const LONGEST_UNNOTICED: Duration = Duration::from_secs(180);
 pub(super) struct Handle {
     pub view: Arc<View>,
     pub queries: Vec<Query>,
-    shape: Shape,
+    projection: Projection,
     readers: Vec<Reader>,
     /// For each query, the earliest point of the server's timeline that it may still show.
     reached: Vec<usize>,
@@ -51,13 +51,14 @@ impl Handle {
         let queries: Vec<_> = namespaces.iter().map(query).collect();
         let dropped = pick(random, &[&[][..], &[], &["padding"], &["padding", "stamp"]]);
         let dropped: Vec<_> = dropped.iter().map(ToString::to_string).collect();
-        let shape = Shape::parse(None, &dropped, false).unwrap();
+        let projection = Projection::parse(None, &dropped, false).unwrap();
         let indexes = vec![("team".to_owned(), "metadata.labels.team".parse().unwrap())];
-        let options = ViewOptions { shape: shape.clone(), indexes, ..ViewOptions::default() };
+        let options =
+            ViewOptions { projection: projection.clone(), indexes, ..ViewOptions::default() };
         let view = Arc::new(View::new(options));
-        let (readers, reached) =
-            (vec![Reader::attach(&view, &labels, random)], vec![0; queries.len()]);
-        Self { view, queries, shape, readers, reached, honest_at: now }
+        let readers = vec![Reader::attach(&view, &labels, random)];
+        let reached = vec![0; queries.len()];
+        Self { view, queries, projection, readers, reached, honest_at: now }
     }
 
     pub(super) fn step(&mut self, server: &Server, now: Instant, random: &mut Rng) {
@@ -98,7 +99,7 @@ impl Handle {
         assert_eq!(self.view.health().state, HealthState::Live);
         let latest = server.timeline.last().unwrap();
         let selected = self.queries.iter().flat_map(|query| select(latest, query));
-        let pruned = selected.map(|it| (it.key().to_owned(), self.shape.apply(it.clone())));
+        let pruned = selected.map(|it| (it.key().to_owned(), self.projection.apply(it.clone())));
         let expected: Contents = pruned.collect();
         let held = self.view.list(None, &Selector::default()).unwrap();
         assert_eq!(held, expected.values().cloned().collect::<Vec<_>>());

@@ -104,7 +104,8 @@ impl Link {
             Request::List(Page::Whole) => (Ok(page(latest, 0, usize::MAX)), None),
             Request::List(Page::Next(token)) => {
                 let (at, skip) = token.split_once(' ').unwrap();
-                let (at, skip) = (at.parse().unwrap(), skip.parse().unwrap());
+                let at = at.parse().unwrap();
+                let skip = skip.parse().unwrap();
                 let kept = (server.horizon..=latest).contains(&at);
                 (Ok(if kept { page(at, skip, PAGE) } else { vec![gone()] }), None)
             }

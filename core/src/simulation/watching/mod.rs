@@ -1,11 +1,11 @@
-//! A server, a faulty network, reflectors and a hub, checked against the guarantees of watching:
+//! A server, a faulty network, reflectors and a shared informer, checked against the guarantees of watching:
 //! convergence, replay, missed changes, invisible sharing, bounded memory and no silent failure.
 
 mod handle;
 mod link;
-mod portions;
 mod reader;
 mod server;
+mod shard_filters;
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -17,7 +17,7 @@ use self::link::{Link, Weather};
 use self::server::Server;
 use super::{for_each_seed, one_in};
 use crate::object::Object;
-use crate::sharing::{Hub, Sharing, UpstreamId};
+use crate::sharing::{SharedInformer, Sharing, UpstreamId};
 
 const FAULTY_STEPS: usize = 200;
 /// Long enough for the slowest recovery: a listing's longest time-out, then the longest backoff.
@@ -33,14 +33,15 @@ struct World {
     /// The steps for which the server stays down.
     downtime: usize,
     sharing: Sharing,
-    hub: Hub,
+    informer: SharedInformer,
     links: BTreeMap<UpstreamId, Link>,
     handles: Vec<Handle>,
 }
 
 impl World {
     fn new(seed: u64, sharing: Sharing) -> Self {
-        let (mut random, now) = (Rng::with_seed(seed), Instant::now());
+        let mut random = Rng::with_seed(seed);
+        let now = Instant::now();
         Self {
             weather: Weather { now, faulty: true, server_is_down: false, streams: random.bool() },
             script: random.fork(),
@@ -48,7 +49,7 @@ impl World {
             server: Server::new(),
             downtime: 0,
             sharing,
-            hub: Hub::new(sharing),
+            informer: SharedInformer::new(sharing),
             links: BTreeMap::new(),
             handles: Vec::new(),
         }
@@ -65,11 +66,11 @@ impl World {
         }
         self.calm_down();
         let contents = self.handles.iter_mut().map(|it| it.check_settled(&self.server)).collect();
-        let demands: Vec<_> = self.hub.upstreams().map(|(_, demand)| demand).collect();
-        let repeated = demands.iter().enumerate().any(|(at, it)| demands[..at].contains(it));
+        let specs: Vec<_> = self.informer.upstreams().map(|(_, spec)| spec).collect();
+        let repeated = specs.iter().enumerate().any(|(at, it)| specs[..at].contains(it));
         assert!(self.sharing == Sharing::Off || !repeated, "two upstream watches are the same");
         for handle in self.handles.drain(..) {
-            self.hub.leave(&handle.view, self.weather.now);
+            self.informer.leave(&handle.view, self.weather.now);
         }
         self.step(Duration::from_secs(6));
         assert!(self.links.is_empty(), "an upstream watch outlived its handles");
@@ -77,15 +78,16 @@ impl World {
     }
 
     fn change_handles(&mut self) {
-        let (random, now) = (&mut self.script, self.weather.now);
+        let random = &mut self.script;
+        let now = self.weather.now;
         while self.handles.is_empty() || (self.handles.len() < 5 && one_in(random, 15)) {
             let handle = Handle::new(random, now);
-            self.hub.join(&handle.view, handle.queries.clone(), now);
+            self.informer.join(&handle.view, handle.queries.clone(), now);
             self.handles.push(handle);
         }
         if one_in(random, 50) {
             let handle = self.handles.swap_remove(random.usize(..self.handles.len()));
-            self.hub.leave(&handle.view, now);
+            self.informer.leave(&handle.view, now);
         }
     }
 
@@ -129,18 +131,18 @@ impl World {
         self.weather.now += wait;
         self.weather.server_is_down = self.downtime > 0;
         let now = self.weather.now;
-        if self.hub.deadline().is_some_and(|deadline| deadline <= now) {
-            self.hub.handle_timeout(now);
+        if self.informer.deadline().is_some_and(|deadline| deadline <= now) {
+            self.informer.handle_timeout(now);
         }
-        self.links.retain(|open, _| self.hub.upstreams().any(|(id, _)| id == *open));
-        for (id, demand) in self.hub.upstreams() {
-            let open = || Link::new(demand.query.clone(), self.random.u64(..), now);
+        self.links.retain(|open, _| self.informer.upstreams().any(|(id, _)| id == *open));
+        for (id, spec) in self.informer.upstreams() {
+            let open = || Link::new(spec.query.clone(), self.random.u64(..), now);
             self.links.entry(id).or_insert_with(open);
         }
         for (id, link) in &mut self.links {
             link.step(&self.server, self.weather, &mut self.random);
             let changes = link.reflector.poll_changes();
-            self.hub.handle_changes(*id, changes, link.reflector.health().clone(), now);
+            self.informer.handle_changes(*id, changes, link.reflector.health().clone(), now);
         }
         for handle in &mut self.handles {
             handle.step(&self.server, now, &mut self.random);

@@ -26,12 +26,14 @@ pub(super) struct Reader {
 
 impl Reader {
     pub(super) fn attach(view: &View, labels: &Selector, random: &mut Rng) -> Self {
-        let (is_stuck, resets) = (one_in(random, 3), one_in(random, 4));
+        let is_stuck = one_in(random, 3);
+        let resets = one_in(random, 4);
         let budget = pick(random, &[0, SMALL_BUDGET, if is_stuck { 0 } else { usize::MAX / 2 }]);
         let options = MailboxOptions { initial: true, resets, budget, on_lag: OnLag::Coalesce };
         let mailbox = Arc::new(Mailbox::new(options));
         view.attach(mailbox.clone());
-        let (folded, heard) = (Contents::new(), Contents::new());
+        let folded = Contents::new();
+        let heard = Contents::new();
         Self { mailbox, labels: labels.clone(), budget, is_stuck, folded, resetting: None, heard }
     }
 

@@ -37,7 +37,8 @@ impl Server {
     }
 
     pub(super) fn write(&mut self, random: &mut Rng) {
-        let (namespace, name) = (pick(random, &NAMESPACES), pick(random, &NAMES));
+        let namespace = pick(random, &NAMESPACES);
+        let name = pick(random, &NAMES);
         let key = format!("{namespace}/{name}");
         let mut contents = self.revisions[self.revision()].clone();
         let old = contents.remove(&key);
@@ -80,7 +81,8 @@ impl Server {
 
     /// What a watch of `query` is told of the write that made `revision`.
     pub(super) fn change(&self, query: &Query, revision: usize) -> Option<Update> {
-        let (before, after) = (&self.revisions[revision - 1], &self.revisions[revision]);
+        let before = &self.revisions[revision - 1];
+        let after = &self.revisions[revision];
         let written = |object: &&Object| !before.get(object.key()).is_some_and(|it| it.is(object));
         if let Some(object) = select(after, query).find(written) {
             return Some(Update::Put(object.clone()));

@@ -5,9 +5,9 @@
 
 use foldhash::HashSet;
 
-use super::{State, View};
+use super::{View, ViewState};
 use crate::object::{ByKey, Object, Packer};
-use crate::store::{Contact, Event, EventKind, Health, Shape};
+use crate::store::{Contact, Event, EventKind, Health, Projection};
 
 /// One change to the objects that a view is given.
 pub(crate) struct Delta {
@@ -31,8 +31,8 @@ pub(crate) struct Listing<'a, Objects> {
     /// The namespace that the part covers, if it has one.
     pub namespace: Option<&'a str>,
     pub objects: Objects,
-    /// The shape in which the upstream watch keeps them.
-    pub shape: &'a Shape,
+    /// The projection in which the upstream watch keeps them.
+    pub projection: &'a Projection,
     pub cause: Cause,
     pub version: &'a str,
     /// It shows along with the contents, so that a reader who has seen one finds the other.
@@ -47,20 +47,20 @@ pub(crate) enum Step {
 }
 
 impl View {
-    /// `delta` as this view keeps it, given the shape in which the upstream watch does.
-    pub(crate) fn step(&self, delta: &Delta, upstream: &Shape, packer: &mut Packer) -> Step {
-        let object = self.reshape(&delta.object, upstream, packer);
+    /// `delta` as this view keeps it, given the projection in which the upstream watch does.
+    pub(crate) fn step(&self, delta: &Delta, upstream: &Projection, packer: &mut Packer) -> Step {
+        let object = self.project(&delta.object, upstream, packer);
         if delta.deleted {
             return Step::Remove { last_state: object };
         }
         Step::Put { object, index_values: self.index_values(&delta.object) }
     }
 
-    fn reshape(&self, object: &Object, upstream: &Shape, packer: &mut Packer) -> Object {
-        if self.options.shape == *upstream {
+    fn project(&self, object: &Object, upstream: &Projection, packer: &mut Packer) -> Object {
+        if self.options.projection == *upstream {
             return object.clone();
         }
-        packer.pack(self.options.shape.apply(object.clone()))
+        packer.pack(self.options.projection.apply(object.clone()))
     }
 
     fn index_values(&self, object: &Object) -> Vec<Vec<String>> {
@@ -91,8 +91,9 @@ impl View {
         listing: Listing<'_, impl Iterator<Item = &'a Object>>,
         packer: &mut Packer,
     ) {
-        let Listing { part, namespace, objects, shape, cause, health, contact, version } = listing;
-        let steps = self.differences(namespace, objects, shape, packer);
+        let Listing { part, namespace, objects, projection, cause, health, contact, version } =
+            listing;
+        let steps = self.differences(namespace, objects, projection, packer);
         let mut state = self.state.write();
         let mut events = state.apply(steps);
         if let Some(part) = state.parts.get_mut(part) {
@@ -124,7 +125,7 @@ impl View {
         &self,
         namespace: Option<&str>,
         objects: impl Iterator<Item = &'a Object>,
-        upstream: &Shape,
+        upstream: &Projection,
         packer: &mut Packer,
     ) -> Vec<Step> {
         // A copy, so that a subscriber who joins meanwhile does not wait for the whole comparison.
@@ -132,7 +133,7 @@ impl View {
         let mut held: HashSet<_> = held.into_iter().map(ByKey).collect();
         let mut steps = Vec::new();
         for full in objects {
-            let object = self.reshape(full, upstream, packer);
+            let object = self.project(full, upstream, packer);
             let unchanged = held.take(full.key()).is_some_and(|known| known.0.is(&object));
             if !unchanged {
                 steps.push(Step::Put { object, index_values: self.index_values(full) });
@@ -143,7 +144,7 @@ impl View {
     }
 }
 
-impl State {
+impl ViewState {
     fn note_version(&mut self, step: &Step) {
         let (Step::Put { object, .. } | Step::Remove { last_state: object }) = step;
         if let Some(part) = self.parts.iter_mut().find(|part| part.covers(object.namespace())) {

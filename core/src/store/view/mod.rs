@@ -14,7 +14,7 @@ use tokio::sync::Notify;
 pub(crate) use self::feed::{Cause, Delta, Listing, Step};
 use super::index::Index;
 use super::table::sort_by_key;
-use super::{Contact, Event, Health, HealthState, Shape, Table};
+use super::{Contact, Event, Health, HealthState, Projection, Table};
 use crate::json::FieldPath;
 use crate::object::{Object, compare_versions};
 use crate::selector::ShardBy;
@@ -36,7 +36,7 @@ pub(crate) trait Sink: Send + Sync {
 pub(crate) struct ViewOptions {
     /// What is watched, for messages.
     pub description: String,
-    pub shape: Shape,
+    pub projection: Projection,
     pub indexes: Vec<(String, FieldPath)>,
     /// Whether a kind that is not installed counts as empty.
     pub waits_for_kind: bool,
@@ -48,7 +48,7 @@ pub(crate) struct ViewOptions {
 /// A view has one part per namespace that it names, each fed by its own upstream watch.
 pub(crate) struct View {
     options: ViewOptions,
-    state: RwLock<State>,
+    state: RwLock<ViewState>,
     /// Signalled when it syncs or closes, and when its health changes.
     pub status_changed: Notify,
     /// Signalled when its contents change.
@@ -56,7 +56,7 @@ pub(crate) struct View {
 }
 
 #[derive(Default)]
-struct State {
+struct ViewState {
     table: Table,
     indexes: Vec<Index>,
     /// By address.
@@ -80,13 +80,12 @@ struct Part {
 
 impl Default for Part {
     fn default() -> Self {
-        let (namespace, version, health, contact) = Default::default();
         Self {
             listed: false,
-            namespace,
-            version,
-            health,
-            contact,
+            namespace: Default::default(),
+            version: Default::default(),
+            health: Default::default(),
+            contact: Default::default(),
             behind_since: Some(Instant::now()),
         }
     }
@@ -104,7 +103,7 @@ impl Part {
     }
 }
 
-impl State {
+impl ViewState {
     fn sorted(&self) -> Vec<Object> {
         let mut objects: Vec<_> = self.table.iter(None).cloned().collect();
         sort_by_key(&mut objects);
@@ -115,7 +114,7 @@ impl State {
 impl View {
     pub(crate) fn new(options: ViewOptions) -> Self {
         let indexes = options.indexes.iter().map(|_| Index::default()).collect();
-        let state = State { indexes, parts: vec![Part::default()], ..State::default() };
+        let state = ViewState { indexes, parts: vec![Part::default()], ..ViewState::default() };
         Self {
             options,
             state: RwLock::new(state),
@@ -128,8 +127,8 @@ impl View {
         &self.options.description
     }
 
-    pub(crate) fn shape(&self) -> &Shape {
-        &self.options.shape
+    pub(crate) fn projection(&self) -> &Projection {
+        &self.options.projection
     }
 
     pub(crate) fn shard_by(&self) -> Option<ShardBy> {
@@ -138,13 +137,13 @@ impl View {
 
     /// Whether it neither prunes nor indexes, so that filling it unpacks nothing.
     pub(crate) fn is_plain(&self) -> bool {
-        self.options.shape.is_whole() && self.options.indexes.is_empty()
+        self.options.projection.is_whole() && self.options.indexes.is_empty()
     }
 
     /// The least that an upstream watch must keep for this view.
-    pub(crate) fn needed_shape(&self) -> Shape {
+    pub(crate) fn needed_projection(&self) -> Projection {
         let paths = self.options.indexes.iter().map(|(_, path)| path);
-        paths.fold(self.options.shape.clone(), Shape::with)
+        paths.fold(self.options.projection.clone(), Projection::with)
     }
 
     /// Starts over with `count` parts, none of them listed. The contents stay.
@@ -224,7 +223,7 @@ impl View {
 
     /// Frees the contents and ends every sink. From now on reads fail with `cause`.
     pub(crate) fn close(&self, cause: Error) {
-        let closed = State { closed: Some(cause), ..State::default() };
+        let closed = ViewState { closed: Some(cause), ..ViewState::default() };
         let before = std::mem::replace(&mut *self.state.write(), closed);
         before.sinks.values().for_each(|sink| sink.close());
         self.status_changed.notify_waiters();

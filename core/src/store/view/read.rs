@@ -2,14 +2,14 @@
 
 use parking_lot::RwLockReadGuard;
 
-use super::{State, View, sort_by_key};
+use super::{View, ViewState, sort_by_key};
 use crate::object::Object;
 use crate::selector::Selector;
 use crate::{Error, ErrorKind, Result};
 
 impl View {
     /// The state of a view that can answer. One that never synced must not pass for empty.
-    fn readable(&self) -> Result<RwLockReadGuard<'_, State>> {
+    fn readable(&self) -> Result<RwLockReadGuard<'_, ViewState>> {
         let state = self.state.read();
         if state.synced {
             return Ok(state);
@@ -33,7 +33,7 @@ impl View {
     }
 
     /// Why it will not sync: it is closed, or it asks for something that is not there.
-    pub(crate) fn mistake(&self) -> Option<Error> {
+    pub(crate) fn permanent_error(&self) -> Option<Error> {
         let lasts =
             |kind| matches!(kind, ErrorKind::Invalid | ErrorKind::NotFound | ErrorKind::Closed);
         self.sync_outcome().err().filter(|error| lasts(error.kind()))
@@ -63,7 +63,8 @@ impl View {
     pub(crate) fn index_position(&self, index: &str) -> Result<usize> {
         let names = || self.options.indexes.iter().map(|(name, _)| name);
         names().position(|name| name == index).ok_or_else(|| {
-            let (what, known) = (self.description(), names().collect::<Vec<_>>());
+            let what = self.description();
+            let known = names().collect::<Vec<_>>();
             Error::invalid(format!("the watch of {what} has no index {index:?}; it has {known:?}"))
         })
     }

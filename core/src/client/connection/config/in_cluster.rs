@@ -14,7 +14,8 @@ use crate::client::connection::url::Url;
 /// The API server's URL, or why this is not a pod with a service account.
 pub(super) fn server(environment: &Environment) -> Result<String, String> {
     let var = |name| environment.var(name).ok_or_else(|| format!("{name} is not set"));
-    let (host, port) = (var("KUBERNETES_SERVICE_HOST")?, var("KUBERNETES_SERVICE_PORT")?);
+    let host = var("KUBERNETES_SERVICE_HOST")?;
+    let port = var("KUBERNETES_SERVICE_PORT")?;
     let token = environment.service_account.join("token");
     if !token.is_file() {
         return Err(format!("no service account token is mounted at {}", token.display()));

@@ -57,13 +57,13 @@ impl Default for Source {
 /// Hands out the current credential. One renewal runs at a time, and all who wait share its result.
 pub(super) struct Credentials {
     source: Source,
-    state: Mutex<State>,
+    state: Mutex<CredentialsState>,
     closed_at: OnceLock<Instant>,
 }
 
 type Renewal = Shared<oneshot::Receiver<Result<Arc<Credential>>>>;
 
-struct State {
+struct CredentialsState {
     credential: Arc<Credential>,
     /// When it was last asked for; `None` before the first time and once the server refuses it.
     loaded: Option<Instant>,
@@ -77,7 +77,7 @@ impl Credentials {
             Source::Stored(stored) => (stored.load()?, Some(Instant::now())),
             Source::Plugin(_) => (Credential::default(), None),
         };
-        let state = State { credential: Arc::new(credential), loaded, renewal: None };
+        let state = CredentialsState { credential: Arc::new(credential), loaded, renewal: None };
         Ok(Arc::new(Self { source, state: Mutex::new(state), closed_at: OnceLock::new() }))
     }
 
@@ -117,7 +117,7 @@ impl Credentials {
         Ok((!same).then_some(new))
     }
 
-    fn is_fresh(&self, state: &State) -> bool {
+    fn is_fresh(&self, state: &CredentialsState) -> bool {
         match (&self.source, state.loaded) {
             (Source::Stored(stored), _) if !stored.has_files() => true,
             (_, None) => false,
@@ -131,7 +131,8 @@ impl Credentials {
     /// A thread of its own outlives a cancelled request, and does not hold up a runtime's shutdown.
     fn start_renewal(self: &Arc<Self>, old: Arc<Credential>) -> Result<Renewal> {
         let (sender, receiver) = oneshot::channel();
-        let (this, started) = (self.clone(), Instant::now());
+        let this = self.clone();
+        let started = Instant::now();
         let renew = move || {
             let result = this.fetch(&old, started).map(Arc::new);
             let mut state = this.state.lock();

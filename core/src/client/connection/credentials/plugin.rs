@@ -27,15 +27,15 @@ pub(crate) struct Plugin {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Reply {
+struct ExecCredential {
     api_version: String,
     kind: String,
-    status: Status,
+    status: ExecCredentialStatus,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Status {
+struct ExecCredentialStatus {
     token: String,
     client_certificate_data: String,
     client_key_data: String,
@@ -94,7 +94,7 @@ impl Plugin {
         let output = process::run(command, TIMEOUT, is_unwanted)
             .map_err(|cause| Error::config(format!("cannot start it: {cause}")))?;
 
-        let reply = document::decode::<Reply>(&output.stdout);
+        let reply = document::decode::<ExecCredential>(&output.stdout);
         let stderr = self.redact(&output, reply.as_ref().ok());
         let credential = match output.failure {
             Some(failure) => Err(Error::config(failure)),
@@ -106,8 +106,8 @@ impl Plugin {
         })
     }
 
-    fn accept(&self, reply: Reply) -> Result<Credential> {
-        let Reply { api_version, kind, status } = reply;
+    fn accept(&self, reply: ExecCredential) -> Result<Credential> {
+        let ExecCredential { api_version, kind, status } = reply;
         let expected = &self.exec.api_version;
         if api_version != *expected {
             let problem = format!("apiVersion is {api_version:?}, and must be {expected:?}");
@@ -137,7 +137,7 @@ impl Plugin {
     }
 
     /// The end of `stderr`, less the secrets that we know of: a traced script echoes them all.
-    fn redact(&self, output: &process::Output, reply: Option<&Reply>) -> String {
+    fn redact(&self, output: &process::Output, reply: Option<&ExecCredential>) -> String {
         // Output that cannot be read may have a secret anywhere.
         let unread = reply.map_or(String::from_utf8_lossy(&output.stdout), |_| "".into());
         let words = unread.split(|it: char| !it.is_alphanumeric() && !"._~+/=-".contains(it));

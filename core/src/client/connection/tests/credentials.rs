@@ -7,7 +7,8 @@ const MINUTE: Duration = Duration::from_secs(60);
 
 #[tokio::test]
 async fn a_token_file_wins_is_trimmed_and_is_reread_each_minute() {
-    let (home, server) = (Home::new(), Server::start("http/1.1").await);
+    let home = Home::new();
+    let server = Server::start("http/1.1").await;
     home.write("token", "one\n");
     let connection = home.connect(server.cluster(&[]), json!({"token": "x", "tokenFile": "token"}));
     home.write("token", "two\r\n");
@@ -22,7 +23,8 @@ async fn a_token_file_wins_is_trimmed_and_is_reread_each_minute() {
 
 #[tokio::test]
 async fn a_401_is_retried_once_and_only_with_a_changed_token() {
-    let (home, server) = (Home::new(), Server::start("h2").await);
+    let home = Home::new();
+    let server = Server::start("h2").await;
     home.write("token", "stale");
     let connection = home.connect(server.cluster(&[]), json!({"tokenFile": "token"}));
     assert_eq!(get(&connection, "/").await.unwrap().status(), 401);
@@ -57,8 +59,10 @@ async fn a_password_and_impersonation_become_headers() {
 
 #[tokio::test]
 async fn a_rotated_certificate_gets_a_new_connection_and_the_old_one_drains() {
-    let (home, server) = (Home::new(), Server::start("h2").await);
-    let (old, new) = (server.authority.issue("old"), server.authority.issue("new"));
+    let home = Home::new();
+    let server = Server::start("h2").await;
+    let old = server.authority.issue("old");
+    let new = server.authority.issue("new");
     let presents =
         |who: &Identity| server.last().certificate.as_ref() == Some(who.certificate.der());
     home.write("crt", old.certificate.pem());

@@ -31,7 +31,8 @@ fn runs(home: &Home) -> usize {
 
 #[tokio::test]
 async fn a_plugin_runs_once_however_many_requests_wait_or_give_up() {
-    let (home, server) = (Home::new(), Server::start("h2").await);
+    let home = Home::new();
+    let server = Server::start("h2").await;
     reply(&home, json!({"token": "t", "expirationTimestamp": "2999-01-01T00:00:00Z"}));
     let connection = connect(&home, &server, COUNT_AND_REPLY);
     assert_eq!(runs(&home), 0);
@@ -44,7 +45,8 @@ async fn a_plugin_runs_once_however_many_requests_wait_or_give_up() {
 
 #[tokio::test]
 async fn a_plugin_runs_again_on_expiry_and_once_for_many_401s() {
-    let (home, server) = (Home::new(), Server::start("h2").await);
+    let home = Home::new();
+    let server = Server::start("h2").await;
     let connection = connect(&home, &server, COUNT_AND_REPLY);
     reply(&home, json!({"token": "t", "expirationTimestamp": "2001-01-01T00:00:00+02:00"}));
     get(&connection, "/").await.unwrap();
@@ -61,7 +63,8 @@ async fn a_plugin_runs_again_on_expiry_and_once_for_many_401s() {
 
 #[tokio::test]
 async fn a_plugins_renewed_certificate_retires_the_old_connection() {
-    let (home, server) = (Home::new(), Server::start("h2").await);
+    let home = Home::new();
+    let server = Server::start("h2").await;
     let connection = connect(&home, &server, COUNT_AND_REPLY);
     for identity in [server.authority.issue("old"), server.authority.issue("new")] {
         let status = json!({
@@ -80,7 +83,8 @@ async fn a_plugins_renewed_certificate_retires_the_old_connection() {
 
 #[tokio::test]
 async fn a_plugin_is_told_of_the_cluster_and_that_it_has_no_terminal() {
-    let (home, server) = (Home::new(), Server::start("h2").await);
+    let home = Home::new();
+    let server = Server::start("h2").await;
     let script = "printf %s \"$KUBERNETES_EXEC_INFO\" > \"$DIR/info\"";
     get(&connect(&home, &server, script), "/").await.unwrap_err();
     let info: Value = serde_json::from_slice(&fs::read(home.path("info")).unwrap()).unwrap();
@@ -90,7 +94,8 @@ async fn a_plugin_is_told_of_the_cluster_and_that_it_has_no_terminal() {
 
 #[tokio::test]
 async fn a_failing_plugin_is_reported_with_its_stderr_and_no_secret() {
-    let (home, server) = (Home::new(), Server::start("h2").await);
+    let home = Home::new();
+    let server = Server::start("h2").await;
     home.write("reply", r#"{"apiVersion": "v0", "status": {"token": "SECRET-2"}}"#);
     for (script, cause) in [
         ("echo $API_KEY >&2; exit 3", "exit status: 3"),
@@ -107,7 +112,8 @@ async fn a_failing_plugin_is_reported_with_its_stderr_and_no_secret() {
 
 #[tokio::test]
 async fn a_missing_plugin_gives_its_install_hint_and_a_token_makes_it_needless() {
-    let (home, server) = (Home::new(), Server::start("h2").await);
+    let home = Home::new();
+    let server = Server::start("h2").await;
     let mut user = json!({"exec": {
         "apiVersion": format!("{VERSION}beta1"), "command": "./gone", "args": null,
         "installHint": "install it",

@@ -101,7 +101,8 @@ async fn each_kind_of_proxy_gets_its_login_and_resolves_the_servers_name() {
 
 #[tokio::test]
 async fn a_request_to_an_http_server_is_handed_to_the_proxy_whole() {
-    let (mut home, proxy) = (Home::new(), Server::with(Authority::new(), None).await);
+    let mut home = Home::new();
+    let proxy = Server::with(Authority::new(), None).await;
     home.set("HTTP_PROXY", format!("me:pw@{}", proxy.address));
     get(&home.connect(json!({"server": "http://api.test"}), token()), "/api").await.unwrap();
     let head = proxy.last().head;

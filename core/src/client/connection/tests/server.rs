@@ -111,11 +111,13 @@ impl Server {
     pub async fn with(authority: Authority, tls: Option<TlsAcceptor>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let scheme = if tls.is_some() { "https" } else { "http" };
-        let (address, shared) = (listener.local_addr().unwrap(), Arc::<Shared>::default());
+        let address = listener.local_addr().unwrap();
+        let shared = Arc::<Shared>::default();
         let server = Self { address, authority, scheme, shared: shared.clone() };
         tokio::spawn(async move {
             while let Ok((tcp, _)) = listener.accept().await {
-                let (tls, shared) = (tls.clone(), shared.clone());
+                let tls = tls.clone();
+                let shared = shared.clone();
                 shared.connections.send_modify(|count| count.opened += 1);
                 tokio::spawn(async move {
                     let Some(tls) = tls else { return serve(tcp, false, None, shared).await };

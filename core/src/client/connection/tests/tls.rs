@@ -40,7 +40,8 @@ async fn a_servers_own_certificate_serves_as_its_authority() {
 
 #[tokio::test]
 async fn a_certificate_that_is_expired_misnamed_or_unknown_is_refused() {
-    let (expired, misnamed) = (self_signed("127.0.0.1", 2001), self_signed("other.test", 2999));
+    let expired = self_signed("127.0.0.1", 2001);
+    let misnamed = self_signed("other.test", 2999);
     for (identity, trusted, cause) in [
         (&expired, &expired, "expired"),
         (&misnamed, &misnamed, "tls-server-name"),
@@ -62,7 +63,8 @@ async fn tls_server_name_and_skipping_verification_are_honoured() {
 
 #[tokio::test]
 async fn ec_keys_work_in_each_encoding_and_must_match_their_certificate() {
-    let (home, server) = (Home::new(), Server::start("h2").await);
+    let home = Home::new();
+    let server = Server::start("h2").await;
     let user = json!({"client-certificate": "crt", "client-key": "key"});
     let pem = |label: &str, der: &[u8]| {
         format!(
@@ -96,7 +98,8 @@ async fn ec_keys_work_in_each_encoding_and_must_match_their_certificate() {
 
 #[tokio::test]
 async fn a_certificate_authority_file_is_followed_and_a_broken_one_is_ignored() {
-    let (server, home) = (Server::start("h2").await, Home::new());
+    let server = Server::start("h2").await;
+    let home = Home::new();
     home.write("ca.crt", Authority::new().pem());
     let connection =
         home.connect(json!({"server": server.url(), "certificate-authority": "ca.crt"}), token());

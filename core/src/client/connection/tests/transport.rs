@@ -109,7 +109,8 @@ async fn a_refused_connection_is_named_and_was_not_sent() {
 #[tokio::test(start_paused = true)]
 async fn all_who_wait_for_a_stalled_handshake_time_out_together() {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let (connection, started) = (connect_to(listener.local_addr().unwrap()), Instant::now());
+    let connection = connect_to(listener.local_addr().unwrap());
+    let started = Instant::now();
     for result in futures::future::join_all((0..3).map(|_| get(&connection, "/"))).await {
         assert_error(&result.unwrap_err().error, ErrorKind::Timeout, &[]);
     }
@@ -119,7 +120,8 @@ async fn all_who_wait_for_a_stalled_handshake_time_out_together() {
 #[tokio::test]
 async fn a_silent_connection_fails_within_ten_seconds_and_is_replaced() {
     let server = Server::start("h2").await;
-    let (listener, target) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), server.address);
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let target = server.address;
     let connection = connect_to(listener.local_addr().unwrap());
     let (silence, silenced) = oneshot::channel::<()>();
     tokio::spawn(async move {
@@ -194,12 +196,13 @@ async fn a_write_is_sent_again_only_if_the_server_says_that_it_did_not_process_i
 #[tokio::test]
 async fn a_write_outlasts_a_pause_that_fails_a_watch() {
     let server = Server::start("h2").await;
-    let (listener, target) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), server.address);
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let target = server.address;
     let connection = connect_to(listener.local_addr().unwrap());
     let ((pause, paused), (resume, resumed)) = (oneshot::channel::<()>(), oneshot::channel::<()>());
     tokio::spawn(async move {
-        let (mut near, mut far) =
-            (listener.accept().await.unwrap().0, TcpStream::connect(target).await.unwrap());
+        let mut near = listener.accept().await.unwrap().0;
+        let mut far = TcpStream::connect(target).await.unwrap();
         tokio::select! { _ = copy_bidirectional(&mut near, &mut far) => {}, _ = paused => {} }
         _ = resumed.await;
         _ = copy_bidirectional(&mut near, &mut far).await;

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use hyper::body::{Body, Frame, Incoming, SizeHint};
 use tokio_util::sync::WaitForCancellationFutureOwned;
 
-use super::link::Slot;
+use super::http_connection::Slot;
 use super::{Route, failure};
 use crate::{Error, Result};
 

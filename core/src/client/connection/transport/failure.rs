@@ -5,11 +5,12 @@ use std::{io, iter};
 
 use crate::{Error, ErrorKind};
 
-pub(super) type Cause = Box<dyn StdError + Send + Sync>;
+pub(super) type BoxError = Box<dyn StdError + Send + Sync>;
 
 /// An `unavailable` or `timeout` error that lists the whole chain of causes.
 pub(super) fn describe(doing: String, cause: &(dyn StdError + 'static)) -> Error {
-    let (mut kind, mut message) = (ErrorKind::Unavailable, doing);
+    let mut kind = ErrorKind::Unavailable;
+    let mut message = doing;
     for cause in iter::successors(Some(cause), |&cause| cause.source()) {
         let text = cause.to_string();
         // Some errors repeat their source's text.

@@ -2,15 +2,15 @@
 
 mod body;
 mod failure;
-mod link;
+mod http_connection;
 mod pool;
 mod proxy;
-mod pulse;
 mod route;
+mod silence;
+mod stream;
 mod tls;
 mod trust;
 
-pub(crate) use self::tls::crypto_provider;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -20,6 +20,7 @@ use parking_lot::Mutex;
 use self::pool::Pool;
 pub(super) use self::proxy::Proxy;
 pub(super) use self::route::Route;
+pub(crate) use self::tls::crypto_provider;
 pub(super) use self::trust::Trust;
 use super::credentials::Credential;
 use super::{Body, SendError};

@@ -17,7 +17,7 @@ use rustls::sign::CertifiedKey;
 use tokio::time::Instant;
 
 use super::body::ResponseBody;
-use super::link::{Link, Multiplexed, Payload, Slot};
+use super::http_connection::{HttpConnection, Multiplexed, Payload, Slot};
 use super::{Route, failure};
 use crate::client::connection::{Body, SendError};
 use crate::{Error, Result};
@@ -32,14 +32,14 @@ const MAX_CLOSED: usize = 8;
 pub(super) struct Pool {
     route: Arc<Route>,
     certificate: Option<Arc<CertifiedKey>>,
-    state: Mutex<State>,
+    state: Mutex<PoolState>,
 }
 
 /// Yields the new connection if it is one to share.
 type Dial = Shared<BoxFuture<'static, Result<Option<Arc<Multiplexed>>>>>;
 
 #[derive(Default)]
-struct State {
+struct PoolState {
     http2: Vec<Arc<Multiplexed>>,
     /// With the time of last use. One that is still reading a body is not ready.
     http1: Vec<(http1::SendRequest<Payload>, Instant)>,
@@ -48,7 +48,7 @@ struct State {
     dial: Option<Dial>,
 }
 
-enum Lease {
+enum Checkout {
     Http1(http1::SendRequest<Payload>),
     Http2(Arc<Multiplexed>, Slot),
 }
@@ -65,11 +65,12 @@ impl Pool {
         for _ in 0..MAX_CLOSED {
             let mut request = request.clone().map(Full::new);
             let doing = || format!("no response from {}", self.route);
-            let (result, slot, silence) = match self.lease().await.map_err(SendError::unsent)? {
-                Lease::Http2(link, slot) => {
+            let (result, slot, silence) = match self.checkout().await.map_err(SendError::unsent)? {
+                Checkout::Http2(connection, slot) => {
                     // A write cannot be sent again, so it waits for as long as its caller does.
-                    let silence = (request.method() == Method::GET).then(|| link.silence.clone());
-                    let response = link.sender.clone().try_send_request(request);
+                    let silence =
+                        (request.method() == Method::GET).then(|| connection.silence.clone());
+                    let response = connection.sender.clone().try_send_request(request);
                     let result = silence
                         .clone()
                         .unwrap_or_default()
@@ -78,15 +79,15 @@ impl Pool {
                     let result = result
                         .ok_or_else(|| SendError::sent(failure::silence().context(doing())))?;
                     if result.as_ref().is_err_and(was_not_processed) {
-                        self.state.lock().http2.retain(|other| !Arc::ptr_eq(other, &link));
+                        self.state.lock().http2.retain(|other| !Arc::ptr_eq(other, &connection));
                     }
                     (result, Some(slot), silence)
                 }
-                Lease::Http1(mut sender) => {
+                Checkout::Http1(mut sender) => {
                     self.route.address_http1(&mut request).map_err(SendError::unsent)?;
                     let result = sender.try_send_request(request).await;
                     if result.is_ok() {
-                        self.state.lock().add(Link::Http1(sender));
+                        self.state.lock().add(HttpConnection::Http1(sender));
                     }
                     (result, None, None)
                 }
@@ -108,23 +109,23 @@ impl Pool {
         Err(SendError::unsent(self.closed_at_once()))
     }
 
-    async fn lease(self: &Arc<Self>) -> Result<Lease> {
+    async fn checkout(self: &Arc<Self>) -> Result<Checkout> {
         loop {
             let shared = {
                 let mut state = self.state.lock();
-                if let Some(lease) = state.take() {
-                    return Ok(lease);
+                if let Some(checkout) = state.take() {
+                    return Ok(checkout);
                 }
                 (!state.exclusive).then(|| state.dial.get_or_insert_with(|| self.dial()).clone())
             };
             let made = match shared {
                 Some(dial) => dial.await?,
                 None => match self.route.connect(self.certificate.clone()).await? {
-                    Link::Http1(sender) => return Ok(Lease::Http1(sender)),
-                    link => self.state.lock().add(link),
+                    HttpConnection::Http1(sender) => return Ok(Checkout::Http1(sender)),
+                    connection => self.state.lock().add(connection),
                 },
             };
-            if made.is_some_and(|link| link.is_closed()) {
+            if made.is_some_and(|connection| connection.is_closed()) {
                 return Err(self.closed_at_once());
             }
         }
@@ -134,10 +135,10 @@ impl Pool {
     fn dial(self: &Arc<Self>) -> Dial {
         let pool = self.clone();
         let task = tokio::spawn(async move {
-            let link = pool.route.connect(pool.certificate.clone()).await;
+            let connection = pool.route.connect(pool.certificate.clone()).await;
             let mut state = pool.state.lock();
             state.dial = None;
-            Ok(state.add(link?))
+            Ok(state.add(connection?))
         });
         let pool = Arc::downgrade(self);
         let outcome = task.map(move |joined| {
@@ -161,44 +162,45 @@ fn was_not_processed(failure: &TrySendError<Request<Payload>>) -> bool {
     failure.message().is_some() || failure::is_unprocessed(failure.error())
 }
 
-impl State {
-    fn add(&mut self, link: Link) -> Option<Arc<Multiplexed>> {
-        self.exclusive = matches!(link, Link::Http1(_));
-        match link {
-            Link::Http1(sender) => {
+impl PoolState {
+    fn add(&mut self, connection: HttpConnection) -> Option<Arc<Multiplexed>> {
+        self.exclusive = matches!(connection, HttpConnection::Http1(_));
+        match connection {
+            HttpConnection::Http1(sender) => {
                 self.http1.push((sender, Instant::now()));
                 None
             }
-            Link::Http2(link) => {
-                self.http2.push(link.clone());
-                Some(link)
+            HttpConnection::Http2(connection) => {
+                self.http2.push(connection.clone());
+                Some(connection)
             }
         }
     }
 
-    fn take(&mut self) -> Option<Lease> {
+    fn take(&mut self) -> Option<Checkout> {
         self.take_http2().or_else(|| self.take_http1())
     }
 
     /// Fills the oldest connection first, so that the extra ones empty and can be let go.
-    fn take_http2(&mut self) -> Option<Lease> {
-        let mut lease = None;
-        self.http2.retain(|link| match lease {
-            _ if link.is_closed() => false,
-            Some(_) => link.streams() > 0,
+    fn take_http2(&mut self) -> Option<Checkout> {
+        let mut checkout = None;
+        self.http2.retain(|connection| match checkout {
+            _ if connection.is_closed() => false,
+            Some(_) => connection.streams() > 0,
             None => {
-                lease = link.reserve().map(|slot| Lease::Http2(link.clone(), slot));
-                link.streams() > 0
+                checkout =
+                    connection.reserve().map(|slot| Checkout::Http2(connection.clone(), slot));
+                connection.streams() > 0
             }
         });
-        lease
+        checkout
     }
 
-    fn take_http1(&mut self) -> Option<Lease> {
+    fn take_http1(&mut self) -> Option<Checkout> {
         // Letting go of a busy connection does not disturb its response.
         self.http1.retain(|(sender, used)| !sender.is_closed() && used.elapsed() < MAX_REST);
         self.http1.drain(..self.http1.len().saturating_sub(MAX_RESTING));
         let newest = self.http1.iter().rposition(|(sender, _)| sender.is_ready())?;
-        Some(Lease::Http1(self.http1.remove(newest).0))
+        Some(Checkout::Http1(self.http1.remove(newest).0))
     }
 }

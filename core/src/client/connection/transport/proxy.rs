@@ -11,8 +11,8 @@ use hyper_util::rt::TokioIo;
 use ipnet::IpNet;
 use tower_service::Service;
 
-use super::failure::Cause;
-use super::route::Stream;
+use super::failure::BoxError;
+use super::stream::Stream;
 use crate::client::connection::url::Url;
 use crate::{Error, Result};
 
@@ -59,9 +59,10 @@ impl Proxy {
     }
 
     /// Asks the proxy at the other end of `stream` to connect it to `server`.
-    pub(super) async fn tunnel(&self, stream: Stream, server: &Url) -> Result<Stream, Cause> {
-        let (proxy, server, opened) =
-            (self.url.address()?, server.address()?, Opened(Some(stream)));
+    pub(super) async fn tunnel(&self, stream: Stream, server: &Url) -> Result<Stream, BoxError> {
+        let proxy = self.url.address()?;
+        let server = server.address()?;
+        let opened = Opened(Some(stream));
         let tunnelled = if self.is_socks() {
             let mut socks = SocksV5::new(proxy, opened);
             if let Some(login) = &self.url.login {

@@ -8,11 +8,11 @@ use http::header::{HOST, PROXY_AUTHORIZATION};
 use http::{HeaderValue, Request, Uri};
 use hyper_util::client::legacy::connect::HttpConnector;
 use rustls::sign::CertifiedKey;
-use tokio::io::{AsyncRead, AsyncWrite};
 use tower_service::Service;
 
-use super::failure::{self, Cause};
-use super::link::Link;
+use super::failure::{self, BoxError};
+use super::http_connection::HttpConnection;
+use super::stream::Stream;
 use super::tls::Tls;
 use super::{Proxy, Trust};
 use crate::client::connection::url::Url;
@@ -20,10 +20,6 @@ use crate::{Error, Result};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const TCP_KEEPALIVE: Duration = Duration::from_secs(15);
-
-pub(super) trait Io: AsyncRead + AsyncWrite + Send + Unpin {}
-impl<T: AsyncRead + AsyncWrite + Send + Unpin> Io for T {}
-pub(super) type Stream = Box<dyn Io>;
 
 pub(crate) struct Route {
     pub server: Url,
@@ -45,14 +41,18 @@ impl Route {
         let secure_proxy = proxy.as_ref().filter(|proxy| proxy.url.is_https());
         let proxy_tls =
             secure_proxy.map(|proxy| Tls::new(proxy.url.host(), &trust.or_system(), &["http/1.1"]));
-        let (server_tls, proxy_tls) = (server_tls.transpose()?, proxy_tls.transpose()?);
+        let server_tls = server_tls.transpose()?;
+        let proxy_tls = proxy_tls.transpose()?;
         Ok(Self { server, server_tls, proxy, proxy_tls })
     }
 
-    pub(super) async fn connect(&self, certificate: Option<Arc<CertifiedKey>>) -> Result<Link> {
+    pub(super) async fn connect(
+        &self,
+        certificate: Option<Arc<CertifiedKey>>,
+    ) -> Result<HttpConnection> {
         let doing = || format!("cannot connect to {self}");
         match tokio::time::timeout(CONNECT_TIMEOUT, self.handshake(certificate)).await {
-            Ok(link) => link.map_err(|cause| failure::describe(doing(), &*cause)),
+            Ok(connection) => connection.map_err(|cause| failure::describe(doing(), &*cause)),
             Err(_) => {
                 let seconds = CONNECT_TIMEOUT.as_secs();
                 Err(Error::timeout(format!("no answer within {seconds} s")).context(doing()))
@@ -60,7 +60,10 @@ impl Route {
         }
     }
 
-    async fn handshake(&self, certificate: Option<Arc<CertifiedKey>>) -> Result<Link, Cause> {
+    async fn handshake(
+        &self,
+        certificate: Option<Arc<CertifiedKey>>,
+    ) -> Result<HttpConnection, BoxError> {
         let mut stream = tcp(self.proxy.as_ref().map_or(&self.server, |proxy| &proxy.url)).await?;
         if let Some(tls) = &self.proxy_tls {
             stream = Box::new(tls.connect(stream, certificate.clone()).await?);
@@ -68,11 +71,11 @@ impl Route {
         if let Some(proxy) = self.proxy.as_ref().filter(|proxy| !proxy.forwards(&self.server)) {
             stream = proxy.tunnel(stream, &self.server).await?;
         }
-        let Some(tls) = &self.server_tls else { return Link::http1(stream).await };
+        let Some(tls) = &self.server_tls else { return HttpConnection::http1(stream).await };
         let stream = tls.connect(stream, certificate).await?;
         match stream.get_ref().1.alpn_protocol() {
-            Some(b"h2") => Link::http2(Box::new(stream)).await,
-            _ => Link::http1(Box::new(stream)).await,
+            Some(b"h2") => HttpConnection::http2(Box::new(stream)).await,
+            _ => HttpConnection::http1(Box::new(stream)).await,
         }
     }
 
@@ -92,7 +95,7 @@ impl Route {
     }
 }
 
-async fn tcp(url: &Url) -> Result<Stream, Cause> {
+async fn tcp(url: &Url) -> Result<Stream, BoxError> {
     let mut connector = HttpConnector::new();
     connector.set_nodelay(true);
     connector.set_keepalive(Some(TCP_KEEPALIVE));

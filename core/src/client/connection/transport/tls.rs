@@ -13,7 +13,7 @@ use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 
 use super::Trust;
-use super::route::Stream;
+use super::stream::Stream;
 use crate::{Error, ErrorKind, Result};
 
 /// The process-wide default provider belongs to the host.

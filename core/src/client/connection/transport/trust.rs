@@ -117,7 +117,8 @@ impl ServerCertVerifier for Verifier {
             return Ok(ServerCertVerified::assertion());
         }
         let parsed = ParsedCertificate::try_from(leaf)?;
-        let (roots, algorithms) = (&self.roots, self.algorithms.all);
+        let roots = &self.roots;
+        let algorithms = self.algorithms.all;
         match verify_server_cert_signed_by_trust_anchor(
             &parsed,
             roots,

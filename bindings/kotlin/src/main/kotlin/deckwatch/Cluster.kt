@@ -2,7 +2,7 @@
 
 package deckwatch
 
-import deckwatch.internal.Lens
+import deckwatch.internal.ModelDecoder
 import deckwatch.internal.Logs
 import deckwatch.internal.NativeCluster
 import deckwatch.internal.NativeLeadership
@@ -50,7 +50,7 @@ class Cluster internal constructor(private val handle: NativeCluster) : AutoClos
     fun <T : Any> watch(kind: String, decoder: Decoder<T>, options: WatchOptions = WatchOptions()): Watch<T> {
         val namespaces = options.namespace?.let { options.namespaces.orEmpty() + it } ?: options.namespaces
         val watch = native { handle.watch(kind, encode(options.copy(namespaces = namespaces))) }
-        return Watch(Lens(watch, decoder, options.onInvalid))
+        return Watch(ModelDecoder(watch, decoder, options.onInvalid))
     }
 
     /** Reads and writes a kind on the server. No request is made yet. */

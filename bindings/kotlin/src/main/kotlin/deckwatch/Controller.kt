@@ -43,8 +43,8 @@ class Controller<T : Any> internal constructor(
     options: ControllerOptions,
     filter: Predicate<Event<T>>?,
 ) : Service() {
-    private val lens = primary.lens
-    internal val handle = native { cluster.controller(lens.watch, keep(filter?.let(lens::filter)), encode(options)) }
+    private val decoder = primary.decoder
+    internal val handle = native { cluster.controller(decoder.watch, keep(filter?.let(decoder::filter)), encode(options)) }
 
     /** Its name in logs and metrics, and the field manager of its writes. */
     val name: String get() = handle.name()
@@ -73,7 +73,7 @@ class Controller<T : Any> internal constructor(
     /** Reconciles the owner of any object of [watch] whose event passes [filter]. */
     @JvmOverloads
     fun <U : Any> owns(watch: Watch<U>, filter: Predicate<Event<U>>? = null): Controller<T> =
-        apply { native { handle.owns(watch.lens.watch, keep(filter?.let(watch.lens::filter))) } }
+        apply { native { handle.owns(watch.decoder.watch, keep(filter?.let(watch.decoder::filter))) } }
 
     /** Reconciles the primary objects that have the name or key of an object of [watch] in their [index]. */
     @JvmOverloads
@@ -86,14 +86,14 @@ class Controller<T : Any> internal constructor(
         watch: Watch<U>,
         filter: Predicate<Event<U>>? = null,
         map: Function<U, out Iterable<String>>,
-    ): Controller<T> = relate(watch, null, watch.lens.mapper(map), filter)
+    ): Controller<T> = relate(watch, null, watch.decoder.mapper(map), filter)
 
     /** Reconciles a key once [after] has passed. Any thread may call this, at any time. */
     @JvmOverloads
     fun enqueue(key: String, after: Duration = Duration.ZERO) = native { handle.enqueue(key, after.inSeconds()) }
 
     private fun <U : Any> relate(watch: Watch<U>, index: String?, map: Callback?, filter: Predicate<Event<U>>?) =
-        apply { native { handle.watches(watch.lens.watch, index, keep(map), keep(filter?.let(watch.lens::filter))) } }
+        apply { native { handle.watches(watch.decoder.watch, index, keep(map), keep(filter?.let(watch.decoder::filter))) } }
 
     private fun keep(callback: Callback?): NativeCalls? = callback?.also(callbacks::add)?.calls
 
@@ -101,9 +101,9 @@ class Controller<T : Any> internal constructor(
         { obj, ctx -> runInterruptible(elastic) { handler.handle(obj, ctx) } }
 
     private fun register(finalizer: String?, handler: suspend (T, Context) -> Any?) = apply {
-        val callback = Callback { order ->
-            val (row, context) = order.objects.single() to checkNotNull(order.context)
-            val obj = lens.fit(row) ?: return@Callback "false"
+        val callback = Callback { message ->
+            val (row, context) = message.objects.single() to checkNotNull(message.context)
+            val obj = decoder.fit(row) ?: return@Callback "false"
             // The process may have been frozen since the core asked.
             if (context.isCancelled()) throw CancellationException("the call was cancelled before it began")
             try {

@@ -1,6 +1,6 @@
 package deckwatch
 
-import deckwatch.internal.Lens
+import deckwatch.internal.ModelDecoder
 import deckwatch.internal.NativeRow
 import deckwatch.internal.encode
 import deckwatch.internal.logger
@@ -10,11 +10,11 @@ import java.util.function.Function
 
 /** A watch's objects, grouped by a function. Each read first takes in the changes since the last. */
 class Groups<K : Any, T : Any> internal constructor(
-    private val lens: Lens<T>,
+    private val decoder: ModelDecoder<T>,
     private val classify: Function<in T, out Iterable<K>>,
 ) : AutoCloseable {
     // Only each object's latest state matters, so events merge at once.
-    private val changes = native { lens.watch.subscribe(encode(SubscribeOptions(bufferBytes = 0))) }
+    private val changes = native { decoder.watch.subscribe(encode(SubscribeOptions(bufferBytes = 0))) }
     private val members = HashMap<K, TreeSet<String>>()
     private val groupsOf = HashMap<String, Set<K>>()
 
@@ -37,11 +37,11 @@ class Groups<K : Any, T : Any> internal constructor(
         groupsOf.clear()
     }
 
-    private fun objects(keys: Set<String>) = keys.mapNotNull { native { lens.watch.find(it, null) }?.let(lens::fit) }
+    private fun objects(keys: Set<String>) = keys.mapNotNull { native { decoder.watch.find(it, null) }?.let(decoder::fit) }
 
     private fun current(): Map<K, Set<String>> = native {
         // It throws if the watch has not synced.
-        lens.watch.count(false)
+        decoder.watch.count(false)
         for (event in generateSequence { changes.take().ifEmpty { null } }.flatten()) {
             val row = event.row ?: continue
             remove(row.key)
@@ -58,7 +58,7 @@ class Groups<K : Any, T : Any> internal constructor(
 
     private fun add(row: NativeRow) {
         try {
-            val groups = classify.apply(lens.fit(row) ?: return).toSet()
+            val groups = classify.apply(decoder.fit(row) ?: return).toSet()
             groupsOf[row.key] = groups
             groups.forEach { members.getOrPut(it, ::TreeSet).add(row.key) }
         } catch (thrown: Exception) {

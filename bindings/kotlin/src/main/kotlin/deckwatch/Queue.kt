@@ -1,6 +1,6 @@
 package deckwatch
 
-import deckwatch.internal.Lens
+import deckwatch.internal.ModelDecoder
 import deckwatch.internal.NativeQueue
 import deckwatch.internal.NativeTurn
 import deckwatch.internal.Receiver
@@ -25,8 +25,8 @@ import java.util.function.Predicate
 class Queue internal constructor(private val handle: NativeQueue) :
     Flow<Work>,
     AutoCloseable {
-    private val lenses = HashMap<Int, Lens<*>>()
-    private val receiver = Receiver(handle::ready) { handle.take()?.let { Work(it, ::lensOf) } }
+    private val decoders = HashMap<Int, ModelDecoder<*>>()
+    private val receiver = Receiver(handle::ready) { handle.take()?.let { Work(it, ::decoderOf) } }
 
     /** How many keys are due and wait for a worker. */
     @get:JvmName("size")
@@ -40,8 +40,8 @@ class Queue internal constructor(private val handle: NativeQueue) :
     @JvmOverloads
     @Synchronized
     fun <T : Any> feed(watch: Watch<T>, options: FeedOptions = FeedOptions(), filter: Predicate<Event<T>>? = null) {
-        val callback = filter?.let(watch.lens::filter)
-        lenses[native { handle.feed(watch.lens.watch, callback?.calls, encode(options)) }] = watch.lens
+        val callback = filter?.let(watch.decoder::filter)
+        decoders[native { handle.feed(watch.decoder.watch, callback?.calls, encode(options)) }] = watch.decoder
         callback?.serveInBackground()
     }
 
@@ -63,11 +63,11 @@ class Queue internal constructor(private val handle: NativeQueue) :
     override fun close() = handle.shut()
 
     @Synchronized
-    private fun lensOf(feed: Int) = lenses.getValue(feed)
+    private fun decoderOf(feed: Int) = decoders.getValue(feed)
 }
 
 /** One worker's turn with one key. No other gets the key until it ends, best through [use]. */
-class Work internal constructor(private val turn: NativeTurn, lensOf: (Int) -> Lens<*>) {
+class Work internal constructor(private val turn: NativeTurn, decoderOf: (Int) -> ModelDecoder<*>) {
     val key: String get() = turn.key
 
     /** 1, plus the failures since the key was last done. */
@@ -75,7 +75,7 @@ class Work internal constructor(private val turn: NativeTurn, lensOf: (Int) -> L
 
     /** All of the key's events since it was last done, merged if the queue passed its budget. */
     val events: List<Event<*>> by lazy {
-        turn.events.zip(turn.feeds) { it, feed -> lensOf(feed).event(it) }.filterNotNull()
+        turn.events.zip(turn.feeds) { it, feed -> decoderOf(feed).event(it) }.filterNotNull()
     }
 
     /** Calls [body], and is done when that is. An exception is logged, and the key is retried with backoff. */

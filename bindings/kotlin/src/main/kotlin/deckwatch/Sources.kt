@@ -3,7 +3,7 @@
 package deckwatch
 
 import deckwatch.internal.Callback
-import deckwatch.internal.Lens
+import deckwatch.internal.ModelDecoder
 import deckwatch.internal.Logs
 import deckwatch.internal.encode
 import deckwatch.internal.inSeconds
@@ -37,7 +37,7 @@ fun <T : Any> poll(
     Logs.start()
     val watch = native { startPoll(callback.calls, key, every.inSeconds(), encode(options)) }
     callback.serveInBackground()
-    return Watch(Lens(watch, decoder, options.onInvalid))
+    return Watch(ModelDecoder(watch, decoder, options.onInvalid))
 }
 
 /** As the other [poll], with no model. */
@@ -89,7 +89,7 @@ class Feed internal constructor(key: String) : AutoCloseable {
     /** The same, with rows read by [decoder]. */
     @JvmOverloads
     fun <T : Any> watch(decoder: Decoder<T>, options: SourceOptions = SourceOptions()): Watch<T> =
-        Watch(Lens(native { handle.watch(encode(options)) }, decoder, options.onInvalid))
+        Watch(ModelDecoder(native { handle.watch(encode(options)) }, decoder, options.onInvalid))
 
     /** Frees the rows and closes the watches. */
     override fun close() = handle.shut()

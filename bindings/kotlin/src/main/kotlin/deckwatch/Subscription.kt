@@ -1,6 +1,6 @@
 package deckwatch
 
-import deckwatch.internal.Lens
+import deckwatch.internal.ModelDecoder
 import deckwatch.internal.NativeEvent
 import deckwatch.internal.Receiver
 import deckwatch.internal.background
@@ -18,10 +18,10 @@ import java.time.Duration
  * As a flow it ends when it, its watch or its cluster is closed. Each event is delivered once: a collection that is
  * cancelled loses none, and the next one goes on from there.
  */
-class Subscription<T : Any> internal constructor(private val lens: Lens<T>, options: SubscribeOptions) :
+class Subscription<T : Any> internal constructor(private val decoder: ModelDecoder<T>, options: SubscribeOptions) :
     Flow<Event<T>>,
     AutoCloseable {
-    private val handle = native { lens.watch.subscribe(encode(options)) }
+    private val handle = native { decoder.watch.subscribe(encode(options)) }
     private val hidden = HashSet<String>().takeIf { options.initial != false }
     private val batch = ArrayDeque<NativeEvent>()
     private val receiver = Receiver(handle::ready, ::takeNow)
@@ -53,15 +53,15 @@ class Subscription<T : Any> internal constructor(private val lens: Lens<T>, opti
     private fun takeNow(): Event<T>? {
         synchronized(batch) {
             while (batch.isNotEmpty() || batch.addAll(handle.take())) {
-                lens.event(batch.removeFirst(), hidden)?.let { return it }
+                decoder.event(batch.removeFirst(), hidden)?.let { return it }
             }
             return null
         }
     }
 
-    internal fun listen(callback: suspend (Event<T>) -> Unit, patient: Boolean = false): Listener {
+    internal fun listen(callback: suspend (Event<T>) -> Unit, waitsForKind: Boolean = false): Listener {
         handle.feedCallback()
-        if (patient) handle.bePatient()
+        if (waitsForKind) handle.waitForKind()
         background.launch {
             while (true) {
                 val event = try {
@@ -69,7 +69,7 @@ class Subscription<T : Any> internal constructor(private val lens: Lens<T>, opti
                 } catch (error: DeckwatchException) {
                     if (error !is ClosedException) logger.error("an onEvent callback gets no events: {}", error.message)
                     if (error is ClosedException || error is LaggedException) break
-                    handle.bePatient()
+                    handle.waitForKind()
                     continue
                 }
                 runCatching { callback(event) }

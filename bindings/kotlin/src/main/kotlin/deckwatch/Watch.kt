@@ -1,6 +1,6 @@
 package deckwatch
 
-import deckwatch.internal.Lens
+import deckwatch.internal.ModelDecoder
 import deckwatch.internal.await
 import deckwatch.internal.inSeconds
 import deckwatch.internal.native
@@ -17,12 +17,12 @@ import java.util.function.Function
  * After faults end it holds exactly what the server holds; until then [health] says why not. Before the first sync,
  * reads throw. They never answer "empty". Each read gives values of its own.
  */
-class Watch<T : Any> internal constructor(internal val lens: Lens<T>) : AutoCloseable {
-    private val handle = lens.watch
+class Watch<T : Any> internal constructor(internal val decoder: ModelDecoder<T>) : AutoCloseable {
+    private val handle = decoder.watch
 
     init {
         // With onInvalid every object is decoded, whether or not anybody reads it.
-        if (lens.onInvalid != null) subscribe(SubscribeOptions(bufferBytes = 0)).listen({}, patient = true)
+        if (decoder.onInvalid != null) subscribe(SubscribeOptions(bufferBytes = 0)).listen({}, waitsForKind = true)
     }
 
     /** Whether the cache is current, and if not, why. */
@@ -32,8 +32,8 @@ class Watch<T : Any> internal constructor(internal val lens: Lens<T>) : AutoClos
     @get:JvmName("size")
     val size: Int
         @Synchronized get() = native {
-            if (!lens.fitsAll) handle.unjudged().forEach { get(it) }
-            handle.count(!lens.fitsAll)
+            if (!decoder.fitsAll) handle.unjudged().forEach { get(it) }
+            handle.count(!decoder.fitsAll)
         }
 
     /**
@@ -45,7 +45,7 @@ class Watch<T : Any> internal constructor(internal val lens: Lens<T>) : AutoClos
     @JvmSynthetic
     suspend fun synced(timeout: Duration? = null) {
         handle.synced(timeout?.inSeconds()).await()
-        if (lens.onInvalid != null) size
+        if (decoder.onInvalid != null) size
     }
 
     /** [synced], for Java. */
@@ -55,27 +55,27 @@ class Watch<T : Any> internal constructor(internal val lens: Lens<T>) : AutoClos
     /** The object of this name or "namespace/name" key. With no [namespace], it is in the watch's only one. */
     @JvmOverloads
     operator fun get(name: String, namespace: String? = null): T? =
-        native { handle.find(name, namespace) }?.let(lens::fit)
+        native { handle.find(name, namespace) }?.let(decoder::fit)
 
     /** The objects in [namespace], or in all, that have these [labels], sorted by key. */
     @JvmOverloads
     fun list(namespace: String? = null, labels: String = ""): List<T> =
-        native { handle.list(namespace, labels) }.mapNotNull(lens::fit)
+        native { handle.list(namespace, labels) }.mapNotNull(decoder::fit)
 
     /** The objects that have [value] in the named index, sorted by key. */
     fun lookup(index: String, value: Any): List<T> =
-        native { handle.lookup(index, value.toString()) }.mapNotNull(lens::fit)
+        native { handle.lookup(index, value.toString()) }.mapNotNull(decoder::fit)
 
     /** A live map from what [classify] returns to the objects that gave it. Null leaves an object out. */
     fun <K : Any> groupBy(classify: Function<in T, out K?>): Groups<K, T> =
         groupByEach { listOfNotNull(classify.apply(it)) }
 
     /** As [groupBy], with any number of groups for each object. */
-    fun <K : Any> groupByEach(classify: Function<in T, out Iterable<K>>): Groups<K, T> = Groups(lens, classify)
+    fun <K : Any> groupByEach(classify: Function<in T, out Iterable<K>>): Groups<K, T> = Groups(decoder, classify)
 
     /** Starts a subscription now, whether or not the watch has synced. */
     @JvmOverloads
-    fun subscribe(options: SubscribeOptions = SubscribeOptions()): Subscription<T> = Subscription(lens, options)
+    fun subscribe(options: SubscribeOptions = SubscribeOptions()): Subscription<T> = Subscription(decoder, options)
 
     /** Calls back with each event, in order, on a background thread. What the callback throws is logged. */
     @JvmSynthetic

@@ -108,8 +108,8 @@ class Webhooks(options: WebhookOptions) : Service() {
         mutate(path) { runInterruptible(elastic) { handler.apply(it) } }
 
     private fun route(path: String, mutates: Boolean, handler: suspend (Admission) -> KubeObject?) = apply {
-        val callback = Callback { order ->
-            val request = Admission(order.objects)
+        val callback = Callback { message ->
+            val request = Admission(message.objects)
             val verdict = try {
                 val answer = handler(request)
                 val known = answer?.typed?.known(request.obj.toJsonObject())

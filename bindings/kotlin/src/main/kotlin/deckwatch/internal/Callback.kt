@@ -17,7 +17,7 @@ import kotlinx.coroutines.yield
 import java.util.concurrent.ConcurrentHashMap
 
 /** One function of the user's, which answers with JSON text. The core's end is [calls]. */
-internal class Callback(private val answer: suspend (NativeOrder) -> String) {
+internal class Callback(private val answer: suspend (NativeCallMessage) -> String) {
     val calls = newCalls()
 
     /** Answers each call, until the core has no more. It never waits for a call that ignores cancellation. */
@@ -27,16 +27,16 @@ internal class Callback(private val answer: suspend (NativeOrder) -> String) {
         val running = ConcurrentHashMap<Long, Job>()
         try {
             while (true) {
-                for (order in native { calls.take() }) {
-                    if (!order.start) {
-                        running[order.id]?.cancel()
+                for (message in native { calls.take() }) {
+                    if (!message.start) {
+                        running[message.id]?.cancel()
                         continue
                     }
-                    val call = scope.async { answer(order) }.also { running[order.id] = it }
+                    val call = scope.async { answer(message) }.also { running[message.id] = it }
                     call.invokeOnCompletion { failure ->
-                        running.remove(order.id)
-                        runCatching { calls.answer(order.id, call.getCompleted()) }
-                            .onFailure { calls.fail(order.id, (failure ?: it).toString().wellFormed()) }
+                        running.remove(message.id)
+                        runCatching { calls.answer(message.id, call.getCompleted()) }
+                            .onFailure { calls.fail(message.id, (failure ?: it).toString().wellFormed()) }
                     }
                 }
                 yield()

@@ -30,13 +30,13 @@ internal fun <T> promise(call: suspend () -> T): CompletableFuture<T> =
 internal fun promiseEnd(call: suspend () -> Unit): CompletableFuture<Void?> = promise { call().let { null } }
 
 /** A thread of ours waits here, so that none of the core's ever enters the JVM. */
-private object Bell {
-    val handle = newBell()
+private object Notifier {
+    val handle = newNotifier()
     val waiting = ConcurrentHashMap<Long, Channel<Unit>>()
     val tokens = AtomicLong()
 
     init {
-        thread(isDaemon = true, name = "deckwatch-bell") {
+        thread(isDaemon = true, name = "deckwatch-notifier") {
             while (true) handle.awaitTokens().forEach { waiting[it]?.trySend(Unit) }
         }
     }
@@ -48,12 +48,12 @@ internal suspend fun NativeOperation.await(): List<NativeRow> = use { it.outcome
 /** As [await], but the call outlives a cancelled wait. */
 internal suspend fun NativeOperation.outcome(): List<NativeRow> {
     currentCoroutineContext().ensureActive()
-    val token = Bell.tokens.incrementAndGet()
-    val rung = Channel<Unit>(Channel.CONFLATED).also { Bell.waiting[token] = it }
+    val token = Notifier.tokens.incrementAndGet()
+    val woken = Channel<Unit>(Channel.CONFLATED).also { Notifier.waiting[token] = it }
     try {
-        while (true) native { poll(Bell.handle, token) }?.let { return it } ?: rung.receive()
+        while (true) native { poll(Notifier.handle, token) }?.let { return it } ?: woken.receive()
     } finally {
-        Bell.waiting.remove(token)
+        Notifier.waiting.remove(token)
     }
 }
 

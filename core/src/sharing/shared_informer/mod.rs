@@ -1,10 +1,10 @@
 //! The upstream watches of one kind and the views that they serve, with no I/O.
 
+mod assignment;
 mod explain;
 mod flow;
-mod portions;
-mod seating;
-mod seats;
+mod registrations;
+mod shard_filters;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -13,62 +13,62 @@ use std::time::Instant;
 use foldhash::HashMap;
 
 pub use self::explain::{ServedHandle, UpstreamWatch};
-use super::planner::{Demand, Sharing};
+use super::planner::{Sharing, WatchSpec};
 use super::query_index::QueryIndex;
 use super::upstream::{Upstream, UpstreamId};
 use crate::object::Packer;
-use crate::selector::{Portion, Query};
+use crate::selector::{Query, ShardFilter};
 use crate::store::View;
 
 /// One part of a view, and the upstream watch behind it.
-struct Seat {
-    guest: Guest,
-    demand: Demand,
+struct Registration {
+    registered: RegistrationState,
+    spec: WatchSpec,
     /// `None` while it waits for others that may share a new one.
     upstream: Option<UpstreamId>,
     /// Where the plan wants it, once that watch has caught up.
     successor: Option<UpstreamId>,
     /// The version that the view has seen, once it is filled. A handover must not go behind it.
     floor: Option<String>,
-    /// A query that the server refused while this seat relied on it, and when that is forgotten.
+    /// A query that the server refused while this registration relied on it, and when that is forgotten.
     refused: Option<(Query, Instant)>,
 }
 
-enum Guest {
+enum RegistrationState {
     Present {
         view: Arc<View>,
         part: usize,
     },
-    /// The seat is kept for a while, in case a like handle comes back.
+    /// The registration is kept for a while, in case a like handle comes back.
     Left {
         until: Instant,
     },
 }
 
-impl Seat {
+impl Registration {
     fn view(&self) -> Option<(&Arc<View>, usize)> {
-        match &self.guest {
-            Guest::Present { view, part } => Some((view, *part)),
-            Guest::Left { .. } => None,
+        match &self.registered {
+            RegistrationState::Present { view, part } => Some((view, *part)),
+            RegistrationState::Left { .. } => None,
         }
     }
 }
 
 #[derive(Default)]
-pub(crate) struct Hub {
+pub(crate) struct SharedInformer {
     sharing: Sharing,
-    /// What its upstream watches should keep, if their demands are by shard.
-    portion: Portion,
+    /// What its upstream watches should keep, if their specs are by shard.
+    shard_filter: ShardFilter,
     upstreams: BTreeMap<UpstreamId, Upstream>,
     by_query: QueryIndex<UpstreamId>,
     /// The upstream watches that were opened or closed since the runner last asked.
     changed: Vec<UpstreamId>,
-    /// Those that have lost a seat since the last tidying.
+    /// Those that have lost a registration since the last tidying.
     vacated: Vec<UpstreamId>,
     size: usize,
-    /// Only `seats.rs` changes a seat's place, and keeps the indexes below in step.
-    seats: BTreeMap<usize, Seat>,
-    seated: usize,
+    /// Only `registrations.rs` changes a registration's place, and keeps the indexes below in step.
+    registrations: BTreeMap<usize, Registration>,
+    registered: usize,
     /// By the address of their view.
     by_view: HashMap<usize, Vec<usize>>,
     /// Those whose handles have left, by their query.
@@ -77,33 +77,35 @@ pub(crate) struct Hub {
     refused: HashMap<Query, BTreeSet<usize>>,
     /// Those with no upstream watch.
     unserved: BTreeSet<usize>,
-    /// When a seat stops lingering, or its refusal is forgotten.
+    /// When a registration stops lingering, or its refusal is forgotten.
     timers: BTreeSet<(Instant, usize)>,
     packer: Packer,
     opened: u64,
-    /// When the seats that have no upstream watch get one.
+    /// When the registrations that have no upstream watch get one.
     gather_at: Option<Instant>,
-    /// When all seats are planned afresh, and the latest that this may be put off to.
+    /// When all registrations are planned afresh, and the latest that this may be put off to.
     settle_at: Option<(Instant, Instant)>,
     /// Until when the last regrouping is still being paid for.
     regroup_at: Option<Instant>,
 }
 
-impl Hub {
+impl SharedInformer {
     pub(crate) fn new(sharing: Sharing) -> Self {
         Self { sharing, ..Self::default() }
     }
 
     /// The upstream watches that should be running, oldest first.
     #[cfg(test)]
-    pub(crate) fn upstreams(&self) -> impl Iterator<Item = (UpstreamId, &Demand)> {
-        self.upstreams.iter().map(|(id, upstream)| (*id, &upstream.demand))
+    pub(crate) fn upstreams(&self) -> impl Iterator<Item = (UpstreamId, &WatchSpec)> {
+        self.upstreams.iter().map(|(id, upstream)| (*id, &upstream.spec))
     }
 
-    /// The upstream watches to start, with their demands, and those to stop.
-    pub(crate) fn take_changed(&mut self) -> impl Iterator<Item = (UpstreamId, Option<&Demand>)> {
+    /// The upstream watches to start, with their specs, and those to stop.
+    pub(crate) fn take_changed(
+        &mut self,
+    ) -> impl Iterator<Item = (UpstreamId, Option<&WatchSpec>)> {
         let changed = std::mem::take(&mut self.changed).into_iter();
-        changed.map(|id| (id, self.upstreams.get(&id).map(|it| &it.demand)))
+        changed.map(|id| (id, self.upstreams.get(&id).map(|it| &it.spec)))
     }
 
     /// Whether every live upstream watch has heard of `version`.
@@ -125,20 +127,21 @@ impl Hub {
         }
     }
 
-    fn open(&mut self, demand: Demand) -> UpstreamId {
+    fn open(&mut self, spec: WatchSpec) -> UpstreamId {
         self.opened += 1;
         let id = UpstreamId(self.opened);
-        self.by_query.insert(id, &demand.query);
-        let upstream = Upstream { demand, portion: self.portion.clone(), ..Upstream::default() };
+        self.by_query.insert(id, &spec.query);
+        let upstream =
+            Upstream { spec, shard_filter: self.shard_filter.clone(), ..Upstream::default() };
         self.upstreams.insert(id, upstream);
         self.changed.push(id);
         id
     }
 
-    /// Closes the upstream watches that no seat relies on.
+    /// Closes the upstream watches that no registration relies on.
     fn tidy(&mut self) {
         for id in std::mem::take(&mut self.vacated) {
-            if self.upstreams.get(&id).is_some_and(|it| it.seats.is_empty()) {
+            if self.upstreams.get(&id).is_some_and(|it| it.registrations.is_empty()) {
                 self.size -= self.upstreams.remove(&id).map_or(0, |it| it.counted);
                 self.by_query.remove(id);
                 self.changed.push(id);

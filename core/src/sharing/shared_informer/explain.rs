@@ -1,8 +1,8 @@
 //! Says which upstream watch serves which handle, and why.
 
-use super::{Hub, Seat};
+use super::{Registration, SharedInformer};
 use crate::selector::Query;
-use crate::sharing::planner::Demand;
+use crate::sharing::planner::WatchSpec;
 use crate::store::HealthState;
 
 /// One watch on the API server.
@@ -31,50 +31,52 @@ pub struct ServedHandle {
     pub reason: String,
 }
 
-impl Hub {
+impl SharedInformer {
     pub(crate) fn explain(&self, kind: &str) -> Vec<UpstreamWatch> {
         let explained = self.upstreams.iter().map(|(id, upstream)| {
-            let seats = || {
+            let registrations = || {
                 upstream
-                    .seats
+                    .registrations
                     .iter()
-                    .map(|at| &self.seats[at])
-                    .filter(|seat| seat.upstream == Some(*id))
+                    .map(|at| &self.registrations[at])
+                    .filter(|registration| registration.upstream == Some(*id))
             };
-            let asked_for = seats().any(|seat| seat.demand.query == upstream.demand.query);
-            let handle = |seat: &Seat| {
-                let description = seat.view()?.0.description().to_owned();
+            let asked_for =
+                registrations().any(|registration| registration.spec.query == upstream.spec.query);
+            let handle = |registration: &Registration| {
+                let description = registration.view()?.0.description().to_owned();
                 Some(ServedHandle {
                     description,
-                    reason: reason(seat, &upstream.demand, asked_for),
+                    reason: reason(registration, &upstream.spec, asked_for),
                 })
             };
             UpstreamWatch {
                 kind: kind.to_owned(),
-                query: upstream.demand.query.clone(),
+                query: upstream.spec.query.clone(),
                 state: upstream.health.state,
                 objects: upstream.table.len(),
-                handles: seats().filter_map(handle).collect(),
+                handles: registrations().filter_map(handle).collect(),
             }
         });
         explained.collect()
     }
 }
 
-fn reason(seat: &Seat, upstream: &Demand, asked_for: bool) -> String {
+fn reason(registration: &Registration, upstream: &WatchSpec, asked_for: bool) -> String {
     let mut reason = String::from(match asked_for {
-        _ if seat.demand.query == upstream.query => "it asks for exactly this",
+        _ if registration.spec.query == upstream.query => "it asks for exactly this",
         true => "this contains its query, so it is filtered locally",
         false => "its selector was joined with others, so it is filtered locally",
     });
-    if seat.demand.shape != upstream.shape {
+    if registration.spec.projection != upstream.projection {
         reason += "; it is pruned locally";
     }
-    if let Some((query, _)) = seat.refused.as_ref().filter(|(query, _)| *query != seat.demand.query)
+    if let Some((query, _)) =
+        registration.refused.as_ref().filter(|(query, _)| *query != registration.spec.query)
     {
         reason += &format!("; the server failed or refused a shared watch of {query}");
     }
-    if seat.successor.is_some() {
+    if registration.successor.is_some() {
         reason += "; it is moving to another upstream watch";
     }
     reason

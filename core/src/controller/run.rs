@@ -12,47 +12,46 @@ use futures::{FutureExt, StreamExt};
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
+use super::owned_shards::OwnedShards;
 use super::scheduler::Action;
-use super::territory::Territory;
-use super::{Engine, Setup, Tap, Watched};
+use super::{ControllerState, EventReader, Setup, Watched};
 use crate::queue::Priority;
 use crate::runtime::{Busy, Fence, until};
 use crate::selector::Selector;
 use crate::store::{Event, EventKind, MailboxOptions, OnLag};
 use crate::{ErrorKind, Result};
 
-/// Merging could hide an object that came and went, so past its budget a tap starts again.
+/// Merging could hide an object that came and went, so past its budget a reader starts again.
 const EXACT: MailboxOptions =
     MailboxOptions { initial: true, resets: false, budget: 64 << 20, on_lag: OnLag::Error };
 
-pub(crate) struct Shift {
-    pub(super) engine: Arc<Engine>,
+pub(crate) struct ControllerRun {
+    pub(super) state: Arc<ControllerState>,
     pub(super) setup: Setup,
     pub(super) watches: Arc<[Watched]>,
     pub(super) fence: Fence,
     /// `None` if this replica has every object.
-    pub(super) territory: Option<Arc<Territory>>,
+    pub(super) owned_shards: Option<Arc<OwnedShards>>,
     pub(super) cancellation: CancellationToken,
     caught_up: Notify,
     is_catching_up: AtomicBool,
 }
 
-impl Shift {
+impl ControllerRun {
     pub(crate) fn new(
-        engine: Arc<Engine>,
+        state: Arc<ControllerState>,
         fence: Fence,
-        territory: Option<Arc<Territory>>,
+        owned_shards: Option<Arc<OwnedShards>>,
     ) -> Arc<Self> {
-        let setup = engine.setup.lock().clone();
+        let setup = state.setup.lock().clone();
         let watches: Arc<[_]> = setup.inputs.iter().map(|input| input.watch.clone()).collect();
-        engine
-            .schedule(|it, _, now| it.handle_start(watches.iter().map(|it| it.view.clone()), now));
-        engine.queue.runtime.activity.clone().track(Self {
-            engine,
+        state.schedule(|it, _, now| it.handle_start(watches.iter().map(|it| it.view.clone()), now));
+        state.queue.runtime.activity.clone().track(Self {
+            state,
             setup,
             watches,
             fence,
-            territory,
+            owned_shards,
             cancellation: CancellationToken::new(),
             caught_up: Notify::new(),
             is_catching_up: false.into(),
@@ -61,13 +60,13 @@ impl Shift {
 
     /// As [`Self::work`], for all the controllers of a term, of which there may be none.
     pub(crate) async fn work_all(
-        shifts: &[Arc<Self>],
+        runs: &[Arc<Self>],
         fence: &Fence,
         elected: bool,
         stop: &CancellationToken,
         drain: Duration,
     ) -> (Result<()>, bool) {
-        let ends = join_all(shifts.iter().map(|it| it.work(elected, stop, drain))).await;
+        let ends = join_all(runs.iter().map(|it| it.work(elected, stop, drain))).await;
         stop.run_until_cancelled(fence.closed()).await;
         let all_ended = ends.iter().all(|(_, ended)| *ended);
         (ends.into_iter().try_for_each(|(outcome, _)| outcome), all_ended)
@@ -92,10 +91,10 @@ impl Shift {
         if outcome.is_err() {
             stop.cancel();
         }
-        self.engine.schedule(|it, _, now| it.handle_stop(drain, now));
+        self.state.schedule(|it, _, now| it.handle_stop(drain, now));
         let cut_short = async {
             self.fence.closed().await;
-            self.engine.schedule(|it, _, now| it.handle_stop(Duration::ZERO, now));
+            self.state.schedule(|it, _, now| it.handle_stop(Duration::ZERO, now));
             std::future::pending().await
         };
         let running = tokio::select! {
@@ -104,7 +103,7 @@ impl Shift {
             running = &mut dispatch => running,
         };
         if running > 0 {
-            let name = &self.engine.name;
+            let name = &self.state.name;
             tracing::warn!("controller {name:?} stops with {running} reconciles still running");
         }
         (outcome, running == 0)
@@ -112,12 +111,12 @@ impl Shift {
 
     /// Does what the scheduler says until the term is over, and returns how many handlers still run.
     async fn dispatch(self: &Arc<Self>) -> usize {
-        let Engine { name, queue, .. } = &*self.engine;
+        let ControllerState { name, queue, .. } = &*self.state;
         let mut lookups = FuturesUnordered::new();
         loop {
             let changed = queue.changed.notified();
             let next =
-                self.engine.consult(|it, queue, now| it.poll(queue, now).ok_or(it.deadline(queue)));
+                self.state.consult(|it, queue, now| it.poll(queue, now).ok_or(it.deadline(queue)));
             match next {
                 Ok(Action::Reconcile(job)) => self.start_turn(job),
                 Ok(Action::LookUp(lookup)) => lookups.push(self.look_up(lookup)),
@@ -142,26 +141,29 @@ impl Shift {
     }
 
     async fn follow_all(&self, elected: bool) -> Result<Infallible> {
-        let runtime = &self.engine.queue.runtime;
-        let starting = runtime.activity.track(format!("{:?} is starting", self.engine.name));
+        let runtime = &self.state.queue.runtime;
+        let starting = runtime.activity.track(format!("{:?} is starting", self.state.name));
         let open = |watches: &[Watched]| -> Vec<_> {
-            watches.iter().map(|watch| Tap::open(&watch.view, EXACT, runtime)).collect()
+            watches.iter().map(|watch| EventReader::open(&watch.view, EXACT, runtime)).collect()
         };
-        let (taps, claimed) = (open(&self.watches), open(&self.setup.claims.watches));
+        let readers = open(&self.watches);
+        let claimed = open(&self.setup.claims.watches);
         let start = async {
             if elected {
                 self.catch_up().await;
             }
             // So that the snapshots of all watches cause one reconcile per key.
-            join_all(taps.iter().map(|tap| tap.idle())).await;
-            self.engine.schedule(|it, _, now| it.handle_open(now));
+            join_all(readers.iter().map(|reader| reader.idle())).await;
+            self.state.schedule(|it, _, now| it.handle_open(now));
             self.find_unclaimed(starting).await;
             std::future::pending::<Result<Infallible>>().await
         };
         let (never, ..) = tokio::try_join!(
             start,
-            try_join_all(taps.iter().enumerate().map(|(watch, tap)| self.follow(watch, tap))),
-            try_join_all(claimed.iter().map(|tap| self.follow_claims(tap))),
+            try_join_all(
+                readers.iter().enumerate().map(|(watch, reader)| self.follow(watch, reader))
+            ),
+            try_join_all(claimed.iter().map(|reader| self.follow_claims(reader))),
             join_all((0..self.watches.len()).map(|watch| self.follow_status(watch))).map(Ok),
             self.resync(),
         )?;
@@ -176,9 +178,9 @@ impl Shift {
             .enumerate()
             .flat_map(|(at, watch)| watch.parts().into_iter().map(move |part| (at, part)));
         let parts: Vec<_> = parts.collect();
-        let ticket = self.engine.schedule(|it, _, now| it.catch_up(&parts, now));
+        let ticket = self.state.schedule(|it, _, now| it.catch_up(&parts, now));
         self.is_catching_up.store(true, Ordering::SeqCst);
-        let has_caught_up = || self.engine.consult(|it, _, _| it.has_caught_up(&ticket));
+        let has_caught_up = || self.state.consult(|it, _, _| it.has_caught_up(&ticket));
         until(&self.caught_up, || has_caught_up().then_some(())).await;
         self.is_catching_up.store(false, Ordering::SeqCst);
     }
@@ -189,36 +191,41 @@ impl Shift {
 
     /// Queues the objects of shards that were just taken, as a new leader does its snapshot.
     pub(crate) async fn take_up(&self, shards: &[u32]) {
-        let (Some(territory), view) = (&self.territory, &self.watches[0].view) else { return };
+        let (Some(owned_shards), view) = (&self.owned_shards, &self.watches[0].view) else {
+            return;
+        };
         let objects = view.list(None, &Selector::default()).unwrap_or_default();
         let taken = objects
             .into_iter()
-            .filter(|it| shards.binary_search(&territory.shard(it, view.shard_by())).is_ok());
+            .filter(|it| shards.binary_search(&owned_shards.shard(it, view.shard_by())).is_ok());
         // Only the index of a related watch can fail.
         _ = self.queue_for(0, taken.map(Event::existing).collect()).await;
         self.queue_all_strays();
     }
 
-    async fn follow(&self, watch: usize, tap: &Tap) -> Result<Infallible> {
+    async fn follow(&self, watch: usize, reader: &EventReader) -> Result<Infallible> {
         loop {
-            match tap.next().await {
+            match reader.next().await {
                 Ok(events) => self.queue_for(watch, events).await?,
                 Err(error) if error.kind() == ErrorKind::Lagged => {
                     tracing::warn!(
                         "controller {:?} fell behind its events, so it takes up every key",
-                        self.engine.name
+                        self.state.name
                     );
-                    tap.mailbox.start_over();
-                    self.engine.schedule(|it, _, now| it.handle_status(watch, now));
+                    reader.mailbox.start_over();
+                    self.state.schedule(|it, _, now| it.handle_status(watch, now));
                     self.add_everything()?;
                 }
-                Err(error) => return Err(self.watches[watch].view.mistake().unwrap_or(error)),
+                Err(error) => {
+                    return Err(self.watches[watch].view.permanent_error().unwrap_or(error));
+                }
             }
         }
     }
 
     async fn queue_for(&self, watch: usize, events: Vec<Event>) -> Result<()> {
-        let (input, finalizes) = (&self.setup.inputs[watch], !self.setup.finalizers.is_empty());
+        let input = &self.setup.inputs[watch];
+        let finalizes = !self.setup.finalizers.is_empty();
         if watch == 0 {
             self.note_departures(&events);
         }
@@ -232,7 +239,7 @@ impl Shift {
             }
         }
         gone.iter().for_each(|key| self.forget(key));
-        self.engine.schedule(|scheduler, queue, now| {
+        self.state.schedule(|scheduler, queue, now| {
             for (event, keys) in events.into_iter().zip(&keys) {
                 scheduler.handle_event(queue, (watch, event), keys, now);
             }
@@ -242,7 +249,7 @@ impl Shift {
     }
 
     async fn follow_status(&self, watch: usize) {
-        let check = || self.engine.schedule(|it, _, now| it.handle_status(watch, now));
+        let check = || self.state.schedule(|it, _, now| it.handle_status(watch, now));
         until(&self.watches[watch].view.status_changed, || {
             check();
             None
@@ -251,8 +258,8 @@ impl Shift {
     }
 
     async fn resync(&self) -> Result<()> {
-        let runtime = &self.engine.queue.runtime;
-        while let Some(period) = self.engine.resync {
+        let runtime = &self.state.queue.runtime;
+        while let Some(period) = self.state.resync {
             runtime.sleep_until(runtime.now() + period).await;
             self.add_everything()?;
         }
@@ -261,16 +268,16 @@ impl Shift {
 
     fn add_everything(&self) -> Result<()> {
         let objects = self.watches[0].view.list(None, &Selector::default())?;
-        self.engine.queue.add_all(objects.iter().map(|it| (it.key(), Priority::Routine, None)));
+        self.state.queue.add_all(objects.iter().map(|it| (it.key(), Priority::Routine, None)));
         Ok(())
     }
 }
 
-impl Busy for Shift {
+impl Busy for ControllerRun {
     fn pending(&self) -> Vec<String> {
-        let key = self.engine.consult(|it, queue, _| it.imminent(queue).map(String::from));
+        let key = self.state.consult(|it, queue, _| it.imminent(queue).map(String::from));
         key.iter()
-            .map(|key| format!("{:?} waits to see its writes for {key}", self.engine.name))
+            .map(|key| format!("{:?} waits to see its writes for {key}", self.state.name))
             .collect()
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use crate::instruments::Instruments;
+use crate::metrics::Metrics;
 use crate::object::Object;
 use crate::runtime::{Fence, STUCK};
 use crate::selector::ShardBy;
@@ -30,14 +30,14 @@ impl Permit {
     }
 }
 
-pub(crate) struct Territory {
+pub(crate) struct OwnedShards {
     count: u32,
     term: Fence,
     /// Each open shard's permit, and what is cancelled once the last copy of that is dropped.
     open: Mutex<BTreeMap<u32, (Permit, CancellationToken)>>,
 }
 
-impl Territory {
+impl OwnedShards {
     pub(crate) fn new(count: u32, term: Fence) -> Self {
         Self { count, term, open: Mutex::default() }
     }
@@ -56,18 +56,18 @@ impl Territory {
     }
 
     /// Begins no more reconciles in `shard`. The future ends with the last of the running ones,
-    /// which are cancelled after `patience`.
+    /// which are cancelled after `drain`.
     pub(crate) fn drain(
         &self,
         shard: u32,
-        patience: Duration,
-        instruments: Arc<Instruments>,
+        drain: Duration,
+        metrics: Arc<Metrics>,
     ) -> impl Future<Output = ()> + use<> {
         let closed = self.open.lock().remove(&shard);
         let closed = closed.map(|(permit, idle)| (permit.fence, permit.eviction, idle));
         async move {
             let Some((fence, eviction, idle)) = closed else { return };
-            _ = tokio::time::timeout(patience, idle.cancelled()).await;
+            _ = tokio::time::timeout(drain, idle.cancelled()).await;
             // A context may outlive its handler.
             fence.shut();
             eviction.cancel();
@@ -78,7 +78,7 @@ impl Territory {
                 tracing::warn!("{cause}");
             }
             if tokio::time::timeout(STUCK, idle.cancelled()).await.is_err() {
-                let _alert = instruments.liveness.raise(cause);
+                let _alert = metrics.liveness.raise(cause);
                 idle.cancelled().await;
             }
         }

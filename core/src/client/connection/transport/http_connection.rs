@@ -12,9 +12,9 @@ use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use super::failure::Cause;
-use super::pulse::{self, PING_AFTER};
-use super::route::Stream;
+use super::failure::BoxError;
+use super::silence::{self, PING_AFTER};
+use super::stream::Stream;
 
 /// The pulse notices silence much sooner, and each request has its own deadline.
 const PING_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
@@ -25,13 +25,13 @@ const CONNECTION_WINDOW: u32 = 4 * STREAM_WINDOW;
 pub(super) type Payload = Full<Bytes>;
 type Driver = http2::Connection<TokioIo<Stream>, Payload, TokioExecutor>;
 
-pub(super) enum Link {
+pub(super) enum HttpConnection {
     Http1(http1::SendRequest<Payload>),
     Http2(Arc<Multiplexed>),
 }
 
-impl Link {
-    pub async fn http1(stream: Stream) -> Result<Self, Cause> {
+impl HttpConnection {
+    pub async fn http1(stream: Stream) -> Result<Self, BoxError> {
         let (mut sender, driver) = http1::handshake(TokioIo::new(stream)).await?;
         let task = tokio::spawn(driver);
         if let Err(closed) = sender.ready().await {
@@ -40,8 +40,8 @@ impl Link {
         Ok(Self::Http1(sender))
     }
 
-    pub async fn http2(stream: Stream) -> Result<Self, Cause> {
-        let (stream, silence) = pulse::watch(stream);
+    pub async fn http2(stream: Stream) -> Result<Self, BoxError> {
+        let (stream, silence) = silence::watch(stream);
         let (sender, driver) = http2::Builder::new(TokioExecutor::new())
             .timer(TokioTimer::new())
             .keep_alive_interval(PING_AFTER)
@@ -53,20 +53,20 @@ impl Link {
             .handshake(TokioIo::new(stream))
             .await?;
         let driver = Arc::new(Mutex::new(driver));
-        let link =
+        let connection =
             Multiplexed { sender, driver: Arc::downgrade(&driver), slots: Arc::new(()), silence };
         let task = tokio::spawn(poll_fn(move |cx| driver.lock().poll_unpin(cx)));
 
         // A request past the server's limit would queue behind watches for minutes, so learn the
         // limit first. hyper has no way to await the SETTINGS frame that carries it.
-        while link.max_streams() == 0 {
-            if link.is_closed() {
+        while connection.max_streams() == 0 {
+            if connection.is_closed() {
                 task.await??;
                 return Err("the server closed the connection".into());
             }
             tokio::time::sleep(Duration::from_millis(2)).await;
         }
-        Ok(Self::Http2(Arc::new(link)))
+        Ok(Self::Http2(Arc::new(connection)))
     }
 }
 

@@ -13,7 +13,7 @@ import java.util.function.Function
 import java.util.function.Predicate
 
 /** Turns the text of a watch's objects into values. No two readers share one. */
-internal class Lens<T : Any>(
+internal class ModelDecoder<T : Any>(
     val watch: NativeWatch,
     private val decoder: Decoder<T>,
     val onInvalid: BiConsumer<KubeObject, InvalidException>?,
@@ -53,11 +53,11 @@ internal class Lens<T : Any>(
 
     /** An event that [passes] fails on passes, since extra work is the lesser harm. */
     fun filter(passes: Predicate<in Event<T>>) = Callback { order ->
-        val verdicts = order.events.map { raw ->
+        val decode_cache = order.events.map { raw ->
             runCatching { event(raw)?.let(passes::test) ?: false }
                 .onFailure { logger.error("a filter failed on {}, which passes", raw.row?.key, it) }
         }
-        JsonArray(verdicts.map { JsonPrimitive(it.getOrDefault(true)) }).toString()
+        JsonArray(decode_cache.map { JsonPrimitive(it.getOrDefault(true)) }).toString()
     }
 
     fun mapper(keys: Function<in T, out Iterable<String>>) = Callback { order ->

@@ -6,17 +6,17 @@ use crate::election::elector::{Record, Timing};
 
 const PREFIX: &str = "deckwatch/shards=";
 
-/// The anchor's holder, which all members write alike.
+/// The group Lease's holder, which all members write alike.
 pub(super) fn holder(count: u32) -> String {
     format!("{PREFIX}{count}")
 }
 
-/// The number of shards, if this is the holder of an anchor.
+/// The number of shards, if this is the holder of a group Lease.
 pub(crate) fn shards_named_in(holder: &str) -> Option<&str> {
     holder.strip_prefix(PREFIX)
 }
 
-pub(super) enum Verdict {
+pub(super) enum GroupState {
     Wait,
     Write {
         lasts: Duration,
@@ -27,22 +27,22 @@ pub(super) enum Verdict {
     },
 }
 
-pub(super) struct Anchor {
+pub(super) struct GroupLease {
     holder: String,
     timing: Timing,
     /// Until when nobody else can take it.
     pub safe_until: Option<Instant>,
-    last: Option<Sighting>,
+    last: Option<GroupObservation>,
 }
 
-struct Sighting {
+struct GroupObservation {
     record: Record,
     /// When the latest read that showed it began.
     asked: Instant,
     expires: Instant,
 }
 
-impl Anchor {
+impl GroupLease {
     pub(super) fn new(count: u32, timing: Timing) -> Self {
         Self { holder: holder(count), timing, safe_until: None, last: None }
     }
@@ -53,28 +53,28 @@ impl Anchor {
         record: Option<&Record>,
         keeper: bool,
         (asked, now): (Instant, Instant),
-    ) -> Verdict {
+    ) -> GroupState {
         // Members with a longer duration than ours may still rely on the one that we replace.
         let promised = record.filter(|it| it.holder == self.holder).map(|it| it.duration);
         let write =
-            Verdict::Write { lasts: self.timing.duration.max(promised.unwrap_or_default()) };
+            GroupState::Write { lasts: self.timing.duration.max(promised.unwrap_or_default()) };
         let Some(record) = record else {
             // One that was deleted under other holders is still waited out.
             let held = self
                 .last
                 .as_ref()
                 .is_some_and(|it| self.is_foreign(&it.record) && now < it.expires);
-            return if held { Verdict::Wait } else { write };
+            return if held { GroupState::Wait } else { write };
         };
         let before = self.last.take();
         let renewed = before.as_ref().filter(|it| it.record.stamp != record.stamp);
         let unchanged = before.as_ref().filter(|_| renewed.is_none());
         let expires = unchanged.map_or(now + record.duration, |it| it.expires);
-        self.last = Some(Sighting { record: record.clone(), asked, expires });
+        self.last = Some(GroupObservation { record: record.clone(), asked, expires });
         if self.is_foreign(record) {
             return match renewed.is_some() || self.safe_until.is_some() {
-                true => Verdict::Taken { by: record.holder.clone() },
-                false if now < expires => Verdict::Wait,
+                true => GroupState::Taken { by: record.holder.clone() },
+                false if now < expires => GroupState::Wait,
                 false => write,
             };
         }
@@ -84,7 +84,7 @@ impl Anchor {
             self.extend(before.asked + self.timing.renew_deadline.mul_f64(share));
         }
         let runs_low = self.safe_until.is_none_or(|until| self.timing.runs_low(until, now));
-        if keeper || runs_low { write } else { Verdict::Wait }
+        if keeper || runs_low { write } else { GroupState::Wait }
     }
 
     /// Our write, which began at `asked`, is stored.

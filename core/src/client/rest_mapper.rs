@@ -19,7 +19,7 @@ pub(super) struct Outage {
 
 /// Entries are in the server's order of preference: by group, then by version.
 #[derive(Default)]
-pub(super) struct Catalog {
+pub(super) struct RestMapper {
     pub entries: Vec<Entry>,
     pub outages: Vec<Outage>,
 }
@@ -33,7 +33,7 @@ pub(crate) enum Presence {
     Gone,
 }
 
-impl Catalog {
+impl RestMapper {
     pub(super) fn find(&self, name: &str) -> Result<Arc<Kind>> {
         let wanted = name.to_ascii_lowercase();
         let readings = readings(&wanted);

@@ -14,7 +14,7 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::route::Stream;
+use super::stream::Stream;
 
 /// Together these notice a silent connection within 10 s.
 pub(super) const PING_AFTER: Duration = Duration::from_secs(4);
@@ -23,45 +23,48 @@ const LATEST_PONG: Duration = Duration::from_millis(4500);
 
 /// `stream`, and a token that is cancelled if that goes silent.
 pub(super) fn watch(stream: Stream) -> (Stream, CancellationToken) {
-    let (silence, closed) = (CancellationToken::new(), CancellationToken::new());
-    let heard = Arc::new(Mutex::new(Instant::now()));
-    tokio::spawn(closed.clone().run_until_cancelled_owned(detect(heard.clone(), silence.clone())));
-    (Box::new(Watched { stream, heard, _closed: closed.drop_guard() }), silence)
+    let silence = CancellationToken::new();
+    let closed = CancellationToken::new();
+    let last_read = Arc::new(Mutex::new(Instant::now()));
+    tokio::spawn(
+        closed.clone().run_until_cancelled_owned(detect(last_read.clone(), silence.clone())),
+    );
+    (Box::new(Monitored { stream, last_read, _closed: closed.drop_guard() }), silence)
 }
 
-async fn detect(heard: Arc<Mutex<Instant>>, silence: CancellationToken) {
+async fn detect(last_read: Arc<Mutex<Instant>>, silence: CancellationToken) {
     loop {
-        let last = *heard.lock();
+        let last = *last_read.lock();
         sleep_until(last + PING_AFTER + USUAL_PONG).await;
         // Counted from now, so that a process that was frozen gives the peer its time.
-        if *heard.lock() == last {
+        if *last_read.lock() == last {
             sleep(LATEST_PONG).await;
         }
-        if *heard.lock() == last {
+        if *last_read.lock() == last {
             return silence.cancel();
         }
     }
 }
 
-struct Watched {
+struct Monitored {
     stream: Stream,
-    heard: Arc<Mutex<Instant>>,
+    last_read: Arc<Mutex<Instant>>,
     _closed: DropGuard,
 }
 
-impl AsyncRead for Watched {
+impl AsyncRead for Monitored {
     fn poll_read(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
         let result = ready!(Pin::new(&mut self.stream).poll_read(cx, buffer));
-        *self.heard.lock() = Instant::now();
+        *self.last_read.lock() = Instant::now();
         Poll::Ready(result)
     }
 }
 
-impl AsyncWrite for Watched {
+impl AsyncWrite for Monitored {
     fn poll_write(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,

@@ -11,7 +11,7 @@ use crate::client::Kind;
 use crate::object::Object;
 use crate::runtime::{Busy, Runtime, until};
 use crate::selector::Query;
-use crate::sharing::Locator;
+use crate::sharing::KindResolver;
 use crate::store::{Event, Mailbox, MailboxOptions, View};
 
 const BATCH: usize = 256;
@@ -20,19 +20,19 @@ const BATCH: usize = 256;
 pub(crate) struct Watched {
     pub view: Arc<View>,
     /// `None` for a source other than Kubernetes.
-    pub locator: Option<Arc<Locator>>,
+    pub resolver: Option<Arc<KindResolver>>,
     /// Keeps the watch open.
     pub _handle: Arc<dyn Any + Send + Sync>,
 }
 
 impl Watched {
     pub(crate) fn kind(&self) -> Option<Arc<Kind>> {
-        self.locator.as_ref()?.kind()
+        self.resolver.as_ref()?.kind()
     }
 
     /// The kind, as it was given.
     pub(crate) fn kind_name(&self) -> &str {
-        self.locator.as_ref().map_or("rows", |it| &it.wanted.kind_name)
+        self.resolver.as_ref().map_or("rows", |it| &it.wanted.kind_name)
     }
 
     pub(super) fn holds_kind(&self, kind: &Kind) -> bool {
@@ -41,8 +41,8 @@ impl Watched {
 
     /// The server's object of this key, whether or not the watch selects it, by the right to list.
     pub(super) async fn fetch(&self, key: &str, metadata_only: bool) -> Result<Option<Object>> {
-        let (Some(locator), Some(kind)) = (&self.locator, self.kind()) else { return Ok(None) };
-        let mut source = locator.registry.source(&kind, Query::of_key(key));
+        let (Some(resolver), Some(kind)) = (&self.resolver, self.kind()) else { return Ok(None) };
+        let mut source = resolver.registry.source(&kind, Query::of_key(key));
         source.metadata_only = metadata_only;
         Ok(source.list_once(|object| object).await?.and_then(|(mut objects, _)| objects.pop()))
     }
@@ -55,14 +55,14 @@ impl Watched {
 }
 
 /// A subscription that can tell whether all its events have been dealt with.
-pub(crate) struct Tap {
+pub(crate) struct EventReader {
     view: Arc<View>,
     pub mailbox: Arc<Mailbox>,
     busy: AtomicBool,
     went_idle: Notify,
 }
 
-impl Tap {
+impl EventReader {
     pub(crate) fn open(view: &Arc<View>, options: MailboxOptions, runtime: &Runtime) -> Arc<Self> {
         let mailbox = Arc::new(Mailbox::new(options));
         view.attach(mailbox.clone());
@@ -97,7 +97,7 @@ impl Tap {
     }
 }
 
-impl Busy for Tap {
+impl Busy for EventReader {
     fn pending(&self) -> Vec<String> {
         let is_busy = !self.is_idle() && !self.view.is_closed();
         is_busy
@@ -107,7 +107,7 @@ impl Busy for Tap {
     }
 }
 
-impl Drop for Tap {
+impl Drop for EventReader {
     fn drop(&mut self) {
         self.view.detach(&*self.mailbox);
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use super::{Hub, Seat};
+use super::{Registration, SharedInformer};
 use crate::informer::Change;
 use crate::object::{Object, is_older};
 use crate::selector::Query;
@@ -34,7 +34,7 @@ impl Transition {
     }
 }
 
-impl Hub {
+impl SharedInformer {
     /// Applies what an upstream watch's reflector found.
     pub(crate) fn handle_changes(
         &mut self,
@@ -60,16 +60,18 @@ impl Hub {
     }
 
     fn report(&mut self, id: UpstreamId, now: Instant) {
-        let Upstream { demand, health, waiting, .. } = &self.upstreams[&id];
+        let Upstream { spec, health, waiting, .. } = &self.upstreams[&id];
         // One handle's listing may be more than the server can manage, and must not hold up others.
         let too_heavy = |error: &Error| {
-            let waits = |seat: &&Seat| seat.upstream == Some(id) && seat.floor.is_none();
+            let waits = |registration: &&Registration| {
+                registration.upstream == Some(id) && registration.floor.is_none()
+            };
             (error.kind() == ErrorKind::Timeout || error.status() == Some(500))
                 && waiting
                     .iter()
-                    .map(|at| &self.seats[at])
+                    .map(|at| &self.registrations[at])
                     .filter(waits)
-                    .any(|seat| seat.demand.query == demand.query)
+                    .any(|registration| registration.spec.query == spec.query)
         };
         let refused = |it: &Error| matches!(it.kind(), ErrorKind::Forbidden | ErrorKind::Invalid);
         if health.error.as_ref().is_some_and(|error| refused(error) || too_heavy(error)) {
@@ -77,10 +79,16 @@ impl Hub {
         } else if self.upstreams[&id].is_live() {
             self.forgive(id, now);
         }
-        let Some(Upstream { health, contact, seats, .. }) = self.upstreams.get(&id) else { return };
-        let served =
-            seats.iter().map(|at| &self.seats[at]).filter(|seat| seat.upstream == Some(id));
-        served.filter_map(Seat::view).for_each(|(view, part)| view.report(part, health, contact));
+        let Some(Upstream { health, contact, registrations, .. }) = self.upstreams.get(&id) else {
+            return;
+        };
+        let served = registrations
+            .iter()
+            .map(|at| &self.registrations[at])
+            .filter(|registration| registration.upstream == Some(id));
+        served
+            .filter_map(Registration::view)
+            .for_each(|(view, part)| view.report(part, health, contact));
     }
 
     fn apply(&mut self, id: UpstreamId, changes: Vec<Change>) {
@@ -126,7 +134,7 @@ impl Hub {
     /// relist nor an overlap copies anything.
     fn intern(&mut self, id: UpstreamId, object: Object) -> Object {
         let Some(upstream) = self.upstreams.get(&id) else { return object };
-        let object = upstream.demand.shape.apply(object);
+        let object = upstream.spec.projection.apply(object);
         let among_many =
             (self.upstreams.len() > FEW).then(|| self.by_query.selecting(&object).chain([id]));
         let among_many = among_many.into_iter().flatten().map(|id| &self.upstreams[&id]);
@@ -145,15 +153,16 @@ impl Hub {
         self.spread(id, &std::mem::take(earlier));
         let Some(upstream) = self.upstreams.get_mut(&id) else { return };
         (upstream.table, upstream.version) = (std::mem::take(&mut upstream.staged), version);
-        let served = upstream.seats.iter().filter(|at| self.seats[*at].upstream == Some(id));
+        let served =
+            upstream.registrations.iter().filter(|at| self.registrations[*at].upstream == Some(id));
         let served = served.map(|at| (*at, cause)).collect();
         self.fill(id, served);
     }
 
-    /// If `id` is live, fills the seats that wait for it, and takes over those planned for it.
+    /// If `id` is live, fills the registrations that wait for it, and takes over those planned for it.
     pub(super) fn take_on(&mut self, id: UpstreamId) {
         let Some(upstream) = self.upstreams.get(&id).filter(|it| it.is_live()) else { return };
-        let due = upstream.waiting.iter().filter_map(|at| match &self.seats[at].floor {
+        let due = upstream.waiting.iter().filter_map(|at| match &self.registrations[at].floor {
             None => Some((*at, Cause::Listing)),
             Some(floor) => (!is_older(&upstream.version, floor)).then_some((*at, Cause::Handover)),
         });
@@ -164,41 +173,54 @@ impl Hub {
         }
     }
 
-    /// Gives the whole contents of `id` to each of these seats.
-    pub(super) fn fill(&mut self, id: UpstreamId, seats: Vec<(usize, Cause)>) {
+    /// Gives the whole contents of `id` to each of these registrations.
+    pub(super) fn fill(&mut self, id: UpstreamId, registrations: Vec<(usize, Cause)>) {
         let Some(upstream) = self.upstreams.get(&id) else { return };
-        let Upstream { demand, table, version, health, contact, .. } = upstream;
-        let query_of = |at: &usize| &self.seats[at].demand.query;
+        let Upstream { spec, table, version, health, contact, .. } = upstream;
+        let query_of = |at: &usize| &self.registrations[at].spec.query;
         let mut router = Router::default();
-        seats.iter().for_each(|(at, _)| router.add(*at, query_of(at), &demand.query));
-        let only =
-            if let [(at, _)] = &seats[..] { query_of(at).namespace.as_deref() } else { None };
+        registrations.iter().for_each(|(at, _)| router.add(*at, query_of(at), &spec.query));
+        let only = if let [(at, _)] = &registrations[..] {
+            query_of(at).namespace.as_deref()
+        } else {
+            None
+        };
         let mut shares = BTreeMap::<_, Vec<_>>::new();
         for object in table.iter(only) {
             for at in router.candidates(object).filter(|at| query_of(at).admits(object)) {
                 shares.entry(at).or_default().push(object);
             }
         }
-        for (at, cause) in &seats {
-            if let Some((view, part)) = self.seats[at].view() {
-                let (namespace, shape) = (query_of(at).namespace.as_deref(), &demand.shape);
-                let (objects, cause) = (shares.remove(at).unwrap_or_default().into_iter(), *cause);
-                let listing =
-                    Listing { part, namespace, objects, shape, cause, version, health, contact };
+        for (at, cause) in &registrations {
+            if let Some((view, part)) = self.registrations[at].view() {
+                let namespace = query_of(at).namespace.as_deref();
+                let projection = &spec.projection;
+                let objects = shares.remove(at).unwrap_or_default().into_iter();
+                let cause = *cause;
+                let listing = Listing {
+                    part,
+                    namespace,
+                    objects,
+                    projection,
+                    cause,
+                    version,
+                    health,
+                    contact,
+                };
                 view.replace(listing, &mut self.packer);
             }
         }
         let version = version.clone();
-        for (at, _) in seats {
-            self.edit_seat(at, |seat| {
-                seat.successor.take_if(|successor| *successor == id);
-                (seat.upstream, seat.floor) = (Some(id), Some(version.clone()));
+        for (at, _) in registrations {
+            self.edit_registration(at, |registration| {
+                registration.successor.take_if(|successor| *successor == id);
+                (registration.upstream, registration.floor) = (Some(id), Some(version.clone()));
             });
         }
     }
 
     fn spread(&mut self, id: UpstreamId, transitions: &[Transition]) {
-        let Some(Upstream { demand, router, .. }) = self.upstreams.get(&id) else { return };
+        let Some(Upstream { spec, router, .. }) = self.upstreams.get(&id) else { return };
         // By view, since two parts of one may share an upstream watch.
         let mut batches: BTreeMap<*const View, (usize, Vec<Step>)> = BTreeMap::new();
         let mut concerned = Vec::new();
@@ -208,18 +230,21 @@ impl Hub {
             concerned.sort_unstable();
             concerned.dedup();
             for at in concerned.drain(..) {
-                let Some(seat) = self.seats.get_mut(&at) else { continue };
-                let Some(delta) = transition.seen_by(&seat.demand.query) else { continue };
-                delta.object.resource_version().clone_into(seat.floor.get_or_insert_default());
-                if let Some((view, _)) = seat.view() {
+                let Some(registration) = self.registrations.get_mut(&at) else { continue };
+                let Some(delta) = transition.seen_by(&registration.spec.query) else { continue };
+                delta
+                    .object
+                    .resource_version()
+                    .clone_into(registration.floor.get_or_insert_default());
+                if let Some((view, _)) = registration.view() {
                     let (_, steps) = batches.entry(&raw const **view).or_insert((at, Vec::new()));
-                    steps.push(view.step(&delta, &demand.shape, &mut self.packer));
+                    steps.push(view.step(&delta, &spec.projection, &mut self.packer));
                 }
             }
         }
         let batches = batches
             .into_values()
-            .filter_map(|(at, steps)| Some((&**self.seats[&at].view()?.0, steps)));
+            .filter_map(|(at, steps)| Some((&**self.registrations[&at].view()?.0, steps)));
         View::advance_together(batches.collect());
     }
 }
@@ -233,18 +258,19 @@ mod tests {
 
     #[test]
     fn watches_that_cannot_be_joined_hold_an_equal_object_once() {
-        let (mut hub, now) = (Hub::default(), Instant::now());
+        let mut informer = SharedInformer::default();
+        let now = Instant::now();
         let views = ["a=1", "b=1", "c=1"].map(|labels| {
             let view = Arc::new(View::new(ViewOptions::default()));
-            hub.join(
+            informer.join(
                 &view,
                 vec![Query { labels: labels.parse().unwrap(), ..Query::default() }],
                 now,
             );
             view
         });
-        hub.handle_timeout(hub.deadline().unwrap());
-        let ids: Vec<_> = hub.upstreams().map(|(id, _)| id).collect();
+        informer.handle_timeout(informer.deadline().unwrap());
+        let ids: Vec<_> = informer.upstreams().map(|(id, _)| id).collect();
         for (id, spec) in ids.into_iter().zip([1, 1, 2]) {
             let labels = serde_json::json!({"a": "1", "b": "1", "c": "1"});
             let metadata =
@@ -252,7 +278,7 @@ mod tests {
             let body = serde_json::json!({"metadata": metadata, "spec": spec}).to_string();
             let listing =
                 vec![Change::Stage(Object::from_json(body).unwrap()), Change::Commit("7".into())];
-            hub.handle_changes(id, listing, Health::new(HealthState::Live, None), now);
+            informer.handle_changes(id, listing, Health::new(HealthState::Live, None), now);
         }
         let [a, b, c] = views.map(|view| view.get("x").unwrap().unwrap());
         assert!(a.is(&b));

@@ -4,7 +4,7 @@ using Deckwatch.Interop;
 namespace Deckwatch.Internal;
 
 /// <summary>Turns the text of a watch's objects into values. No two readers share one.</summary>
-internal sealed class Lens<T>(NativeWatch watch, Model<T> model, Action<KubeObject, InvalidException>? onInvalid)
+internal sealed class ModelDecoder<T>(NativeWatch watch, Model<T> model, Action<KubeObject, InvalidException>? onInvalid)
     where T : class
 {
     private static readonly Dictionary<string, EventType> Types =
@@ -33,7 +33,7 @@ internal sealed class Lens<T>(NativeWatch watch, Model<T> model, Action<KubeObje
         }
     }
 
-    public List<T> Fitting(IEnumerable<NativeRow?> rows) => [.. rows.Select(Fit).OfType<T>()];
+    public List<T> DecodedWatch(IEnumerable<NativeRow?> rows) => [.. rows.Select(Fit).OfType<T>()];
 
     /// <summary>The event as the model sees it, unless that hides it.</summary>
     /// <remarks>
@@ -78,7 +78,7 @@ internal sealed class Lens<T>(NativeWatch watch, Model<T> model, Action<KubeObje
         row => ($"`map` failed on {row.Key}, which reconciles nothing", []));
 
     private static Callback ForEach<TIn, TOut>(
-        Func<NativeOrder, TIn[]> items, Func<TIn, TOut> answer, Func<TIn, (string Message, TOut Answer)> onFailure)
+        Func<NativeCallMessage, TIn[]> items, Func<TIn, TOut> answer, Func<TIn, (string Message, TOut Answer)> onFailure)
     {
         return new((order, _) => Task.FromResult(Documents.Encode(Array.ConvertAll(items(order), Safely))));
 

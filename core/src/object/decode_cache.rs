@@ -14,7 +14,7 @@ const MIN_SWEEP: usize = 1024;
 /// It lets a binding count fitting objects without decoding them again, and report each misfit
 /// once.
 #[derive(Default)]
-pub struct Verdicts(Mutex<Known>);
+pub struct DecodeCache(Mutex<Known>);
 
 #[derive(Default)]
 struct Known {
@@ -23,7 +23,7 @@ struct Known {
     sweep_at: usize,
 }
 
-impl Verdicts {
+impl DecodeCache {
     /// Whether `object` fits, if that was recorded.
     pub fn get(&self, object: &Object) -> Option<bool> {
         self.0.lock().by_address.get(&Arc::as_ptr(&object.0).addr()).map(|(_, fits)| *fits)

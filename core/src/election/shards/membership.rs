@@ -25,7 +25,7 @@ impl Peer {
     }
 }
 
-enum Presence {
+enum Liveness {
     /// A shard's Lease named it then. A listing begun earlier says nothing of it.
     Named(Instant),
     /// It was in the listing with this number.
@@ -33,27 +33,27 @@ enum Presence {
     Gone,
 }
 
-struct Sighting {
+struct Observation {
     peer: Peer,
-    presence: Presence,
+    presence: Liveness,
     expires: Instant,
     /// A listing begun after it expired showed no renewal, so its term is over for good.
     dead: bool,
 }
 
-impl Sighting {
-    fn new(peer: Peer, presence: Presence, now: Instant) -> Self {
+impl Observation {
+    fn new(peer: Peer, presence: Liveness, now: Instant) -> Self {
         Self { expires: now + peer.record.duration, peer, presence, dead: false }
     }
 
     fn is_listed(&self) -> bool {
-        matches!(self.presence, Presence::Listed(_))
+        matches!(self.presence, Liveness::Listed(_))
     }
 }
 
 #[derive(Default)]
-pub(super) struct Roster {
-    members: BTreeMap<String, Sighting>,
+pub(super) struct Membership {
+    members: BTreeMap<String, Observation>,
     listings: u64,
 }
 
@@ -64,32 +64,32 @@ pub(super) struct Share {
     pub free: Vec<u32>,
 }
 
-impl Roster {
+impl Membership {
     /// Takes a consistent listing that began at `asked`.
     pub(super) fn update(&mut self, peers: Vec<Peer>, (asked, now): (Instant, Instant)) {
         self.listings += 1;
         for peer in peers {
             let Some(known) = self.members.get_mut(&peer.id) else {
-                let presence = Presence::Listed(self.listings);
-                self.members.insert(peer.id.clone(), Sighting::new(peer, presence, now));
+                let presence = Liveness::Listed(self.listings);
+                self.members.insert(peer.id.clone(), Observation::new(peer, presence, now));
                 continue;
             };
             if !known.dead && (!known.is_listed() || known.peer.record.stamp != peer.record.stamp) {
                 known.expires = now + peer.record.duration;
             }
             known.dead |= asked >= known.expires;
-            (known.peer, known.presence) = (peer, Presence::Listed(self.listings));
+            (known.peer, known.presence) = (peer, Liveness::Listed(self.listings));
         }
         self.members.retain(|_, it| {
             match it.presence {
-                Presence::Listed(listing) if listing == self.listings => return true,
-                Presence::Named(since) if asked < since => return true,
-                Presence::Gone => {}
+                Liveness::Listed(listing) if listing == self.listings => return true,
+                Liveness::Named(since) if asked < since => return true,
+                Liveness::Gone => {}
                 _ if it.dead => {}
                 // It may have been renewed just before somebody deleted it.
                 _ => it.expires = now + it.peer.record.duration,
             }
-            it.presence = Presence::Gone;
+            it.presence = Liveness::Gone;
             it.dead |= asked >= it.expires;
             !it.dead || now < it.expires + it.peer.record.duration * MEMORY
         });
@@ -103,7 +103,7 @@ impl Roster {
     pub(super) fn is_dead(&mut self, id: &str, duration: Duration, now: Instant) -> bool {
         let unheard = || {
             let peer = Peer { record: Record { duration, ..Record::default() }, ..Peer::default() };
-            Sighting::new(peer, Presence::Named(now), now)
+            Observation::new(peer, Liveness::Named(now), now)
         };
         self.members.entry(id.to_owned()).or_insert_with(unheard).dead
     }
@@ -126,7 +126,7 @@ impl Roster {
 
     /// Whose Leases to delete. All others have had the time to find them dead by themselves.
     pub(super) fn long_dead(&self, now: Instant) -> impl Iterator<Item = &String> {
-        let is_due = move |it: &&Sighting| {
+        let is_due = move |it: &&Observation| {
             it.is_listed() && it.dead && now >= it.expires + it.peer.record.duration
         };
         self.members.values().filter(is_due).map(|it| &it.peer.id)
@@ -136,7 +136,8 @@ impl Roster {
     pub(super) fn share(&self, id: &str, count: u32, held: usize) -> Option<Share> {
         let own = self.listed(id)?.seniority();
         let mut seniors: Vec<_> = self.live().filter(|it| it.seniority() < own).collect();
-        let (rank, members) = (seniors.len(), self.live().count().max(seniors.len() + 1));
+        let rank = seniors.len();
+        let members = self.live().count().max(seniors.len() + 1);
         let quota_of = |rank: usize| (count as usize).saturating_sub(rank).div_ceil(members);
         let mut share = Share { quota: quota_of(rank), free: Vec::new() };
         if held < share.quota {
@@ -160,13 +161,15 @@ mod tests {
 
     #[test]
     fn a_member_never_listed_is_waited_out_from_the_first_listing_that_could_show_it() {
-        let (mut roster, start) = (Roster::default(), Instant::now());
-        let (at, lasts) = (|seconds| start + Duration::from_secs(seconds), Duration::from_secs(15));
-        assert!(!roster.is_dead("other", lasts, at(1)));
-        let verdicts = [(0, 2), (8, 9), (23, 23), (24, 24)].map(|(asked, now)| {
-            roster.update(Vec::new(), (at(asked), at(now)));
-            roster.is_dead("other", lasts, at(now))
+        let mut membership = Membership::default();
+        let start = Instant::now();
+        let at = |seconds| start + Duration::from_secs(seconds);
+        let lasts = Duration::from_secs(15);
+        assert!(!membership.is_dead("other", lasts, at(1)));
+        let decode_cache = [(0, 2), (8, 9), (23, 23), (24, 24)].map(|(asked, now)| {
+            membership.update(Vec::new(), (at(asked), at(now)));
+            membership.is_dead("other", lasts, at(now))
         });
-        assert_eq!(verdicts, [false, false, false, true]);
+        assert_eq!(decode_cache, [false, false, false, true]);
     }
 }

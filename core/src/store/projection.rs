@@ -25,12 +25,12 @@ fn essential() -> impl Iterator<Item = FieldPath> {
 
 /// All that lies under `keep` (everything, if `None`) and not under `drop`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Shape {
+pub(crate) struct Projection {
     keep: Option<Vec<FieldPath>>,
     drop: Vec<FieldPath>,
 }
 
-impl Shape {
+impl Projection {
     pub(crate) fn parse(keep: Option<&[String]>, drop: &[String], metadata: bool) -> Result<Self> {
         let mut kept = keep.map(parse_paths).transpose()?;
         let dropped = parse_paths(drop)?;
@@ -63,7 +63,7 @@ impl Shape {
         self.keep.as_ref().is_some_and(|paths| paths.iter().all(Self::is_metadata))
     }
 
-    /// This shape, widened to hold `path` too.
+    /// This projection, widened to hold `path` too.
     pub(crate) fn with(mut self, path: &FieldPath) -> Self {
         let path = path.over_all_positions();
         self.drop.retain(|dropped| !dropped.overlaps(&path));
@@ -78,7 +78,7 @@ impl Shape {
             && self.drop.iter().all(|path| other.lacks(path))
     }
 
-    /// A shape that covers both.
+    /// A projection that covers both.
     pub(crate) fn join(&self, other: &Self) -> Self {
         let both = self.keep.clone().zip(other.keep.clone());
         let dropped = self.drop.iter().chain(&other.drop);
@@ -125,7 +125,7 @@ fn parse_paths(texts: &[String]) -> Result<Vec<FieldPath>> {
     texts.iter().map(parse).collect()
 }
 
-/// The paths that no other holds, sorted, so that equal shapes compare equal.
+/// The paths that no other holds, sorted, so that equal projections compare equal.
 fn outermost(paths: impl IntoIterator<Item = FieldPath>) -> Vec<FieldPath> {
     let mut paths: Vec<_> = paths.into_iter().collect();
     paths.sort();

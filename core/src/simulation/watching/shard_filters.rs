@@ -1,4 +1,4 @@
-//! Views by shard, while their portion grows and shrinks under the same writes and faults.
+//! Views by shard, while their shard filter grows and shrinks under the same writes and faults.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,15 +8,15 @@ use fastrand::Rng;
 use super::reader::Reader;
 use super::server::{Contents, NAMESPACES, select};
 use super::{FAULTY_STEPS, World};
-use crate::selector::{Portion, Query, Selector, ShardBy};
+use crate::selector::{Query, Selector, ShardBy, ShardFilter};
 use crate::sharing::Sharing;
 use crate::simulation::{for_each_seed, one_in, pick};
-use crate::store::{Shape, View, ViewOptions};
+use crate::store::{Projection, View, ViewOptions};
 
 struct Divided {
     view: Arc<View>,
     queries: Vec<Query>,
-    shape: Shape,
+    projection: Projection,
     reader: Reader,
 }
 
@@ -32,50 +32,56 @@ impl Divided {
         };
         let queries: Vec<_> = namespaces.into_iter().map(query).collect();
         let kept = ["stamp".to_owned()];
-        let shape = Shape::parse(random.bool().then_some(&kept[..]), &[], false).unwrap();
+        let projection = Projection::parse(random.bool().then_some(&kept[..]), &[], false).unwrap();
         let shard_by = Some(pick(random, &[ShardBy::Uid, ShardBy::Owner]));
-        let options = ViewOptions { shape: shape.clone(), shard_by, ..ViewOptions::default() };
+        let options =
+            ViewOptions { projection: projection.clone(), shard_by, ..ViewOptions::default() };
         let view = Arc::new(View::new(options));
         let reader = Reader::attach(&view, &labels, random);
-        world.hub.join(&view, queries.clone(), world.weather.now);
-        Self { view, queries, shape, reader }
+        world.informer.join(&view, queries.clone(), world.weather.now);
+        Self { view, queries, projection, reader }
     }
 
     /// What it should hold of one state of the server.
-    fn part_of(&self, state: &Contents, query: &Query, portion: &Portion) -> Contents {
-        let inside = select(state, query).filter(|it| portion.admits(it, self.view.shard_by()));
-        inside.map(|it| (it.key().to_owned(), self.shape.apply(it.clone()))).collect()
+    fn part_of(&self, state: &Contents, query: &Query, shard_filter: &ShardFilter) -> Contents {
+        let inside =
+            select(state, query).filter(|it| shard_filter.admits(it, self.view.shard_by()));
+        inside.map(|it| (it.key().to_owned(), self.projection.apply(it.clone()))).collect()
     }
 
-    /// It never holds more than its portion, and holds all of it once the hub says so.
-    fn check(&mut self, world: &mut World, portion: &Portion) {
+    /// It never holds more than its shard filter, and holds all of it once the shared informer says so.
+    fn check(&mut self, world: &mut World, shard_filter: &ShardFilter) {
         if !self.reader.is_stuck {
             self.reader.read(world.random.usize(..4), false);
         }
         for query in self.queries.iter().filter(|_| self.view.is_synced()) {
             let held = self.view.list(query.namespace.as_deref(), &Selector::default()).unwrap();
-            assert!(held.iter().all(|it| portion.admits(it, self.view.shard_by())));
-            let shows = |state| self.part_of(state, query, portion).values().eq(&held);
-            assert!(!world.hub.has_its_portion() || world.server.timeline.iter().rev().any(shows));
+            assert!(held.iter().all(|it| shard_filter.admits(it, self.view.shard_by())));
+            let shows = |state| self.part_of(state, query, shard_filter).values().eq(&held);
+            assert!(
+                !world.informer.has_its_shard_filter()
+                    || world.server.timeline.iter().rev().any(shows)
+            );
         }
     }
 }
 
-fn any_portion(random: &mut Rng) -> Portion {
+fn any_shard_filter(random: &mut Rng) -> ShardFilter {
     let count = pick(random, &[0, 2, 4, 4, 4, 4, 4, 4]);
     let shards = (0..count).filter(|_| random.bool()).collect();
-    if count == 0 { Portion::default() } else { Portion::new(count, shards) }
+    if count == 0 { ShardFilter::default() } else { ShardFilter::new(count, shards) }
 }
 
 #[test]
-fn a_view_ends_with_exactly_its_portion_and_a_valid_history() {
+fn a_view_ends_with_exactly_its_shard_filter_and_a_valid_history() {
     for_each_seed(|seed| {
-        let (mut world, mut portion) = (World::new(seed, Sharing::Off), Portion::default());
+        let mut world = World::new(seed, Sharing::Off);
+        let mut shard_filter = ShardFilter::default();
         let mut views = Vec::new();
         for step in 0..FAULTY_STEPS / 2 {
             if one_in(&mut world.script, 8) {
-                portion = any_portion(&mut world.script);
-                world.hub.set_portion(portion.clone());
+                shard_filter = any_shard_filter(&mut world.script);
+                world.informer.set_shard_filter(shard_filter.clone());
             }
             if step % 60 == 2 {
                 views.push(Divided::join(&mut world));
@@ -87,19 +93,21 @@ fn a_view_ends_with_exactly_its_portion_and_a_valid_history() {
             }
             let wait = Duration::from_millis(world.script.u64(..600));
             world.step(wait);
-            views.iter_mut().for_each(|it| it.check(&mut world, &portion));
+            views.iter_mut().for_each(|it| it.check(&mut world, &shard_filter));
         }
         world.calm_down();
-        assert!(world.hub.has_its_portion());
-        let (latest, mut size) = (world.server.timeline.last().unwrap(), 0);
+        assert!(world.informer.has_its_shard_filter());
+        let latest = world.server.timeline.last().unwrap();
+        let mut size = 0;
         for it in &mut views {
-            let parts = it.queries.iter().flat_map(|query| it.part_of(latest, query, &portion));
+            let parts =
+                it.queries.iter().flat_map(|query| it.part_of(latest, query, &shard_filter));
             let expected: Contents = parts.collect();
             assert!(it.view.list(None, &Selector::default()).unwrap().iter().eq(expected.values()));
             it.reader.read(usize::MAX, false);
             assert_eq!(it.reader.folded, expected);
             size += expected.len();
         }
-        assert_eq!(world.hub.size(), size, "the hub stores more than its views show");
+        assert_eq!(world.informer.size(), size, "the informer stores more than its views show");
     });
 }

@@ -1,0 +1,77 @@
+//! Serves `/healthz`, `/readyz` and `/metrics`.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::header::CONTENT_TYPE;
+use http::{HeaderValue, Request, Response, StatusCode};
+use http_body_util::Full;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::net::TcpListener;
+use tokio::task::JoinSet;
+
+use crate::{Error, Result};
+
+const IDLE: Duration = Duration::from_secs(10);
+const TEXT: HeaderValue = HeaderValue::from_static("text/plain; version=0.0.4; charset=utf-8");
+
+/// What the endpoints tell.
+pub(crate) trait Probe: Send + Sync + 'static {
+    /// One line for each reason to restart the process.
+    fn failures(&self) -> Vec<String>;
+    /// One line for each reason not to be ready.
+    fn not_ready_reasons(&self) -> Vec<String>;
+    fn render_metrics(&self) -> String;
+}
+
+/// Listens on `host:port`, or on every interface for `:port`.
+pub(crate) async fn listen(address: &str) -> Result<TcpListener> {
+    let bound = match address.strip_prefix(':') {
+        // Linux gives an IPv6 socket the IPv4 connections too.
+        Some(port) => match TcpListener::bind(format!("[::]:{port}")).await {
+            Err(error) if error.kind() != std::io::ErrorKind::AddrInUse => {
+                TcpListener::bind(format!("0.0.0.0:{port}")).await
+            }
+            bound => bound,
+        },
+        None => TcpListener::bind(address).await,
+    };
+    bound.map_err(|error| Error::invalid(format!("cannot listen on {address:?}: {error}")))
+}
+
+/// Answers until it is dropped.
+pub(crate) async fn serve(listener: TcpListener, probe: Arc<dyn Probe>) -> Infallible {
+    let mut connections = JoinSet::new();
+    loop {
+        let stream = crate::runtime::accept(&listener).await;
+        while connections.try_join_next().is_some() {}
+        let probe = probe.clone();
+        let service = service_fn(move |request| {
+            std::future::ready(Ok::<_, Infallible>(answer(&request, &*probe)))
+        });
+        let mut server = http1::Builder::new();
+        server.timer(TokioTimer::new()).header_read_timeout(IDLE);
+        connections.spawn(server.serve_connection(TokioIo::new(stream), service));
+    }
+}
+
+fn answer<B>(request: &Request<B>, probe: &dyn Probe) -> Response<Full<Bytes>> {
+    let verdict = |reasons: Vec<String>| match reasons.is_empty() {
+        true => (StatusCode::OK, "ok\n".to_owned()),
+        false => (StatusCode::SERVICE_UNAVAILABLE, reasons.join("\n") + "\n"),
+    };
+    let (status, text) = match request.uri().path() {
+        "/healthz" => verdict(probe.failures()),
+        "/readyz" => verdict(probe.not_ready_reasons()),
+        "/metrics" => (StatusCode::OK, probe.render_metrics()),
+        _ => (StatusCode::NOT_FOUND, "try /healthz, /readyz or /metrics\n".to_owned()),
+    };
+    let mut response = Response::new(Full::from(text));
+    *response.status_mut() = status;
+    response.headers_mut().insert(CONTENT_TYPE, TEXT);
+    response
+}
