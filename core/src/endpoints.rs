@@ -12,8 +12,9 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::TcpListener;
-use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
 
+use crate::runtime::accept_all;
 use crate::{Error, Result};
 
 const IDLE: Duration = Duration::from_secs(10);
@@ -43,20 +44,17 @@ pub(crate) async fn listen(address: &str) -> Result<TcpListener> {
     bound.map_err(|error| Error::invalid(format!("cannot listen on {address:?}: {error}")))
 }
 
-/// Answers until it is dropped.
-pub(crate) async fn serve(listener: TcpListener, probe: Arc<dyn Probe>) -> Infallible {
-    let mut connections = JoinSet::new();
-    loop {
-        let stream = crate::runtime::accept(&listener).await;
-        while connections.try_join_next().is_some() {}
+pub(crate) async fn serve(listener: TcpListener, probe: Arc<dyn Probe>, stop: &CancellationToken) {
+    accept_all(listener, stop, |stream| {
         let probe = probe.clone();
         let service = service_fn(move |request| {
             std::future::ready(Ok::<_, Infallible>(answer(&request, &*probe)))
         });
         let mut server = http1::Builder::new();
         server.timer(TokioTimer::new()).header_read_timeout(IDLE);
-        connections.spawn(server.serve_connection(TokioIo::new(stream), service));
-    }
+        server.serve_connection(TokioIo::new(stream), service)
+    })
+    .await;
 }
 
 fn answer<B>(request: &Request<B>, probe: &dyn Probe) -> Response<Full<Bytes>> {

@@ -75,6 +75,8 @@ struct Details {
     subject: Option<String>,
     /// The fields that it finds fault with.
     fields: Vec<String>,
+    /// The option that `message` is about. It is kept apart, as each language spells it its own way.
+    option: Option<String>,
 }
 
 impl Error {
@@ -89,6 +91,7 @@ impl Error {
             retry_after: None,
             subject: None,
             fields: Vec::new(),
+            option: None,
         }))
     }
 
@@ -98,6 +101,15 @@ impl Error {
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Invalid, message)
+    }
+
+    pub(crate) fn bad_option(name: impl Into<String>, cause: impl Into<String>) -> Self {
+        Self::invalid(cause).edit(|details| details.option = Some(name.into()))
+    }
+
+    /// Changes how the option that it is about is spelled.
+    pub(crate) fn with_option_as(self, spell: impl FnOnce(&str) -> String) -> Self {
+        self.edit(|details| details.option = details.option.as_deref().map(spell))
     }
 
     pub(crate) fn unavailable(message: impl Into<String>) -> Self {
@@ -162,7 +174,8 @@ impl Error {
     /// Puts what was being done in front of the message.
     #[must_use]
     pub fn context(self, doing: impl fmt::Display) -> Self {
-        self.edit(|details| details.message = format!("{doing}: {}", details.message))
+        let message = format!("{doing}: {self}");
+        self.with_message(message)
     }
 
     /// Puts what to do about it after the message.
@@ -187,7 +200,7 @@ impl Error {
     }
 
     pub(crate) fn with_message(self, message: String) -> Self {
-        self.edit(|details| details.message = message)
+        self.edit(|details| (details.message, details.option) = (message, None))
     }
 
     pub(crate) fn with_retry_after(self, wait: Option<Duration>) -> Self {
@@ -202,6 +215,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.option.iter().try_for_each(|name| write!(f, "bad option `{name}`: "))?;
         f.write_str(&self.0.message)
     }
 }

@@ -76,8 +76,6 @@ def model_for(decode: Decode[T] | None, on_invalid: OnInvalid | None) -> Model[T
 def as_function(decode: Any) -> Callable[[Object], Any]:
     if hasattr(decode, "model_validate_json"):
         return lambda obj: _pydantic.build(decode, obj)
-    if hasattr(decode, "parse_obj"):
-        return lambda obj: decode.parse_obj(obj.to_dict())
     if isinstance(decode, type) and dataclasses.is_dataclass(decode):
         try:
             _dataclasses.fields_of(decode)

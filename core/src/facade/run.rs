@@ -117,10 +117,11 @@ impl Run {
             OptionFuture::from(self.serve.as_deref().map(endpoints::listen)).await.transpose()?;
         let ended = CancellationToken::new();
         // None is a task of its own, so that the ports are free by the time this returns.
-        let probes = listener.map(|it| endpoints::serve(it, Arc::new(self.cluster.clone())));
+        let probes =
+            listener.map(|it| endpoints::serve(it, Arc::new(self.cluster.clone()), &ended));
         let (outcome, ..) = tokio::join!(
             self.sync_and_work(stop, starting).inspect(|_| ended.cancel()),
-            ended.run_until_cancelled(OptionFuture::from(probes)),
+            OptionFuture::from(probes),
             ended.run_until_cancelled(self.watch_host()),
             join_all(webhooks.into_iter().map(|it| it.serve(&ended))),
         );

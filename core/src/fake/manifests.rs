@@ -8,7 +8,7 @@ use serde_saphyr::Spanned;
 
 use super::store::Store;
 use super::values::{items, text};
-use crate::{Error, Result, json};
+use crate::{Error, Result};
 
 const MAX_BYTES: u64 = 32 << 20;
 
@@ -110,8 +110,9 @@ fn documents(bytes: &[u8]) -> Result<Vec<(usize, Value)>, ManifestError> {
     if bytes.len() as u64 > MAX_BYTES {
         return Err((None, format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20)));
     }
-    let text =
-        json::decode_text(bytes).ok_or((None, "it is neither UTF-8 nor UTF-16 text".into()))?;
+    let (text, _, false) = encoding_rs::UTF_8.decode(bytes) else {
+        return Err((None, "it is neither UTF-8 nor UTF-16 text".into()));
+    };
     if text.trim_start().starts_with(['{', '[']) {
         return json_documents(&text).or_else(|flaw| yaml_documents(&text).map_err(|_| flaw));
     }

@@ -6,7 +6,6 @@
 mod compare;
 mod cursor;
 mod edit;
-mod encoding;
 mod escapes;
 mod overlay;
 #[cfg(test)]
@@ -23,7 +22,6 @@ pub(crate) use cursor::{
     string, string_at,
 };
 pub(crate) use edit::{with_member, without_members};
-pub(crate) use encoding::decode_text;
 pub(crate) use escapes::without_html_escapes;
 pub(crate) use overlay::{overlay, overlay_any, unset_or_default};
 pub(crate) use path::FieldPath;

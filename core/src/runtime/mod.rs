@@ -4,6 +4,7 @@ mod activity;
 mod clock;
 mod fence;
 pub(crate) mod lease_clock;
+mod listener;
 mod weak_list;
 
 use std::pin::Pin;
@@ -13,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use once_cell::sync::Lazy;
 use parking_lot::Mutex;
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::TcpListener;
 use tokio::runtime::{Builder, Handle};
 use tokio::sync::Notify;
 use tokio::task::JoinHandle;
@@ -21,6 +22,7 @@ use tokio::task::JoinHandle;
 pub(crate) use self::activity::{Activity, Attention, Busy};
 use self::clock::Clock;
 pub(crate) use self::fence::Fence;
+pub(crate) use self::listener::accept_all;
 pub(crate) use self::weak_list::WeakList;
 use crate::{Error, ErrorKind, Result};
 
@@ -183,15 +185,5 @@ pub(crate) async fn until<T>(changed: &Notify, mut check: impl FnMut() -> Option
             return value;
         }
         signal.await;
-    }
-}
-
-/// The next connection. A failure, most likely for want of descriptors, is waited out.
-pub(crate) async fn accept(listener: &TcpListener) -> TcpStream {
-    loop {
-        match listener.accept().await.and_then(|(it, _)| it.set_nodelay(true).map(|()| it)) {
-            Ok(stream) => return stream,
-            Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
-        }
     }
 }

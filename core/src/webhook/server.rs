@@ -15,7 +15,6 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::task::JoinSet;
 use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
@@ -62,12 +61,8 @@ impl Server {
 
     /// Answers until `stop`, and then finishes the requests that it has begun.
     pub(crate) async fn serve(self, stop: &CancellationToken) {
-        let mut connections = JoinSet::new();
-        while let Some(stream) = stop.run_until_cancelled(runtime::accept(&self.listener)).await {
-            while connections.try_join_next().is_some() {}
-            connections.spawn(self.shared.clone().converse(stream, stop.clone()));
-        }
-        drop(self.listener);
+        let answer = |stream| self.shared.clone().converse(stream, stop.clone());
+        let mut connections = runtime::accept_all(self.listener, stop, answer).await;
         // A handler that uses all its time must still get its refusal sent.
         let grace = self.shared.timeout.saturating_add(Duration::from_secs(1));
         _ = timeout(grace, async { while connections.join_next().await.is_some() {} }).await;

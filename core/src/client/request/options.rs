@@ -40,13 +40,10 @@ pub enum FieldValidation {
 #[non_exhaustive]
 pub enum Propagation {
     /// They are deleted afterwards.
-    #[serde(alias = "Background")]
     Background,
     /// They are deleted first.
-    #[serde(alias = "Foreground")]
     Foreground,
     /// They stay.
-    #[serde(alias = "Orphan")]
     Orphan,
 }
 

@@ -88,8 +88,8 @@ impl ConnectOptions {
     pub(crate) fn client(&self) -> Result<Client> {
         let timeout = positive("request_timeout", self.request_timeout)?;
         let interval = if self.qps == 0.0 { 0.0 } else { self.qps.recip() };
-        let interval = super::duration(interval)
-            .map_err(|_| Error::invalid("bad option `qps`: it is negative"))?;
+        let interval =
+            super::duration(interval).map_err(|_| Error::bad_option("qps", "it is negative"))?;
         self.name.iter().try_for_each(|name| check_manager("name", name))?;
         let connection = Connection::open(self.kubeconfig.as_deref(), self.context.as_deref())?;
         Ok(Client::new(connection, timeout, Limiter::new(interval, self.burst))

@@ -1,8 +1,8 @@
 //! Options, their defaults, and the one document in which bindings pass them.
 
 mod builders;
-mod camel;
 mod connect;
+mod document;
 mod request;
 mod run;
 mod source;
@@ -16,11 +16,11 @@ use std::time::Duration;
 
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer};
-use serde_json::{Map, Value};
 
 use self::builders::{cache_setters, selector_setters, setters, text_setters};
-pub use self::camel::in_camel_case;
 pub use self::connect::ConnectOptions;
+use self::document::Spelling;
+pub use self::document::in_camel_case;
 pub use self::request::ListOptions;
 pub use self::run::{ElectionOptions, RunOptions};
 pub use self::source::SourceOptions;
@@ -32,40 +32,18 @@ use crate::runtime::LONGEST;
 use crate::selector::{FieldSelector, Selector};
 use crate::{Error, Result};
 
-/// How serde starts the message for a name that it does not know.
-const UNKNOWN: &str = "unknown field";
-
 /// Options that can be read from a JSON document. Durations in it are seconds.
 pub trait Options: DeserializeOwned {
     /// Reads the document strictly: an unknown option or a wrong value is an error that names it.
     /// A `null` means the default.
     fn from_json(document: &str) -> Result<Self> {
-        read(parse(document)?)
+        document::read(document, Spelling::Snake)
     }
 
     /// As [`Self::from_json`], with names in camel case and durations such as `timeoutMs`.
     fn from_camel_case(document: &str) -> Result<Self> {
-        read(camel::translate(parse(document)?)?)
+        document::read(document, Spelling::Camel)
     }
-}
-
-fn parse(document: &str) -> Result<Map<String, Value>> {
-    serde_json::from_str(document).map_err(|error| Error::invalid(format!("bad options: {error}")))
-}
-
-fn read<T: DeserializeOwned>(mut options: Map<String, Value>) -> Result<T> {
-    let is_known = |name: &str| {
-        let alone = serde_json::from_value::<T>(serde_json::json!({ name: null }));
-        !alone.is_err_and(|error| error.to_string().starts_with(UNKNOWN))
-    };
-    options.retain(|name, value| !value.is_null() || !is_known(name));
-    serde_path_to_error::deserialize(Value::Object(options)).map_err(|error| {
-        let cause = error.inner().to_string();
-        Error::invalid(match cause.strip_prefix(UNKNOWN) {
-            Some(rest) => format!("unknown option{rest}"),
-            None => format!("bad option `{}`: {cause}", error.path()),
-        })
-    })
 }
 
 /// A selector as a user gives it.
@@ -138,7 +116,7 @@ fn seconds<'de, D: Deserializer<'de>, T: From<Duration>>(reader: D) -> Result<T,
 /// A duration that paces something, and so cannot be zero.
 pub(super) fn positive(name: &str, duration: Duration) -> Result<Duration> {
     if duration.is_zero() {
-        return Err(Error::invalid(format!("bad option `{name}`: it must be more than zero")));
+        return Err(Error::bad_option(name, "it must be more than zero"));
     }
     Ok(duration.min(LONGEST))
 }
@@ -148,7 +126,7 @@ fn check_manager(option: &str, name: &str) -> Result<()> {
     if (1..=128).contains(&name.len()) && !name.contains(char::is_control) {
         return Ok(());
     }
-    Err(Error::invalid(format!("bad option `{option}`: it must be 1 to 128 printable characters")))
+    Err(Error::bad_option(option, "it must be 1 to 128 printable characters"))
 }
 
 /// A shorter period would keep a thread busy with nothing else.
@@ -156,7 +134,7 @@ fn resync_period(period: Option<Duration>) -> Result<Option<Duration>> {
     const SHORTEST: Duration = Duration::from_millis(1);
     match period.map(|it| positive("resync", it)).transpose()? {
         Some(period) if period < SHORTEST => {
-            Err(Error::invalid(format!("bad option `resync`: it must be at least {SHORTEST:?}")))
+            Err(Error::bad_option("resync", format!("it must be at least {SHORTEST:?}")))
         }
         period => Ok(period),
     }

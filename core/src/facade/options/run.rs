@@ -63,7 +63,7 @@ impl ElectionOptions {
             ));
         }
         if self.identity.as_deref() == Some("") {
-            return Err(Error::invalid("bad option `identity`: it is empty"));
+            return Err(Error::bad_option("identity", "it is empty"));
         }
         let timing = Timing { duration, renew_deadline: self.renew_deadline, retry };
         Campaign::new(
@@ -94,11 +94,11 @@ impl Default for RunOptions {
     fn default() -> Self {
         // With the last call and the release, this fits a pod's default grace period of 30 s.
         Self {
-            lease: Default::default(),
-            shards: Default::default(),
+            lease: None,
+            shards: None,
             election: Default::default(),
             webhooks: Default::default(),
-            serve: Default::default(),
+            serve: None,
             drain_timeout: Duration::from_secs(20),
         }
     }
@@ -136,14 +136,10 @@ impl RunOptions {
         ping: Option<Ping>,
     ) -> Result<Option<Campaign>> {
         if self.shards.is_some_and(|count| !(1..=MAX_SHARDS).contains(&count)) {
-            return Err(Error::invalid(format!(
-                "bad option `shards`: it must be from 1 to {MAX_SHARDS}"
-            )));
+            return Err(Error::bad_option("shards", format!("it must be from 1 to {MAX_SHARDS}")));
         }
         if self.shards.is_some() && self.lease.is_none() {
-            return Err(Error::invalid(
-                "bad option `shards`: it needs a lease to coordinate through",
-            ));
+            return Err(Error::bad_option("shards", "it needs a lease to coordinate through"));
         }
         self.lease.as_ref().map(|lease| self.election.campaign(registry, lease, ping)).transpose()
     }

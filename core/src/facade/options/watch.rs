@@ -65,7 +65,7 @@ impl WatchOptions {
     /// The namespaces named, each once; none means all.
     pub(crate) fn namespaces(&self) -> Result<Vec<String>> {
         if self.namespace.as_ref().is_some_and(Vec::is_empty) {
-            let error = Error::invalid("bad option `namespace`: the list is empty");
+            let error = Error::bad_option("namespace", "the list is empty");
             return Err(error.advice("leave it out to watch all namespaces"));
         }
         let mut names = self.namespace.clone().unwrap_or_default();

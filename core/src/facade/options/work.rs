@@ -100,13 +100,13 @@ pub struct ControllerOptions {
 impl Default for ControllerOptions {
     fn default() -> Self {
         Self {
-            name: Default::default(),
+            name: None,
             replaces: Vec::new(),
             workers: 4,
             trigger: Default::default(),
-            when: Default::default(),
-            timeout: Default::default(),
-            resync: Default::default(),
+            when: None,
+            timeout: None,
+            resync: None,
             backoff: FIRST_BACKOFF,
             max_backoff: MAX_BACKOFF,
         }
@@ -148,9 +148,10 @@ impl ControllerOptions {
     /// The workers and the queue's settings, if all the options are in range.
     pub(crate) fn checked(&self) -> Result<(usize, QueueSettings)> {
         if !(1..=MAX_WORKERS).contains(&self.workers) {
-            return Err(Error::invalid(format!(
-                "bad option `workers`: it must be from 1 to {MAX_WORKERS}"
-            )));
+            return Err(Error::bad_option(
+                "workers",
+                format!("it must be from 1 to {MAX_WORKERS}"),
+            ));
         }
         self.name.iter().try_for_each(|name| check_manager("name", name))?;
         self.replaces.iter().try_for_each(|name| check_manager("replaces", name))?;

@@ -40,7 +40,7 @@ impl Armed {
         };
         let unknown = || Error::invalid(format!("{verb:?} is not one of the verbs {VERBS:?}"));
         if !(400..600).contains(&fault.status) {
-            return Err(Error::invalid("bad option `status`: it must be from 400 to 599"));
+            return Err(Error::bad_option("status", "it must be from 400 to 599"));
         }
         Ok(Self {
             verb: VERBS.into_iter().find(|it| *it == wanted).ok_or_else(unknown)?,

@@ -21,13 +21,14 @@ use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use serde_json::Value;
 use tokio::net::TcpListener;
-use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
 
 pub(super) use self::faults::Armed;
 pub use self::faults::Fault;
 pub use self::request::RecordedRequest;
 use super::Server;
 use super::status::Refusal;
+use crate::runtime::accept_all;
 
 /// The real server's limit.
 const MAX_BODY: usize = 3 << 20;
@@ -39,14 +40,12 @@ type Body = UnsyncBoxBody<Bytes, std::io::Error>;
 
 /// Answers until it is dropped.
 pub(crate) async fn serve(listener: TcpListener, server: Arc<Server>) {
-    let mut connections = JoinSet::new();
-    loop {
-        let stream = crate::runtime::accept(&listener).await;
-        while connections.try_join_next().is_some() {}
+    accept_all(listener, &CancellationToken::new(), |stream| {
         let server = server.clone();
         let service = service_fn(move |request| answer(server.clone(), request));
-        connections.spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
-    }
+        http1::Builder::new().serve_connection(TokioIo::new(stream), service)
+    })
+    .await;
 }
 
 async fn answer(

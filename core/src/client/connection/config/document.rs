@@ -4,13 +4,11 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
 
-use crate::{Error, Result, json};
+use crate::{Error, Result};
 
 /// Decodes the first document in `bytes`. A null counts as absent; the last repeated key wins.
 pub(crate) fn decode<T: DeserializeOwned + Default>(bytes: &[u8]) -> Result<T> {
-    let text = json::decode_text(bytes)
-        .ok_or_else(|| Error::config("it is neither UTF-8 nor UTF-16 text"))?;
-    let mut tree = serde_json::from_str(&text).or_else(|_| yaml(&text))?;
+    let mut tree = parse(bytes)?;
     match tree {
         Value::Null => return Ok(T::default()),
         Value::Object(_) => drop_nulls(&mut tree),
@@ -28,7 +26,8 @@ pub(crate) fn decode<T: DeserializeOwned + Default>(bytes: &[u8]) -> Result<T> {
     })
 }
 
-fn yaml(text: &str) -> Result<Value> {
+/// The first document as it is written. JSON is YAML too, and a byte order mark names the encoding.
+pub(super) fn parse(mut bytes: &[u8]) -> Result<Value> {
     let options = serde_saphyr::options! {
         duplicate_keys: DuplicateKeyPolicy::LastWins,
         non_finite_float_policy: NonFiniteFloatPolicy::AsString,
@@ -37,13 +36,14 @@ fn yaml(text: &str) -> Result<Value> {
         budget: serde_saphyr::budget! { enforce_alias_anchor_ratio: false },
         alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: 100_000 },
     };
-    let mut input = text.as_bytes();
-    let first = serde_saphyr::read_with_options(&mut input, options).next();
+    let first = serde_saphyr::read_with_options(&mut bytes, options).next();
     first.unwrap_or(Ok(Value::Null)).map_err(|error| {
         let place =
             error.location().map(|at| format!(" at line {}, column {}", at.line(), at.column()));
         let problem = if is_limit(&error) {
             "it passes the limits on YAML aliases, nesting or size"
+        } else if matches!(error, serde_saphyr::Error::IOError { .. }) {
+            "it is neither UTF-8 nor UTF-16 text"
         } else {
             "it is not valid YAML"
         };
