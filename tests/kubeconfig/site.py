@@ -1,4 +1,4 @@
-"""A real server that takes client certificates, and the gateways in front of it."""
+"""A real server that takes client certificates and OIDC tokens, and the gateways in front of it."""
 
 import base64
 import contextlib
@@ -10,6 +10,7 @@ from pathlib import Path
 from tests.kubeconfig import pki
 from tests.kubeconfig.form import ALICE, BOB
 from tests.kubeconfig.gateway import Gateway
+from tests.kubeconfig.issuer import CLIENT, Issuer
 from tests.support.admin import RBAC, Admin
 from tests.support.waiting import eventually_blocking
 from tools import apiserver
@@ -20,6 +21,7 @@ class Site:
     server: apiserver.ApiServer
     admin: Admin
     pki: Path
+    issuer: Issuer
     gateways: dict[str, Gateway]
     values: dict[str, object]
 
@@ -28,7 +30,15 @@ class Site:
 def running(folder: Path) -> Iterator[Site]:
     pki.create(folder)
     with contextlib.ExitStack() as stack:
-        server = stack.enter_context(apiserver.running([f"--client-ca-file={folder / 'ca.crt'}"]))
+        stack.callback((issuer := Issuer(folder)).close)
+        flags = [
+            f"--client-ca-file={folder / 'ca.crt'}",
+            f"--oidc-ca-file={folder / 'ca.crt'}",
+            f"--oidc-issuer-url={issuer.url}",
+            f"--oidc-client-id={CLIENT}",
+            "--oidc-username-prefix=-",
+        ]
+        server = stack.enter_context(apiserver.running(flags))
         gateways = {
             "proxy": Gateway(server),
             "other_proxy": Gateway(server),
@@ -46,7 +56,7 @@ def running(folder: Path) -> Iterator[Site]:
         admin = Admin(server)
         _grant_rights(admin)
         ports = {name: gateway.port for name, gateway in gateways.items()}
-        yield Site(server, admin, folder, gateways, ports | _values(server, folder))
+        yield Site(server, admin, folder, issuer, gateways, ports | _values(server, folder))
 
 
 def _values(server: apiserver.ApiServer, folder: Path) -> dict[str, object]:

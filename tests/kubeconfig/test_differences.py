@@ -21,7 +21,7 @@ def nested(depth):
 OIDC = {
     "id-token": "e30.eyJleHAiOjk5OTk5OTk5OTl9.x",
     "client-id": "id",
-    "idp-issuer-url": "https://127.0.0.1:$tls",
+    "idp-issuer-url": "http://127.0.0.1:$plain",
 }
 
 FORMS = [
@@ -68,9 +68,9 @@ FORMS = [
         {"plugin": script(reply(token="$alice"))},
     ),
     Form(
-        "auth-provider, whose token kubectl sends",
+        "an OIDC issuer without TLS",
         config(user={"auth-provider": {"name": "oidc", "config": OIDC}}),
-        Refuses("must be logged in", "auth-provider"),
+        Refuses("must be logged in", "idp-issuer-url: the scheme must be https"),
     ),
     *(
         Form(

@@ -51,6 +51,13 @@ pub(super) fn parse(mut bytes: &[u8]) -> Result<Value> {
     })
 }
 
+/// Every string is quoted, since kubectl's YAML 1.1 takes more plain words for other things.
+pub(super) fn to_yaml(tree: &Value) -> Result<String> {
+    let options = serde_saphyr::ser_options! { quote_all: true, prefer_block_scalars: false };
+    serde_saphyr::to_string_with_options(tree, options)
+        .map_err(|_| Error::config("it cannot be written as YAML"))
+}
+
 fn is_limit(error: &serde_saphyr::Error) -> bool {
     use serde_saphyr::Error as Yaml;
     matches!(

@@ -20,8 +20,9 @@ pub(super) struct Kubeconfig {
 /// A cluster, user or context, and the file that it came from.
 pub(super) struct Entry<T> {
     pub value: T,
+    pub name: String,
     label: String,
-    file: PathBuf,
+    pub file: PathBuf,
 }
 
 impl Kubeconfig {
@@ -76,7 +77,7 @@ fn add<T>(
         if !seen.insert(name.clone()) {
             return Err(Error::config(format!("{label} is defined twice")));
         }
-        entries.entry(name).or_insert_with(|| Entry { value, label, file: file.to_owned() });
+        entries.entry(name.clone()).or_insert_with(|| Entry { value, name, label, file: file.to_owned() });
     }
     Ok(())
 }

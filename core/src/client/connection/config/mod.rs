@@ -6,6 +6,7 @@ mod in_cluster;
 mod kubeconfig;
 mod resolve;
 pub(super) mod schema;
+pub(super) mod token_store;
 mod user;
 
 use std::path::{Path, PathBuf};

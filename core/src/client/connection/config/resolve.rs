@@ -46,7 +46,7 @@ pub(super) fn settings(
     // A user's credentials never cross the network in the clear.
     let credentials = if route.server.is_https() {
         let user = user.ok_or_else(|| lacks("user", user_name))?;
-        let source = user::source(user, describe(&cluster.value, &authority));
+        let source = user::source(user, describe(&cluster.value, &authority), environment);
         source.and_then(Credentials::new).map_err(|error| user.blame(error))?
     } else {
         Credentials::new(Source::default())?

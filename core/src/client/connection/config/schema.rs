@@ -99,6 +99,20 @@ pub(crate) struct User {
 #[serde(default)]
 pub(crate) struct AuthProvider {
     pub name: String,
+    pub config: OidcConfig,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub(crate) struct OidcConfig {
+    pub idp_issuer_url: String,
+    pub idp_certificate_authority: String,
+    #[serde(deserialize_with = "base64")]
+    pub idp_certificate_authority_data: Vec<u8>,
+    pub client_id: String,
+    pub client_secret: String,
+    pub id_token: String,
+    pub refresh_token: String,
 }
 
 #[derive(Clone, Default, Deserialize)]

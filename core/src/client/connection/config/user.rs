@@ -6,10 +6,14 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
+use super::Environment;
 use super::kubeconfig::Entry;
-use super::schema::User;
-use crate::client::connection::credentials::{Pem, Plugin, Source, Stored};
-use crate::client::connection::url::{Login, authorization};
+use super::schema::{OidcConfig, User};
+use super::token_store::{TokenStore, Tokens};
+use crate::client::connection::credentials::{Issuer, Oidc, Pem, Plugin, Source, Stored};
+use crate::client::connection::file;
+use crate::client::connection::transport::Trust;
+use crate::client::connection::url::{Login, Url, authorization};
 use crate::{Error, Result};
 
 /// The checks that kubectl makes even when the credentials will not be sent.
@@ -33,9 +37,9 @@ pub(super) fn check(entry: &Entry<User>) -> Result<()> {
 }
 
 /// Where the user's credentials come from. `cluster` is what an exec plugin may be told.
-pub(super) fn source(entry: &Entry<User>, cluster: Value) -> Result<Source> {
+pub(super) fn source(entry: &Entry<User>, cluster: Value, environment: &Environment) -> Result<Source> {
     let user = &entry.value;
-    if let Some(provider) = &user.auth_provider {
+    if let Some(provider) = user.auth_provider.as_ref().filter(|it| it.name != "oidc") {
         return Err(Error::config(format!("auth-provider {:?} is not supported", provider.name))
             .advice("use an exec plugin, such as kubelogin or gke-gcloud-auth-plugin"));
     }
@@ -49,8 +53,12 @@ pub(super) fn source(entry: &Entry<User>, cluster: Value) -> Result<Source> {
         (token, _) => Some(authorization("Bearer", token)?),
     };
     let stored = Stored { authorization, token_file, key_pair: key_pair(entry)? };
-    let has_stored =
-        stored.authorization.is_some() || stored.token_file.is_some() || stored.key_pair.is_some();
+    let has_token = stored.authorization.is_some() || stored.token_file.is_some();
+    if let Some(provider) = user.auth_provider.as_ref().filter(|_| !has_token) {
+        let oidc = oidc(entry, &provider.config, stored, environment);
+        return oidc.map(Source::Oidc).map_err(|error| error.context("auth-provider oidc"));
+    }
+    let has_stored = has_token || stored.key_pair.is_some();
 
     let plugin = user.exec.as_ref().map(|exec| {
         // A bare name is looked up in PATH.
@@ -67,6 +75,39 @@ pub(super) fn source(entry: &Entry<User>, cluster: Value) -> Result<Source> {
         None => Err(Error::config("it has no credentials")
             .advice("give it a token, a client certificate or an exec plugin")),
     }
+}
+
+fn oidc(
+    entry: &Entry<User>,
+    config: &OidcConfig,
+    beside: Stored,
+    environment: &Environment,
+) -> Result<Box<Oidc>> {
+    if config.idp_issuer_url.is_empty() || config.client_id.is_empty() {
+        return Err(Error::config("it needs idp-issuer-url and client-id"));
+    }
+    let url = Url::parse(&config.idp_issuer_url, &["https"]).map_err(|e| e.context("idp-issuer-url"))?;
+    let trust = match (&*config.idp_certificate_authority_data, &*config.idp_certificate_authority) {
+        ([], "") => Trust::System,
+        // kubectl takes this one path from the working directory, and not from the file's.
+        ([], path) => {
+            let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+            Trust::authority(&file::read("idp-certificate-authority", &path)?, Some(path))?
+        }
+        (data, _) => Trust::authority(data, None)?,
+    };
+    let names = ["HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy"];
+    let variables = names.into_iter().filter_map(|it| Some((it, environment.var(it)?))).collect();
+    let client = Login { user: config.client_id.clone(), password: config.client_secret.clone() };
+    let tokens =
+        Tokens { id_token: config.id_token.clone(), refresh_token: config.refresh_token.clone() };
+    let store = entry.file.is_file().then(|| TokenStore {
+        file: entry.file.clone(),
+        user: entry.name.clone(),
+        issuer_url: config.idp_issuer_url.clone(),
+        client_id: config.client_id.clone(),
+    });
+    Ok(Box::new(Oidc::new(Issuer { url, client, trust, variables }, tokens, store, beside)))
 }
 
 fn key_pair(entry: &Entry<User>) -> Result<Option<(Pem, Pem)>> {

@@ -1,6 +1,8 @@
 //! The credential in force, and its renewal.
 
 mod certificate;
+mod issuer;
+mod oidc;
 mod plugin;
 mod process;
 mod stored;
@@ -18,6 +20,8 @@ use tokio::sync::oneshot;
 use tokio::time::Instant;
 
 pub(crate) use self::certificate::parse as parse_certificate;
+pub(super) use self::issuer::Issuer;
+pub(super) use self::oidc::Oidc;
 pub(super) use self::plugin::Plugin;
 pub(super) use self::stored::{Pem, Stored};
 use crate::{Error, ErrorKind, Result};
@@ -46,6 +50,7 @@ impl Credential {
 pub(super) enum Source {
     Stored(Stored),
     Plugin(Plugin),
+    Oidc(Box<Oidc>),
 }
 
 impl Default for Source {
@@ -76,6 +81,7 @@ impl Credentials {
         let (credential, loaded) = match &source {
             Source::Stored(stored) => (stored.load()?, Some(Instant::now())),
             Source::Plugin(_) => (Credential::default(), None),
+            Source::Oidc(oidc) => (oidc.beside.load()?, None),
         };
         let state = CredentialsState { credential: Arc::new(credential), loaded, renewal: None };
         Ok(Arc::new(Self { source, state: Mutex::new(state), closed_at: OnceLock::new() }))
@@ -122,7 +128,7 @@ impl Credentials {
             (Source::Stored(stored), _) if !stored.has_files() => true,
             (_, None) => false,
             (Source::Stored(_), Some(loaded)) => loaded.elapsed() < REREAD_AFTER,
-            (Source::Plugin(_), Some(_)) => {
+            (Source::Plugin(_) | Source::Oidc(_), Some(_)) => {
                 state.credential.expires.is_none_or(|expires| SystemTime::now() < expires)
             }
         }
@@ -155,12 +161,12 @@ impl Credentials {
                 .get()
                 .is_some_and(|at| started <= *at || started.elapsed() >= AFTER_CLOSING)
         };
-        let mut new = match &self.source {
-            Source::Stored(stored) => stored.reload(old),
-            Source::Plugin(plugin) => plugin.run(&is_unwanted).map_err(|error| {
-                if is_unwanted() { Error::closed("the cluster") } else { error }
-            })?,
+        let new = match &self.source {
+            Source::Stored(stored) => Ok(stored.reload(old)),
+            Source::Plugin(plugin) => plugin.run(&is_unwanted),
+            Source::Oidc(oidc) => oidc.run(old, &is_unwanted),
         };
+        let mut new = new.map_err(|it| if is_unwanted() { Error::closed("the cluster") } else { it })?;
         new.generation = old.generation + u64::from(!new.has_certificate_of(old));
         Ok(new)
     }
