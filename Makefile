@@ -35,11 +35,14 @@ DOTNET := $(BIN)/python -m tools.dotnet
 CSHARP = $(shell find bindings/csharp examples tests -name '*.cs' -not -path '*/obj/*')
 FORMAT_CSHARP = $(DOTNET) format whitespace --folder --include $(CSHARP)
 WITH_SERVER := $(BIN)/python -m tools.apiserver run --
+CORE := -p deckwatch --features fake,kube
 
 # Debug packages never replace those of a release.
 export DECKWATCH_DIST = $(if $(filter release,$(PROFILE)),dist,target/dist)
 # PyO3 is rebuilt whenever it sees another interpreter.
 export PYO3_PYTHON := $(CURDIR)/$(BIN)/python
+# The crate leaves this choice to the program.
+export K8S_OPENAPI_ENABLED_VERSION := 1.33
 # A build is too brief for the JVM's optimising compiler to pay.
 export MAVEN_OPTS ?= -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
 
@@ -47,18 +50,48 @@ export MAVEN_OPTS ?= -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
 .PHONY: generated jar nupkg format demo sample sample-python sample-rust sample-node bench soak fuzz
 .PHONY: api lint-csharp sample-csharp lint-kotlin sample-kotlin
 .PHONY: lint-workflows test-release dist packages wheel tarball
-.NOTPARALLEL:
+.PHONY: check tools lint-hosts test-jar test-builds test-quick
 
-test: lint test-rust test-node test-python
+# `stage-NAME` makes NAME and notes its time. A stage waits for those that it shares files with.
+$(if $(filter stage-%,$(MAKECMDGOALS)),,.NOTPARALLEL:)
+STAGE_TIMES := target/stage-times
+define run_stages
+	@mkdir -p target && : > $(STAGE_TIMES)
+	@$(MAKE) --no-print-directory --jobs 2 --output-sync=recurse $(1); ended=$$?; \
+		cat $(STAGE_TIMES); exit $$ended
+endef
 
-lint: lint-workflows lint-python lint-node lint-kotlin lint-csharp lint-rust
+stage-%:
+	@began=$$(date +%s); MAKEFLAGS= $(MAKE) --no-print-directory $(MAKEOVERRIDES) \
+		$(addprefix --assume-old=,$(filter-out $*,develop-node test-builds)) $*; ended=$$?; \
+		printf '%-12s %4d s%s\n' $* $$(($$(date +%s) - began)) "$$([ $$ended = 0 ] || echo ', failed')" \
+		>> $(STAGE_TIMES); exit $$ended
+
+stage-lint-hosts stage-lint-rust: stage-tools
+stage-test-rust stage-test-quick: stage-lint-rust
+stage-test-builds: stage-lint-hosts
+stage-test-node stage-test-python: stage-test-builds
+stage-test-python: stage-test-rust
+
+test:
+	$(call run_stages,stage-lint-hosts stage-lint-rust stage-test-rust stage-test-python stage-test-node)
+
+check:
+	$(call run_stages,stage-lint-rust stage-lint-hosts stage-test-quick)
+
+tools: $(VENV)/.installed $(NODE_TOOLS)
+	$(WITH_SERVER) true
+
+lint: lint-hosts lint-rust
+
+lint-hosts: lint-workflows lint-python lint-node lint-kotlin lint-csharp
 
 lint-rust: $(VENV)/.installed
 	cargo fmt --all --check
 	cargo fmt --check --manifest-path tests/fuzz/Cargo.toml
 	rustfmt --check --edition 2024 tests/bench/clients/rust/src/main.rs
 	$(BIN)/python -m tools.check_layers core/src
-	cargo clippy --workspace --all-targets -- -D warnings
+	cargo clippy --workspace --all-targets --features deckwatch/kube -- -D warnings
 
 lint-python: $(VENV)/.installed
 	$(BIN)/ruff check .
@@ -83,12 +116,17 @@ test-node: develop-node $(VENV)/.installed
 	$(WITH_SERVER) node --test node/tests/*.test.mjs
 
 test-rust: $(VENV)/.installed
-	$(WITH_SERVER) cargo test -p deckwatch --features fake
+	$(WITH_SERVER) cargo test $(CORE)
 	cargo test -p deckwatch-generator
 
-test-python: develop packages
-	cargo build -p deckwatch --features fake --example sample --example scenario-driver \
-		--example webhook-program
+test-quick: develop
+	$(WITH_SERVER) cargo test $(CORE) --lib
+	$(BIN)/pytest --numprocesses $(WORKERS) tests/scenarios -k python
+
+test-builds: develop packages
+	cargo build $(CORE) --example sample --example scenario-driver --example webhook-program
+
+test-python: test-builds
 	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile $(ARGS)
 
 # Each route compiles the core from nothing.
@@ -98,7 +136,7 @@ test-release: dist
 	$(BIN)/pytest tests/test_install.py tests/release
 
 # Adds to tests/api/*.txt, which `test` holds each language's public API to.
-api: develop-node jar nupkg
+api: develop-node test-jar nupkg
 	$(BIN)/python -m tests.api $(if $(FORCE),--force)
 
 develop: $(VENV)/.installed
@@ -109,7 +147,7 @@ dist:
 	rm -rf dist
 	$(MAKE) packages PROFILE=release
 
-packages: wheel tarball jar nupkg
+packages: wheel tarball test-jar nupkg
 
 wheel: $(VENV)/.installed
 	rm -f $(DECKWATCH_DIST)/*.whl
@@ -127,6 +165,13 @@ generated:
 # Also installs it in the local Maven repository.
 jar: generated
 	$(MAVEN) -f bindings/kotlin install
+	mkdir -p $(DECKWATCH_DIST)
+	cp bindings/kotlin/target/deckwatch-*.jar $(DECKWATCH_DIST)/
+
+# The tests' projects take it as version `test`, so that the user's own stays as it is.
+test-jar: generated
+	$(MAVEN) -f bindings/kotlin package install:install-file -Dversion=test -DpomFile=pom.xml \
+		'-Dfile=target/$${project.build.finalName}.jar'
 	mkdir -p $(DECKWATCH_DIST)
 	cp bindings/kotlin/target/deckwatch-*.jar $(DECKWATCH_DIST)/
 
@@ -192,7 +237,7 @@ bench: $(BENCH_VENV)/.installed $(NODE_TOOLS)
 	$(MAVEN) -f tests/bench/clients/kotlin kotlin:compile dependency:copy-dependencies
 	$(DOTNET) build tests/bench/clients/csharp --configuration Release --verbosity quiet
 	go build -C tests/bench/clients/go -o $(CURDIR)/target/bench/client-go
-	cargo build --release --locked --manifest-path tests/bench/clients/rust/Cargo.toml \
+	env -u K8S_OPENAPI_ENABLED_VERSION cargo build --release --locked --manifest-path tests/bench/clients/rust/Cargo.toml \
 		--target-dir target/bench
 	$(BENCH_VENV)/bin/pip install --quiet --force-reinstall --no-deps ./python
 	$(BENCH_VENV)/bin/python -m tests.bench $(ARGS)

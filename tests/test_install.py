@@ -19,7 +19,7 @@ def test_every_package_and_manifest_has_the_one_version():
     with zipfile.ZipFile(built("Deckwatch.{}.nupkg")) as package:
         assert f"<version>{VERSION}</version>" in package.read("Deckwatch.nuspec").decode()
     assert json.loads((ROOT / "package.json").read_text())["version"] == VERSION
-    projects = ["examples/sample", "tests/kotlin", "tests/bench/clients/kotlin"]
+    projects = ["examples/sample", "tests/bench/clients/kotlin"]
     pages = [*ROOT.glob("docs/*.md"), ROOT / "node/README.md"]
     pages += [ROOT / it / "pom.xml" for it in projects]
     named = r"(?i)deckwatch(?:-|:| --version |</artifactId>\s*<version>)(\d+\.\d+\.\d+)"

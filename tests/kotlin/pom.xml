@@ -20,7 +20,7 @@
     <dependency>
       <groupId>deckwatch</groupId>
       <artifactId>deckwatch</artifactId>
-      <version>0.1.0</version>
+      <version>test</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

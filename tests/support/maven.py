@@ -1,4 +1,4 @@
-"""Builds a user's Maven project outside the checkout, on the jar that `make jar` installed.
+"""Builds a user's Maven project outside the checkout, on the jar that `make test-jar` installed.
 
 The compiler is slow to start, so one project holds every JVM program of a test run.
 """

@@ -23,6 +23,8 @@ use http::header::{ACCEPT, USER_AGENT};
 use http::{HeaderValue, Response, Version};
 use http_body_util::BodyExt;
 
+#[cfg(feature = "kube")]
+pub(crate) use self::connection::GivenConfig;
 use self::connection::SendError;
 pub(crate) use self::connection::{
     Body, Connection, crypto_provider, parse_certificate, read_file,
@@ -108,6 +110,15 @@ impl Client {
         let request = http::Request::get(path).header(ACCEPT, accept).body(Bytes::new());
         let request = request.map_err(|error| Error::invalid(format!("bad request: {error}")))?;
         self.accepted(self.send(request).await.map_err(|failure| failure.error)?).await
+    }
+
+    /// Sends another client's request once, within the rate limit. Any HTTP status is `Ok`.
+    #[cfg(feature = "kube")]
+    pub(crate) async fn forward(&self, request: http::Request<Bytes>) -> Result<Response<Body>> {
+        self.limiter.admit().await;
+        let limit = self.request_timeout;
+        let outcome = tokio::time::timeout(limit, self.send(request)).await;
+        outcome.map_err(|_| Error::no_answer(limit))?.map_err(|failure| failure.error)
     }
 
     async fn send(&self, mut request: http::Request<Bytes>) -> Result<Response<Body>, SendError> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use parking_lot::Mutex;
+use tracing::Instrument;
 
 use super::claims::{self, label_of};
 use super::context::Scope;
@@ -35,16 +36,18 @@ impl ControllerRun {
         let this = self.clone();
         let state = self.state.clone();
         state.queue.count_start(&job);
+        let span = tracing::info_span!("reconcile", controller = state.name, key = &*job.key, attempt = job.attempt);
         let mut turn =
             RunningKey { state, key: job.key, began: Instant::now(), outcome: Outcome::Unrun };
         let mut turns = self.state.turns.lock();
         while turns.try_join_next().is_some() {}
-        turns.spawn(async move {
+        let work = async move {
             let turn = &mut turn;
             // So that a panic backs off too.
             turn.outcome = Outcome::Failed;
             turn.outcome = this.take_turn(&turn.key, job.attempt).await;
-        });
+        };
+        turns.spawn(work.instrument(span));
     }
 
     /// Drops what is remembered of a key that has no object here.

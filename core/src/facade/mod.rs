@@ -4,6 +4,8 @@ mod cluster;
 mod controller;
 mod feed;
 mod host;
+#[cfg(feature = "kube")]
+mod kube_client;
 mod leadership;
 mod modification;
 mod options;

@@ -129,6 +129,11 @@ impl Runtime {
         TcpListener::from_std(listener)
     }
 
+    #[cfg(feature = "kube")]
+    pub(crate) fn enter(&self) -> tokio::runtime::EnterGuard<'_> {
+        self.handle.enter()
+    }
+
     /// Runs `future` to its end, with nobody waiting.
     pub(crate) fn detach(&self, future: impl Future<Output = ()> + Send + 'static) {
         self.handle.spawn(future);

@@ -5,6 +5,7 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use tracing::Instrument;
 use tokio::sync::Notify;
 
 use super::planner::{Sharing, WatchSpec};
@@ -126,7 +127,8 @@ impl Runner {
                     informer.handle_changes(id, changes, health, Instant::now())
                 });
             };
-            informer::drive(&*source, timeout, &clock.retry_now, deliver).await;
+            let span = tracing::info_span!("watch", of = source.describe());
+            informer::drive(&*source, timeout, &clock.retry_now, deliver).instrument(span).await;
         })
     }
 

@@ -17,6 +17,8 @@ use http::header::{AUTHORIZATION, USER_AGENT};
 use http::{HeaderValue, Request, Response, StatusCode};
 use http_body_util::combinators::UnsyncBoxBody;
 
+#[cfg(feature = "kube")]
+pub(crate) use self::config::from_kube::GivenConfig;
 use self::config::{Environment, Settings};
 use self::credentials::Credential;
 pub(crate) use self::credentials::parse_certificate;
@@ -65,6 +67,11 @@ impl Connection {
     /// service account.
     pub(crate) fn open(kubeconfig: Option<&Path>, context: Option<&str>) -> Result<Self> {
         config::load(kubeconfig, context, &Environment::of_process()).map(Self::new)
+    }
+
+    #[cfg(feature = "kube")]
+    pub(crate) fn open_given(config: &GivenConfig) -> Result<Self> {
+        config.settings(&Environment::of_process()).map(Self::new)
     }
 
     fn new(settings: Settings) -> Self {

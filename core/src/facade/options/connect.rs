@@ -17,6 +17,9 @@ use crate::{Error, Result};
 pub struct ConnectOptions {
     kubeconfig: Option<PathBuf>,
     context: Option<String>,
+    #[cfg(feature = "kube")]
+    #[serde(skip)]
+    given: Option<crate::client::GivenConfig>,
     name: Option<String>,
     pub(crate) sharing: Sharing,
     streaming_lists: bool,
@@ -34,6 +37,8 @@ impl Default for ConnectOptions {
         Self {
             kubeconfig: None,
             context: None,
+            #[cfg(feature = "kube")]
+            given: None,
             name: None,
             sharing: Sharing::default(),
             streaming_lists: true,
@@ -60,6 +65,16 @@ impl ConnectOptions {
     #[must_use]
     pub fn context(mut self, name: impl Into<String>) -> Self {
         self.context = Some(name.into());
+        self
+    }
+
+    /// The server, credentials and headers of a `kube::Config`, in place of a kubeconfig.
+    ///
+    /// Its time-outs are not used: see [`Self::request_timeout`].
+    #[cfg(feature = "kube")]
+    #[must_use]
+    pub fn kube_config(mut self, config: kube::Config) -> Self {
+        self.given = Some(crate::client::GivenConfig(Box::new(config)));
         self
     }
 
@@ -91,9 +106,20 @@ impl ConnectOptions {
         let interval =
             super::duration(interval).map_err(|_| Error::bad_option("qps", "it is negative"))?;
         self.name.iter().try_for_each(|name| check_manager("name", name))?;
-        let connection = Connection::open(self.kubeconfig.as_deref(), self.context.as_deref())?;
+        let connection = self.connection()?;
         Ok(Client::new(connection, timeout, Limiter::new(interval, self.burst))
             .named(self.name.clone()))
+    }
+
+    fn connection(&self) -> Result<Connection> {
+        #[cfg(feature = "kube")]
+        if let Some(config) = &self.given {
+            if self.kubeconfig.is_some() || self.context.is_some() {
+                return Err(Error::bad_option("kube_config", "it excludes `kubeconfig` and `context`"));
+            }
+            return Connection::open_given(config);
+        }
+        Connection::open(self.kubeconfig.as_deref(), self.context.as_deref())
     }
 
     pub(crate) fn list_settings(&self) -> Result<ListSettings> {

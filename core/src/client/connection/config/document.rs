@@ -8,7 +8,10 @@ use crate::{Error, Result};
 
 /// Decodes the first document in `bytes`. A null counts as absent; the last repeated key wins.
 pub(crate) fn decode<T: DeserializeOwned + Default>(bytes: &[u8]) -> Result<T> {
-    let mut tree = parse(bytes)?;
+    decode_tree(parse(bytes)?)
+}
+
+pub(super) fn decode_tree<T: DeserializeOwned + Default>(mut tree: Value) -> Result<T> {
     match tree {
         Value::Null => return Ok(T::default()),
         Value::Object(_) => drop_nulls(&mut tree),

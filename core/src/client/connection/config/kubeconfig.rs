@@ -49,7 +49,7 @@ impl Kubeconfig {
         Error::config(problem).context(format!("kubeconfig {}", files.join(", ")))
     }
 
-    fn merge(&mut self, file: File, path: &Path) -> Result<()> {
+    pub fn merge(&mut self, file: File, path: &Path) -> Result<()> {
         if !matches!((&*file.api_version, &*file.kind), ("" | "v1", "" | "Config")) {
             return Err(Error::config("its apiVersion and kind must be v1 and Config"));
         }

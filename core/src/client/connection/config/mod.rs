@@ -2,6 +2,8 @@
 
 pub(super) mod document;
 mod environment;
+#[cfg(feature = "kube")]
+pub(super) mod from_kube;
 mod in_cluster;
 mod kubeconfig;
 mod resolve;
