@@ -50,7 +50,7 @@ export MAVEN_OPTS ?= -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
 .PHONY: generated jar nupkg format demo sample sample-python sample-rust sample-node bench soak fuzz
 .PHONY: api lint-csharp sample-csharp lint-kotlin sample-kotlin
 .PHONY: lint-workflows test-release dist packages wheel tarball
-.PHONY: check tools lint-hosts test-jar test-builds test-quick
+.PHONY: bindings check tools lint-hosts test-jar test-builds test-quick
 
 # `stage-NAME` makes NAME and notes its time. A stage waits for those that it shares files with.
 $(if $(filter stage-%,$(MAKECMDGOALS)),,.NOTPARALLEL:)
@@ -157,6 +157,10 @@ wheel: $(VENV)/.installed
 tarball: $(NODE_TOOLS)
 	mkdir -p $(DECKWATCH_DIST)
 	cd node && DECKWATCH_PROFILE=$(PROFILE) npm pack --loglevel error --pack-destination ../$(DECKWATCH_DIST)
+
+# Each language's options, enums and errors, which are committed.
+bindings:
+	cargo run -p deckwatch-generator -- api
 
 generated:
 	cargo build --profile $(PROFILE) -p deckwatch-ffi

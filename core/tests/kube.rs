@@ -25,7 +25,8 @@ fn what_kubes_client_writes_is_read_as_kubes_type_on_any_executor() {
     let maps = Api::<ConfigMap>::default_namespaced(cluster.kube_client());
     let body = json!({ "metadata": { "name": "typed", "labels": { "by": "kube" } }, "data": { "a": "1" } });
     block_on(async {
-        let watch = cluster.watch_of::<ConfigMap>(WatchOptions::default().labels("by=kube")).unwrap();
+        let watch =
+            cluster.watch_of::<ConfigMap>(WatchOptions::default().labels("by=kube")).unwrap();
         let mut events = watch.subscribe(SubscribeOptions::default()).unwrap();
         let body = serde_json::from_value(body).unwrap();
         let created = maps.create(&PostParams::default(), &body).await.unwrap();

@@ -3,9 +3,11 @@ import type { KubernetesObject } from "./json";
 import type { Context as NativeContext, Row } from "./native";
 import {
   type Abortable,
+  type AdoptOptions,
   type ApplyOptions,
   checked,
   type DeleteOptions,
+  type OwnedOptions,
   type PatchOptions,
   type StatusOptions,
   type WriteOptions,
@@ -13,16 +15,6 @@ import {
 import { type Address, addressed, patchArguments } from "./overloads";
 import { parse } from "./parsing";
 import { request, requestOne } from "./requests";
-
-export interface OwnedOptions {
-  /** Whether the primary becomes the owner. The default is that it does. */
-  owned?: boolean;
-}
-
-export interface AdoptOptions {
-  /** Take over an existing object that has no controller. Another controller's is never taken. */
-  adopt?: boolean;
-}
 
 export interface EventOptions extends Abortable {
   /** "Normal" by default. */

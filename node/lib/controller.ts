@@ -106,10 +106,7 @@ export class Controller<T = KubernetesObject> {
   private handling(handler: Handler<T>): addon.Calls {
     requireFunction("handler", handler);
     const callback = new Callback(async (args) => {
-      const [[key, text], context] = [
-        args.objects[0] as addon.Row,
-        args.context as addon.Context,
-      ];
+      const [[key, text], context] = [args.objects[0] as addon.Row, args.context as addon.Context];
       const fitted = this.model.fit(key, text);
       // The process may have been frozen since the core asked.
       if (context.isCancelled()) throw new NotLeaderError("the call was cancelled before it began");

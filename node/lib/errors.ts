@@ -1,3 +1,9 @@
+// Written by `make bindings` from the declarations in core/src. Do not edit.
+
+import { DeckwatchError, type ErrorDocument, withDetails } from "./error";
+
+export { DeckwatchError };
+
 /** What kind of thing went wrong. The same kinds exist in every language. */
 export type ErrorKind =
   | "config"
@@ -13,73 +19,69 @@ export type ErrorKind =
   | "closed"
   | "internal";
 
-/** Any failure of deckwatch. Its message never holds a credential or an object's body. */
-export class DeckwatchError extends Error {
-  readonly kind: ErrorKind = "internal";
-  /** Whether the same call may succeed later with nothing changed. */
-  readonly retryable: boolean = false;
-  /** The HTTP status, if the server answered. */
-  readonly status: number | undefined;
-  /** The `reason` of the server's `Status`, such as `AlreadyExists`. */
-  readonly reason: string | undefined;
-
-  override get name(): string {
-    return this.constructor.name;
-  }
-}
-
 /** The kubeconfig, or something that it names, cannot be used. */
 export class ConfigError extends DeckwatchError {
   override readonly kind = "config";
 }
+
 /** An argument or a request is wrong, and will stay wrong. */
 export class InvalidError extends DeckwatchError {
   /** What `decode` threw, for `onInvalid`. It may quote the object. */
   declare readonly original?: unknown;
   override readonly kind = "invalid";
 }
+
 /** The server did not accept the credentials. */
 export class UnauthorizedError extends DeckwatchError {
   override readonly kind = "unauthorized";
 }
+
 /** The user lacks the right to do this. */
 export class ForbiddenError extends DeckwatchError {
   override readonly kind = "forbidden";
 }
+
 /** There is no such object or kind. */
 export class NotFoundError extends DeckwatchError {
   override readonly kind = "not_found";
 }
+
 /** The object changed since it was read, or already exists. */
 export class ConflictError extends DeckwatchError {
   override readonly kind = "conflict";
 }
+
 /** The server cannot be reached, is overloaded, or answered nonsense. */
 export class UnavailableError extends DeckwatchError {
   override readonly kind = "unavailable";
 }
+
 /** A deadline passed. */
 export class TimeoutError extends DeckwatchError {
   override readonly kind = "timeout";
 }
+
 /** A subscriber fell further behind than its budget allows. */
 export class LaggedError extends DeckwatchError {
   override readonly kind = "lagged";
 }
+
 /** This replica does not hold the Lease. */
 export class NotLeaderError extends DeckwatchError {
   override readonly kind = "not_leader";
 }
+
 /** The handle was closed. */
 export class ClosedError extends DeckwatchError {
   override readonly kind = "closed";
 }
+
 /** A bug in deckwatch. */
 export class InternalError extends DeckwatchError {
   override readonly kind = "internal";
 }
 
-const CLASSES: Record<ErrorKind, typeof DeckwatchError> = {
+const CLASSES = {
   config: ConfigError,
   invalid: InvalidError,
   unauthorized: UnauthorizedError,
@@ -95,16 +97,6 @@ const CLASSES: Record<ErrorKind, typeof DeckwatchError> = {
 };
 
 /** @internal */
-export interface ErrorDocument {
-  kind: ErrorKind;
-  message: string;
-  retryable: boolean;
-  status: number | null;
-  reason: string | null;
-}
-
-/** @internal */
-export function errorOf({ kind, message, retryable, ...given }: ErrorDocument): DeckwatchError {
-  const [status, reason] = [given.status ?? undefined, given.reason ?? undefined];
-  return Object.assign(new CLASSES[kind](message), { retryable, status, reason });
+export function errorOf(document: ErrorDocument): DeckwatchError {
+  return withDetails(new CLASSES[document.kind](document.message), document);
 }

@@ -1,4 +1,5 @@
-import { type DeckwatchError, type ErrorDocument, errorOf } from "./errors";
+import type { ErrorDocument } from "./error";
+import { type DeckwatchError, errorOf } from "./errors";
 
 export type HealthState = "syncing" | "live" | "retrying" | "waiting" | "stalled" | "closed";
 

@@ -4,7 +4,7 @@
 // Kubernetes informers and controllers, on shared caches that stay correct through faults.
 
 export { type Cluster, connect, type Runnable, type UpstreamWatch } from "./cluster";
-export type { AdoptOptions, Context, EventOptions, OwnedOptions } from "./context";
+export type { Context, EventOptions } from "./context";
 export { type Controller, type Handler, type RelationOptions, Requeue } from "./controller";
 export {
   ClosedError,
@@ -39,10 +39,4 @@ export { Query, type QueryOptions, Selector } from "./selector";
 export { type Feed, type Fetch, poll, type PollOptions, source } from "./sources";
 export type { Subscription } from "./subscription";
 export type { Watch } from "./watch";
-export {
-  type Admission,
-  type DecodedAdmission,
-  Deny,
-  type WebhookOptions,
-  Webhooks,
-} from "./webhooks";
+export { type Admission, type DecodedAdmission, Deny, Webhooks } from "./webhooks";

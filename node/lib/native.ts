@@ -3,7 +3,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 
-import { type ErrorDocument, errorOf, InternalError, InvalidError } from "./errors";
+import type { ErrorDocument } from "./error";
+import { errorOf, InternalError, InvalidError } from "./errors";
 
 export type Row = [key: string, text: string];
 export type EventFields = [

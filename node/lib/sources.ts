@@ -7,16 +7,14 @@ import { type Plain, type Row, stringify } from "./json";
 import { startRelay } from "./logger";
 import { type AnyDecodeOptions, type DecodeOptions, Model } from "./model";
 import { type Feed as NativeFeed, native } from "./native";
-import { type CacheOptions, checked, encode } from "./options";
+import { type CacheOptions, checked, encode, type SourceOptions } from "./options";
 import { Watch } from "./watch";
 
-export interface PollOptions extends CacheOptions {
+export interface PollOptions extends SourceOptions {
   /** The field path that names each row. */
   key: string;
   /** The time from the end of one fetch to the start of the next. */
   everyMs: number;
-  /** How long a fetch may take. Then its signal is aborted. */
-  timeoutMs?: number;
 }
 
 export type Fetch<R> = (options: { signal: AbortSignal }) => Iterable<R> | Promise<Iterable<R>>;

@@ -6,18 +6,8 @@ import type { KubernetesObject, Plain } from "./json";
 import { log, startRelay } from "./logger";
 import { causeOf, type DecodeOptions } from "./model";
 import { native, type Webhooks as NativeWebhooks } from "./native";
-import { checked, encode } from "./options";
+import { checked, encode, type WebhookOptions } from "./options";
 import { parse } from "./parsing";
-
-export interface WebhookOptions {
-  /** The PEM file of the certificate chain. It and `key` are read again when they change. */
-  cert: string;
-  key: string;
-  /** The "host:port" to listen on: ":9443" by default. */
-  address?: string;
-  /** How long a handler may take: 9 s by default, and always less than the API server waits. */
-  timeoutMs?: number;
-}
 
 /** Thrown by a webhook to refuse the request. Whoever asked sees the message. */
 export class Deny extends Error {

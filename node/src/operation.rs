@@ -48,7 +48,7 @@ pub struct Notifier(host::Notifier);
 
 #[napi]
 impl Notifier {
-    /// It does not keep the process alive. Once its thread has ended, ringing does nothing.
+    /// It does not keep the process alive. Once its thread has ended, a notification does nothing.
     #[napi(constructor, catch_unwind)]
     pub fn new(notify: Function<(), ()>) -> Result<Self> {
         let notify = notify.build_threadsafe_function::<()>().weak::<true>().build()?;

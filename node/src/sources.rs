@@ -11,7 +11,7 @@ use crate::watch::Watch;
 #[napi(catch_unwind)]
 pub fn poll(fetch: &Calls, key: String, every: f64, options: String) -> Result<Watch> {
     throwing(|| {
-        let every = duration(every).map_err(|error| error.context("bad option `every`"))?;
+        let every = duration(every).map_err(|error| error.context("bad option `everyMs`"))?;
         let options = Options::from_camel_case(&options)?;
         host::poll(fetch.0.function()?, &key, every, options).map(Watch::from)
     })

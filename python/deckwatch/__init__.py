@@ -9,11 +9,11 @@ from . import _native, blocking
 from ._cluster import Cluster, connect
 from ._context import Context
 from ._controller import Controller
+from ._error import Error
 from ._errors import (
     ClosedError,
     ConfigError,
     ConflictError,
-    Error,
     ForbiddenError,
     InternalError,
     InvalidError,

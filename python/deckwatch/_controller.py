@@ -10,7 +10,8 @@ from typing import Any, Generic, TypeVar
 from . import _native
 from ._calls import Answerer, in_thread, is_async
 from ._context import Context
-from ._errors import Error, InvalidError, NotLeaderError
+from ._error import Error
+from ._errors import InvalidError, NotLeaderError
 from ._filters import Keys, When, for_each, judge, mapper
 from ._logs import logger
 from ._model import Model

@@ -1,20 +1,8 @@
-"""One error type, with a subclass for each kind."""
+"""Written by `make bindings` from the declarations in core/src. Do not edit."""
 
 import builtins
-from typing import ClassVar
 
-
-class Error(Exception):
-    """A failure. Its message says what failed, on what, and what to do about it."""
-
-    kind: ClassVar[str] = "internal"
-    """What kind of thing went wrong, such as "not_found"."""
-    retryable: bool = False
-    """Whether the same call may succeed later with nothing changed."""
-    status: int | None = None
-    """The HTTP status, if the server answered."""
-    reason: str | None = None
-    """The reason in the server's Status, such as "AlreadyExists"."""
+from ._error import Error
 
 
 class ConfigError(Error):
@@ -24,7 +12,7 @@ class ConfigError(Error):
 
 
 class InvalidError(Error, ValueError):
-    """An argument, a request or an object is wrong, and will stay wrong."""
+    """An argument or a request is wrong, and will stay wrong."""
 
     kind = "invalid"
     original: Exception | None = None
@@ -80,7 +68,7 @@ class NotLeaderError(Error):
 
 
 class ClosedError(Error):
-    """The handle was closed, or was made before this process forked."""
+    """The handle was closed."""
 
     kind = "closed"
 
@@ -89,14 +77,3 @@ class InternalError(Error):
     """A bug in deckwatch."""
 
     kind = "internal"
-
-
-_BY_KIND = {subclass.kind: subclass for subclass in Error.__subclasses__()}
-
-
-def from_core(
-    kind: str, message: str, retryable: bool, status: int | None, reason: str | None
-) -> Error:
-    error = _BY_KIND[kind](message)
-    error.retryable, error.status, error.reason = retryable, status, reason
-    return error

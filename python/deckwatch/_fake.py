@@ -7,7 +7,7 @@ import contextlib
 import os
 from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from . import _native
 from ._calls import in_thread
@@ -15,11 +15,18 @@ from ._closing import Closing
 from ._cluster import Cluster
 from ._cluster_base import Path
 from ._logs import start_relay
-from ._options import ConnectOptions, FaultOptions
+from ._options import ConnectOptions
 from ._waiting import wait
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+
+class FaultOptions(TypedDict, total=False):
+    status: int
+    times: int
+    name: str | None
+    subresource: str | None
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from ._closing import Closing
-from ._errors import ClosedError, Error, LaggedError
+from ._error import Error
+from ._errors import ClosedError, LaggedError
 from ._logs import logger
 from ._subscription import Subscription, SubscriptionBase
 from ._tasks import require_loop, run_in_background

@@ -1,4 +1,4 @@
-"""The types of options. The core parses them, and holds their defaults."""
+"""Written by `make bindings` from the declarations in core/src. Do not edit."""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal, TypeAlias, TypedDict
@@ -9,131 +9,264 @@ Selection: TypeAlias = str | Mapping[str, str] | Selector
 
 
 class ConnectOptions(TypedDict, total=False):
-    name: str | None
-    sharing: Literal["exact", "off", "superset"]
-    streaming_lists: bool
-    page_size: int
-    qps: float
-    burst: int
-    request_timeout: float
+    sharing: Literal["exact", "off", "superset"] | None
+    """How watches share requests and memory."""
+    streaming_lists: bool | None
+    """Whether to try streaming lists before paged ones. The default is to."""
+    page_size: int | None
+    """Objects per page of a list: 500 by default, and 0 for no paging."""
+    qps: float | None
+    """Requests per second, beside those of watches and Leases: 100 by default, 0 for no limit."""
+    burst: int | None
+    """How many requests may go ahead of that rate: 200 by default."""
+    request_timeout: float | None
+    """How long the server may stay silent when it owes an answer: 30 s by default."""
     watch_timeout: float | None
+    """How long each watch request lasts: by default 5 to 10 minutes over HTTP/2."""
+    name: str | None
+    """The program's name: the default field manager, and a part of the User-Agent."""
 
 
 class CacheOptions(TypedDict, total=False):
     indexes: Mapping[str, str] | None
+    """Indexes by name, each on a field path such as `spec.containers[*].image`."""
     keep: Sequence[str] | None
+    """Store only these field paths, and what identifies an object."""
     drop: Sequence[str] | None
+    """Store all but these field paths."""
 
 
-class PollOptions(CacheOptions, total=False):
-    timeout: float
-
-
-class WatchOptions(CacheOptions, total=False):
-    namespace: str | Sequence[str] | None
-    labels: Selection | None
-    fields: Selection | None
-    metadata_only: bool
-    if_missing: Literal["error", "wait"]
-    shard_by: Literal["uid", "owner"] | None
-
-
-class SubscribeOptions(TypedDict, total=False):
-    initial: bool
-    resync: float | None
-    resets: bool
-    buffer_bytes: int
-    on_lag: Literal["coalesce", "error"]
-
-
-class ListOptions(TypedDict, total=False):
-    namespace: str | None
-    labels: Selection | None
-    fields: Selection | None
+class PollOptions(TypedDict, total=False):
+    indexes: Mapping[str, str] | None
+    """Indexes by name, each on a field path such as `spec.containers[*].image`."""
+    keep: Sequence[str] | None
+    """Store only these field paths, and what identifies an object."""
+    drop: Sequence[str] | None
+    """Store all but these field paths."""
+    timeout: float | None
+    """
+    How long a poll's fetch, or any source that owes an answer, may stay silent: 30 s by default.
+    """
 
 
 class GetOptions(TypedDict, total=False):
     namespace: str | None
+    """The namespace, unless the body or the key names one."""
     subresource: str | None
+    """A subresource, such as `status` or `scale`."""
 
 
-class WriteOptions(GetOptions, total=False):
-    dry_run: bool
-    field_manager: str
-    field_validation: Literal["strict", "warn", "ignore"]
+class WriteOptions(TypedDict, total=False):
+    namespace: str | None
+    """The namespace, unless the body or the key names one."""
+    subresource: str | None
+    """A subresource, such as `status` or `scale`."""
+    dry_run: bool | None
+    """Have the server check the write, and store nothing."""
+    field_manager: str | None
+    """Who owns the written fields: by default the controller's name, else the connection's."""
+    field_validation: Literal["strict", "warn", "ignore"] | None
+    """What the server does about an unknown or repeated field. By default it refuses the write."""
 
 
-class PatchOptions(WriteOptions, total=False):
-    type: Literal["merge", "json", "strategic"]
+class PatchOptions(TypedDict, total=False):
+    namespace: str | None
+    """The namespace, unless the body or the key names one."""
+    subresource: str | None
+    """A subresource, such as `status` or `scale`."""
+    dry_run: bool | None
+    """Have the server check the write, and store nothing."""
+    field_manager: str | None
+    """Who owns the written fields: by default the controller's name, else the connection's."""
+    type: Literal["merge", "json", "strategic"] | None
+    """How a patch is read: as a merge patch by default."""
+    field_validation: Literal["strict", "warn", "ignore"] | None
+    """What the server does about an unknown or repeated field. By default it refuses the write."""
 
 
-class ApplyOptions(WriteOptions, total=False):
-    force: bool
-
-
-class OwnedOptions(ApplyOptions, total=False):
-    owned: bool
-
-
-class ChildOptions(OwnedOptions, total=False):
-    adopt: bool
-
-
-class StatusOptions(TypedDict, total=False):
-    replace: bool
-    dry_run: bool
-    field_validation: Literal["strict", "warn", "ignore"]
+class ApplyOptions(TypedDict, total=False):
+    namespace: str | None
+    """The namespace, unless the body or the key names one."""
+    subresource: str | None
+    """A subresource, such as `status` or `scale`."""
+    dry_run: bool | None
+    """Have the server check the write, and store nothing."""
+    field_manager: str | None
+    """Who owns the written fields: by default the controller's name, else the connection's."""
+    force: bool | None
+    """Take fields from other managers."""
+    field_validation: Literal["strict", "warn", "ignore"] | None
+    """What the server does about an unknown or repeated field. By default it refuses the write."""
 
 
 class DeleteOptions(TypedDict, total=False):
     namespace: str | None
-    dry_run: bool
+    """The namespace, unless the body or the key names one."""
+    dry_run: bool | None
+    """Have the server check the write, and store nothing."""
     uid: str | None
+    """Delete only the object with this uid."""
     resource_version: str | None
+    """Delete only this version."""
     propagation: Literal["background", "foreground", "orphan"] | None
+    """What happens to the objects that it owns. By default they are deleted afterwards."""
     grace_period: int | None
+    """The time that it has to shut down, in whole seconds."""
 
 
-class BackoffOptions(TypedDict, total=False):
-    backoff: float
-    max_backoff: float
+class OwnedOptions(TypedDict, total=False):
+    namespace: str | None
+    """The namespace, unless the body or the key names one."""
+    subresource: str | None
+    """A subresource, such as `status` or `scale`."""
+    dry_run: bool | None
+    """Have the server check the write, and store nothing."""
+    field_manager: str | None
+    """Who owns the written fields: by default the controller's name, else the connection's."""
+    owned: bool | None
+    """Whether the primary becomes the owner. The default is that it does."""
+    field_validation: Literal["strict", "warn", "ignore"] | None
+    """What the server does about an unknown or repeated field. By default it refuses the write."""
 
 
-class QueueOptions(BackoffOptions, total=False):
-    buffer_bytes: int
+class ChildOptions(TypedDict, total=False):
+    namespace: str | None
+    """The namespace, unless the body or the key names one."""
+    subresource: str | None
+    """A subresource, such as `status` or `scale`."""
+    dry_run: bool | None
+    """Have the server check the write, and store nothing."""
+    field_manager: str | None
+    """Who owns the written fields: by default the controller's name, else the connection's."""
+    force: bool | None
+    """Take fields from other managers."""
+    owned: bool | None
+    """Whether the primary becomes the owner. The default is that it does."""
+    field_validation: Literal["strict", "warn", "ignore"] | None
+    """What the server does about an unknown or repeated field. By default it refuses the write."""
+    adopt: bool | None
+    """Take over an existing object that has no controller. Another controller's is never taken."""
 
 
-class FeedOptions(TypedDict, total=False):
-    initial: bool
-    resync: float | None
+class StatusOptions(TypedDict, total=False):
+    dry_run: bool | None
+    """Have the server check the write, and store nothing."""
+    field_validation: Literal["strict", "warn", "ignore"] | None
+    """What the server does about an unknown or repeated field. By default it refuses the write."""
+    replace: bool | None
+    """
+    Make each top-level field that is named exactly the value given, instead of merging into it.
+    """
 
 
-class ControllerOptions(BackoffOptions, total=False):
-    name: str
-    replaces: Sequence[str]
-    workers: int
-    trigger: Literal["change", "generation"]
+class WebhookOptions(TypedDict, total=False):
+    address: str | None
+    """The `host:port` to listen on: `:9443`, on every interface, by default."""
     timeout: float | None
-    resync: float | None
+    """How long a handler may take: 9 s by default, and always less than the API server waits."""
+
+
+class ListOptions(TypedDict, total=False):
+    namespace: str | None
+    """The namespace, in place of the resource's."""
+    labels: Selection | None
+    """A label selector, as kubectl takes it."""
+    fields: Selection | None
+    """A field selector, as kubectl takes it."""
 
 
 class ElectionOptions(TypedDict, total=False):
-    identity: str
-    lease_duration: float
-    renew_deadline: float
-    retry_period: float
+    identity: str | None
+    """This replica's name, which no other may have: by default the host's, and a random part."""
+    lease_duration: float | None
+    """How long the others wait after our last renewal: 15 s by default."""
+    renew_deadline: float | None
+    """How long we go on leading after our last renewal: 10 s by default."""
+    retry_period: float | None
+    """The time between renewals, and between a standby's looks: 2 s by default."""
 
 
 class RunOptions(TypedDict, total=False):
     lease: str | None
-    shards: int | None
+    """
+    Work only while holding this Lease: a name in the context's namespace, or `namespace/name`.
+    """
     election: ElectionOptions | None
+    """How the Lease is contested."""
     serve: str | None
-    drain_timeout: float
+    """The `host:port` for `/healthz`, `/readyz` and `/metrics`."""
+    drain_timeout: float | None
+    """How long a shutdown waits for running reconciles before it cancels them: 20 s by default."""
+    shards: int | None
+    """Spread the objects over all replicas in this many shards, instead of electing one."""
 
 
-class FaultOptions(TypedDict, total=False):
-    status: int
-    times: int
+class SubscribeOptions(TypedDict, total=False):
+    initial: bool | None
+    """Whether to start with the current contents, as added events. The default is to."""
+    resync: float | None
+    """The time between resync events for every object."""
+    resets: bool | None
+    """Deliver each listing whole, instead of its differences."""
+    buffer_bytes: int | None
+    """How many bytes of unread events are kept exactly: 64 MiB by default."""
+    on_lag: Literal["coalesce", "error"] | None
+    """What happens past that budget."""
+
+
+class WatchOptions(TypedDict, total=False):
+    namespace: Sequence[str] | None
+    """The namespaces to watch. By default, all."""
+    labels: Selection | None
+    """A label selector, as kubectl takes it."""
+    fields: Selection | None
+    """A field selector, as kubectl takes it."""
+    indexes: Mapping[str, str] | None
+    """Indexes by name, each on a field path such as `spec.containers[*].image`."""
+    keep: Sequence[str] | None
+    """Store only these field paths, and what identifies an object."""
+    drop: Sequence[str] | None
+    """Store all but these field paths."""
+    metadata_only: bool | None
+    """Ask the server for nothing but each object's metadata."""
+    if_missing: Literal["error", "wait"] | None
+    """What to do when the server has no such kind."""
+    shard_by: Literal["uid", "owner"] | None
+    """In a run with shards, hold only this replica's part. By default it holds everything."""
+
+
+class QueueOptions(TypedDict, total=False):
+    backoff: float | None
+    """The wait after a key's first failure, which then doubles: 5 ms by default."""
+    max_backoff: float | None
+    """The longest that it grows to: 1,000 s by default."""
+    buffer_bytes: int | None
+    """How many bytes of events are kept exactly, before they merge per key: 64 MiB by default."""
+
+
+class FeedOptions(TypedDict, total=False):
+    initial: bool | None
+    """Whether to start with the current contents. The default is to."""
+    resync: float | None
+    """Add every key this often."""
+
+
+class ControllerOptions(TypedDict, total=False):
     name: str | None
-    subresource: str | None
+    """
+    Its name in logs and metrics, and its field manager: by default the kind, as it was given.
+    """
+    workers: int | None
+    """How many keys are reconciled at once: 4 by default."""
+    trigger: Literal["change", "generation"] | None
+    """Which modifications of a primary object cause a reconcile."""
+    timeout: float | None
+    """After this long a handler is cancelled, which counts as a failure."""
+    resync: float | None
+    """The time between reconciles of every object."""
+    backoff: float | None
+    """The wait after a key's first failure, which then doubles: 5 ms by default."""
+    max_backoff: float | None
+    """The longest that it grows to: 1,000 s by default."""
+    replaces: Sequence[str] | None
+    """Former field managers, such as `kopf`, whose fields an apply takes over."""

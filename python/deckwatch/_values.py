@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass, field
 from typing import Generic, Literal, TypeAlias, TypeVar
 
-from ._errors import Error, InvalidError
+from ._error import Error
+from ._errors import InvalidError
 from ._native import Query
 
 T_co = TypeVar("T_co", covariant=True)

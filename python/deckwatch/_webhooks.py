@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import json
 from collections.abc import Callable
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from . import _native
 from ._bodies import body_text, known_and_changed
@@ -14,7 +14,11 @@ from ._cluster_base import Path
 from ._errors import InvalidError
 from ._logs import logger, start_relay
 from ._native import Object
+from ._options import WebhookOptions
 from ._plain import is_model
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 H = TypeVar("H", bound=Callable[["Admission"], object])
 
@@ -70,11 +74,8 @@ class Webhooks:
         timeout: seconds that a handler may take: 9, and always less than the API server waits.
     """
 
-    def __init__(
-        self, *, cert: Path, key: Path, address: str | None = None, timeout: float | None = None
-    ) -> None:
-        options = {"cert": cert, "key": key, "address": address, "timeout": timeout}
-        self._native = _native.Webhooks(options)
+    def __init__(self, *, cert: Path, key: Path, **options: Unpack[WebhookOptions]) -> None:
+        self._native = _native.Webhooks({"cert": cert, "key": key, **options})
         self._functions: list[tuple[_native.Calls, Answerer]] = []
         start_relay()
 

@@ -41,7 +41,7 @@ pub(crate) fn exception<'py>(py: Python<'py>, error: &Error) -> PyResult<Bound<'
     let kind = error.kind().as_str();
     let message = error.to_string();
     let arguments = (kind, message, error.retryable(), error.status(), error.reason());
-    upcall(&py.import("deckwatch._errors")?.getattr("from_core")?, arguments)
+    upcall(&py.import("deckwatch._error")?.getattr("from_core")?, arguments)
 }
 
 pub(crate) fn invalid(message: impl Into<String>) -> Failure {

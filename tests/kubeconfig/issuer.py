@@ -33,7 +33,9 @@ class Issuer:
                 self.answer(200, issuer._keys() if self.path == "/keys" else issuer._discovery())
 
             def do_POST(self):
-                form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+                form = dict(
+                    parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode())
+                )
                 assert self.path == "/token?policy=one"
                 self.answer(*issuer._refresh(form, self.headers["Authorization"]))
 

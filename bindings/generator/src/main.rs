@@ -1,6 +1,9 @@
 //! `deckwatch-generator LIBRARY FOLDER` writes the private layers over the native library, and
 //! puts the library where each package wants it.
+//!
+//! `deckwatch-generator api` writes the public options, enums and errors of every language.
 
+mod api;
 mod csharp;
 mod kotlin;
 mod platform;
@@ -12,8 +15,12 @@ use uniffi_bindgen::{BindgenLoader, BindgenPaths, GlobalConfig};
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
+    if arguments == ["api"] {
+        let files = api::generate(&api::read_core()?)?;
+        return files.iter().try_for_each(|(path, text)| write(&api::root().join(path), text));
+    }
     let [library, folder] = &arguments[..] else {
-        bail!("usage: deckwatch-generator LIBRARY FOLDER");
+        bail!("usage: deckwatch-generator api | LIBRARY FOLDER");
     };
     let loader = BindgenLoader::new(BindgenPaths::default(), GlobalConfig::default());
     let source = library.as_str().into();

@@ -36,7 +36,12 @@ impl ControllerRun {
         let this = self.clone();
         let state = self.state.clone();
         state.queue.count_start(&job);
-        let span = tracing::info_span!("reconcile", controller = state.name, key = &*job.key, attempt = job.attempt);
+        let span = tracing::info_span!(
+            "reconcile",
+            controller = state.name,
+            key = &*job.key,
+            attempt = job.attempt
+        );
         let mut turn =
             RunningKey { state, key: job.key, began: Instant::now(), outcome: Outcome::Unrun };
         let mut turns = self.state.turns.lock();

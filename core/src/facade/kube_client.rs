@@ -26,12 +26,18 @@ impl Cluster {
 
     /// As [`Self::watch`], in the version that `K` is for. [`Object::decode`](crate::Object::decode)
     /// reads an object as a `K`.
-    pub fn watch_of<K: kube::Resource<DynamicType = ()>>(&self, options: WatchOptions) -> Result<Watch> {
+    pub fn watch_of<K: kube::Resource<DynamicType = ()>>(
+        &self,
+        options: WatchOptions,
+    ) -> Result<Watch> {
         self.watch(&name_of::<K>(), options)
     }
 
     /// As [`Self::resource`], in the version that `K` is for.
-    pub fn resource_of<K: kube::Resource<DynamicType = ()>>(&self, namespace: Option<&str>) -> Resource {
+    pub fn resource_of<K: kube::Resource<DynamicType = ()>>(
+        &self,
+        namespace: Option<&str>,
+    ) -> Resource {
         self.resource(&name_of::<K>(), namespace)
     }
 }

@@ -61,8 +61,8 @@ impl Queue {
             }
             while let Ok(mut events) = reader.next().await {
                 if let Some(when) = &when {
-                    let mut decode_cache = when.verdicts(events.clone()).await;
-                    events.retain(|_| decode_cache.next() == Some(true));
+                    let mut verdicts = when.verdicts(events.clone()).await;
+                    events.retain(|_| verdicts.next() == Some(true));
                 }
                 let item = |event: Event| {
                     Some((event.key()?.to_owned(), Priority::of(&event), Some((number, event))))

@@ -20,11 +20,11 @@ const MAX_KEYS: usize = 8;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Sharing {
-    /// Every watch makes its own requests.
-    Off,
     /// Watches are joined if that fetches no object which none of them wants.
     #[default]
     Exact,
+    /// Every watch makes its own requests.
+    Off,
     /// Watches that differ only in their labels are always joined.
     Superset,
 }

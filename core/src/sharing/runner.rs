@@ -5,8 +5,8 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use tracing::Instrument;
 use tokio::sync::Notify;
+use tracing::Instrument;
 
 use super::planner::{Sharing, WatchSpec};
 use super::shared_informer::{SharedInformer, UpstreamWatch};

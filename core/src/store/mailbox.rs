@@ -19,7 +19,7 @@ pub enum OnLag {
     /// Merge further events per key. They still fold to the watch's contents.
     #[default]
     Coalesce,
-    /// Deliver what fitted, then fail with [`ErrorKind::Lagged`].
+    /// Deliver what fitted, then fail with a `lagged` error.
     Error,
 }
 

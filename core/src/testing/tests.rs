@@ -1,15 +1,16 @@
-//! What needs time to pass while a handler is still running, which `advance` would wait for.
+//! What only Rust can show of a running controller.
 
 use futures::FutureExt;
 use tokio_util::sync::CancellationToken;
 
 use super::*;
-use crate::controller::Handler;
+use crate::controller::{Handler, Next};
 use crate::endpoints::Probe;
 use crate::facade::{ControllerOptions, RunOptions, WatchOptions};
 use crate::runtime::STUCK;
 use crate::store::HealthState;
 
+/// Time must pass while a handler is still running, which `advance` would wait for.
 #[tokio::test]
 async fn a_controller_whose_workers_are_all_stuck_says_so_and_fails_its_liveness() {
     let fake = FakeCluster::start().unwrap();
@@ -45,4 +46,33 @@ async fn a_controller_whose_workers_are_all_stuck_says_so_and_fails_its_liveness
     });
     outcome.unwrap();
     assert!(cluster.failures().is_empty());
+}
+
+#[tokio::test]
+async fn what_a_handler_logs_names_its_controller_key_and_attempt() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let subscriber =
+        tracing_subscriber::fmt().with_writer(Arc::new(log.reopen().unwrap())).finish();
+    let _default = tracing::subscriber::set_default(subscriber);
+    let fake = FakeCluster::start().unwrap();
+    let cluster = fake.connect(ConnectOptions::default()).unwrap();
+    let watch = cluster.watch("namespaces", WatchOptions::default()).unwrap();
+    let controllers =
+        [cluster.controller(&watch, ControllerOptions::default().name("mine")).unwrap()];
+    let handler = Handler(Arc::new(|_| {
+        async {
+            tracing::info!("hello");
+            Some(Next::Done)
+        }
+        .boxed()
+    }));
+    controllers[0].reconcile(handler).unwrap();
+
+    let stop = CancellationToken::new();
+    let run = cluster.run(&controllers, RunOptions::default(), stop.clone().cancelled_owned());
+    let (outcome, settled) = tokio::join!(run, fake.settle(None).inspect(|_| stop.cancel()));
+    outcome.and(settled).unwrap();
+    let text = std::fs::read_to_string(log.path()).unwrap();
+    let span = r#"reconcile{controller="mine" key="default" attempt=1}"#;
+    assert!(text.lines().any(|it| it.contains(span) && it.ends_with("hello")), "{text}");
 }

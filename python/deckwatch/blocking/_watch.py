@@ -7,7 +7,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from .._calls import is_async
-from .._errors import ClosedError, Error, InvalidError
+from .._error import Error
+from .._errors import ClosedError, InvalidError
 from .._listener import Listener, ends_listening
 from .._logs import logger
 from .._options import SubscribeOptions

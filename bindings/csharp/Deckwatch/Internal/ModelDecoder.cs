@@ -68,19 +68,19 @@ internal sealed class ModelDecoder<T>(NativeWatch watch, Model<T> model, Action<
 
     /// <summary>An event that the function fails on passes, since extra work is the lesser harm.</summary>
     public Callback? Filter(Func<Event<T>, bool>? when) => when is null ? null : ForEach(
-        order => order.Events,
+        message => message.Events,
         raw => Event(raw) is { } visible && when(visible),
         raw => ($"`when` failed on {raw.Row?.Key}, which passes", true));
 
     public Callback Mapper(Func<T, IEnumerable<string>> map) => ForEach<NativeRow, string[]>(
-        order => order.Objects,
+        message => message.Objects,
         row => Fit(row) is { } fitted ? [.. map(fitted).OfType<string>()] : [],
         row => ($"`map` failed on {row.Key}, which reconciles nothing", []));
 
     private static Callback ForEach<TIn, TOut>(
         Func<NativeCallMessage, TIn[]> items, Func<TIn, TOut> answer, Func<TIn, (string Message, TOut Answer)> onFailure)
     {
-        return new((order, _) => Task.FromResult(Documents.Encode(Array.ConvertAll(items(order), Safely))));
+        return new((message, _) => Task.FromResult(Documents.Encode(Array.ConvertAll(items(message), Safely))));
 
         TOut Safely(TIn item)
         {

@@ -6,6 +6,9 @@ use serde_json::json;
 use super::Verb;
 use crate::{Error, Result};
 
+/// Most bindings take it as a duration.
+type WholeSeconds = u32;
+
 /// How a patch is read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -47,24 +50,66 @@ pub enum Propagation {
     Orphan,
 }
 
-/// Options for one request. One that does not apply to the verb is an error.
+/// Options for one request. One that does not apply to it is an error.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct RequestOptions {
+    /// The namespace, unless the body or the key names one.
+    ///
+    /// Applies to `get`, `create`, `replace`, `patch`, `apply` and `delete`.
     pub(crate) namespace: Option<String>,
+    /// A subresource, such as `status` or `scale`.
+    ///
+    /// Applies to `get`, `create`, `replace`, `patch` and `apply`.
     pub(crate) subresource: Option<String>,
+    /// Have the server check the write, and store nothing.
+    ///
+    /// Applies to `create`, `replace`, `patch`, `apply`, `delete` and `ctx.status`.
     pub(crate) dry_run: Option<bool>,
+    /// Who owns the written fields: by default the controller's name, else the connection's.
+    ///
+    /// Applies to `create`, `replace`, `patch` and `apply`.
     pub(crate) field_manager: Option<String>,
+    /// How a patch is read: as a merge patch by default.
+    ///
+    /// Applies to `patch`.
     #[serde(rename = "type")]
     pub(crate) patch_type: Option<PatchType>,
+    /// Take fields from other managers.
+    ///
+    /// Applies to `apply`.
     pub(crate) force: Option<bool>,
+    /// Delete only the object with this uid.
+    ///
+    /// Applies to `delete`.
     pub(crate) uid: Option<String>,
+    /// Delete only this version.
+    ///
+    /// Applies to `delete`.
     pub(crate) resource_version: Option<String>,
+    /// What happens to the objects that it owns. By default they are deleted afterwards.
+    ///
+    /// Applies to `delete`.
     pub(crate) propagation: Option<Propagation>,
-    pub(crate) grace_period: Option<u32>,
-    pub(crate) field_validation: Option<FieldValidation>,
+    /// The time that it has to shut down, in whole seconds.
+    ///
+    /// Applies to `delete`.
+    pub(crate) grace_period: Option<WholeSeconds>,
+    /// Whether the primary becomes the owner. The default is that it does.
+    ///
+    /// Applies to `ctx.create` and `ctx.apply`.
     pub(crate) owned: Option<bool>,
+    /// What the server does about an unknown or repeated field. By default it refuses the write.
+    ///
+    /// Applies to `create`, `replace`, `patch`, `apply` and `ctx.status`.
+    pub(crate) field_validation: Option<FieldValidation>,
+    /// Take over an existing object that has no controller. Another controller's is never taken.
+    ///
+    /// Applies to `ctx.apply`.
     pub(crate) adopt: Option<bool>,
+    /// Make each top-level field that is named exactly the value given, instead of merging into it.
+    ///
+    /// Applies to `ctx.status`.
     pub(crate) replace: Option<bool>,
 }
 

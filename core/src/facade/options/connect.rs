@@ -5,31 +5,41 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{Options, check_manager, positive, seconds, setters, text_setters};
+use super::{Options, check_manager, positive, seconds};
 use crate::client::{Client, Connection, Limiter};
 use crate::informer::ListSettings;
 use crate::sharing::Sharing;
 use crate::{Error, Result};
 
-/// Options for [`Cluster::connect`](crate::Cluster::connect).
+/// How to reach a cluster.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ConnectOptions {
-    kubeconfig: Option<PathBuf>,
-    context: Option<String>,
+    /// The kubeconfig's path. By default it is found as kubectl does, else the pod's account is used.
+    pub(super) kubeconfig: Option<PathBuf>,
+    /// The context to use, in place of the current one.
+    pub(super) context: Option<String>,
     #[cfg(feature = "kube")]
     #[serde(skip)]
-    given: Option<crate::client::GivenConfig>,
-    name: Option<String>,
+    pub(super) given: Option<crate::client::GivenConfig>,
+    /// How watches share requests and memory.
     pub(crate) sharing: Sharing,
-    streaming_lists: bool,
-    page_size: u32,
-    qps: f64,
-    burst: u32,
+    /// Whether to try streaming lists before paged ones. The default is to.
+    pub(super) streaming_lists: bool,
+    /// Objects per page of a list: 500 by default, and 0 for no paging.
+    pub(super) page_size: u32,
+    /// Requests per second, beside those of watches and Leases: 100 by default, 0 for no limit.
+    pub(super) qps: f64,
+    /// How many requests may go ahead of that rate: 200 by default.
+    pub(super) burst: u32,
+    /// How long the server may stay silent when it owes an answer: 30 s by default.
     #[serde(deserialize_with = "seconds")]
-    request_timeout: Duration,
+    pub(super) request_timeout: Duration,
+    /// How long each watch request lasts: by default 5 to 10 minutes over HTTP/2.
     #[serde(deserialize_with = "seconds")]
-    watch_timeout: Option<Duration>,
+    pub(super) watch_timeout: Option<Duration>,
+    /// The program's name: the default field manager, and a part of the User-Agent.
+    pub(super) name: Option<String>,
 }
 
 impl Default for ConnectOptions {
@@ -54,20 +64,6 @@ impl Default for ConnectOptions {
 impl Options for ConnectOptions {}
 
 impl ConnectOptions {
-    /// The kubeconfig to read. By default it is found as kubectl does, else in the pod.
-    #[must_use]
-    pub fn kubeconfig(mut self, path: impl Into<PathBuf>) -> Self {
-        self.kubeconfig = Some(path.into());
-        self
-    }
-
-    /// The context to use, in place of the current one.
-    #[must_use]
-    pub fn context(mut self, name: impl Into<String>) -> Self {
-        self.context = Some(name.into());
-        self
-    }
-
     /// The server, credentials and headers of a `kube::Config`, in place of a kubeconfig.
     ///
     /// Its time-outs are not used: see [`Self::request_timeout`].
@@ -76,28 +72,6 @@ impl ConnectOptions {
     pub fn kube_config(mut self, config: kube::Config) -> Self {
         self.given = Some(crate::client::GivenConfig(Box::new(config)));
         self
-    }
-
-    text_setters! {
-        /// The program's name: the default field manager, and a part of the User-Agent.
-        name;
-    }
-
-    setters! {
-        /// How watches share requests and memory.
-        sharing: Sharing;
-        /// Whether to try streaming lists before paged ones. The default is to.
-        streaming_lists: bool;
-        /// Objects per page of a list: 500 by default, and 0 for no paging.
-        page_size: u32;
-        /// Requests per second, beside those of watches and Leases: 100 by default, 0 for no limit.
-        qps: f64;
-        /// How many requests may go ahead of that rate: 200 by default.
-        burst: u32;
-        /// How long the server may stay silent when it owes an answer: 30 s by default.
-        request_timeout: Duration;
-        /// How long each watch request lasts: by default 5 to 10 minutes over HTTP/2.
-        watch_timeout: Duration;
     }
 
     pub(crate) fn client(&self) -> Result<Client> {
@@ -115,7 +89,10 @@ impl ConnectOptions {
         #[cfg(feature = "kube")]
         if let Some(config) = &self.given {
             if self.kubeconfig.is_some() || self.context.is_some() {
-                return Err(Error::bad_option("kube_config", "it excludes `kubeconfig` and `context`"));
+                return Err(Error::bad_option(
+                    "kube_config",
+                    "it excludes `kubeconfig` and `context`",
+                ));
             }
             return Connection::open_given(config);
         }

@@ -6,22 +6,8 @@ use serde_aux::serde_introspection::serde_introspect;
 use serde_json::{Map, Value};
 
 use super::ElectionOptions;
+use super::generated::DURATIONS;
 use crate::{Error, Result};
-
-const DURATIONS: [&str; 12] = [
-    "backoff",
-    "drain_timeout",
-    "every",
-    "grace_period",
-    "lease_duration",
-    "max_backoff",
-    "renew_deadline",
-    "request_timeout",
-    "resync",
-    "retry_period",
-    "timeout",
-    "watch_timeout",
-];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Spelling {

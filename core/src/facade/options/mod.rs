@@ -1,8 +1,12 @@
 //! Options, their defaults, and the one document in which bindings pass them.
+//!
+//! Each is declared once, as a field with its doc text. `make bindings` writes Rust's setters and
+//! every binding's types from that: see `bindings/generator/src/api`.
 
-mod builders;
 mod connect;
 mod document;
+#[rustfmt::skip]
+mod generated;
 mod request;
 mod run;
 mod source;
@@ -17,7 +21,6 @@ use std::time::Duration;
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer};
 
-use self::builders::{cache_setters, selector_setters, setters, text_setters};
 pub use self::connect::ConnectOptions;
 use self::document::Spelling;
 pub use self::document::in_camel_case;

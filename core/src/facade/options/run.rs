@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{Options, positive, seconds, setters, text_setters};
+use super::{Options, positive, seconds};
 use crate::election::{Campaign, Ping, Timing};
 use crate::facade::Webhooks;
 use crate::sharing::Registry;
@@ -16,13 +16,17 @@ const MAX_SHARDS: u32 = 4096;
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ElectionOptions {
-    identity: Option<String>,
+    /// This replica's name, which no other may have: by default the host's, and a random part.
+    pub(super) identity: Option<String>,
+    /// How long the others wait after our last renewal: 15 s by default.
     #[serde(deserialize_with = "seconds")]
-    lease_duration: Duration,
+    pub(super) lease_duration: Duration,
+    /// How long we go on leading after our last renewal: 10 s by default.
     #[serde(deserialize_with = "seconds")]
-    renew_deadline: Duration,
+    pub(super) renew_deadline: Duration,
+    /// The time between renewals, and between a standby's looks: 2 s by default.
     #[serde(deserialize_with = "seconds")]
-    retry_period: Duration,
+    pub(super) retry_period: Duration,
 }
 
 impl Default for ElectionOptions {
@@ -35,20 +39,6 @@ impl Default for ElectionOptions {
 impl Options for ElectionOptions {}
 
 impl ElectionOptions {
-    text_setters! {
-        /// This replica's name, which no other may have: by default the host's, and a random part.
-        identity;
-    }
-
-    setters! {
-        /// How long the others wait after our last renewal: 15 s by default.
-        lease_duration: Duration;
-        /// How long we go on leading after our last renewal: 10 s by default.
-        renew_deadline: Duration;
-        /// The time between renewals, and between a standby's looks: 2 s by default.
-        retry_period: Duration;
-    }
-
     pub(crate) fn campaign(
         &self,
         registry: &Registry,
@@ -76,18 +66,23 @@ impl ElectionOptions {
     }
 }
 
-/// Options for [`Cluster::run`](crate::Cluster::run).
+/// How controllers run.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct RunOptions {
-    lease: Option<String>,
-    pub(crate) shards: Option<u32>,
-    election: ElectionOptions,
+    /// Work only while holding this Lease: a name in the context's namespace, or `namespace/name`.
+    pub(super) lease: Option<String>,
+    /// How the Lease is contested.
+    pub(super) election: ElectionOptions,
     #[serde(skip)]
     pub(crate) webhooks: Vec<Webhooks>,
+    /// The `host:port` for `/healthz`, `/readyz` and `/metrics`.
     pub(crate) serve: Option<String>,
+    /// How long a shutdown waits for running reconciles before it cancels them: 20 s by default.
     #[serde(deserialize_with = "seconds")]
     pub(crate) drain_timeout: Duration,
+    /// Spread the objects over all replicas in this many shards, instead of electing one.
+    pub(crate) shards: Option<u32>,
 }
 
 impl Default for RunOptions {
@@ -107,22 +102,6 @@ impl Default for RunOptions {
 impl Options for RunOptions {}
 
 impl RunOptions {
-    text_setters! {
-        /// Works only while holding this Lease: a name in the context's namespace, or `namespace/name`.
-        lease;
-        /// The `host:port` for `/healthz`, `/readyz` and `/metrics`.
-        serve;
-    }
-
-    setters! {
-        /// Spreads the objects over all replicas in this many shards, instead of electing one.
-        shards: u32;
-        /// How the Lease is contested.
-        election: ElectionOptions;
-        /// How long a shutdown waits for running reconciles before it cancels them: 20 s by default.
-        drain_timeout: Duration;
-    }
-
     /// Serves these too, whether or not this replica leads.
     #[must_use]
     pub fn webhooks(mut self, webhooks: Webhooks) -> Self {

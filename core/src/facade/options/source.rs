@@ -5,21 +5,25 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{Options, one_or_many, positive, seconds, setters};
+use super::{Options, one_or_many, positive, seconds};
 use crate::Result;
 use crate::store::{Projection, ViewOptions};
 
-/// Options for a watch on a [`Source`](crate::Source), a poll or a [`Feed`](crate::Feed).
+/// What a watch on a source other than Kubernetes keeps.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SourceOptions {
-    indexes: BTreeMap<String, String>,
+    /// Indexes by name, each on a field path such as `spec.containers[*].image`.
+    pub(super) indexes: BTreeMap<String, String>,
+    /// Store only these field paths, and what identifies an object.
     #[serde(deserialize_with = "one_or_many")]
-    keep: Option<Vec<String>>,
+    pub(super) keep: Option<Vec<String>>,
+    /// Store all but these field paths.
     #[serde(deserialize_with = "one_or_many")]
-    drop: Option<Vec<String>>,
+    pub(super) drop: Option<Vec<String>>,
+    /// How long a poll's fetch, or any source that owes an answer, may stay silent: 30 s by default.
     #[serde(deserialize_with = "seconds")]
-    timeout: Duration,
+    pub(super) timeout: Duration,
 }
 
 impl Default for SourceOptions {
@@ -31,13 +35,6 @@ impl Default for SourceOptions {
 impl Options for SourceOptions {}
 
 impl SourceOptions {
-    super::cache_setters!();
-
-    setters! {
-        /// How long the source may stay silent when it owes an answer: 30 s by default.
-        timeout: Duration;
-    }
-
     pub(crate) fn checked_timeout(&self) -> Result<Duration> {
         positive("timeout", self.timeout)
     }

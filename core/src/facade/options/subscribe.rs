@@ -4,20 +4,25 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{Options, seconds, setters};
+use super::{Options, seconds};
 use crate::Result;
 use crate::store::{MailboxOptions, OnLag};
 
-/// Options for [`Watch::subscribe`](crate::Watch::subscribe).
+/// What a subscription delivers.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SubscribeOptions {
-    initial: bool,
+    /// Whether to start with the current contents, as added events. The default is to.
+    pub(super) initial: bool,
+    /// The time between resync events for every object.
     #[serde(deserialize_with = "seconds")]
-    resync: Option<Duration>,
-    resets: bool,
-    buffer_bytes: usize,
-    on_lag: OnLag,
+    pub(super) resync: Option<Duration>,
+    /// Deliver each listing whole, instead of its differences.
+    pub(super) resets: bool,
+    /// How many bytes of unread events are kept exactly: 64 MiB by default.
+    pub(super) buffer_bytes: usize,
+    /// What happens past that budget.
+    pub(super) on_lag: OnLag,
 }
 
 impl Default for SubscribeOptions {
@@ -30,19 +35,6 @@ impl Default for SubscribeOptions {
 impl Options for SubscribeOptions {}
 
 impl SubscribeOptions {
-    setters! {
-        /// Whether to start with the current contents. The default is to.
-        initial: bool;
-        /// Repeats every object this often.
-        resync: Duration;
-        /// Delivers each listing whole, instead of its differences.
-        resets: bool;
-        /// How many bytes of unread events are kept exactly: 64 MiB by default.
-        buffer_bytes: usize;
-        /// What happens past that budget.
-        on_lag: OnLag;
-    }
-
     pub(crate) fn mailbox(&self) -> MailboxOptions {
         let Self { initial, resets, buffer_bytes: budget, on_lag, .. } = *self;
         MailboxOptions { initial, resets, budget, on_lag }

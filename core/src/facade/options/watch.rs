@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Options, Selection, one_or_many, setters};
+use super::{Options, Selection, one_or_many};
 use crate::client::check_namespace;
 use crate::selector::{Query, ShardBy};
 use crate::store::{Projection, ViewOptions};
@@ -15,53 +15,43 @@ use crate::{Error, Result};
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum IfMissing {
-    /// Fail to sync, with [`ErrorKind::NotFound`](crate::ErrorKind::NotFound).
+    /// Fail to sync, with a `not_found` error.
     #[default]
     Error,
     /// Count as synced and empty until the kind is installed.
     Wait,
 }
 
-/// Options for [`Cluster::watch`](crate::Cluster::watch). By default everything is kept.
+/// What a watch selects and keeps. By default, everything.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct WatchOptions {
+    /// The namespaces to watch. By default, all.
     #[serde(deserialize_with = "one_or_many")]
-    namespace: Option<Vec<String>>,
-    labels: Selection,
-    fields: Selection,
-    indexes: BTreeMap<String, String>,
+    pub(super) namespace: Option<Vec<String>>,
+    /// A label selector, as kubectl takes it.
+    pub(super) labels: Selection,
+    /// A field selector, as kubectl takes it.
+    pub(super) fields: Selection,
+    /// Indexes by name, each on a field path such as `spec.containers[*].image`.
+    pub(super) indexes: BTreeMap<String, String>,
+    /// Store only these field paths, and what identifies an object.
     #[serde(deserialize_with = "one_or_many")]
-    keep: Option<Vec<String>>,
+    pub(super) keep: Option<Vec<String>>,
+    /// Store all but these field paths.
     #[serde(deserialize_with = "one_or_many")]
-    drop: Option<Vec<String>>,
-    metadata_only: bool,
-    if_missing: IfMissing,
-    shard_by: Option<ShardBy>,
+    pub(super) drop: Option<Vec<String>>,
+    /// Ask the server for nothing but each object's metadata.
+    pub(super) metadata_only: bool,
+    /// What to do when the server has no such kind.
+    pub(super) if_missing: IfMissing,
+    /// In a run with shards, hold only this replica's part. By default it holds everything.
+    pub(super) shard_by: Option<ShardBy>,
 }
 
 impl Options for WatchOptions {}
 
 impl WatchOptions {
-    /// Watches this namespace, beside any named before. With none, all are watched.
-    #[must_use]
-    pub fn namespace(mut self, name: impl Into<String>) -> Self {
-        self.namespace.get_or_insert_default().push(name.into());
-        self
-    }
-
-    super::selector_setters!();
-    super::cache_setters!();
-
-    setters! {
-        /// Asks the server for nothing but each object's metadata.
-        metadata_only: bool;
-        /// What to do when the server has no such kind.
-        if_missing: IfMissing;
-        /// During a run with shards, holds only this replica's part. By default it holds everything.
-        shard_by: ShardBy;
-    }
-
     /// The namespaces named, each once; none means all.
     pub(crate) fn namespaces(&self) -> Result<Vec<String>> {
         if self.namespace.as_ref().is_some_and(Vec::is_empty) {

@@ -5,19 +5,23 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{Options, positive, seconds, setters};
+use super::{Options, positive, seconds};
 use crate::webhook::Certificate;
 use crate::{Error, Result};
 
-/// Options for [`Webhooks::new`](crate::Webhooks::new).
+/// How webhooks are served.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct WebhookOptions {
+    /// Required: the PEM file of the certificate chain. It is read again when it changes.
     cert: Option<PathBuf>,
+    /// Required: the PEM file of its key.
     key: Option<PathBuf>,
+    /// The `host:port` to listen on: `:9443`, on every interface, by default.
     pub(crate) address: String,
+    /// How long a handler may take: 9 s by default, and always less than the API server waits.
     #[serde(deserialize_with = "seconds")]
-    timeout: Duration,
+    pub(super) timeout: Duration,
 }
 
 impl Default for WebhookOptions {
@@ -32,17 +36,6 @@ impl WebhookOptions {
     /// With the PEM files of the certificate chain and of its key.
     pub fn new(cert: impl Into<PathBuf>, key: impl Into<PathBuf>) -> Self {
         Self { cert: Some(cert.into()), key: Some(key.into()), ..Self::default() }
-    }
-
-    /// The `host:port` to listen on: `:9443`, on every interface, by default.
-    #[must_use]
-    pub fn address(self, address: impl Into<String>) -> Self {
-        Self { address: address.into(), ..self }
-    }
-
-    setters! {
-        /// How long a handler may take: 9 s by default, and always less than the API server waits.
-        timeout: Duration;
     }
 
     pub(crate) fn checked_timeout(&self) -> Result<Duration> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{Options, SubscribeOptions, check_manager, positive, seconds, setters, text_setters};
+use super::{Options, SubscribeOptions, check_manager, positive, seconds};
 use crate::controller::{Filter, Trigger};
 use crate::queue::QueueSettings;
 use crate::{Error, Result};
@@ -13,15 +13,18 @@ const FIRST_BACKOFF: Duration = Duration::from_millis(5);
 const MAX_BACKOFF: Duration = Duration::from_secs(1000);
 const MAX_WORKERS: usize = 100_000;
 
-/// Options for [`Cluster::queue`](crate::Cluster::queue).
+/// How a queue retries, and what it keeps.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct QueueOptions {
+    /// The wait after a key's first failure, which then doubles: 5 ms by default.
     #[serde(deserialize_with = "seconds")]
-    backoff: Duration,
+    pub(super) backoff: Duration,
+    /// The longest that it grows to: 1,000 s by default.
     #[serde(deserialize_with = "seconds")]
-    max_backoff: Duration,
-    buffer_bytes: usize,
+    pub(super) max_backoff: Duration,
+    /// How many bytes of events are kept exactly, before they merge per key: 64 MiB by default.
+    pub(super) buffer_bytes: usize,
 }
 
 impl Default for QueueOptions {
@@ -33,15 +36,6 @@ impl Default for QueueOptions {
 impl Options for QueueOptions {}
 
 impl QueueOptions {
-    setters! {
-        /// The wait after a key's first failure, which then doubles: 5 ms by default.
-        backoff: Duration;
-        /// The longest that it grows to: 1,000 s by default.
-        max_backoff: Duration;
-        /// How many bytes of events are kept exactly, before they merge per key: 64 MiB by default.
-        buffer_bytes: usize;
-    }
-
     pub(crate) fn settings(&self) -> Result<QueueSettings> {
         Ok(QueueSettings {
             first_backoff: positive("backoff", self.backoff)?,
@@ -51,25 +45,20 @@ impl QueueOptions {
     }
 }
 
-/// Options for [`Queue::feed`](crate::Queue::feed).
+/// Which events feed a queue.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct FeedOptions {
-    initial: Option<bool>,
+    /// Whether to start with the current contents. The default is to.
+    pub(super) initial: Option<bool>,
+    /// Add every key this often.
     #[serde(deserialize_with = "seconds")]
-    resync: Option<Duration>,
+    pub(super) resync: Option<Duration>,
 }
 
 impl Options for FeedOptions {}
 
 impl FeedOptions {
-    setters! {
-        /// Whether to start with the current contents. The default is to.
-        initial: bool;
-        /// Adds every key this often.
-        resync: Duration;
-    }
-
     pub(crate) fn subscription(&self) -> SubscribeOptions {
         let options =
             self.initial.into_iter().fold(SubscribeOptions::default(), SubscribeOptions::initial);
@@ -77,24 +66,32 @@ impl FeedOptions {
     }
 }
 
-/// Options for [`Cluster::controller`](crate::Cluster::controller).
+/// How a controller works.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ControllerOptions {
+    /// Its name in logs and metrics, and its field manager: by default the kind, as it was given.
     pub(crate) name: Option<String>,
-    pub(crate) replaces: Vec<String>,
-    workers: usize,
+    /// How many keys are reconciled at once: 4 by default.
+    pub(super) workers: usize,
+    /// Which modifications of a primary object cause a reconcile.
     pub(crate) trigger: Trigger,
     #[serde(skip)]
     pub(crate) when: Option<Filter>,
+    /// After this long a handler is cancelled, which counts as a failure.
     #[serde(deserialize_with = "seconds")]
     pub(crate) timeout: Option<Duration>,
+    /// The time between reconciles of every object.
     #[serde(deserialize_with = "seconds")]
     pub(crate) resync: Option<Duration>,
+    /// The wait after a key's first failure, which then doubles: 5 ms by default.
     #[serde(deserialize_with = "seconds")]
-    backoff: Duration,
+    pub(super) backoff: Duration,
+    /// The longest that it grows to: 1,000 s by default.
     #[serde(deserialize_with = "seconds")]
-    max_backoff: Duration,
+    pub(super) max_backoff: Duration,
+    /// Former field managers, such as `kopf`, whose fields an apply takes over.
+    pub(crate) replaces: Vec<String>,
 }
 
 impl Default for ControllerOptions {
@@ -116,33 +113,11 @@ impl Default for ControllerOptions {
 impl Options for ControllerOptions {}
 
 impl ControllerOptions {
-    text_setters! {
-        /// Its name in logs and metrics, and its field manager: by default the kind, as it was given.
-        name;
-    }
-
-    /// A former field manager, beside any named before, whose fields an apply takes over.
+    /// Which events of the primary watch cause a reconcile.
     #[must_use]
-    pub fn replaces(mut self, manager: impl Into<String>) -> Self {
-        self.replaces.push(manager.into());
+    pub fn when(mut self, when: Filter) -> Self {
+        self.when = Some(when);
         self
-    }
-
-    setters! {
-        /// How many keys are reconciled at once: 4 by default.
-        workers: usize;
-        /// Which modifications of a primary object cause a reconcile.
-        trigger: Trigger;
-        /// Which events of the primary watch cause a reconcile.
-        when: Filter;
-        /// Cancels a handler that runs longer, and counts that as a failure.
-        timeout: Duration;
-        /// Reconciles every object this often.
-        resync: Duration;
-        /// The wait after a key's first failure, which then doubles: 5 ms by default.
-        backoff: Duration;
-        /// The longest that it grows to: 1,000 s by default.
-        max_backoff: Duration;
     }
 
     /// The workers and the queue's settings, if all the options are in range.

@@ -30,7 +30,10 @@ pub(super) fn decode_tree<T: DeserializeOwned + Default>(mut tree: Value) -> Res
 }
 
 /// The first document as it is written. JSON is YAML too, and a byte order mark names the encoding.
-pub(super) fn parse(mut bytes: &[u8]) -> Result<Value> {
+pub(super) fn parse(bytes: &[u8]) -> Result<Value> {
+    let (text, _, false) = encoding_rs::UTF_8.decode(bytes) else {
+        return Err(Error::config("it is neither UTF-8 nor UTF-16 text"));
+    };
     let options = serde_saphyr::options! {
         duplicate_keys: DuplicateKeyPolicy::LastWins,
         non_finite_float_policy: NonFiniteFloatPolicy::AsString,
@@ -39,14 +42,13 @@ pub(super) fn parse(mut bytes: &[u8]) -> Result<Value> {
         budget: serde_saphyr::budget! { enforce_alias_anchor_ratio: false },
         alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: 100_000 },
     };
-    let first = serde_saphyr::read_with_options(&mut bytes, options).next();
+    let mut input = text.as_bytes();
+    let first = serde_saphyr::read_with_options(&mut input, options).next();
     first.unwrap_or(Ok(Value::Null)).map_err(|error| {
         let place =
             error.location().map(|at| format!(" at line {}, column {}", at.line(), at.column()));
         let problem = if is_limit(&error) {
             "it passes the limits on YAML aliases, nesting or size"
-        } else if matches!(error, serde_saphyr::Error::IOError { .. }) {
-            "it is neither UTF-8 nor UTF-16 text"
         } else {
             "it is not valid YAML"
         };
@@ -85,5 +87,23 @@ fn drop_nulls(tree: &mut Value) {
             items.iter_mut().for_each(drop_nulls);
         }
         _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn json_reads_as_it_would_with_a_json_parser() {
+        let escapes = r##"["\/ \u00e9 \ud83d\udea2 \b", "yes", "010", "#", 1e3, -0.5]"##;
+        for text in
+            [format!("{{\r\n\t\"a\"\t:\t{escapes}\r\n}}"), format!(r#"{{"a":{escapes},"b":1}}"#)]
+        {
+            assert_eq!(
+                parse(text.as_bytes()).unwrap(),
+                serde_json::from_str::<Value>(&text).unwrap()
+            );
+        }
     }
 }

@@ -21,7 +21,10 @@ impl fmt::Debug for GivenConfig {
 }
 
 impl GivenConfig {
-    pub(in crate::client::connection) fn settings(&self, environment: &Environment) -> Result<Settings> {
+    pub(in crate::client::connection) fn settings(
+        &self,
+        environment: &Environment,
+    ) -> Result<Settings> {
         let config = &self.0;
         let mut cluster = json!({
             "server": config.cluster_url.to_string(),
@@ -38,7 +41,8 @@ impl GivenConfig {
             }
             (None, None) => {}
         }
-        let context = json!({ "cluster": "given", "user": "given", "namespace": config.default_namespace });
+        let context =
+            json!({ "cluster": "given", "user": "given", "namespace": config.default_namespace });
         let file = document::decode_tree(json!({
             "current-context": "given",
             "clusters": [{ "name": "given", "cluster": cluster }],

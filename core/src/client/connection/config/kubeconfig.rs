@@ -77,7 +77,12 @@ fn add<T>(
         if !seen.insert(name.clone()) {
             return Err(Error::config(format!("{label} is defined twice")));
         }
-        entries.entry(name.clone()).or_insert_with(|| Entry { value, name, label, file: file.to_owned() });
+        entries.entry(name.clone()).or_insert_with(|| Entry {
+            value,
+            name,
+            label,
+            file: file.to_owned(),
+        });
     }
     Ok(())
 }

@@ -37,7 +37,11 @@ pub(super) fn check(entry: &Entry<User>) -> Result<()> {
 }
 
 /// Where the user's credentials come from. `cluster` is what an exec plugin may be told.
-pub(super) fn source(entry: &Entry<User>, cluster: Value, environment: &Environment) -> Result<Source> {
+pub(super) fn source(
+    entry: &Entry<User>,
+    cluster: Value,
+    environment: &Environment,
+) -> Result<Source> {
     let user = &entry.value;
     if let Some(provider) = user.auth_provider.as_ref().filter(|it| it.name != "oidc") {
         return Err(Error::config(format!("auth-provider {:?} is not supported", provider.name))
@@ -86,8 +90,10 @@ fn oidc(
     if config.idp_issuer_url.is_empty() || config.client_id.is_empty() {
         return Err(Error::config("it needs idp-issuer-url and client-id"));
     }
-    let url = Url::parse(&config.idp_issuer_url, &["https"]).map_err(|e| e.context("idp-issuer-url"))?;
-    let trust = match (&*config.idp_certificate_authority_data, &*config.idp_certificate_authority) {
+    let url =
+        Url::parse(&config.idp_issuer_url, &["https"]).map_err(|e| e.context("idp-issuer-url"))?;
+    let trust = match (&*config.idp_certificate_authority_data, &*config.idp_certificate_authority)
+    {
         ([], "") => Trust::System,
         // kubectl takes this one path from the working directory, and not from the file's.
         ([], path) => {

@@ -44,7 +44,11 @@ struct IssuerReply {
 
 impl Issuer {
     /// Blocks. It keeps `refresh_token` if the issuer gives no other.
-    pub(super) fn refresh(&self, refresh_token: &str, is_unwanted: &dyn Fn() -> bool) -> Result<Tokens> {
+    pub(super) fn refresh(
+        &self,
+        refresh_token: &str,
+        is_unwanted: &dyn Fn() -> bool,
+    ) -> Result<Tokens> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|cause| Error::unavailable(cause.to_string()))?;
         let outcome = runtime.block_on(async {
@@ -69,7 +73,8 @@ impl Issuer {
         let endpoint = accepted(self.send(Request::get(discovery), String::new()).await?)?
             .token_endpoint
             .ok_or_else(|| Error::config("its discovery document has no token_endpoint"))?;
-        let post = || Request::post(&endpoint).header(CONTENT_TYPE, "application/x-www-form-urlencoded");
+        let post =
+            || Request::post(&endpoint).header(CONTENT_TYPE, "application/x-www-form-urlencoded");
         let form = |more: &[(&str, &str)]| {
             let grant = [("grant_type", "refresh_token"), ("refresh_token", refresh_token)];
             let pairs = grant.iter().chain(more).filter(|(_, value)| !value.is_empty());
@@ -92,7 +97,8 @@ impl Issuer {
     }
 
     async fn send(&self, request: Builder, body: String) -> Result<(StatusCode, IssuerReply)> {
-        let request = request.header(ACCEPT, JSON).header(USER_AGENT, AGENT).body(Bytes::from(body));
+        let request =
+            request.header(ACCEPT, JSON).header(USER_AGENT, AGENT).body(Bytes::from(body));
         let request = request.map_err(|_| Error::config("its token_endpoint is not a URL"))?;
         let origin = origin(request.uri())?;
         let proxy = Proxy::from_variables(&origin, |name| self.variables.get(name).cloned())?;
@@ -117,7 +123,8 @@ fn accepted((status, reply): (StatusCode, IssuerReply)) -> Result<IssuerReply> {
         return Ok(reply);
     }
     // Only the code: a description may echo the token.
-    let is_code = |it: &String| it.len() < 40 && it.bytes().all(|it| it.is_ascii_lowercase() || it == b'_');
+    let is_code =
+        |it: &String| it.len() < 40 && it.bytes().all(|it| it.is_ascii_lowercase() || it == b'_');
     let code = reply.error.filter(is_code).map(|it| format!(", {it}")).unwrap_or_default();
     let message = format!("it answered {status}{code}");
     if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS {

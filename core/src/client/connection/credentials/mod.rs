@@ -166,7 +166,8 @@ impl Credentials {
             Source::Plugin(plugin) => plugin.run(&is_unwanted),
             Source::Oidc(oidc) => oidc.run(old, &is_unwanted),
         };
-        let mut new = new.map_err(|it| if is_unwanted() { Error::closed("the cluster") } else { it })?;
+        let mut new =
+            new.map_err(|it| if is_unwanted() { Error::closed("the cluster") } else { it })?;
         new.generation = old.generation + u64::from(!new.has_certificate_of(old));
         Ok(new)
     }

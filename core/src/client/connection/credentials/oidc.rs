@@ -40,7 +40,11 @@ impl Oidc {
     }
 
     /// Blocks until there is a valid token, or until that is unwanted.
-    pub(super) fn run(&self, old: &Credential, is_unwanted: &dyn Fn() -> bool) -> Result<Credential> {
+    pub(super) fn run(
+        &self,
+        old: &Credential,
+        is_unwanted: &dyn Fn() -> bool,
+    ) -> Result<Credential> {
         let (token, expires) = self.valid_token(is_unwanted).map_err(|error| {
             let kind = if error.retryable() { error.kind() } else { ErrorKind::Unauthorized };
             error.with_kind(kind).context("auth-provider oidc")

@@ -2,8 +2,8 @@
 
 package deckwatch
 
-import deckwatch.internal.ModelDecoder
 import deckwatch.internal.Logs
+import deckwatch.internal.ModelDecoder
 import deckwatch.internal.NativeCluster
 import deckwatch.internal.NativeLeadership
 import deckwatch.internal.encode

@@ -44,7 +44,8 @@ class Controller<T : Any> internal constructor(
     filter: Predicate<Event<T>>?,
 ) : Service() {
     private val decoder = primary.decoder
-    internal val handle = native { cluster.controller(decoder.watch, keep(filter?.let(decoder::filter)), encode(options)) }
+    internal val handle =
+        native { cluster.controller(decoder.watch, keep(filter?.let(decoder::filter)), encode(options)) }
 
     /** Its name in logs and metrics, and the field manager of its writes. */
     val name: String get() = handle.name()
@@ -93,7 +94,9 @@ class Controller<T : Any> internal constructor(
     fun enqueue(key: String, after: Duration = Duration.ZERO) = native { handle.enqueue(key, after.inSeconds()) }
 
     private fun <U : Any> relate(watch: Watch<U>, index: String?, map: Callback?, filter: Predicate<Event<U>>?) =
-        apply { native { handle.watches(watch.decoder.watch, index, keep(map), keep(filter?.let(watch.decoder::filter))) } }
+        apply {
+            native { handle.watches(watch.decoder.watch, index, keep(map), keep(filter?.let(watch.decoder::filter))) }
+        }
 
     private fun keep(callback: Callback?): NativeCalls? = callback?.also(callbacks::add)?.calls
 

@@ -37,7 +37,9 @@ class Groups<K : Any, T : Any> internal constructor(
         groupsOf.clear()
     }
 
-    private fun objects(keys: Set<String>) = keys.mapNotNull { native { decoder.watch.find(it, null) }?.let(decoder::fit) }
+    private fun objects(keys: Set<String>) = keys.mapNotNull {
+        native { decoder.watch.find(it, null) }?.let(decoder::fit)
+    }
 
     private fun current(): Map<K, Set<String>> = native {
         // It throws if the watch has not synced.

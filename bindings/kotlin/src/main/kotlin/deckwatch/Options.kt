@@ -1,5 +1,5 @@
-// The core checks options, and holds their defaults: null means the default. Kotlin names them as arguments,
-// and Java sets them.
+// Written by `make bindings` from the declarations in core/src. Do not edit.
+@file:Suppress("ktlint")
 @file:UseSerializers(Seconds::class)
 
 package deckwatch
@@ -12,65 +12,385 @@ import kotlinx.serialization.UseSerializers
 import java.time.Duration
 import java.util.function.BiConsumer
 
+/** Options for one request. One that does not apply to it is an error. Null means the default. */
+@Serializable
+data class RequestOptions(
+    /**
+     * The namespace, unless the body or the key names one. Applies to `get`, `create`, `replace`,
+     * `patch`, `apply` and `delete`.
+     */
+    var namespace: String? = null,
+    /**
+     * A subresource, such as `status` or `scale`. Applies to `get`, `create`, `replace`, `patch`
+     * and `apply`.
+     */
+    var subresource: String? = null,
+    /**
+     * Have the server check the write, and store nothing. Applies to `create`, `replace`, `patch`,
+     * `apply`, `delete` and `ctx.status`.
+     */
+    var dryRun: Boolean? = null,
+    /**
+     * Who owns the written fields: by default the controller's name, else the connection's. Applies
+     * to `create`, `replace`, `patch` and `apply`.
+     */
+    var fieldManager: String? = null,
+    /** How a patch is read: as a merge patch by default. Applies to `patch`. */
+    var type: PatchType? = null,
+    /** Take fields from other managers. Applies to `apply`. */
+    var force: Boolean? = null,
+    /** Delete only the object with this uid. Applies to `delete`. */
+    var uid: String? = null,
+    /** Delete only this version. Applies to `delete`. */
+    var resourceVersion: String? = null,
+    /**
+     * What happens to the objects that it owns. By default they are deleted afterwards. Applies
+     * to `delete`.
+     */
+    var propagation: Propagation? = null,
+    /** The time that it has to shut down, in whole seconds. Applies to `delete`. */
+    var gracePeriod: Duration? = null,
+    /**
+     * Whether the primary becomes the owner. The default is that it does. Applies to `ctx.create`
+     * and `ctx.apply`.
+     */
+    var owned: Boolean? = null,
+    /**
+     * What the server does about an unknown or repeated field. By default it refuses the write.
+     * Applies to `create`, `replace`, `patch`, `apply` and `ctx.status`.
+     */
+    var fieldValidation: FieldValidation? = null,
+    /**
+     * Take over an existing object that has no controller. Another controller's is never taken.
+     * Applies to `ctx.apply`.
+     */
+    var adopt: Boolean? = null,
+    /**
+     * Make each top-level field that is named exactly the value given, instead of merging into it.
+     * Applies to `ctx.status`.
+     */
+    var replace: Boolean? = null,
+) {
+    /** For Java, which cannot name arguments. */
+    class Builder internal constructor(private val options: RequestOptions) {
+        /**
+         * The namespace, unless the body or the key names one. Applies to `get`, `create`,
+         * `replace`, `patch`, `apply` and `delete`.
+         */
+        fun namespace(value: String): Builder = apply { options.namespace = value }
+
+        /**
+         * A subresource, such as `status` or `scale`. Applies to `get`, `create`, `replace`,
+         * `patch` and `apply`.
+         */
+        fun subresource(value: String): Builder = apply { options.subresource = value }
+
+        /**
+         * Have the server check the write, and store nothing. Applies to `create`, `replace`,
+         * `patch`, `apply`, `delete` and `ctx.status`.
+         */
+        fun dryRun(value: Boolean): Builder = apply { options.dryRun = value }
+
+        /**
+         * Who owns the written fields: by default the controller's name, else the connection's.
+         * Applies to `create`, `replace`, `patch` and `apply`.
+         */
+        fun fieldManager(value: String): Builder = apply { options.fieldManager = value }
+
+        /** How a patch is read: as a merge patch by default. Applies to `patch`. */
+        fun type(value: PatchType): Builder = apply { options.type = value }
+
+        /** Take fields from other managers. Applies to `apply`. */
+        fun force(value: Boolean): Builder = apply { options.force = value }
+
+        /** Delete only the object with this uid. Applies to `delete`. */
+        fun uid(value: String): Builder = apply { options.uid = value }
+
+        /** Delete only this version. Applies to `delete`. */
+        fun resourceVersion(value: String): Builder = apply { options.resourceVersion = value }
+
+        /**
+         * What happens to the objects that it owns. By default they are deleted afterwards. Applies
+         * to `delete`.
+         */
+        fun propagation(value: Propagation): Builder = apply { options.propagation = value }
+
+        /** The time that it has to shut down, in whole seconds. Applies to `delete`. */
+        fun gracePeriod(value: Duration): Builder = apply { options.gracePeriod = value }
+
+        /**
+         * Whether the primary becomes the owner. The default is that it does. Applies to
+         * `ctx.create` and `ctx.apply`.
+         */
+        fun owned(value: Boolean): Builder = apply { options.owned = value }
+
+        /**
+         * What the server does about an unknown or repeated field. By default it refuses the write.
+         * Applies to `create`, `replace`, `patch`, `apply` and `ctx.status`.
+         */
+        fun fieldValidation(value: FieldValidation): Builder = apply { options.fieldValidation = value }
+
+        /**
+         * Take over an existing object that has no controller. Another controller's is never taken.
+         * Applies to `ctx.apply`.
+         */
+        fun adopt(value: Boolean): Builder = apply { options.adopt = value }
+
+        /**
+         * Make each top-level field that is named exactly the value given, instead of merging into
+         * it. Applies to `ctx.status`.
+         */
+        fun replace(value: Boolean): Builder = apply { options.replace = value }
+
+        fun build(): RequestOptions = options.copy()
+    }
+
+    companion object {
+        @JvmStatic
+        fun builder(): Builder = Builder(RequestOptions())
+    }
+}
+
+/** How to reach a cluster. Null means the default. */
 @Serializable
 data class ConnectOptions(
-    /** A path. By default it is found as kubectl does, else the pod's service account is used. */
+    /**
+     * The kubeconfig's path. By default it is found as kubectl does, else the pod's account is
+     * used.
+     */
     var kubeconfig: String? = null,
     /** The context to use, in place of the current one. */
     var context: String? = null,
+    /** How watches share requests and memory. */
     var sharing: Sharing? = null,
-    /** Whether to try streaming lists before paged ones. */
+    /** Whether to try streaming lists before paged ones. The default is to. */
     var streamingLists: Boolean? = null,
-    /** Objects per page of a list; 0 turns paging off. */
+    /** Objects per page of a list: 500 by default, and 0 for no paging. */
     var pageSize: Int? = null,
-    /** Requests per second, beside those of watches and Leases; 0 for no limit. */
+    /** Requests per second, beside those of watches and Leases: 100 by default, 0 for no limit. */
     var qps: Double? = null,
-    /** How many requests may go ahead of that rate. */
+    /** How many requests may go ahead of that rate: 200 by default. */
     var burst: Int? = null,
-    /** How long the server may stay silent when it owes an answer. */
+    /** How long the server may stay silent when it owes an answer: 30 s by default. */
     var requestTimeout: Duration? = null,
-    /** How long each watch request lasts. */
+    /** How long each watch request lasts: by default 5 to 10 minutes over HTTP/2. */
     var watchTimeout: Duration? = null,
-    /** The program's name: the default field manager, and part of the User-Agent. */
+    /** The program's name: the default field manager, and a part of the User-Agent. */
     var name: String? = null,
-)
+) {
+    /** For Java, which cannot name arguments. */
+    class Builder internal constructor(private val options: ConnectOptions) {
+        /**
+         * The kubeconfig's path. By default it is found as kubectl does, else the pod's account
+         * is used.
+         */
+        fun kubeconfig(value: String): Builder = apply { options.kubeconfig = value }
 
+        /** The context to use, in place of the current one. */
+        fun context(value: String): Builder = apply { options.context = value }
+
+        /** How watches share requests and memory. */
+        fun sharing(value: Sharing): Builder = apply { options.sharing = value }
+
+        /** Whether to try streaming lists before paged ones. The default is to. */
+        fun streamingLists(value: Boolean): Builder = apply { options.streamingLists = value }
+
+        /** Objects per page of a list: 500 by default, and 0 for no paging. */
+        fun pageSize(value: Int): Builder = apply { options.pageSize = value }
+
+        /**
+         * Requests per second, beside those of watches and Leases: 100 by default, 0 for no limit.
+         */
+        fun qps(value: Double): Builder = apply { options.qps = value }
+
+        /** How many requests may go ahead of that rate: 200 by default. */
+        fun burst(value: Int): Builder = apply { options.burst = value }
+
+        /** How long the server may stay silent when it owes an answer: 30 s by default. */
+        fun requestTimeout(value: Duration): Builder = apply { options.requestTimeout = value }
+
+        /** How long each watch request lasts: by default 5 to 10 minutes over HTTP/2. */
+        fun watchTimeout(value: Duration): Builder = apply { options.watchTimeout = value }
+
+        /** The program's name: the default field manager, and a part of the User-Agent. */
+        fun name(value: String): Builder = apply { options.name = value }
+
+        fun build(): ConnectOptions = options.copy()
+    }
+
+    companion object {
+        @JvmStatic
+        fun builder(): Builder = Builder(ConnectOptions())
+    }
+}
+
+/** Which objects to list on the server. Null means the default. */
 @Serializable
-data class WatchOptions(
-    /** By default, all. */
-    @Transient var namespace: String? = null,
-    /** More namespaces. */
-    @SerialName("namespace") var namespaces: List<String>? = null,
+data class ListOptions(
+    /** The namespace, in place of the resource's. */
+    var namespace: String? = null,
     /** A label selector, as kubectl takes it. */
     var labels: String? = null,
     /** A field selector, as kubectl takes it. */
     var fields: String? = null,
-    /** Names, each with a field path such as `spec.containers[*].image`. */
+) {
+    /** For Java, which cannot name arguments. */
+    class Builder internal constructor(private val options: ListOptions) {
+        /** The namespace, in place of the resource's. */
+        fun namespace(value: String): Builder = apply { options.namespace = value }
+
+        /** A label selector, as kubectl takes it. */
+        fun labels(value: String): Builder = apply { options.labels = value }
+
+        /** A field selector, as kubectl takes it. */
+        fun fields(value: String): Builder = apply { options.fields = value }
+
+        fun build(): ListOptions = options.copy()
+    }
+
+    companion object {
+        @JvmStatic
+        fun builder(): Builder = Builder(ListOptions())
+    }
+}
+
+/** How a Lease is contested. The defaults are client-go's. Null means the default. */
+@Serializable
+data class ElectionOptions(
+    /** This replica's name, which no other may have: by default the host's, and a random part. */
+    var identity: String? = null,
+    /** How long the others wait after our last renewal: 15 s by default. */
+    var leaseDuration: Duration? = null,
+    /** How long we go on leading after our last renewal: 10 s by default. */
+    var renewDeadline: Duration? = null,
+    /** The time between renewals, and between a standby's looks: 2 s by default. */
+    var retryPeriod: Duration? = null,
+) {
+    /** For Java, which cannot name arguments. */
+    class Builder internal constructor(private val options: ElectionOptions) {
+        /**
+         * This replica's name, which no other may have: by default the host's, and a random part.
+         */
+        fun identity(value: String): Builder = apply { options.identity = value }
+
+        /** How long the others wait after our last renewal: 15 s by default. */
+        fun leaseDuration(value: Duration): Builder = apply { options.leaseDuration = value }
+
+        /** How long we go on leading after our last renewal: 10 s by default. */
+        fun renewDeadline(value: Duration): Builder = apply { options.renewDeadline = value }
+
+        /** The time between renewals, and between a standby's looks: 2 s by default. */
+        fun retryPeriod(value: Duration): Builder = apply { options.retryPeriod = value }
+
+        fun build(): ElectionOptions = options.copy()
+    }
+
+    companion object {
+        @JvmStatic
+        fun builder(): Builder = Builder(ElectionOptions())
+    }
+}
+
+/** How controllers run. Null means the default. */
+@Serializable
+data class RunOptions(
+    /**
+     * Work only while holding this Lease: a name in the context's namespace, or `namespace/name`.
+     */
+    var lease: String? = null,
+    /** How the Lease is contested. */
+    var election: ElectionOptions? = null,
+    /** The `host:port` for `/healthz`, `/readyz` and `/metrics`. */
+    var serve: String? = null,
+    /**
+     * How long a shutdown waits for running reconciles before it cancels them: 20 s by default.
+     */
+    var drainTimeout: Duration? = null,
+    /** Whether SIGTERM and SIGINT end the run, which then returns. */
+    @Transient var signals: Boolean = false,
+    /** Spread the objects over all replicas in this many shards, instead of electing one. */
+    var shards: Int? = null,
+) {
+    /** For Java, which cannot name arguments. */
+    class Builder internal constructor(private val options: RunOptions) {
+        /**
+         * Work only while holding this Lease: a name in the context's namespace, or
+         * `namespace/name`.
+         */
+        fun lease(value: String): Builder = apply { options.lease = value }
+
+        /** How the Lease is contested. */
+        fun election(value: ElectionOptions): Builder = apply { options.election = value }
+
+        /** The `host:port` for `/healthz`, `/readyz` and `/metrics`. */
+        fun serve(value: String): Builder = apply { options.serve = value }
+
+        /**
+         * How long a shutdown waits for running reconciles before it cancels them: 20 s by default.
+         */
+        fun drainTimeout(value: Duration): Builder = apply { options.drainTimeout = value }
+
+        /** Whether SIGTERM and SIGINT end the run, which then returns. */
+        fun signals(value: Boolean): Builder = apply { options.signals = value }
+
+        /** Spread the objects over all replicas in this many shards, instead of electing one. */
+        fun shards(value: Int): Builder = apply { options.shards = value }
+
+        fun build(): RunOptions = options.copy()
+    }
+
+    companion object {
+        @JvmStatic
+        fun builder(): Builder = Builder(RunOptions())
+    }
+}
+
+/** What a watch on a source other than Kubernetes keeps. Null means the default. */
+@Serializable
+data class SourceOptions(
+    /** Indexes by name, each on a field path such as `spec.containers[*].image`. */
     var indexes: Map<String, String>? = null,
     /** Store only these field paths, and what identifies an object. */
     var keep: List<String>? = null,
     /** Store all but these field paths. */
     var drop: List<String>? = null,
-    /** Ask the server for nothing but metadata. */
-    var metadataOnly: Boolean? = null,
-    var ifMissing: IfMissing? = null,
-    /** In a run with shards, hold only this replica's part. By default it holds everything. */
-    var shardBy: ShardBy? = null,
+    /**
+     * How long a poll's fetch, or any source that owes an answer, may stay silent: 30 s by default.
+     */
+    var timeout: Duration? = null,
     /** Hears once of each object that does not fit the model, and is therefore left out. */
     @Transient var onInvalid: BiConsumer<KubeObject, InvalidException>? = null,
-)
+) {
+    /** For Java, which cannot name arguments. */
+    class Builder internal constructor(private val options: SourceOptions) {
+        /** Indexes by name, each on a field path such as `spec.containers[*].image`. */
+        fun indexes(value: Map<String, String>): Builder = apply { options.indexes = value }
 
-/** For a watch on a source other than Kubernetes. Most are as in [WatchOptions]. */
-@Serializable
-data class SourceOptions(
-    var indexes: Map<String, String>? = null,
-    var keep: List<String>? = null,
-    var drop: List<String>? = null,
-    /** How long a poll's fetch may take. */
-    var timeout: Duration? = null,
-    @Transient var onInvalid: BiConsumer<KubeObject, InvalidException>? = null,
-)
+        /** Store only these field paths, and what identifies an object. */
+        fun keep(value: List<String>): Builder = apply { options.keep = value }
 
+        /** Store all but these field paths. */
+        fun drop(value: List<String>): Builder = apply { options.drop = value }
+
+        /**
+         * How long a poll's fetch, or any source that owes an answer, may stay silent: 30 s by
+         * default.
+         */
+        fun timeout(value: Duration): Builder = apply { options.timeout = value }
+
+        /** Hears once of each object that does not fit the model, and is therefore left out. */
+        fun onInvalid(value: BiConsumer<KubeObject, InvalidException>): Builder = apply { options.onInvalid = value }
+
+        fun build(): SourceOptions = options.copy()
+    }
+
+    companion object {
+        @JvmStatic
+        fun builder(): Builder = Builder(SourceOptions())
+    }
+}
+
+/** What a subscription delivers. Null means the default. */
 @Serializable
 data class SubscribeOptions(
     /** Whether to start with the current contents, as added events. The default is to. */
@@ -79,113 +399,357 @@ data class SubscribeOptions(
     var resync: Duration? = null,
     /** Deliver each listing whole, instead of its differences. */
     var resets: Boolean? = null,
-    /** How much of unread events is kept exactly. */
+    /** How many bytes of unread events are kept exactly: 64 MiB by default. */
     var bufferBytes: Long? = null,
-    /** What happens past that. */
+    /** What happens past that budget. */
     var onLag: OnLag? = null,
-)
+) {
+    /** For Java, which cannot name arguments. */
+    class Builder internal constructor(private val options: SubscribeOptions) {
+        /** Whether to start with the current contents, as added events. The default is to. */
+        fun initial(value: Boolean): Builder = apply { options.initial = value }
 
+        /** The time between resync events for every object. */
+        fun resync(value: Duration): Builder = apply { options.resync = value }
+
+        /** Deliver each listing whole, instead of its differences. */
+        fun resets(value: Boolean): Builder = apply { options.resets = value }
+
+        /** How many bytes of unread events are kept exactly: 64 MiB by default. */
+        fun bufferBytes(value: Long): Builder = apply { options.bufferBytes = value }
+
+        /** What happens past that budget. */
+        fun onLag(value: OnLag): Builder = apply { options.onLag = value }
+
+        fun build(): SubscribeOptions = options.copy()
+    }
+
+    companion object {
+        @JvmStatic
+        fun builder(): Builder = Builder(SubscribeOptions())
+    }
+}
+
+/** What a watch selects and keeps. By default, everything. Null means the default. */
 @Serializable
-data class ListOptions(var namespace: String? = null, var labels: String? = null, var fields: String? = null)
+data class WatchOptions(
+    /** One namespace to watch. By default, all. */
+    @Transient var namespace: String? = null,
+    /** The namespaces to watch. By default, all. */
+    @SerialName("namespace") var namespaces: List<String>? = null,
+    /** A label selector, as kubectl takes it. */
+    var labels: String? = null,
+    /** A field selector, as kubectl takes it. */
+    var fields: String? = null,
+    /** Indexes by name, each on a field path such as `spec.containers[*].image`. */
+    var indexes: Map<String, String>? = null,
+    /** Store only these field paths, and what identifies an object. */
+    var keep: List<String>? = null,
+    /** Store all but these field paths. */
+    var drop: List<String>? = null,
+    /** Ask the server for nothing but each object's metadata. */
+    var metadataOnly: Boolean? = null,
+    /** What to do when the server has no such kind. */
+    var ifMissing: IfMissing? = null,
+    /** In a run with shards, hold only this replica's part. By default it holds everything. */
+    var shardBy: ShardBy? = null,
+    /** Hears once of each object that does not fit the model, and is therefore left out. */
+    @Transient var onInvalid: BiConsumer<KubeObject, InvalidException>? = null,
+) {
+    /** For Java, which cannot name arguments. */
+    class Builder internal constructor(private val options: WatchOptions) {
+        /** One namespace to watch. By default, all. */
+        fun namespace(value: String): Builder = apply { options.namespace = value }
 
-/** For one request. An option that does not apply to it is an error. */
+        /** The namespaces to watch. By default, all. */
+        fun namespaces(value: List<String>): Builder = apply { options.namespaces = value }
+
+        /** A label selector, as kubectl takes it. */
+        fun labels(value: String): Builder = apply { options.labels = value }
+
+        /** A field selector, as kubectl takes it. */
+        fun fields(value: String): Builder = apply { options.fields = value }
+
+        /** Indexes by name, each on a field path such as `spec.containers[*].image`. */
+        fun indexes(value: Map<String, String>): Builder = apply { options.indexes = value }
+
+        /** Store only these field paths, and what identifies an object. */
+        fun keep(value: List<String>): Builder = apply { options.keep = value }
+
+        /** Store all but these field paths. */
+        fun drop(value: List<String>): Builder = apply { options.drop = value }
+
+        /** Ask the server for nothing but each object's metadata. */
+        fun metadataOnly(value: Boolean): Builder = apply { options.metadataOnly = value }
+
+        /** What to do when the server has no such kind. */
+        fun ifMissing(value: IfMissing): Builder = apply { options.ifMissing = value }
+
+        /** In a run with shards, hold only this replica's part. By default it holds everything. */
+        fun shardBy(value: ShardBy): Builder = apply { options.shardBy = value }
+
+        /** Hears once of each object that does not fit the model, and is therefore left out. */
+        fun onInvalid(value: BiConsumer<KubeObject, InvalidException>): Builder = apply { options.onInvalid = value }
+
+        fun build(): WatchOptions = options.copy()
+    }
+
+    companion object {
+        @JvmStatic
+        fun builder(): Builder = Builder(WatchOptions())
+    }
+}
+
+/** How webhooks are served. Null means the default. */
 @Serializable
-data class RequestOptions(
-    /** The namespace, unless the body or the key names one. */
-    var namespace: String? = null,
-    /** Such as "status" or "scale". */
-    var subresource: String? = null,
-    /** Have the server check the write, and store nothing. */
-    var dryRun: Boolean? = null,
-    /** Who owns the written fields. An apply needs this, unless the controller or the connection has a name. */
-    var fieldManager: String? = null,
-    /** How a patch is read. */
-    var type: PatchType? = null,
-    /** Lets an apply take fields from other managers. */
-    var force: Boolean? = null,
-    /** Delete only the object with this uid. */
-    var uid: String? = null,
-    /** Delete only this version. */
-    var resourceVersion: String? = null,
-    /** By default, [Propagation.BACKGROUND]. */
-    var propagation: Propagation? = null,
-    /** The time that a deleted object has to shut down, in whole seconds. */
-    var gracePeriod: Duration? = null,
-    /** Whether a reconcile's primary owns what it creates or applies. The default is that it does. */
-    var owned: Boolean? = null,
-    /** By default, [FieldValidation.STRICT]. */
-    var fieldValidation: FieldValidation? = null,
-    /** Lets [Context.apply] take over an object that has no controller. It never takes another controller's. */
-    var adopt: Boolean? = null,
-    /** For [Context.status]: each top-level field that is named becomes exactly the value given. */
-    var replace: Boolean? = null,
-)
+data class WebhookOptions @JvmOverloads constructor(
+    /** Required: the PEM file of the certificate chain. It is read again when it changes. */
+    var cert: String,
+    /** Required: the PEM file of its key. */
+    var key: String,
+    /** The `host:port` to listen on: `:9443`, on every interface, by default. */
+    var address: String? = null,
+    /** How long a handler may take: 9 s by default, and always less than the API server waits. */
+    var timeout: Duration? = null,
+) {
+    /** For Java, which cannot name arguments. */
+    class Builder internal constructor(private val options: WebhookOptions) {
+        /** The `host:port` to listen on: `:9443`, on every interface, by default. */
+        fun address(value: String): Builder = apply { options.address = value }
 
+        /**
+         * How long a handler may take: 9 s by default, and always less than the API server waits.
+         */
+        fun timeout(value: Duration): Builder = apply { options.timeout = value }
+
+        fun build(): WebhookOptions = options.copy()
+    }
+
+    companion object {
+        @JvmStatic
+        fun builder(cert: String, key: String): Builder = Builder(WebhookOptions(cert, key))
+    }
+}
+
+/** How a queue retries, and what it keeps. Null means the default. */
 @Serializable
 data class QueueOptions(
-    /** The wait after a key's first failure, which then doubles. */
+    /** The wait after a key's first failure, which then doubles: 5 ms by default. */
     var backoff: Duration? = null,
+    /** The longest that it grows to: 1,000 s by default. */
     var maxBackoff: Duration? = null,
-    /** How much of events is kept exactly, before they merge per key. */
+    /** How many bytes of events are kept exactly, before they merge per key: 64 MiB by default. */
     var bufferBytes: Long? = null,
-)
+) {
+    /** For Java, which cannot name arguments. */
+    class Builder internal constructor(private val options: QueueOptions) {
+        /** The wait after a key's first failure, which then doubles: 5 ms by default. */
+        fun backoff(value: Duration): Builder = apply { options.backoff = value }
 
-/** As in [SubscribeOptions]. */
+        /** The longest that it grows to: 1,000 s by default. */
+        fun maxBackoff(value: Duration): Builder = apply { options.maxBackoff = value }
+
+        /**
+         * How many bytes of events are kept exactly, before they merge per key: 64 MiB by default.
+         */
+        fun bufferBytes(value: Long): Builder = apply { options.bufferBytes = value }
+
+        fun build(): QueueOptions = options.copy()
+    }
+
+    companion object {
+        @JvmStatic
+        fun builder(): Builder = Builder(QueueOptions())
+    }
+}
+
+/** Which events feed a queue. Null means the default. */
 @Serializable
-data class FeedOptions(var initial: Boolean? = null, var resync: Duration? = null)
+data class FeedOptions(
+    /** Whether to start with the current contents. The default is to. */
+    var initial: Boolean? = null,
+    /** Add every key this often. */
+    var resync: Duration? = null,
+) {
+    /** For Java, which cannot name arguments. */
+    class Builder internal constructor(private val options: FeedOptions) {
+        /** Whether to start with the current contents. The default is to. */
+        fun initial(value: Boolean): Builder = apply { options.initial = value }
 
+        /** Add every key this often. */
+        fun resync(value: Duration): Builder = apply { options.resync = value }
+
+        fun build(): FeedOptions = options.copy()
+    }
+
+    companion object {
+        @JvmStatic
+        fun builder(): Builder = Builder(FeedOptions())
+    }
+}
+
+/** How a controller works. Null means the default. */
 @Serializable
 data class ControllerOptions(
-    /** Its name in logs and metrics, and its field manager. By default, the kind. */
+    /**
+     * Its name in logs and metrics, and its field manager: by default the kind, as it was given.
+     */
     var name: String? = null,
-    /** How many keys are reconciled at once. */
+    /** How many keys are reconciled at once: 4 by default. */
     var workers: Int? = null,
+    /** Which modifications of a primary object cause a reconcile. */
     var trigger: Trigger? = null,
     /** After this long a handler is cancelled, which counts as a failure. */
     var timeout: Duration? = null,
     /** The time between reconciles of every object. */
     var resync: Duration? = null,
-    /** The wait after a key's first failure, which then doubles. */
+    /** The wait after a key's first failure, which then doubles: 5 ms by default. */
     var backoff: Duration? = null,
+    /** The longest that it grows to: 1,000 s by default. */
     var maxBackoff: Duration? = null,
-    /** Former field managers, whose fields an apply takes over. */
+    /** Former field managers, such as `kopf`, whose fields an apply takes over. */
     var replaces: List<String>? = null,
-)
+) {
+    /** For Java, which cannot name arguments. */
+    class Builder internal constructor(private val options: ControllerOptions) {
+        /**
+         * Its name in logs and metrics, and its field manager: by default the kind, as it was
+         * given.
+         */
+        fun name(value: String): Builder = apply { options.name = value }
 
-@Serializable
-data class ElectionOptions(
-    /** This replica's name, which no other may have. */
-    var identity: String? = null,
-    /** How long the others wait after our last renewal. */
-    var leaseDuration: Duration? = null,
-    /** How long we go on leading after it. */
-    var renewDeadline: Duration? = null,
-    /** The time between renewals. */
-    var retryPeriod: Duration? = null,
-)
+        /** How many keys are reconciled at once: 4 by default. */
+        fun workers(value: Int): Builder = apply { options.workers = value }
 
-@Serializable
-data class RunOptions(
-    /** Work only while holding this Lease: a name, or "namespace/name". */
-    var lease: String? = null,
-    var election: ElectionOptions? = null,
-    /** The "host:port" for /healthz, /readyz and /metrics. */
-    var serve: String? = null,
-    /** How long a shutdown waits for reconciles before it cancels them. */
-    var drainTimeout: Duration? = null,
-    /** Whether SIGTERM and SIGINT end the run, which then returns. */
-    @Transient var signals: Boolean = false,
-    /** Spread the objects over all replicas in this many shards, instead of electing one. */
-    var shards: Int? = null,
-)
+        /** Which modifications of a primary object cause a reconcile. */
+        fun trigger(value: Trigger): Builder = apply { options.trigger = value }
 
-@Serializable
-data class WebhookOptions @JvmOverloads constructor(
-    /** The PEM file of the certificate chain. It and [key] are read again when they change. */
-    var cert: String,
-    var key: String,
-    /** The "host:port" to listen on: ":9443" by default. */
-    var address: String? = null,
-    /** How long a handler may take, and always less than the API server waits. */
-    var timeout: Duration? = null,
-)
+        /** After this long a handler is cancelled, which counts as a failure. */
+        fun timeout(value: Duration): Builder = apply { options.timeout = value }
+
+        /** The time between reconciles of every object. */
+        fun resync(value: Duration): Builder = apply { options.resync = value }
+
+        /** The wait after a key's first failure, which then doubles: 5 ms by default. */
+        fun backoff(value: Duration): Builder = apply { options.backoff = value }
+
+        /** The longest that it grows to: 1,000 s by default. */
+        fun maxBackoff(value: Duration): Builder = apply { options.maxBackoff = value }
+
+        /** Former field managers, such as `kopf`, whose fields an apply takes over. */
+        fun replaces(value: List<String>): Builder = apply { options.replaces = value }
+
+        fun build(): ControllerOptions = options.copy()
+    }
+
+    companion object {
+        @JvmStatic
+        fun builder(): Builder = Builder(ControllerOptions())
+    }
+}
+
+/** How a patch is read. */
+enum class PatchType {
+    /** RFC 7386: objects merge, lists are replaced, and null removes. */
+    @SerialName("merge")
+    MERGE,
+
+    /** RFC 6902: a list of operations. */
+    @SerialName("json")
+    JSON,
+
+    /** As merge, but lists of built-in kinds merge by key. */
+    @SerialName("strategic")
+    STRATEGIC,
+}
+
+/** What the server does about a field that the kind does not have. */
+enum class FieldValidation {
+    /** It refuses the write. */
+    @SerialName("strict")
+    STRICT,
+
+    /** It drops the field, with a warning that is logged. */
+    @SerialName("warn")
+    WARN,
+
+    /** It drops the field. */
+    @SerialName("ignore")
+    IGNORE,
+}
+
+/** What a deletion does to the objects that the deleted one owns. */
+enum class Propagation {
+    /** They are deleted afterwards. */
+    @SerialName("background")
+    BACKGROUND,
+
+    /** They are deleted first. */
+    @SerialName("foreground")
+    FOREGROUND,
+
+    /** They stay. */
+    @SerialName("orphan")
+    ORPHAN,
+}
+
+/** Which modifications of a primary object cause a reconcile. */
+enum class Trigger {
+    /** All of them. */
+    @SerialName("change")
+    CHANGE,
+
+    /**
+     * Those that change its generation or mark it for deletion; all, for a kind with no generation.
+     */
+    @SerialName("generation")
+    GENERATION,
+}
+
+/** What a watch does when the server has no such kind. */
+enum class IfMissing {
+    /** Fail to sync, with a `not_found` error. */
+    @SerialName("error")
+    ERROR,
+
+    /** Count as synced and empty until the kind is installed. */
+    @SerialName("wait")
+    WAIT,
+}
+
+/** Whose uid decides the shard of an object. */
+enum class ShardBy {
+    /** Its own. */
+    @SerialName("uid")
+    UID,
+
+    /** That of its controlling owner, else of its first owner, else its own. */
+    @SerialName("owner")
+    OWNER,
+}
+
+/** How the watches of one cluster share requests and memory. */
+enum class Sharing {
+    /** Watches are joined if that fetches no object which none of them wants. */
+    @SerialName("exact")
+    EXACT,
+
+    /** Every watch makes its own requests. */
+    @SerialName("off")
+    OFF,
+
+    /** Watches that differ only in their labels are always joined. */
+    @SerialName("superset")
+    SUPERSET,
+}
+
+/** What a subscription does once its unread events pass their budget. */
+enum class OnLag {
+    /** Merge further events per key. They still fold to the watch's contents. */
+    @SerialName("coalesce")
+    COALESCE,
+
+    /** Deliver what fitted, then fail with a `lagged` error. */
+    @SerialName("error")
+    ERROR,
+}

@@ -3,8 +3,8 @@
 package deckwatch
 
 import deckwatch.internal.Callback
-import deckwatch.internal.ModelDecoder
 import deckwatch.internal.Logs
+import deckwatch.internal.ModelDecoder
 import deckwatch.internal.encode
 import deckwatch.internal.inSeconds
 import deckwatch.internal.native

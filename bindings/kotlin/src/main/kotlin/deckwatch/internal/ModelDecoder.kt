@@ -52,16 +52,16 @@ internal class ModelDecoder<T : Any>(
     }
 
     /** An event that [passes] fails on passes, since extra work is the lesser harm. */
-    fun filter(passes: Predicate<in Event<T>>) = Callback { order ->
-        val decode_cache = order.events.map { raw ->
+    fun filter(passes: Predicate<in Event<T>>) = Callback { message ->
+        val verdicts = message.events.map { raw ->
             runCatching { event(raw)?.let(passes::test) ?: false }
                 .onFailure { logger.error("a filter failed on {}, which passes", raw.row?.key, it) }
         }
-        JsonArray(decode_cache.map { JsonPrimitive(it.getOrDefault(true)) }).toString()
+        JsonArray(verdicts.map { JsonPrimitive(it.getOrDefault(true)) }).toString()
     }
 
-    fun mapper(keys: Function<in T, out Iterable<String>>) = Callback { order ->
-        val found = order.objects.map { row ->
+    fun mapper(keys: Function<in T, out Iterable<String>>) = Callback { message ->
+        val found = message.objects.map { row ->
             runCatching { fit(row)?.let(keys::apply)?.map(::JsonPrimitive) }
                 .onFailure { logger.error("`map` failed on {}, which reconciles nothing", row.key, it) }
         }

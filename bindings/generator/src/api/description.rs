@@ -1,0 +1,239 @@
+//! Reads the API from the core's source: each struct named `…Options` that hosts pass as a
+//! document, the enums of its fields, and `ErrorKind`.
+//!
+//! Two phrases in a field's doc text have a meaning. `Required:` starts that of an option with no
+//! default. `Applies to` starts a last paragraph that names the calls which take it.
+
+use anyhow::{Context, Result, bail, ensure};
+use syn::{Attribute, Expr, GenericArgument, Item, Lit, Meta, PathArguments, Visibility};
+
+pub struct Api {
+    pub options: Vec<Options>,
+    pub choices: Vec<Enum>,
+    pub errors: Enum,
+}
+
+pub struct Options {
+    pub name: String,
+    pub doc: String,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Clone)]
+pub struct Field {
+    /// In the document, and in Python.
+    pub name: String,
+    pub rust_name: String,
+    pub doc: String,
+    /// The paragraph that names its calls, if it has one.
+    pub applies_to: String,
+    pub value: Value,
+    pub is_option: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Value {
+    Bool,
+    /// With its Rust type.
+    Integer(String),
+    Float,
+    Text,
+    Path,
+    Duration,
+    WholeSeconds,
+    Texts,
+    Pairs,
+    Selection,
+    /// One of [`Api::choices`] or [`Api::options`].
+    Named(String),
+}
+
+#[derive(Clone)]
+pub struct Enum {
+    pub name: String,
+    pub doc: String,
+    /// Each name, with its doc text.
+    pub variants: Vec<(String, String)>,
+}
+
+impl Api {
+    pub fn parse(sources: &[String]) -> Result<Self> {
+        let mut options = Vec::new();
+        let mut enums = Vec::new();
+        let may_declare = |it: &&String| it.contains("pub enum ") || it.contains("Options {");
+        for source in sources.iter().filter(may_declare) {
+            for item in syn::parse_file(source)?.items {
+                match item {
+                    Item::Struct(it) if is_options(&it) => options.push(Options::parse(&it)?),
+                    Item::Enum(it) if matches!(it.vis, Visibility::Public(_)) => enums.push(Enum {
+                        name: it.ident.to_string(),
+                        doc: doc_of(&it.attrs),
+                        variants: it
+                            .variants
+                            .iter()
+                            .map(|it| (it.ident.to_string(), doc_of(&it.attrs)))
+                            .collect(),
+                    }),
+                    _ => {}
+                }
+            }
+        }
+        let errors =
+            enums.iter().find(|it| it.name == "ErrorKind").context("no ErrorKind")?.clone();
+        let fields = || options.iter().flat_map(|it| &it.fields);
+        enums.retain(|it| fields().any(|field| field.value == Value::Named(it.name.clone())));
+        for field in fields() {
+            if let Value::Named(name) = &field.value {
+                let is_known = enums.iter().any(|it| it.name == *name)
+                    || options.iter().any(|it| it.name == *name);
+                ensure!(
+                    is_known,
+                    "the option {} has the type {name}, which no binding has",
+                    field.name
+                );
+            }
+        }
+        Ok(Self { options, choices: enums, errors })
+    }
+
+    pub fn options(&self, name: &str) -> Result<&Options> {
+        self.options.iter().find(|it| it.name == name).with_context(|| format!("no {name}"))
+    }
+
+    /// The values of an enum as the document spells them, each in quotes.
+    pub fn literals(&self, name: &str) -> Option<Vec<String>> {
+        self.choices.iter().find(|it| it.name == name).map(Enum::literals)
+    }
+}
+
+impl Enum {
+    pub fn literals(&self) -> Vec<String> {
+        let quote =
+            |(name, _): &(String, String)| format!("{:?}", heck::AsSnakeCase(name).to_string());
+        self.variants.iter().map(quote).collect()
+    }
+}
+
+impl Options {
+    fn parse(item: &syn::ItemStruct) -> Result<Self> {
+        let name = item.ident.to_string();
+        let in_document =
+            item.fields.iter().filter(|it| serde_setting(&it.attrs, "skip").is_none());
+        let fields = in_document.map(Field::parse).collect::<Result<_>>().context(name.clone())?;
+        Ok(Self { name, doc: doc_of(&item.attrs), fields })
+    }
+
+    pub fn without(&self, names: &[&str]) -> Vec<Field> {
+        self.fields.iter().filter(|it| !names.contains(&&*it.name)).cloned().collect()
+    }
+
+    /// The fields that any of `calls` takes.
+    pub fn taken_by(&self, calls: &[&str]) -> Vec<Field> {
+        let is_taken =
+            |field: &&Field| calls.iter().any(|it| field.applies_to.contains(&format!("`{it}`")));
+        self.fields.iter().filter(is_taken).cloned().collect()
+    }
+}
+
+impl Field {
+    fn parse(field: &syn::Field) -> Result<Self> {
+        let rust_name = field.ident.as_ref().context("a field has no name")?.to_string();
+        let text = doc_of(&field.attrs);
+        ensure!(!text.is_empty(), "the option {rust_name} has no doc text");
+        let (doc, applies_to) = text.split_at(text.find("Applies to `").unwrap_or(text.len()));
+        let outer = spell(&field.ty)?;
+        let inner = outer.strip_prefix("Option<").and_then(|it| it.strip_suffix('>'));
+        let value = match inner.unwrap_or(&outer) {
+            "bool" => Value::Bool,
+            name @ ("u16" | "u32" | "usize") => Value::Integer(name.into()),
+            "f64" => Value::Float,
+            "String" => Value::Text,
+            "PathBuf" => Value::Path,
+            "Duration" => Value::Duration,
+            "WholeSeconds" => Value::WholeSeconds,
+            "Vec<String>" => Value::Texts,
+            "BTreeMap<String,String>" => Value::Pairs,
+            "Selection" => Value::Selection,
+            name => Value::Named(name.into()),
+        };
+        let is_read_as_seconds =
+            serde_setting(&field.attrs, "deserialize_with").is_some_and(|it| it == "seconds");
+        ensure!(
+            is_read_as_seconds == (value == Value::Duration),
+            "the option {rust_name} must have `deserialize_with = \"seconds\"` if it is a Duration"
+        );
+        Ok(Self {
+            name: serde_setting(&field.attrs, "rename").unwrap_or_else(|| rust_name.clone()),
+            rust_name,
+            doc: doc.trim_end().into(),
+            applies_to: applies_to.into(),
+            value,
+            is_option: inner.is_some(),
+        })
+    }
+
+    pub fn is_required(&self) -> bool {
+        self.doc.starts_with("Required:")
+    }
+
+    pub fn is_duration(&self) -> bool {
+        matches!(self.value, Value::Duration | Value::WholeSeconds)
+    }
+
+    /// Sizes in bytes need 64 bits, and counts do not.
+    pub fn is_size(&self) -> bool {
+        self.name.ends_with("_bytes")
+    }
+
+    /// For a language that has one type for all requests.
+    pub fn whole_doc(&self) -> String {
+        format!("{} {}", self.doc, self.applies_to).trim_end().into()
+    }
+}
+
+fn is_options(item: &syn::ItemStruct) -> bool {
+    matches!(item.vis, Visibility::Public(_))
+        && item.ident.to_string().ends_with("Options")
+        && serde_setting(&item.attrs, "deny_unknown_fields").is_some()
+}
+
+/// As one paragraph.
+fn doc_of(attributes: &[Attribute]) -> String {
+    let lines = attributes.iter().filter_map(|it| match &it.meta {
+        Meta::NameValue(pair) if pair.path.is_ident("doc") => text_of(&pair.value),
+        _ => None,
+    });
+    lines.collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The value of `#[serde(name = "value")]`, which is empty for `#[serde(name)]`.
+fn serde_setting(attributes: &[Attribute], name: &str) -> Option<String> {
+    let list = syn::punctuated::Punctuated::<Meta, syn::Token![,]>::parse_terminated;
+    let of_serde = attributes.iter().filter(|it| it.path().is_ident("serde"));
+    let mut settings = of_serde.filter_map(|it| it.parse_args_with(list).ok()).flatten();
+    match settings.find(|it| it.path().is_ident(name))? {
+        Meta::NameValue(pair) => text_of(&pair.value),
+        _ => Some(String::new()),
+    }
+}
+
+fn text_of(value: &Expr) -> Option<String> {
+    match value {
+        Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
+        _ => None,
+    }
+}
+
+/// A type's name and arguments, with no module and no space.
+fn spell(of: &syn::Type) -> Result<String> {
+    let syn::Type::Path(path) = of else { bail!("an option's type must be a name") };
+    let last = path.path.segments.last().context("a type has no name")?;
+    let PathArguments::AngleBracketed(arguments) = &last.arguments else {
+        return Ok(last.ident.to_string());
+    };
+    let inner = arguments.args.iter().filter_map(|it| match it {
+        GenericArgument::Type(inner) => Some(spell(inner)),
+        _ => None,
+    });
+    Ok(format!("{}<{}>", last.ident, inner.collect::<Result<Vec<_>>>()?.join(",")))
+}

@@ -1,0 +1,527 @@
+//! Written by `make bindings` from the declarations in core/src. Do not edit.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::Selection;
+
+pub(super) const DURATIONS: &[&str] = &[
+    "backoff",
+    "drain_timeout",
+    "grace_period",
+    "lease_duration",
+    "max_backoff",
+    "renew_deadline",
+    "request_timeout",
+    "resync",
+    "retry_period",
+    "timeout",
+    "watch_timeout",
+];
+
+impl crate::RequestOptions {
+    /// The namespace, unless the body or the key names one. Applies to `get`, `create`, `replace`, `patch`, `apply` and `delete`.
+    #[must_use]
+    pub fn namespace(mut self, value: impl Into<String>) -> Self {
+        self.namespace = Some(value.into());
+        self
+    }
+
+    /// A subresource, such as `status` or `scale`. Applies to `get`, `create`, `replace`, `patch` and `apply`.
+    #[must_use]
+    pub fn subresource(mut self, value: impl Into<String>) -> Self {
+        self.subresource = Some(value.into());
+        self
+    }
+
+    /// Have the server check the write, and store nothing. Applies to `create`, `replace`, `patch`, `apply`, `delete` and `ctx.status`.
+    #[must_use]
+    pub fn dry_run(mut self, value: bool) -> Self {
+        self.dry_run = Some(value);
+        self
+    }
+
+    /// Who owns the written fields: by default the controller's name, else the connection's. Applies to `create`, `replace`, `patch` and `apply`.
+    #[must_use]
+    pub fn field_manager(mut self, value: impl Into<String>) -> Self {
+        self.field_manager = Some(value.into());
+        self
+    }
+
+    /// How a patch is read: as a merge patch by default. Applies to `patch`.
+    #[must_use]
+    pub fn patch_type(mut self, value: crate::PatchType) -> Self {
+        self.patch_type = Some(value);
+        self
+    }
+
+    /// Take fields from other managers. Applies to `apply`.
+    #[must_use]
+    pub fn force(mut self, value: bool) -> Self {
+        self.force = Some(value);
+        self
+    }
+
+    /// Delete only the object with this uid. Applies to `delete`.
+    #[must_use]
+    pub fn uid(mut self, value: impl Into<String>) -> Self {
+        self.uid = Some(value.into());
+        self
+    }
+
+    /// Delete only this version. Applies to `delete`.
+    #[must_use]
+    pub fn resource_version(mut self, value: impl Into<String>) -> Self {
+        self.resource_version = Some(value.into());
+        self
+    }
+
+    /// What happens to the objects that it owns. By default they are deleted afterwards. Applies to `delete`.
+    #[must_use]
+    pub fn propagation(mut self, value: crate::Propagation) -> Self {
+        self.propagation = Some(value);
+        self
+    }
+
+    /// The time that it has to shut down, in whole seconds. Applies to `delete`.
+    #[must_use]
+    pub fn grace_period(mut self, value: u32) -> Self {
+        self.grace_period = Some(value);
+        self
+    }
+
+    /// Whether the primary becomes the owner. The default is that it does. Applies to `ctx.create` and `ctx.apply`.
+    #[must_use]
+    pub fn owned(mut self, value: bool) -> Self {
+        self.owned = Some(value);
+        self
+    }
+
+    /// What the server does about an unknown or repeated field. By default it refuses the write. Applies to `create`, `replace`, `patch`, `apply` and `ctx.status`.
+    #[must_use]
+    pub fn field_validation(mut self, value: crate::FieldValidation) -> Self {
+        self.field_validation = Some(value);
+        self
+    }
+
+    /// Take over an existing object that has no controller. Another controller's is never taken. Applies to `ctx.apply`.
+    #[must_use]
+    pub fn adopt(mut self, value: bool) -> Self {
+        self.adopt = Some(value);
+        self
+    }
+
+    /// Make each top-level field that is named exactly the value given, instead of merging into it. Applies to `ctx.status`.
+    #[must_use]
+    pub fn replace(mut self, value: bool) -> Self {
+        self.replace = Some(value);
+        self
+    }
+}
+
+impl crate::ConnectOptions {
+    /// The kubeconfig's path. By default it is found as kubectl does, else the pod's account is used.
+    #[must_use]
+    pub fn kubeconfig(mut self, value: impl Into<PathBuf>) -> Self {
+        self.kubeconfig = Some(value.into());
+        self
+    }
+
+    /// The context to use, in place of the current one.
+    #[must_use]
+    pub fn context(mut self, value: impl Into<String>) -> Self {
+        self.context = Some(value.into());
+        self
+    }
+
+    /// How watches share requests and memory.
+    #[must_use]
+    pub fn sharing(mut self, value: crate::Sharing) -> Self {
+        self.sharing = value;
+        self
+    }
+
+    /// Whether to try streaming lists before paged ones. The default is to.
+    #[must_use]
+    pub fn streaming_lists(mut self, value: bool) -> Self {
+        self.streaming_lists = value;
+        self
+    }
+
+    /// Objects per page of a list: 500 by default, and 0 for no paging.
+    #[must_use]
+    pub fn page_size(mut self, value: u32) -> Self {
+        self.page_size = value;
+        self
+    }
+
+    /// Requests per second, beside those of watches and Leases: 100 by default, 0 for no limit.
+    #[must_use]
+    pub fn qps(mut self, value: f64) -> Self {
+        self.qps = value;
+        self
+    }
+
+    /// How many requests may go ahead of that rate: 200 by default.
+    #[must_use]
+    pub fn burst(mut self, value: u32) -> Self {
+        self.burst = value;
+        self
+    }
+
+    /// How long the server may stay silent when it owes an answer: 30 s by default.
+    #[must_use]
+    pub fn request_timeout(mut self, value: Duration) -> Self {
+        self.request_timeout = value;
+        self
+    }
+
+    /// How long each watch request lasts: by default 5 to 10 minutes over HTTP/2.
+    #[must_use]
+    pub fn watch_timeout(mut self, value: Duration) -> Self {
+        self.watch_timeout = Some(value);
+        self
+    }
+
+    /// The program's name: the default field manager, and a part of the User-Agent.
+    #[must_use]
+    pub fn name(mut self, value: impl Into<String>) -> Self {
+        self.name = Some(value.into());
+        self
+    }
+}
+
+impl crate::ListOptions {
+    /// The namespace, in place of the resource's.
+    #[must_use]
+    pub fn namespace(mut self, value: impl Into<String>) -> Self {
+        self.namespace = Some(value.into());
+        self
+    }
+
+    /// A label selector, as kubectl takes it.
+    #[must_use]
+    pub fn labels(mut self, value: impl ToString) -> Self {
+        self.labels = Selection::Text(value.to_string());
+        self
+    }
+
+    /// A field selector, as kubectl takes it.
+    #[must_use]
+    pub fn fields(mut self, value: impl ToString) -> Self {
+        self.fields = Selection::Text(value.to_string());
+        self
+    }
+}
+
+impl crate::ElectionOptions {
+    /// This replica's name, which no other may have: by default the host's, and a random part.
+    #[must_use]
+    pub fn identity(mut self, value: impl Into<String>) -> Self {
+        self.identity = Some(value.into());
+        self
+    }
+
+    /// How long the others wait after our last renewal: 15 s by default.
+    #[must_use]
+    pub fn lease_duration(mut self, value: Duration) -> Self {
+        self.lease_duration = value;
+        self
+    }
+
+    /// How long we go on leading after our last renewal: 10 s by default.
+    #[must_use]
+    pub fn renew_deadline(mut self, value: Duration) -> Self {
+        self.renew_deadline = value;
+        self
+    }
+
+    /// The time between renewals, and between a standby's looks: 2 s by default.
+    #[must_use]
+    pub fn retry_period(mut self, value: Duration) -> Self {
+        self.retry_period = value;
+        self
+    }
+}
+
+impl crate::RunOptions {
+    /// Work only while holding this Lease: a name in the context's namespace, or `namespace/name`.
+    #[must_use]
+    pub fn lease(mut self, value: impl Into<String>) -> Self {
+        self.lease = Some(value.into());
+        self
+    }
+
+    /// How the Lease is contested.
+    #[must_use]
+    pub fn election(mut self, value: crate::ElectionOptions) -> Self {
+        self.election = value;
+        self
+    }
+
+    /// The `host:port` for `/healthz`, `/readyz` and `/metrics`.
+    #[must_use]
+    pub fn serve(mut self, value: impl Into<String>) -> Self {
+        self.serve = Some(value.into());
+        self
+    }
+
+    /// How long a shutdown waits for running reconciles before it cancels them: 20 s by default.
+    #[must_use]
+    pub fn drain_timeout(mut self, value: Duration) -> Self {
+        self.drain_timeout = value;
+        self
+    }
+
+    /// Spread the objects over all replicas in this many shards, instead of electing one.
+    #[must_use]
+    pub fn shards(mut self, value: u32) -> Self {
+        self.shards = Some(value);
+        self
+    }
+}
+
+impl crate::SourceOptions {
+    /// Indexes by name, each on a field path such as `spec.containers[*].image`. Each call adds one.
+    #[must_use]
+    pub fn index(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.indexes.insert(name.into(), value.into());
+        self
+    }
+
+    /// Store only these field paths, and what identifies an object. Each call adds one.
+    #[must_use]
+    pub fn keep(mut self, one: impl Into<String>) -> Self {
+        self.keep.get_or_insert_default().push(one.into());
+        self
+    }
+
+    /// Store all but these field paths. Each call adds one.
+    #[must_use]
+    pub fn drop(mut self, one: impl Into<String>) -> Self {
+        self.drop.get_or_insert_default().push(one.into());
+        self
+    }
+
+    /// How long a poll's fetch, or any source that owes an answer, may stay silent: 30 s by default.
+    #[must_use]
+    pub fn timeout(mut self, value: Duration) -> Self {
+        self.timeout = value;
+        self
+    }
+}
+
+impl crate::SubscribeOptions {
+    /// Whether to start with the current contents, as added events. The default is to.
+    #[must_use]
+    pub fn initial(mut self, value: bool) -> Self {
+        self.initial = value;
+        self
+    }
+
+    /// The time between resync events for every object.
+    #[must_use]
+    pub fn resync(mut self, value: Duration) -> Self {
+        self.resync = Some(value);
+        self
+    }
+
+    /// Deliver each listing whole, instead of its differences.
+    #[must_use]
+    pub fn resets(mut self, value: bool) -> Self {
+        self.resets = value;
+        self
+    }
+
+    /// How many bytes of unread events are kept exactly: 64 MiB by default.
+    #[must_use]
+    pub fn buffer_bytes(mut self, value: usize) -> Self {
+        self.buffer_bytes = value;
+        self
+    }
+
+    /// What happens past that budget.
+    #[must_use]
+    pub fn on_lag(mut self, value: crate::OnLag) -> Self {
+        self.on_lag = value;
+        self
+    }
+}
+
+impl crate::WatchOptions {
+    /// The namespaces to watch. By default, all. Each call adds one.
+    #[must_use]
+    pub fn namespace(mut self, one: impl Into<String>) -> Self {
+        self.namespace.get_or_insert_default().push(one.into());
+        self
+    }
+
+    /// A label selector, as kubectl takes it.
+    #[must_use]
+    pub fn labels(mut self, value: impl ToString) -> Self {
+        self.labels = Selection::Text(value.to_string());
+        self
+    }
+
+    /// A field selector, as kubectl takes it.
+    #[must_use]
+    pub fn fields(mut self, value: impl ToString) -> Self {
+        self.fields = Selection::Text(value.to_string());
+        self
+    }
+
+    /// Indexes by name, each on a field path such as `spec.containers[*].image`. Each call adds one.
+    #[must_use]
+    pub fn index(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.indexes.insert(name.into(), value.into());
+        self
+    }
+
+    /// Store only these field paths, and what identifies an object. Each call adds one.
+    #[must_use]
+    pub fn keep(mut self, one: impl Into<String>) -> Self {
+        self.keep.get_or_insert_default().push(one.into());
+        self
+    }
+
+    /// Store all but these field paths. Each call adds one.
+    #[must_use]
+    pub fn drop(mut self, one: impl Into<String>) -> Self {
+        self.drop.get_or_insert_default().push(one.into());
+        self
+    }
+
+    /// Ask the server for nothing but each object's metadata.
+    #[must_use]
+    pub fn metadata_only(mut self, value: bool) -> Self {
+        self.metadata_only = value;
+        self
+    }
+
+    /// What to do when the server has no such kind.
+    #[must_use]
+    pub fn if_missing(mut self, value: crate::IfMissing) -> Self {
+        self.if_missing = value;
+        self
+    }
+
+    /// In a run with shards, hold only this replica's part. By default it holds everything.
+    #[must_use]
+    pub fn shard_by(mut self, value: crate::ShardBy) -> Self {
+        self.shard_by = Some(value);
+        self
+    }
+}
+
+impl crate::WebhookOptions {
+    /// The `host:port` to listen on: `:9443`, on every interface, by default.
+    #[must_use]
+    pub fn address(mut self, value: impl Into<String>) -> Self {
+        self.address = value.into();
+        self
+    }
+
+    /// How long a handler may take: 9 s by default, and always less than the API server waits.
+    #[must_use]
+    pub fn timeout(mut self, value: Duration) -> Self {
+        self.timeout = value;
+        self
+    }
+}
+
+impl crate::QueueOptions {
+    /// The wait after a key's first failure, which then doubles: 5 ms by default.
+    #[must_use]
+    pub fn backoff(mut self, value: Duration) -> Self {
+        self.backoff = value;
+        self
+    }
+
+    /// The longest that it grows to: 1,000 s by default.
+    #[must_use]
+    pub fn max_backoff(mut self, value: Duration) -> Self {
+        self.max_backoff = value;
+        self
+    }
+
+    /// How many bytes of events are kept exactly, before they merge per key: 64 MiB by default.
+    #[must_use]
+    pub fn buffer_bytes(mut self, value: usize) -> Self {
+        self.buffer_bytes = value;
+        self
+    }
+}
+
+impl crate::FeedOptions {
+    /// Whether to start with the current contents. The default is to.
+    #[must_use]
+    pub fn initial(mut self, value: bool) -> Self {
+        self.initial = Some(value);
+        self
+    }
+
+    /// Add every key this often.
+    #[must_use]
+    pub fn resync(mut self, value: Duration) -> Self {
+        self.resync = Some(value);
+        self
+    }
+}
+
+impl crate::ControllerOptions {
+    /// Its name in logs and metrics, and its field manager: by default the kind, as it was given.
+    #[must_use]
+    pub fn name(mut self, value: impl Into<String>) -> Self {
+        self.name = Some(value.into());
+        self
+    }
+
+    /// How many keys are reconciled at once: 4 by default.
+    #[must_use]
+    pub fn workers(mut self, value: usize) -> Self {
+        self.workers = value;
+        self
+    }
+
+    /// Which modifications of a primary object cause a reconcile.
+    #[must_use]
+    pub fn trigger(mut self, value: crate::Trigger) -> Self {
+        self.trigger = value;
+        self
+    }
+
+    /// After this long a handler is cancelled, which counts as a failure.
+    #[must_use]
+    pub fn timeout(mut self, value: Duration) -> Self {
+        self.timeout = Some(value);
+        self
+    }
+
+    /// The time between reconciles of every object.
+    #[must_use]
+    pub fn resync(mut self, value: Duration) -> Self {
+        self.resync = Some(value);
+        self
+    }
+
+    /// The wait after a key's first failure, which then doubles: 5 ms by default.
+    #[must_use]
+    pub fn backoff(mut self, value: Duration) -> Self {
+        self.backoff = value;
+        self
+    }
+
+    /// The longest that it grows to: 1,000 s by default.
+    #[must_use]
+    pub fn max_backoff(mut self, value: Duration) -> Self {
+        self.max_backoff = value;
+        self
+    }
+
+    /// Former field managers, such as `kopf`, whose fields an apply takes over. Each call adds one.
+    #[must_use]
+    pub fn replaces(mut self, one: impl Into<String>) -> Self {
+        self.replaces.push(one.into());
+        self
+    }
+}

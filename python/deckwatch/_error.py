@@ -1,0 +1,24 @@
+"""The base of all errors. `_errors.py` has a subclass for each kind."""
+
+from typing import ClassVar
+
+
+class Error(Exception):
+    """A failure. Its message says what failed, on what, and what to do about it."""
+
+    kind: ClassVar[str] = "internal"
+    """What kind of thing went wrong, such as "not_found"."""
+    retryable: bool = False
+    """Whether the same call may succeed later with nothing changed."""
+    status: int | None = None
+    """The HTTP status, if the server answered."""
+    reason: str | None = None
+    """The reason in the server's Status, such as "AlreadyExists"."""
+
+
+def from_core(
+    kind: str, message: str, retryable: bool, status: int | None, reason: str | None
+) -> Error:
+    error = next(it for it in Error.__subclasses__() if it.kind == kind)(message)
+    error.retryable, error.status, error.reason = retryable, status, reason
+    return error
