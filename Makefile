@@ -53,6 +53,7 @@ export MAVEN_OPTS ?= -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
 .PHONY: bindings check tools lint-hosts test-jar test-builds test-quick
 
 # `stage-NAME` makes NAME and notes its time. A stage waits for those that it shares files with.
+# Variables reach it through the environment, without the flags that would limit cargo's jobs.
 $(if $(filter stage-%,$(MAKECMDGOALS)),,.NOTPARALLEL:)
 STAGE_TIMES := target/stage-times
 define run_stages
@@ -62,7 +63,7 @@ define run_stages
 endef
 
 stage-%:
-	@began=$$(date +%s); MAKEFLAGS= $(MAKE) --no-print-directory $(MAKEOVERRIDES) \
+	@began=$$(date +%s); MAKEFLAGS= $(MAKE) --no-print-directory \
 		$(addprefix --assume-old=,$(filter-out $*,develop-node test-builds)) $*; ended=$$?; \
 		printf '%-12s %4d s%s\n' $* $$(($$(date +%s) - began)) "$$([ $$ended = 0 ] || echo ', failed')" \
 		>> $(STAGE_TIMES); exit $$ended

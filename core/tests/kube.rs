@@ -71,3 +71,21 @@ fn a_config_excludes_a_kubeconfig_and_is_never_shown() {
     assert!(!format!("{options:?}").contains("SECRET"));
     assert!(Cluster::connect(options).unwrap_err().to_string().contains("excludes"));
 }
+
+#[test]
+fn a_token_wins_over_a_token_file_as_it_does_in_kube() {
+    let mut config = config();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "wrong").unwrap();
+    config.auth_info.token_file = Some(file.path().display().to_string());
+    let roles = connect(config).resource_of::<ClusterRole>(None);
+    assert_eq!(block_on(roles.get("view", Default::default())).unwrap().name(), "view");
+}
+
+#[test]
+fn an_empty_list_of_authorities_is_not_taken_for_the_systems() {
+    let mut config = config();
+    (config.root_cert, config.root_cert_file) = (Some(Vec::new()), None);
+    let error = Cluster::connect(ConnectOptions::default().kube_config(config)).unwrap_err();
+    assert!(error.to_string().contains("holds no certificate"), "{error}");
+}

@@ -26,6 +26,7 @@ class Issuer:
         self._key = pki / "rsa.key"
         self.refresh_tokens: set[str] = set()
         self.refreshes, self.lifetime, self.takes_header = 0, 3600, True
+        self.refusals = 0
         issuer = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -85,6 +86,7 @@ class Issuer:
         if not (header == f"Basic {basic}" if self.takes_header else in_form):
             return 401, {"error": "invalid_client"}
         if (token := form["refresh_token"]) not in self.refresh_tokens:
+            self.refusals += 1
             return 400, {"error": "invalid_grant", "error_description": f"{token} is used up"}
         self.refresh_tokens.remove(token)
         self.refreshes += 1

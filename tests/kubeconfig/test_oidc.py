@@ -18,6 +18,7 @@ CONNECTS = Connects(USER)
 @pytest.fixture
 def issuer(site, trial):
     site.issuer.refreshes, site.issuer.lifetime, site.issuer.takes_header = 0, 3600, True
+    site.issuer.refusals = 0
     # The server fetches the issuer's keys some time after it starts.
     trial.lay_out(Form("", config(user={"token": site.issuer.id_token(60)})))
     eventually_blocking(lambda: trial.kubectl() == CONNECTS)
@@ -118,6 +119,21 @@ def test_tokens_that_cannot_be_saved_stay_in_memory(trial, issuer, logs):
         eventually_blocking(lambda: ask(cluster) or issuer.refreshes >= 2)
     eventually_blocking(lambda: "config.lock exists" in logs(logging.WARNING))
     assert saved(trial) == before
+
+    (trial.folder / "config.lock").unlink()
+    issuer.lifetime = 3600
+    assert (trial.deckwatch(), trial.kubectl()) == (CONNECTS, CONNECTS)
+
+
+def test_a_refused_token_is_not_sent_again_for_each_request(trial, issuer):
+    trial.lay_out(form(issuer, {"refresh-token": "SPENT"}))
+    with deckwatch.blocking.connect() as cluster:
+        for _ in range(20):
+            with pytest.raises(deckwatch.UnauthorizedError, match="invalid_grant"):
+                cluster.resource("configmaps").get("any")
+        assert issuer.refusals < 10
+        trial.lay_out(form(issuer))
+        ask(cluster)
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ pub fn files(api: &Api) -> Result<Files> {
     for options in &api.options {
         let setters: Vec<_> =
             options.fields.iter().filter(|it| !it.is_required()).map(setter).collect();
-        text += &format!("\nimpl crate::{} {{\n{}}}\n", options.name, setters.join("\n"));
+        text += &format!("\nimpl super::{} {{\n{}}}\n", options.name, setters.join("\n"));
     }
     Ok(vec![("core/src/facade/options/generated.rs", text)])
 }
@@ -39,7 +39,7 @@ fn setter(field: &Field) -> String {
         Value::Duration => assign("Duration", "value"),
         Value::WholeSeconds => assign("u32", "value"),
         Value::Selection => assign("impl ToString", "Selection::Text(value.to_string())"),
-        Value::Named(taken) => assign(&format!("crate::{taken}"), "value"),
+        Value::Named(taken) => assign(&format!("super::{taken}"), "value"),
         Value::Texts => (name, "one: impl Into<String>".into(), format!("{held}.push(one.into())")),
         Value::Pairs => (
             // `indexes` is set by `index`.

@@ -71,7 +71,7 @@ impl Connection {
 
     #[cfg(feature = "kube")]
     pub(crate) fn open_given(config: &GivenConfig) -> Result<Self> {
-        config.settings(&Environment::of_process()).map(Self::new)
+        config.settings().map(Self::new)
     }
 
     fn new(settings: Settings) -> Self {

@@ -19,7 +19,7 @@ pub(super) const DURATIONS: &[&str] = &[
     "watch_timeout",
 ];
 
-impl crate::RequestOptions {
+impl super::RequestOptions {
     /// The namespace, unless the body or the key names one. Applies to `get`, `create`, `replace`, `patch`, `apply` and `delete`.
     #[must_use]
     pub fn namespace(mut self, value: impl Into<String>) -> Self {
@@ -50,7 +50,7 @@ impl crate::RequestOptions {
 
     /// How a patch is read: as a merge patch by default. Applies to `patch`.
     #[must_use]
-    pub fn patch_type(mut self, value: crate::PatchType) -> Self {
+    pub fn patch_type(mut self, value: super::PatchType) -> Self {
         self.patch_type = Some(value);
         self
     }
@@ -78,7 +78,7 @@ impl crate::RequestOptions {
 
     /// What happens to the objects that it owns. By default they are deleted afterwards. Applies to `delete`.
     #[must_use]
-    pub fn propagation(mut self, value: crate::Propagation) -> Self {
+    pub fn propagation(mut self, value: super::Propagation) -> Self {
         self.propagation = Some(value);
         self
     }
@@ -99,7 +99,7 @@ impl crate::RequestOptions {
 
     /// What the server does about an unknown or repeated field. By default it refuses the write. Applies to `create`, `replace`, `patch`, `apply` and `ctx.status`.
     #[must_use]
-    pub fn field_validation(mut self, value: crate::FieldValidation) -> Self {
+    pub fn field_validation(mut self, value: super::FieldValidation) -> Self {
         self.field_validation = Some(value);
         self
     }
@@ -119,7 +119,7 @@ impl crate::RequestOptions {
     }
 }
 
-impl crate::ConnectOptions {
+impl super::ConnectOptions {
     /// The kubeconfig's path. By default it is found as kubectl does, else the pod's account is used.
     #[must_use]
     pub fn kubeconfig(mut self, value: impl Into<PathBuf>) -> Self {
@@ -136,7 +136,7 @@ impl crate::ConnectOptions {
 
     /// How watches share requests and memory.
     #[must_use]
-    pub fn sharing(mut self, value: crate::Sharing) -> Self {
+    pub fn sharing(mut self, value: super::Sharing) -> Self {
         self.sharing = value;
         self
     }
@@ -191,7 +191,7 @@ impl crate::ConnectOptions {
     }
 }
 
-impl crate::ListOptions {
+impl super::ListOptions {
     /// The namespace, in place of the resource's.
     #[must_use]
     pub fn namespace(mut self, value: impl Into<String>) -> Self {
@@ -214,7 +214,7 @@ impl crate::ListOptions {
     }
 }
 
-impl crate::ElectionOptions {
+impl super::ElectionOptions {
     /// This replica's name, which no other may have: by default the host's, and a random part.
     #[must_use]
     pub fn identity(mut self, value: impl Into<String>) -> Self {
@@ -244,7 +244,7 @@ impl crate::ElectionOptions {
     }
 }
 
-impl crate::RunOptions {
+impl super::RunOptions {
     /// Work only while holding this Lease: a name in the context's namespace, or `namespace/name`.
     #[must_use]
     pub fn lease(mut self, value: impl Into<String>) -> Self {
@@ -254,7 +254,7 @@ impl crate::RunOptions {
 
     /// How the Lease is contested.
     #[must_use]
-    pub fn election(mut self, value: crate::ElectionOptions) -> Self {
+    pub fn election(mut self, value: super::ElectionOptions) -> Self {
         self.election = value;
         self
     }
@@ -281,7 +281,7 @@ impl crate::RunOptions {
     }
 }
 
-impl crate::SourceOptions {
+impl super::SourceOptions {
     /// Indexes by name, each on a field path such as `spec.containers[*].image`. Each call adds one.
     #[must_use]
     pub fn index(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
@@ -311,7 +311,7 @@ impl crate::SourceOptions {
     }
 }
 
-impl crate::SubscribeOptions {
+impl super::SubscribeOptions {
     /// Whether to start with the current contents, as added events. The default is to.
     #[must_use]
     pub fn initial(mut self, value: bool) -> Self {
@@ -342,13 +342,13 @@ impl crate::SubscribeOptions {
 
     /// What happens past that budget.
     #[must_use]
-    pub fn on_lag(mut self, value: crate::OnLag) -> Self {
+    pub fn on_lag(mut self, value: super::OnLag) -> Self {
         self.on_lag = value;
         self
     }
 }
 
-impl crate::WatchOptions {
+impl super::WatchOptions {
     /// The namespaces to watch. By default, all. Each call adds one.
     #[must_use]
     pub fn namespace(mut self, one: impl Into<String>) -> Self {
@@ -400,20 +400,20 @@ impl crate::WatchOptions {
 
     /// What to do when the server has no such kind.
     #[must_use]
-    pub fn if_missing(mut self, value: crate::IfMissing) -> Self {
+    pub fn if_missing(mut self, value: super::IfMissing) -> Self {
         self.if_missing = value;
         self
     }
 
     /// In a run with shards, hold only this replica's part. By default it holds everything.
     #[must_use]
-    pub fn shard_by(mut self, value: crate::ShardBy) -> Self {
+    pub fn shard_by(mut self, value: super::ShardBy) -> Self {
         self.shard_by = Some(value);
         self
     }
 }
 
-impl crate::WebhookOptions {
+impl super::WebhookOptions {
     /// The `host:port` to listen on: `:9443`, on every interface, by default.
     #[must_use]
     pub fn address(mut self, value: impl Into<String>) -> Self {
@@ -429,7 +429,7 @@ impl crate::WebhookOptions {
     }
 }
 
-impl crate::QueueOptions {
+impl super::QueueOptions {
     /// The wait after a key's first failure, which then doubles: 5 ms by default.
     #[must_use]
     pub fn backoff(mut self, value: Duration) -> Self {
@@ -452,7 +452,7 @@ impl crate::QueueOptions {
     }
 }
 
-impl crate::FeedOptions {
+impl super::FeedOptions {
     /// Whether to start with the current contents. The default is to.
     #[must_use]
     pub fn initial(mut self, value: bool) -> Self {
@@ -468,7 +468,7 @@ impl crate::FeedOptions {
     }
 }
 
-impl crate::ControllerOptions {
+impl super::ControllerOptions {
     /// Its name in logs and metrics, and its field manager: by default the kind, as it was given.
     #[must_use]
     pub fn name(mut self, value: impl Into<String>) -> Self {
@@ -485,7 +485,7 @@ impl crate::ControllerOptions {
 
     /// Which modifications of a primary object cause a reconcile.
     #[must_use]
-    pub fn trigger(mut self, value: crate::Trigger) -> Self {
+    pub fn trigger(mut self, value: super::Trigger) -> Self {
         self.trigger = value;
         self
     }

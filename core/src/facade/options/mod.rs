@@ -31,8 +31,12 @@ pub use self::subscribe::SubscribeOptions;
 pub use self::watch::{IfMissing, WatchOptions};
 pub use self::webhooks::WebhookOptions;
 pub use self::work::{ControllerOptions, FeedOptions, QueueOptions};
+use crate::client::{FieldValidation, PatchType, Propagation, RequestOptions};
+use crate::controller::Trigger;
 use crate::runtime::LONGEST;
-use crate::selector::{FieldSelector, Selector};
+use crate::selector::{FieldSelector, Selector, ShardBy};
+use crate::sharing::Sharing;
+use crate::store::OnLag;
 use crate::{Error, Result};
 
 /// Options that can be read from a JSON document. Durations in it are seconds.

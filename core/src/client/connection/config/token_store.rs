@@ -1,13 +1,13 @@
 //! The OIDC tokens of one user in one kubeconfig file, which kubectl reads and writes too.
 //!
-//! A write replaces the file in one step, and changes no other value in it.
+//! A write replaces the file in one step where it can, and changes no other value in it.
 
 use std::fs::{self, File};
+use std::io::ErrorKind::{PermissionDenied, ResourceBusy};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use parking_lot::{Mutex, MutexGuard};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -25,6 +25,7 @@ pub(crate) struct Tokens {
     pub refresh_token: String,
 }
 
+#[derive(Clone, PartialEq)]
 pub(crate) struct TokenStore {
     pub file: PathBuf,
     pub user: String,
@@ -34,29 +35,29 @@ pub(crate) struct TokenStore {
 }
 
 impl TokenStore {
-    pub fn lock_in_process(&self) -> MutexGuard<'static, ()> {
-        static REFRESHING: Mutex<()> = Mutex::new(());
-        REFRESHING.lock()
-    }
-
     /// `None` if the file cannot be read now, or no longer has the user.
     pub fn read(&self) -> Option<Tokens> {
         let mut tree = document::parse(&file::read("kubeconfig", &self.file).ok()?).ok()?;
         Tokens::deserialize(&*self.provider_in(&mut tree)?).ok()
     }
 
-    pub fn write(&self, tokens: &Tokens) -> Result<()> {
+    /// Returns what the file then holds, which is left as it is unless that was `old`.
+    pub fn replace(&self, old: &Tokens, tokens: &Tokens) -> Result<Tokens> {
         let failure = |cause: io::Error| Error::config(cause.to_string());
-        let write = || {
+        let replace = || -> Result<Tokens> {
             let _lock = LockFile::acquire(&self.file).map_err(failure)?;
             let mut tree = document::parse(&file::read("kubeconfig", &self.file)?)?;
             let provider =
                 self.provider_in(&mut tree).ok_or_else(|| Error::config("its user is gone"))?;
+            if let Some(newer) = Tokens::deserialize(&*provider).ok().filter(|it| it != old) {
+                return Ok(newer);
+            }
             provider["id-token"] = tokens.id_token.as_str().into();
             provider["refresh-token"] = tokens.refresh_token.as_str().into();
-            replace(&self.file, &document::to_yaml(&tree)?).map_err(failure)
+            write(&self.file, &document::to_yaml(&tree)?).map_err(failure)?;
+            Ok(tokens.clone())
         };
-        write().map_err(|error| error.context(format!("cannot write {}", self.file.display())))
+        replace().map_err(|error| error.context(format!("cannot write {}", self.file.display())))
     }
 
     fn provider_in<'a>(&self, tree: &'a mut Value) -> Option<&'a mut Value> {
@@ -69,8 +70,16 @@ impl TokenStore {
     }
 }
 
+/// A file that is mounted singly, or is somebody else's, can only be written in place.
+fn write(path: &Path, text: &str) -> io::Result<()> {
+    match rename_over(path, text) {
+        Err(it) if matches!(it.kind(), ResourceBusy | PermissionDenied) => fs::write(path, text),
+        outcome => outcome,
+    }
+}
+
 /// Follows a symbolic link, and keeps the file's mode and owner.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
+fn rename_over(path: &Path, text: &str) -> io::Result<()> {
     let path = fs::canonicalize(path)?;
     let old = File::options().write(true).open(&path)?.metadata()?;
     let mut new = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;

@@ -57,24 +57,33 @@ impl Issuer {
                     tokio::time::sleep(CHECK_EVERY).await;
                 }
             };
-            tokio::select! {
-                tokens = self.request_tokens(refresh_token) => tokens,
-                () = tokio::time::sleep(TIMEOUT) => Err(Error::no_answer(TIMEOUT)),
-                () = unwanted => Err(Error::closed("the cluster")),
-            }
+            let work = async {
+                let endpoint = tokio::select! {
+                    endpoint = self.token_endpoint() => endpoint?,
+                    () = unwanted => return Err(Error::closed("the cluster")),
+                };
+                // From here on the refresh token may be spent, so the answer must not be dropped.
+                self.request_tokens(&endpoint, refresh_token).await
+            };
+            tokio::time::timeout(TIMEOUT, work)
+                .await
+                .unwrap_or_else(|_| Err(Error::no_answer(TIMEOUT)))
         });
         // A name lookup that hangs must not be waited for.
         runtime.shutdown_background();
         outcome.map_err(|error| error.context(format!("cannot refresh at {}", self.url.as_str())))
     }
 
-    async fn request_tokens(&self, refresh_token: &str) -> Result<Tokens> {
+    async fn token_endpoint(&self) -> Result<String> {
         let discovery = format!("{}/.well-known/openid-configuration", self.url.as_str());
-        let endpoint = accepted(self.send(Request::get(discovery), String::new()).await?)?
+        accepted(self.send(Request::get(discovery), String::new()).await?)?
             .token_endpoint
-            .ok_or_else(|| Error::config("its discovery document has no token_endpoint"))?;
+            .ok_or_else(|| Error::config("its discovery document has no token_endpoint"))
+    }
+
+    async fn request_tokens(&self, endpoint: &str, refresh_token: &str) -> Result<Tokens> {
         let post =
-            || Request::post(&endpoint).header(CONTENT_TYPE, "application/x-www-form-urlencoded");
+            || Request::post(endpoint).header(CONTENT_TYPE, "application/x-www-form-urlencoded");
         let form = |more: &[(&str, &str)]| {
             let grant = [("grant_type", "refresh_token"), ("refresh_token", refresh_token)];
             let pairs = grant.iter().chain(more).filter(|(_, value)| !value.is_empty());
@@ -86,12 +95,16 @@ impl Issuer {
         let Login { user, password } = &self.client;
         let escape = |text: &str| form_urlencoded::byte_serialize(text.as_bytes()).collect();
         let basic = Login { user: escape(user), password: escape(password) }.basic()?;
-        let mut answer = self.send(post().header(AUTHORIZATION, basic), form(&[])).await?;
-        if answer.0.is_client_error() && answer.1.error.as_deref() != Some("invalid_grant") {
-            let form = form(&[("client_id", user), ("client_secret", password)]);
-            answer = self.send(post(), form).await?;
-        }
-        let IssuerReply { id_token, refresh_token: next, .. } = accepted(answer)?;
+        let first = self.send(post().header(AUTHORIZATION, basic), form(&[])).await?;
+        let is_about_the_token = first.1.error.as_deref() == Some("invalid_grant");
+        let IssuerReply { id_token, refresh_token: next, .. } = match accepted(first) {
+            Ok(reply) => reply,
+            Err(refusal) => {
+                let form = form(&[("client_id", user), ("client_secret", password)]);
+                let second = accepted(self.send(post(), form).await?);
+                second.map_err(|error| if is_about_the_token { refusal } else { error })?
+            }
+        };
         let next = next.filter(|it| !it.is_empty()).unwrap_or_else(|| refresh_token.to_owned());
         Ok(Tokens { id_token: id_token.unwrap_or_default(), refresh_token: next })
     }

@@ -4,7 +4,8 @@
 //! kube's own is private, saves nothing and ignores the issuer's certificate authority.
 //! <https://github.com/kubernetes/client-go/blob/v0.34.0/plugin/pkg/client/auth/oidc/oidc.go>
 
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use parking_lot::Mutex;
@@ -19,24 +20,64 @@ use crate::{Error, ErrorKind, Result};
 /// Allows for a server whose clock is ahead.
 const EXPIRY_MARGIN: Duration = Duration::from_secs(10);
 
+/// How long a failed refresh is the answer to every request.
+const PAUSE: Duration = Duration::from_secs(5);
+
 pub(crate) struct Oidc {
     issuer: Issuer,
     /// A client certificate that is presented beside the token.
     pub(super) beside: Stored,
     store: Option<TokenStore>,
-    tokens: Mutex<KnownTokens>,
+    session: Arc<Mutex<Session>>,
 }
 
-struct KnownTokens {
+/// Shared by all clusters of one user in one file, so that none spends a refresh token twice.
+struct Session {
     current: Tokens,
     /// What the kubeconfig held when it was last read or written.
     saved: Tokens,
+    failure: Option<(Instant, Error)>,
+}
+
+impl Session {
+    fn new(tokens: Tokens) -> Self {
+        Self { current: tokens.clone(), saved: tokens, failure: None }
+    }
+
+    /// Takes what kubectl or another program has saved, or else saves what is unsaved. It says
+    /// whether the tokens have changed.
+    fn reconcile_with(&mut self, store: Option<&TokenStore>) -> bool {
+        let Some(store) = store else { return false };
+        let found = match self.current == self.saved {
+            true => store.read(),
+            false => store.replace(&self.saved, &self.current).map_err(warn_of_unsaved).ok(),
+        };
+        let Some(found) = found else { return false };
+        if found == self.current || found == self.saved {
+            self.saved = found;
+            return false;
+        }
+        *self = Self::new(found);
+        true
+    }
+}
+
+fn warn_of_unsaved(error: Error) {
+    tracing::warn!("{error}; the new OIDC tokens are only in memory");
 }
 
 impl Oidc {
     pub fn new(issuer: Issuer, tokens: Tokens, store: Option<TokenStore>, beside: Stored) -> Self {
-        let tokens = Mutex::new(KnownTokens { saved: tokens.clone(), current: tokens });
-        Self { issuer, beside, store, tokens }
+        static SESSIONS: Mutex<Vec<(TokenStore, Arc<Mutex<Session>>)>> = Mutex::new(Vec::new());
+        let mut sessions = SESSIONS.lock();
+        let known = sessions.iter().find(|(it, _)| Some(it) == store.as_ref());
+        let session = known.map(|(_, it)| it.clone()).unwrap_or_else(|| {
+            // It outlives its clusters, as its tokens may be in no file.
+            let session = Arc::new(Mutex::new(Session::new(tokens)));
+            sessions.extend(store.clone().map(|it| (it, session.clone())));
+            session
+        });
+        Self { issuer, beside, store, session }
     }
 
     /// Blocks until there is a valid token, or until that is unwanted.
@@ -54,36 +95,44 @@ impl Oidc {
     }
 
     fn valid_token(&self, is_unwanted: &dyn Fn() -> bool) -> Result<(String, SystemTime)> {
-        // Two clusters on one kubeconfig must not both spend its refresh token.
-        let _alone = self.store.as_ref().map(TokenStore::lock_in_process);
-        let mut tokens = self.tokens.lock();
-        // kubectl, or another program, may have refreshed them.
-        if let Some(saved) = self.store.as_ref().and_then(TokenStore::read)
-            && saved != tokens.saved
-        {
-            *tokens = KnownTokens { current: saved.clone(), saved };
+        let mut session = self.session.lock();
+        session.reconcile_with(self.store.as_ref());
+        let mut outcome = self.refresh_if_due(&mut session, is_unwanted);
+        // Another process may have won the race for the refresh token.
+        if session.reconcile_with(self.store.as_ref()) {
+            outcome = self.refresh_if_due(&mut session, is_unwanted);
+            session.reconcile_with(self.store.as_ref());
         }
-        if !tokens.current.id_token.is_empty() {
-            let expires = expiry(&tokens.current.id_token)?;
-            if SystemTime::now() < expires {
-                return Ok((tokens.current.id_token.clone(), expires));
-            }
+        outcome
+    }
+
+    fn refresh_if_due(
+        &self,
+        session: &mut Session,
+        is_unwanted: &dyn Fn() -> bool,
+    ) -> Result<(String, SystemTime)> {
+        let Tokens { id_token, refresh_token } = &session.current;
+        if !id_token.is_empty() && SystemTime::now() < expiry(id_token)? {
+            return Ok((id_token.clone(), expiry(id_token)?));
         }
-        if tokens.current.refresh_token.is_empty() {
+        if refresh_token.is_empty() {
             return Err(Error::config("it has no valid id-token, and no refresh-token")
                 .advice("log in again"));
         }
-        tokens.current = self.issuer.refresh(&tokens.current.refresh_token, is_unwanted)?;
-        match self.store.as_ref().map(|store| store.write(&tokens.current)) {
-            Some(Ok(())) => tokens.saved = tokens.current.clone(),
-            Some(Err(error)) => tracing::warn!("{error}; the new OIDC tokens are only in memory"),
-            None => {}
+        if let Some((_, error)) = session.failure.as_ref().filter(|(at, _)| at.elapsed() < PAUSE) {
+            return Err(error.clone());
         }
-        if tokens.current.id_token.is_empty() {
-            return Err(Error::config("the issuer's answer has no id_token")
-                .advice("log in with the scope `openid`"));
-        }
-        Ok((tokens.current.id_token.clone(), expiry(&tokens.current.id_token)?))
+        let outcome = self.issuer.refresh(refresh_token, is_unwanted).and_then(|tokens| {
+            session.current = tokens;
+            match &*session.current.id_token {
+                "" => Err(Error::config("the issuer's answer has no id_token")
+                    .advice("log in with the scope `openid`")),
+                token => Ok((token.to_owned(), expiry(token)?)),
+            }
+        });
+        let failure = outcome.as_ref().err().filter(|it| it.kind() != ErrorKind::Closed);
+        session.failure = failure.map(|it| (Instant::now(), it.clone()));
+        outcome
     }
 }
 
