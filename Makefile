@@ -159,7 +159,7 @@ tarball: $(NODE_TOOLS)
 	mkdir -p $(DECKWATCH_DIST)
 	cd node && DECKWATCH_PROFILE=$(PROFILE) npm pack --loglevel error --pack-destination ../$(DECKWATCH_DIST)
 
-# Each language's options, enums and errors, which are committed.
+# Each language's options, enums, errors and `ctx` calls, which are committed.
 bindings:
 	cargo run -p deckwatch-generator -- api
 

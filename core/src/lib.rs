@@ -68,10 +68,10 @@ pub use webhook::{Admission, Reviewer, Verdict};
 pub mod host {
     pub use crate::calls::CallMessage;
     pub use crate::facade::{
-        CallArgs, Callback, Calls, DecodedWatch, Document, Function, LogQueue, LogRecord,
-        Modification, Notifier, Objects, Operation, Options, Run, Selection, check_typed_patch,
-        duration, format_duration, in_camel_case, members, parse_duration, poll, selectors,
-        time_limit,
+        CallArgs, Callback, Calls, ContextCalls, DecodedWatch, Document, Function, LogQueue,
+        LogRecord, Modification, Notifier, Objects, Operation, Options, Run, Selection,
+        check_typed_patch, duration, format_duration, in_camel_case, members, parse_duration, poll,
+        selectors, time_limit,
     };
     pub use crate::object::DecodeCache;
 }

@@ -1,20 +1,17 @@
 import { bodyText, kindIn, statusText } from "./bodies";
+import { ContextCalls } from "./context-calls";
 import type { KubernetesObject } from "./json";
 import type { Context as NativeContext, Row } from "./native";
 import {
   type Abortable,
-  type AdoptOptions,
-  type ApplyOptions,
   checked,
   type DeleteOptions,
-  type OwnedOptions,
   type PatchOptions,
   type StatusOptions,
-  type WriteOptions,
 } from "./options";
 import { type Address, addressed, patchArguments } from "./overloads";
 import { parse } from "./parsing";
-import { request, requestOne } from "./requests";
+import { requestOne } from "./requests";
 
 export interface EventOptions extends Abortable {
   /** "Normal" by default. */
@@ -27,7 +24,7 @@ export interface EventOptions extends Abortable {
  * The key's next reconcile waits until the controller's caches show these writes. None begins once
  * this replica has stopped leading.
  */
-export class Context {
+export class Context extends ContextCalls {
   /** The primary's key. */
   readonly key: string;
 
@@ -37,6 +34,7 @@ export class Context {
     private readonly primary: Row,
     private readonly cancellation: AbortController,
   ) {
+    super();
     this.key = primary[0];
   }
 
@@ -55,26 +53,6 @@ export class Context {
     return this.cancellation.signal;
   }
 
-  /**
-   * A forced server-side apply under the controller's name, with the primary as owner.
-   *
-   * It rejects with a `ConflictError` if the object exists and is not the primary's child.
-   */
-  apply<R = KubernetesObject>(
-    body: object,
-    options: ApplyOptions & OwnedOptions & AdoptOptions = {},
-  ): Promise<R> {
-    return this.send("apply", {}, body, options);
-  }
-
-  /** Makes an object, with the primary as owner. */
-  create<R = KubernetesObject>(
-    body: object,
-    options: WriteOptions & OwnedOptions = {},
-  ): Promise<R> {
-    return this.send("create", {}, body, options);
-  }
-
   /** Patches the object of this kind and name or key. */
   patch<R = KubernetesObject>(
     kind: string,
@@ -89,7 +67,7 @@ export class Context {
   async patch(...args: unknown[]): Promise<unknown> {
     const [address, [patch, options = {}]] = patchArguments(args);
     const kind = address.kind ?? kindIn(address.target ?? patch) ?? kindIn(parse(this.primary[1]));
-    return this.send("patch", address, patch, options as PatchOptions, kind);
+    return this.callOn("patch", address, () => [bodyText(patch, kind)], options as PatchOptions);
   }
 
   /** Deletes the object of this kind and name or key. One that is already gone is no error. */
@@ -102,14 +80,12 @@ export class Context {
   delete(target: object, options?: DeleteOptions): Promise<KubernetesObject | undefined>;
   async delete(...args: unknown[]): Promise<unknown> {
     const [address, [options = {}]] = addressed(args);
-    return this.send("delete", address, null, options as DeleteOptions);
+    return this.callOn("delete", address, () => [], options as DeleteOptions);
   }
 
   /** Merge-patches the primary's status. `null` and `undefined` clear a field. */
   status<R = KubernetesObject>(status: object, options: StatusOptions = {}): Promise<R> {
-    return requestOne(options, (rest) =>
-      this.native.status(statusText(status, options.replace), false, rest),
-    );
+    return this.call("status", () => [statusText(status, options.replace), "mapping"], options);
   }
 
   /**
@@ -118,21 +94,26 @@ export class Context {
    * A failure is logged and not thrown, unless this replica no longer leads.
    */
   async event(reason: string, message: string, options: EventOptions = {}): Promise<void> {
-    const { type = "Normal" } = checked(options, "type", "signal");
-    await request(options, () => this.native.event(reason, message, type));
+    const { type = "Normal", signal } = checked(options, "type", "signal");
+    await this.call("event", () => [reason, message, type], { signal });
   }
 
-  private send<R>(
+  /** @internal */
+  protected call<R>(method: string, args: () => string[], options: Abortable): Promise<R> {
+    return requestOne(options, (rest) => this.native.call(method, args(), rest));
+  }
+
+  /** Calls the form of `verb` that takes this address. */
+  private callOn<R>(
     verb: string,
-    { kind, name, target }: Address,
-    body: unknown,
+    address: Address,
+    rest: () => string[],
     options: Abortable,
-    bodyKind?: string,
   ): Promise<R> {
-    return requestOne(options, (rest) => {
-      const targetText = target === undefined ? undefined : bodyText(target);
-      const text = bodyText(body, bodyKind ?? kindIn(body));
-      return this.native.send(verb, kind, name, targetText, text, rest);
-    });
+    const { kind, name = "", target } = address;
+    if (kind !== undefined)
+      return this.call(`${verb}_named`, () => [kind, name, ...rest()], options);
+    if (target === undefined) return this.call(verb, rest, options);
+    return this.call(`${verb}_object`, () => [bodyText(target), ...rest()], options);
   }
 }

@@ -104,17 +104,8 @@ export interface Context {
   attempt(): number;
   isCancelled(): boolean;
   describe(): string;
-  send(
-    verb: string,
-    kind: Maybe<string>,
-    name: Maybe<string>,
-    target: Maybe<string>,
-    body: string,
-    options: string,
-  ): Operation;
-  status(status: string, isModel: boolean, options: string): Operation;
   excuses(errorKind: string): boolean;
-  event(reason: string, message: string, level: string): Operation;
+  call(method: string, args: string[], options: string): Operation;
 }
 export interface Leadership {
   won(): Operation;

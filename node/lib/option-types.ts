@@ -277,3 +277,48 @@ export interface ControllerOptions {
   /** Former field managers, such as `kopf`, whose fields an apply takes over. */
   replaces?: readonly string[] | undefined;
 }
+
+export interface ContextApplyOptions extends Abortable {
+  /** The namespace, unless the body or the key names one. */
+  namespace?: string | undefined;
+  /** A subresource, such as `status` or `scale`. */
+  subresource?: string | undefined;
+  /** Have the server check the write, and store nothing. */
+  dryRun?: boolean | undefined;
+  /** Who owns the written fields: by default the controller's name, else the connection's. */
+  fieldManager?: string | undefined;
+  /** Take fields from other managers. */
+  force?: boolean | undefined;
+  /** Whether the primary becomes the owner. The default is that it does. */
+  owned?: boolean | undefined;
+  /** What the server does about an unknown or repeated field. By default it refuses the write. */
+  fieldValidation?: "strict" | "warn" | "ignore" | undefined;
+  /** Take over an existing object that has no controller. Another controller's is never taken. */
+  adopt?: boolean | undefined;
+}
+
+export interface ContextCreateOptions extends Abortable {
+  /** The namespace, unless the body or the key names one. */
+  namespace?: string | undefined;
+  /** A subresource, such as `status` or `scale`. */
+  subresource?: string | undefined;
+  /** Have the server check the write, and store nothing. */
+  dryRun?: boolean | undefined;
+  /** Who owns the written fields: by default the controller's name, else the connection's. */
+  fieldManager?: string | undefined;
+  /** Whether the primary becomes the owner. The default is that it does. */
+  owned?: boolean | undefined;
+  /** What the server does about an unknown or repeated field. By default it refuses the write. */
+  fieldValidation?: "strict" | "warn" | "ignore" | undefined;
+}
+
+export interface ContextStatusOptions extends Abortable {
+  /** Have the server check the write, and store nothing. */
+  dryRun?: boolean | undefined;
+  /** What the server does about an unknown or repeated field. By default it refuses the write. */
+  fieldValidation?: "strict" | "warn" | "ignore" | undefined;
+  /**
+   * Make each top-level field that is named exactly the value given, instead of merging into it.
+   */
+  replace?: boolean | undefined;
+}

@@ -1,6 +1,6 @@
 //! The core's context of one reconcile.
 
-use deckwatch::host::Options;
+use deckwatch::host::{ContextCalls, Options};
 use napi_derive::napi;
 
 use crate::operation::Operation;
@@ -31,34 +31,10 @@ impl Context {
     }
 
     #[napi(catch_unwind)]
-    pub fn send(
-        &self,
-        verb: String,
-        kind: Option<String>,
-        name: Option<String>,
-        target: Option<String>,
-        body: String,
-        options: String,
-    ) -> Operation {
-        let context = self.0.clone();
+    pub fn call(&self, method: String, arguments: Vec<String>, options: String) -> Operation {
+        let calls = ContextCalls(self.0.clone());
         Operation::new(async move {
-            let options = Options::from_camel_case(&options)?;
-            let address = (kind.as_deref(), name.as_deref(), target.as_deref());
-            context.send_json(verb.parse()?, address, body, options).await
+            calls.call(&method, arguments, Options::from_camel_case(&options)?).await
         })
-    }
-
-    #[napi(catch_unwind)]
-    pub fn status(&self, status: String, is_model: bool, options: String) -> Operation {
-        let context = self.0.clone();
-        Operation::new(async move {
-            context.status_json(status, is_model, Options::from_camel_case(&options)?).await
-        })
-    }
-
-    #[napi(catch_unwind)]
-    pub fn event(&self, reason: String, message: String, level: String) -> Operation {
-        let context = self.0.clone();
-        Operation::new(async move { context.event(&reason, &message, level.parse()?).await })
     }
 }

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._bodies import body_text, patch_text
+from ._context_calls import AsyncCalls
 from ._errors import InvalidError
 from ._native import Object
-from ._options import ChildOptions, DeleteOptions, OwnedOptions, PatchOptions, StatusOptions
-from ._plain import is_model
+from ._options import DeleteOptions, PatchOptions
 from ._waiting import wait
 
 if TYPE_CHECKING:
@@ -19,15 +19,15 @@ if TYPE_CHECKING:
 Target = str | Mapping[str, Any]
 
 
-def _addressed(arguments: tuple[Any, ...]) -> tuple[str | None, str | None, str | None]:
-    """A kind and a key, or the text of an object, or nothing."""
-    match arguments:
+def _addressed(verb: str, target: tuple[Any, ...]) -> tuple[str, list[str]]:
+    """The form of a call that takes this target, and its first arguments."""
+    match target:
         case ():
-            return None, None, None
+            return verb, []
         case (str(kind), str(name)):
-            return kind, name, None
+            return f"{verb}_named", [kind, name]
         case (body,):
-            return None, None, body_text(body)
+            return f"{verb}_object", [body_text(body)]
     raise InvalidError("name the target by its kind and name, or by a body that has them")
 
 
@@ -54,39 +54,21 @@ class ContextBase:
         self, arguments: tuple[Any, ...], options: PatchOptions
     ) -> _native.Operation[Object]:
         *target, patch = arguments
-        return self._native.send("patch", _addressed(tuple(target)), patch_text(patch), options)
-
-    def _make(self, verb: str, body: object, options: OwnedOptions) -> _native.Operation[Object]:
-        return self._native.send(verb, _addressed(()), body_text(body), options)
+        method, address = _addressed("patch", tuple(target))
+        return self._native.call(method, [*address, patch_text(patch)], options)
 
     def _delete(
         self, target: tuple[Any, ...], options: DeleteOptions
     ) -> _native.Operation[Object | None]:
-        return self._native.send("delete", _addressed(target), "", options)
-
-    def _status(self, status: object, options: StatusOptions) -> _native.Operation[Object]:
-        text = _native.dumps(status, "status")
-        return self._native.status(text, is_model(status), options)
+        return self._native.call(*_addressed("delete", target), options)
 
 
-class Context(ContextBase):
+class Context(ContextBase, AsyncCalls):
     """One reconcile's way to write. A plain `def` handler gets `deckwatch.blocking.Context`.
 
     The key's next reconcile waits until the controller's caches show these writes. None begins once
     this replica has stopped leading. The namespace defaults to the primary's.
     """
-
-    async def apply(self, body: object, **options: Unpack[ChildOptions]) -> Object:
-        """A forced server-side apply under the controller's name. `owned=False` sets no owner.
-
-        An object that is not the primary's child is a `ConflictError`. `adopt=True` takes over one
-        that has no controller.
-        """
-        return await wait(self._make("apply", body, options))
-
-    async def create(self, body: object, **options: Unpack[OwnedOptions]) -> Object:
-        """Make an object that the primary owns, unless `owned=False`."""
-        return await wait(self._make("create", body, options))
 
     async def patch(self, first: Any, /, *rest: Any, **options: Unpack[PatchOptions]) -> Object:
         """`patch(obj, patch)` or `patch(kind, name, patch)`.
@@ -100,19 +82,3 @@ class Context(ContextBase):
     ) -> Object | None:
         """`delete(obj)` or `delete(kind, name)`. One that is already gone is no error."""
         return await wait(self._delete((first, *name), options))
-
-    async def status(self, status: object, **options: Unpack[StatusOptions]) -> Object:
-        """Write the primary's status. A mapping is a merge patch; a model sets all its fields.
-
-        With `replace=True`, each top-level field that is named becomes exactly the value given.
-        """
-        return await wait(self._status(status, options))
-
-    async def event(
-        self, reason: str, message: str, type: Literal["Normal", "Warning"] = "Normal"
-    ) -> None:
-        """Record a Kubernetes Event on the primary. A repeat raises the count of the first.
-
-        A failure is logged and not raised, unless this replica no longer leads.
-        """
-        await wait(self._native.event(reason, message, type))

@@ -114,51 +114,6 @@ class DeleteOptions(TypedDict, total=False):
     """The time that it has to shut down, in whole seconds."""
 
 
-class OwnedOptions(TypedDict, total=False):
-    namespace: str | None
-    """The namespace, unless the body or the key names one."""
-    subresource: str | None
-    """A subresource, such as `status` or `scale`."""
-    dry_run: bool | None
-    """Have the server check the write, and store nothing."""
-    field_manager: str | None
-    """Who owns the written fields: by default the controller's name, else the connection's."""
-    owned: bool | None
-    """Whether the primary becomes the owner. The default is that it does."""
-    field_validation: Literal["strict", "warn", "ignore"] | None
-    """What the server does about an unknown or repeated field. By default it refuses the write."""
-
-
-class ChildOptions(TypedDict, total=False):
-    namespace: str | None
-    """The namespace, unless the body or the key names one."""
-    subresource: str | None
-    """A subresource, such as `status` or `scale`."""
-    dry_run: bool | None
-    """Have the server check the write, and store nothing."""
-    field_manager: str | None
-    """Who owns the written fields: by default the controller's name, else the connection's."""
-    force: bool | None
-    """Take fields from other managers."""
-    owned: bool | None
-    """Whether the primary becomes the owner. The default is that it does."""
-    field_validation: Literal["strict", "warn", "ignore"] | None
-    """What the server does about an unknown or repeated field. By default it refuses the write."""
-    adopt: bool | None
-    """Take over an existing object that has no controller. Another controller's is never taken."""
-
-
-class StatusOptions(TypedDict, total=False):
-    dry_run: bool | None
-    """Have the server check the write, and store nothing."""
-    field_validation: Literal["strict", "warn", "ignore"] | None
-    """What the server does about an unknown or repeated field. By default it refuses the write."""
-    replace: bool | None
-    """
-    Make each top-level field that is named exactly the value given, instead of merging into it.
-    """
-
-
 class WebhookOptions(TypedDict, total=False):
     address: str | None
     """The `host:port` to listen on: `:9443`, on every interface, by default."""
@@ -270,3 +225,48 @@ class ControllerOptions(TypedDict, total=False):
     """The longest that it grows to: 1,000 s by default."""
     replaces: Sequence[str] | None
     """Former field managers, such as `kopf`, whose fields an apply takes over."""
+
+
+class ContextApplyOptions(TypedDict, total=False):
+    namespace: str | None
+    """The namespace, unless the body or the key names one."""
+    subresource: str | None
+    """A subresource, such as `status` or `scale`."""
+    dry_run: bool | None
+    """Have the server check the write, and store nothing."""
+    field_manager: str | None
+    """Who owns the written fields: by default the controller's name, else the connection's."""
+    force: bool | None
+    """Take fields from other managers."""
+    owned: bool | None
+    """Whether the primary becomes the owner. The default is that it does."""
+    field_validation: Literal["strict", "warn", "ignore"] | None
+    """What the server does about an unknown or repeated field. By default it refuses the write."""
+    adopt: bool | None
+    """Take over an existing object that has no controller. Another controller's is never taken."""
+
+
+class ContextCreateOptions(TypedDict, total=False):
+    namespace: str | None
+    """The namespace, unless the body or the key names one."""
+    subresource: str | None
+    """A subresource, such as `status` or `scale`."""
+    dry_run: bool | None
+    """Have the server check the write, and store nothing."""
+    field_manager: str | None
+    """Who owns the written fields: by default the controller's name, else the connection's."""
+    owned: bool | None
+    """Whether the primary becomes the owner. The default is that it does."""
+    field_validation: Literal["strict", "warn", "ignore"] | None
+    """What the server does about an unknown or repeated field. By default it refuses the write."""
+
+
+class ContextStatusOptions(TypedDict, total=False):
+    dry_run: bool | None
+    """Have the server check the write, and store nothing."""
+    field_validation: Literal["strict", "warn", "ignore"] | None
+    """What the server does about an unknown or repeated field. By default it refuses the write."""
+    replace: bool | None
+    """
+    Make each top-level field that is named exactly the value given, instead of merging into it.
+    """

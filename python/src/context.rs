@@ -1,5 +1,6 @@
 //! The core's context of one reconcile.
 
+use deckwatch::host::ContextCalls;
 use pyo3::prelude::*;
 
 use crate::encode::parse_options;
@@ -39,36 +40,15 @@ impl Context {
         self.0.read(ToString::to_string)
     }
 
-    fn send(
+    fn call(
         &self,
-        verb: &str,
-        address: (Option<String>, Option<String>, Option<String>),
-        body: String,
+        method: String,
+        arguments: Vec<String>,
         options: &Bound<'_, PyAny>,
     ) -> Outcome<Operation> {
-        let verb = verb.parse()?;
         let options = parse_options(options)?;
         self.0.start(async move |context| {
-            let (kind, name, target) = address;
-            let address = (kind.as_deref(), name.as_deref(), target.as_deref());
-            Ok(context.send_json(verb, address, body, options).await?.map(Object::from))
+            Ok(ContextCalls(context).call(&method, arguments, options).await?.map(Object::from))
         })
-    }
-
-    fn status(
-        &self,
-        status: String,
-        is_model: bool,
-        options: &Bound<'_, PyAny>,
-    ) -> Outcome<Operation> {
-        let options = parse_options(options)?;
-        self.0.start(async move |it| {
-            it.status_json(status, is_model, options).await.map(Object::from)
-        })
-    }
-
-    fn event(&self, reason: String, message: String, level: &str) -> Outcome<Operation> {
-        let level = level.parse()?;
-        self.0.start(async move |context| context.event(&reason, &message, level).await)
     }
 }

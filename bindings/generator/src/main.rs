@@ -1,7 +1,7 @@
 //! `deckwatch-generator LIBRARY FOLDER` writes the private layers over the native library, and
 //! puts the library where each package wants it.
 //!
-//! `deckwatch-generator api` writes the public options, enums and errors of every language.
+//! `deckwatch-generator api` writes the public options, enums, errors and `ctx` calls of every language.
 
 mod api;
 mod csharp;

@@ -149,8 +149,7 @@ impl Context {
     }
 
     /// As [`Self::status_with`], from JSON text. That of a model has every field that it declares.
-    #[doc(hidden)]
-    pub async fn status_json(
+    pub(crate) async fn status_json(
         &self,
         status: String,
         is_model: bool,
@@ -190,8 +189,7 @@ impl Context {
     }
 
     /// As [`Self::send`], to a kind and a name, or else to the object in a JSON text.
-    #[doc(hidden)]
-    pub async fn send_json(
+    pub(crate) async fn send_json(
         &self,
         verb: Verb,
         (kind, name, object): (Option<&str>, Option<&str>, Option<&str>),

@@ -47,9 +47,7 @@ public class FromJava {
         ctx.patchAsync(Map.of("spec", Map.of("c", "3"), "typo", 1), lenient).get();
         ctx.statusAsync(Map.of("error", "broken", "ready", 2, "zones", Map.of("a", 1))).get();
         ctx.statusAsync(wrap(new Progress(null, 0), Progress.class)).get();
-        var exactly = new RequestOptions();
-        exactly.setReplace(true);
-        ctx.statusAsync(Map.of("zones", Map.of("b", 2)), exactly).get();
+        ctx.statusBlocking(Map.of("zones", Map.of("b", 2)), RequestOptions.builder().replace(true).build());
     }
 
     public static void write(Cluster cluster) throws InterruptedException, ExecutionException {
@@ -58,7 +56,14 @@ public class FromJava {
         maps.patchAsync("a", Map.of("data", Map.of("one", "1"))).get();
         maps.modifyAsync("a", map -> map.with(List.of("data", "two"), "2")).get();
         expect("{\"one\":\"1\",\"two\":\"2\"}", maps.listAsync().get().get(0).get("data").toString());
+        expect("2", maps.getBlocking("a").text("data", "two"));
         maps.deleteAsync("a").get();
+        try {
+            maps.deleteBlocking("a", RequestOptions.builder().dryRun(true).build());
+            throw new AssertionError("an absent object was deleted");
+        } catch (NotFoundException unwrapped) {
+            expect(404, unwrapped.getStatus());
+        }
         expect(NotFoundException.class, maps.getAsync("a").handle((map, error) -> error.getClass()).get());
     }
 

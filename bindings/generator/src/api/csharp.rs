@@ -1,14 +1,16 @@
-//! A record for each set of options; enums; and exceptions.
+//! A record for each set of options; enums; exceptions; and `ctx` calls.
 
 use anyhow::Result;
-use heck::ToUpperCamelCase;
+use heck::{ToLowerCamelCase, ToUpperCamelCase};
 
+use super::calls::{Answer, Call, Parameter};
 use super::description::{Api, Enum, Field, Value};
 use super::{Files, NOTICE, comment};
 
 pub fn files(api: &Api) -> Result<Files> {
     let choices: String = api.choices.iter().map(enumeration).collect();
     Ok(vec![
+        ("bindings/csharp/Deckwatch/ContextCalls.cs", context(api)),
         (
             "bindings/csharp/Deckwatch/Options.cs",
             format!(
@@ -131,4 +133,44 @@ fn summary(text: &str, indent: &str) -> String {
     };
     let marked: String = escaped.split('`').enumerate().map(mark).collect();
     comment(&marked, indent, ["/// <summary>", "/// ", "</summary>"])
+}
+
+fn context(api: &Api) -> String {
+    let methods = api.calls.iter().map(method).collect::<Vec<_>>().join("\n");
+    format!(
+        "// {NOTICE}\n\nusing Deckwatch.Internal;\n\nnamespace Deckwatch;\n\npublic sealed partial class Context\n{{\n{methods}}}\n"
+    )
+}
+
+fn method(call: &Call) -> String {
+    let declare = |name: &str, parameter| match (name.to_lower_camel_case(), parameter) {
+        (name, Parameter::Text) => format!("string {name}"),
+        (name, Parameter::EventLevel) => format!("EventLevel {name} = EventLevel.Normal"),
+        (name, _) => format!("object {name}"),
+    };
+    let pass = |name: &str, parameter| {
+        let name = name.to_lower_camel_case();
+        match parameter {
+            Parameter::Text => name,
+            Parameter::Body => format!("Bodies.Text({name})"),
+            Parameter::Patch => format!("Bodies.Patch({name})"),
+            Parameter::Target => format!("TargetText({name})"),
+            Parameter::Status => format!(".. StatusTexts({name})"),
+            Parameter::EventLevel => format!("{name}.ToString()"),
+        }
+    };
+    let (answer, convert) = match call.answer {
+        Answer::Nothing => ("", ""),
+        Answer::Object => ("<KubeObject>", "!"),
+        Answer::MaybeObject => ("<KubeObject?>", ""),
+    };
+    format!(
+        "{}    public Task{answer} {}Async({}) =>\n        Call({:?}, () => [{}], {}){convert};\n",
+        summary(&call.doc, "    "),
+        call.name.to_upper_camel_case(),
+        call.list(declare, call.has_options.then_some("RequestOptions? options = null")),
+        call.method,
+        call.list(pass, None),
+        if call.has_options { "options" } else { "null" },
+    )
 }

@@ -4,13 +4,17 @@
 //! Two phrases in a field's doc text have a meaning. `Required:` starts that of an option with no
 //! default. `Applies to` starts a last paragraph that names the calls which take it.
 
-use anyhow::{Context, Result, bail, ensure};
-use syn::{Attribute, Expr, GenericArgument, Item, Lit, Meta, PathArguments, Visibility};
+use anyhow::{Context, Result, ensure};
+use syn::{Item, Visibility};
+
+use super::calls::{Call, calls_in};
+use super::syntax::{doc_of, setting, spell};
 
 pub struct Api {
     pub options: Vec<Options>,
     pub choices: Vec<Enum>,
     pub errors: Enum,
+    pub calls: Vec<Call>,
 }
 
 pub struct Options {
@@ -60,7 +64,10 @@ impl Api {
     pub fn parse(sources: &[String]) -> Result<Self> {
         let mut options = Vec::new();
         let mut enums = Vec::new();
-        let may_declare = |it: &&String| it.contains("pub enum ") || it.contains("Options {");
+        let mut calls = Vec::new();
+        let may_declare = |it: &&String| {
+            ["pub enum ", "Options {", "impl ContextCalls"].iter().any(|mark| it.contains(mark))
+        };
         for source in sources.iter().filter(may_declare) {
             for item in syn::parse_file(source)?.items {
                 match item {
@@ -74,6 +81,7 @@ impl Api {
                             .map(|it| (it.ident.to_string(), doc_of(&it.attrs)))
                             .collect(),
                     }),
+                    Item::Impl(it) => calls.extend(calls_in(&it)?),
                     _ => {}
                 }
             }
@@ -93,11 +101,27 @@ impl Api {
                 );
             }
         }
-        Ok(Self { options, choices: enums, errors })
+        Ok(Self { options, choices: enums, errors, calls })
     }
 
     pub fn options(&self, name: &str) -> Result<&Options> {
         self.options.iter().find(|it| it.name == name).with_context(|| format!("no {name}"))
+    }
+
+    /// The calls with one form. Python and JavaScript tell the forms of the others apart by hand.
+    pub fn plain_calls(&self) -> impl Iterator<Item = &Call> {
+        self.calls
+            .iter()
+            .filter(|call| self.calls.iter().filter(|it| it.name == call.name).count() == 1)
+    }
+
+    /// The name and the fields of the options of each plain call.
+    pub fn call_options(&self) -> Result<Vec<(String, Vec<Field>)>> {
+        let request = self.options("RequestOptions")?;
+        let of = |it: &Call| {
+            (it.options_name(), request.taken_by(&[&it.name, &format!("ctx.{}", it.name)]))
+        };
+        Ok(self.plain_calls().filter(|it| it.has_options).map(of).collect())
     }
 
     /// The values of an enum as the document spells them, each in quotes.
@@ -118,7 +142,7 @@ impl Options {
     fn parse(item: &syn::ItemStruct) -> Result<Self> {
         let name = item.ident.to_string();
         let in_document =
-            item.fields.iter().filter(|it| serde_setting(&it.attrs, "skip").is_none());
+            item.fields.iter().filter(|it| setting(&it.attrs, "serde", "skip").is_none());
         let fields = in_document.map(Field::parse).collect::<Result<_>>().context(name.clone())?;
         Ok(Self { name, doc: doc_of(&item.attrs), fields })
     }
@@ -157,13 +181,13 @@ impl Field {
             name => Value::Named(name.into()),
         };
         let is_read_as_seconds =
-            serde_setting(&field.attrs, "deserialize_with").is_some_and(|it| it == "seconds");
+            setting(&field.attrs, "serde", "deserialize_with").is_some_and(|it| it == "seconds");
         ensure!(
             is_read_as_seconds == (value == Value::Duration),
             "the option {rust_name} must have `deserialize_with = \"seconds\"` if it is a Duration"
         );
         Ok(Self {
-            name: serde_setting(&field.attrs, "rename").unwrap_or_else(|| rust_name.clone()),
+            name: setting(&field.attrs, "serde", "rename").unwrap_or_else(|| rust_name.clone()),
             rust_name,
             doc: doc.trim_end().into(),
             applies_to: applies_to.into(),
@@ -194,46 +218,5 @@ impl Field {
 fn is_options(item: &syn::ItemStruct) -> bool {
     matches!(item.vis, Visibility::Public(_))
         && item.ident.to_string().ends_with("Options")
-        && serde_setting(&item.attrs, "deny_unknown_fields").is_some()
-}
-
-/// As one paragraph.
-fn doc_of(attributes: &[Attribute]) -> String {
-    let lines = attributes.iter().filter_map(|it| match &it.meta {
-        Meta::NameValue(pair) if pair.path.is_ident("doc") => text_of(&pair.value),
-        _ => None,
-    });
-    lines.collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-/// The value of `#[serde(name = "value")]`, which is empty for `#[serde(name)]`.
-fn serde_setting(attributes: &[Attribute], name: &str) -> Option<String> {
-    let list = syn::punctuated::Punctuated::<Meta, syn::Token![,]>::parse_terminated;
-    let of_serde = attributes.iter().filter(|it| it.path().is_ident("serde"));
-    let mut settings = of_serde.filter_map(|it| it.parse_args_with(list).ok()).flatten();
-    match settings.find(|it| it.path().is_ident(name))? {
-        Meta::NameValue(pair) => text_of(&pair.value),
-        _ => Some(String::new()),
-    }
-}
-
-fn text_of(value: &Expr) -> Option<String> {
-    match value {
-        Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
-        _ => None,
-    }
-}
-
-/// A type's name and arguments, with no module and no space.
-fn spell(of: &syn::Type) -> Result<String> {
-    let syn::Type::Path(path) = of else { bail!("an option's type must be a name") };
-    let last = path.path.segments.last().context("a type has no name")?;
-    let PathArguments::AngleBracketed(arguments) = &last.arguments else {
-        return Ok(last.ident.to_string());
-    };
-    let inner = arguments.args.iter().filter_map(|it| match it {
-        GenericArgument::Type(inner) => Some(spell(inner)),
-        _ => None,
-    });
-    Ok(format!("{}<{}>", last.ident, inner.collect::<Result<Vec<_>>>()?.join(",")))
+        && setting(&item.attrs, "serde", "deny_unknown_fields").is_some()
 }

@@ -1,8 +1,9 @@
-//! A data class for each set of options, with a builder for Java; enums; and exceptions.
+//! A data class for each set of options, with a builder for Java; enums; exceptions; and `ctx` calls.
 
 use anyhow::Result;
 use heck::{ToLowerCamelCase, ToShoutySnakeCase, ToSnakeCase};
 
+use super::calls::{Answer, Call, Parameter};
 use super::description::{Api, Enum, Field, Options, Value};
 use super::{Files, NOTICE, block_comment};
 
@@ -31,6 +32,10 @@ pub fn files(api: &Api) -> Result<Files> {
     let choices: String = api.choices.iter().map(enum_class).collect();
     let options: String = api.options.iter().map(data_class).collect();
     Ok(vec![
+        (
+            "bindings/kotlin/src/main/kotlin/deckwatch/ContextCalls.kt",
+            format!("{head}{}", context(api)),
+        ),
         (
             "bindings/kotlin/src/main/kotlin/deckwatch/Options.kt",
             format!(
@@ -200,5 +205,82 @@ fn exceptions(kinds: &Enum) -> String {
     }
     text + &format!(
         "\ninternal fun exceptionOf(failure: Failure): DeckwatchException = when (failure.kind) {{\n{branches}}}\n"
+    )
+}
+
+fn context(api: &Api) -> String {
+    let methods: String = api.calls.iter().map(methods).collect();
+    format!(
+        "
+package deckwatch
+
+import deckwatch.internal.patchText
+import deckwatch.internal.promise
+import deckwatch.internal.promiseEnd
+import deckwatch.internal.textOf
+import kotlinx.coroutines.runBlocking
+import java.util.concurrent.CompletableFuture
+
+/** The calls of a [Context]. */
+abstract class ContextCalls internal constructor() {{
+    internal abstract suspend fun call(method: String, arguments: List<String>, options: RequestOptions): KubeObject?
+
+    internal abstract fun targetText(target: Any): String
+
+    internal abstract fun statusTexts(status: Any): Array<String>
+{methods}}}
+"
+    )
+}
+
+/// The suspending form, and Java's two.
+fn methods(call: &Call) -> String {
+    let declare = |name: &str, parameter| {
+        let value = match parameter {
+            Parameter::Text => "String",
+            Parameter::EventLevel => "EventLevel = EventLevel.NORMAL",
+            _ => "Any",
+        };
+        format!("{}: {value}", name.to_lower_camel_case())
+    };
+    let pass = |name: &str, parameter| {
+        let name = name.to_lower_camel_case();
+        match parameter {
+            Parameter::Text => name,
+            Parameter::Body => format!("textOf({name})"),
+            Parameter::Patch => format!("patchText({name})"),
+            Parameter::Target => format!("targetText({name})"),
+            Parameter::Status => format!("*statusTexts({name})"),
+            Parameter::EventLevel => format!("{name}.text"),
+        }
+    };
+    let parameters = call
+        .list(declare, call.has_options.then_some("options: RequestOptions = RequestOptions()"));
+    let same =
+        call.list(|name, _| name.to_lower_camel_case(), call.has_options.then_some("options"));
+    let arguments = call.list(pass, None);
+    let options = if call.has_options { "options" } else { "RequestOptions()" };
+    let (answer, convert, promised, promise) = match call.answer {
+        Answer::Nothing => ("Unit", ".let {}", "Void?", "promiseEnd"),
+        Answer::Object => ("KubeObject", "!!", "KubeObject", "promise"),
+        Answer::MaybeObject => ("KubeObject?", "", "KubeObject?", "promise"),
+    };
+    let overloads = if parameters.contains('=') { "    @JvmOverloads\n" } else { "" };
+    let doc = block_comment(&call.doc, "    ");
+    let name = call.name.to_lower_camel_case();
+    let method = &call.method;
+    format!(
+        "
+{doc}    @JvmSynthetic
+    suspend fun {name}({parameters}): {answer} =
+        call({method:?}, listOf({arguments}), {options}){convert}
+
+{doc}{overloads}    fun {name}Async({parameters}): CompletableFuture<{promised}> =
+        {promise} {{ {name}({same}) }}
+
+{doc}{overloads}    @Throws(InterruptedException::class)
+    fun {name}Blocking({parameters}): {answer} =
+        runBlocking {{ {name}({same}) }}
+"
     )
 }

@@ -1,12 +1,14 @@
-//! Writes each language's options, enums and errors from their declarations in the core.
+//! Writes each language's options, enums, errors and `ctx` calls from their declarations in the core.
 //!
 //! The files are committed, so that a clone installs with no generator. A test fails if one is stale.
 
+mod calls;
 mod csharp;
 mod description;
 mod kotlin;
 mod python;
 mod rust;
+mod syntax;
 #[cfg(test)]
 mod tests;
 mod typescript;

@@ -1,9 +1,11 @@
-//! The setters of the crate's options, and which options JavaScript gives in milliseconds.
+//! The setters of the crate's options, which of them JavaScript gives in milliseconds, and the
+//! dispatch of `ctx` calls.
 
 use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+use super::calls::{Answer, Call};
 use super::description::{Api, Field, Value};
 use super::{Files, NOTICE};
 
@@ -20,7 +22,10 @@ pub fn files(api: &Api) -> Result<Files> {
             options.fields.iter().filter(|it| !it.is_required()).map(setter).collect();
         text += &format!("\nimpl super::{} {{\n{}}}\n", options.name, setters.join("\n"));
     }
-    Ok(vec![("core/src/facade/options/generated.rs", text)])
+    Ok(vec![
+        ("core/src/facade/options/generated.rs", text),
+        ("core/src/facade/host/dispatch.rs", dispatch(api)),
+    ])
 }
 
 fn setter(field: &Field) -> String {
@@ -57,5 +62,39 @@ fn setter(field: &Field) -> String {
     format!(
         "    /// {doc}{adds}\n    #[must_use]\n    pub fn {method}(mut self, {parameters}) -> Self {{\n        \
          self.{name}{change};\n        self\n    }}\n"
+    )
+}
+
+fn dispatch(api: &Api) -> String {
+    let arm = |call: &Call| {
+        let method = &call.method;
+        let arguments = call
+            .list(|_, _| "Argument::take(texts)?".into(), call.has_options.then_some("options"));
+        let convert = match call.answer {
+            Answer::Nothing => ".map(|()| None)",
+            Answer::Object => ".map(Some)",
+            Answer::MaybeObject => "",
+        };
+        format!("            {method:?} => self.{method}({arguments}).await{convert},\n")
+    };
+    let arms: String = api.calls.iter().map(arm).collect();
+    format!(
+        "//! {NOTICE}
+
+use super::context_calls::{{Argument, ContextCalls}};
+use crate::client::RequestOptions;
+use crate::object::Object;
+use crate::{{Error, Result}};
+
+impl ContextCalls {{
+    /// The one way in for every binding.
+    pub async fn call(self, method: &str, arguments: Vec<String>, options: RequestOptions) -> Result<Option<Object>> {{
+        let texts = &mut arguments.into_iter();
+        match method {{
+{arms}            _ => Err(Error::invalid(format!(\"a context has no call {{method}}\"))),
+        }}
+    }}
+}}
+"
     )
 }

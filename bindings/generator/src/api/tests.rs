@@ -2,10 +2,11 @@
 
 use super::{generate, read_core, root};
 
-/// What is generated once `field` is the first of `RequestOptions`.
-fn with_option(field: &str) -> anyhow::Result<String> {
-    let start = "pub struct RequestOptions {";
-    let add = |source: &String| source.replace(start, &format!("{start}\n{field}"));
+const OPTIONS: &str = "pub struct RequestOptions {";
+
+/// What is generated once `declaration` follows `start` in the core.
+fn with(start: &str, declaration: &str) -> anyhow::Result<String> {
+    let add = |source: &String| source.replace(start, &format!("{start}\n{declaration}"));
     let sources: Vec<_> = read_core()?.iter().map(add).collect();
     Ok(generate(&sources)?.into_iter().map(|(_, text)| text).collect())
 }
@@ -20,7 +21,8 @@ fn the_committed_files_are_current() {
 
 #[test]
 fn a_new_option_is_typed_in_every_language_and_its_doc_stays_text() {
-    let text = with_option(
+    let text = with(
+        OPTIONS,
         r#"/// Ends "*/" & <b>. Applies to `patch`.
         #[serde(deserialize_with = "seconds")]
         linger_time: Option<Duration>,"#,
@@ -47,7 +49,25 @@ fn a_declaration_that_no_binding_could_follow_is_refused() {
         ("/// A time.\nlinger: Duration,", "deserialize_with"),
         ("/// A set.\nnames: HashSet<String>,", "which no binding has"),
     ] {
-        let error = format!("{:#}", with_option(field).unwrap_err());
+        let error = format!("{:#}", with(OPTIONS, field).unwrap_err());
         assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_new_call_is_typed_in_every_language() {
+    let call = "/// Evicts.\nasync fn evict_pod(&self, pod_name: String, options: RequestOptions) -> Result<()> {}";
+    let text = with("declares.\n    is_model: bool,\n}\n\nimpl ContextCalls {", call).unwrap();
+    for expected in [
+        r#""evict_pod" => self.evict_pod(Argument::take(texts)?, options)"#,
+        "async def evict_pod(self, pod_name: str, **options: Unpack[_options.ContextEvictPodOptions]) -> None",
+        "    def evict_pod(self, ",
+        "evictPod(podName: string, options: types.ContextEvictPodOptions = {}): Promise<void>",
+        "suspend fun evictPod(podName: String, options: RequestOptions = RequestOptions()): Unit",
+        "fun evictPodAsync(",
+        "fun evictPodBlocking(",
+        "public Task EvictPodAsync(string podName, RequestOptions? options = null)",
+    ] {
+        assert!(text.contains(expected), "{expected}");
     }
 }

@@ -1,13 +1,18 @@
-//! An interface for the options of each call, and the subclasses of `DeckwatchError`.
+//! An interface for the options of each call, the subclasses of `DeckwatchError`, and `ctx` calls.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use heck::{ToLowerCamelCase, ToSnakeCase};
 
+use super::calls::{Answer, Call, Parameter};
 use super::description::{Api, Field, Value};
 use super::{Files, NOTICE, block_comment};
 
 pub fn files(api: &Api) -> Result<Files> {
-    Ok(vec![("node/lib/option-types.ts", options(api)?), ("node/lib/errors.ts", errors(api))])
+    Ok(vec![
+        ("node/lib/option-types.ts", options(api)?),
+        ("node/lib/errors.ts", errors(api)),
+        ("node/lib/context-calls.ts", context(api)?),
+    ])
 }
 
 fn options(api: &Api) -> Result<String> {
@@ -28,6 +33,9 @@ fn options(api: &Api) -> Result<String> {
     let whole = api.options.iter().filter(|it| it.name != request.name);
     types.extend(whole.map(|it| (&*it.name, it.fields.clone())));
 
+    let of_calls = api.call_options()?;
+    types.extend(of_calls.iter().map(|(name, fields)| (&**name, fields.clone())));
+
     let mut text = format!(
         "// {NOTICE}\n\nimport type {{ Abortable, Closable, Selection, Stoppable }} from \"./options\";\n"
     );
@@ -37,12 +45,16 @@ fn options(api: &Api) -> Result<String> {
             "Get" | "Write" | "Patch" | "Apply" | "Delete" | "Status" | "List" => {
                 " extends Abortable"
             }
+            name if name.starts_with("Context") => " extends Abortable",
             "Subscribe" => " extends Closable",
             "Run" => " extends Stoppable",
             _ => "",
         };
         let members: String = fields.iter().map(|it| member(api, it)).collect();
-        text += &format!("\nexport interface {name}{base} {{\n{members}}}\n");
+        text += &match members.is_empty() {
+            true => format!("\nexport type {name} = Abortable;\n"),
+            false => format!("\nexport interface {name}{base} {{\n{members}}}\n"),
+        };
     }
     Ok(text)
 }
@@ -96,4 +108,53 @@ fn errors(api: &Api) -> String {
          export function errorOf(document: ErrorDocument): DeckwatchError {{\n  \
          return withDetails(new CLASSES[document.kind](document.message), document);\n}}\n"
     )
+}
+
+fn context(api: &Api) -> Result<String> {
+    // An argument of each of these depends on its options.
+    let calls = api.plain_calls().filter(|it| !matches!(&*it.name, "status" | "event"));
+    let methods: String = calls.map(method).collect::<Result<_>>()?;
+    Ok(format!(
+        r#"// {NOTICE}
+
+import {{ bodyText, kindIn }} from "./bodies";
+import type {{ KubernetesObject }} from "./json";
+import type * as types from "./options";
+
+// prettier-ignore
+export abstract class ContextCalls {{
+  /** @internal */
+  protected abstract call<R>(method: string, args: () => string[], options: types.Abortable): Promise<R>;
+{methods}}}
+"#
+    ))
+}
+
+fn method(call: &Call) -> Result<String> {
+    if call.parameters.iter().any(|(_, it)| matches!(it, Parameter::Status | Parameter::EventLevel))
+    {
+        bail!("ctx.{} must be written by hand in TypeScript", call.name);
+    }
+    let declare = |name: &str, parameter| {
+        let value = if parameter == Parameter::Text { "string" } else { "object" };
+        format!("{}: {value}", name.to_lower_camel_case())
+    };
+    let pass = |name: &str, parameter| match (name.to_lower_camel_case(), parameter) {
+        (name, Parameter::Text) => name,
+        (name, _) => format!("bodyText({name}, kindIn({name}))"),
+    };
+    let options = if call.has_options { call.options_name() } else { "Abortable".into() };
+    let parameters = call.list(declare, Some(&format!("options: types.{options} = {{}}")));
+    let (generic, answer) = match call.answer {
+        Answer::Nothing => ("", "void"),
+        Answer::Object => ("<R = KubernetesObject>", "R"),
+        Answer::MaybeObject => ("<R = KubernetesObject>", "R | undefined"),
+    };
+    Ok(format!(
+        "\n{}  {}{generic}({parameters}): Promise<{answer}> {{\n    return this.call({:?}, () => [{}], options);\n  }}\n",
+        block_comment(&call.doc, "  "),
+        call.name.to_lower_camel_case(),
+        call.method,
+        call.list(pass, None),
+    ))
 }

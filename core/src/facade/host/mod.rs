@@ -1,6 +1,9 @@
 //! What every binding needs beside the handles, so that none has to write it again.
 
+mod context_calls;
 mod decoded_watch;
+#[rustfmt::skip]
+mod dispatch;
 mod documents;
 mod function;
 mod logs;
@@ -8,6 +11,7 @@ mod operation;
 pub mod selectors;
 mod values;
 
+pub use self::context_calls::ContextCalls;
 pub use self::decoded_watch::DecodedWatch;
 pub use self::documents::Document;
 pub use self::function::{CallArgs, Callback, Calls, Function};

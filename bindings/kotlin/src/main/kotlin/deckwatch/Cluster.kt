@@ -93,6 +93,11 @@ class Cluster internal constructor(private val handle: NativeCluster) : AutoClos
     fun runAsync(options: RunOptions, vararg services: Service): CompletableFuture<Void?> =
         promiseEnd { run(*services, options = options) }
 
+    /** [run], for a Java thread. */
+    @Throws(InterruptedException::class)
+    fun runBlocking(options: RunOptions, vararg services: Service): Unit =
+        kotlinx.coroutines.runBlocking { run(*services, options = options) }
+
     /** Waits for a Lease, and holds it for [body]. If it is lost, that is cancelled and [NotLeaderException] thrown. */
     @JvmSynthetic
     suspend fun <R> leader(

@@ -11,6 +11,7 @@ import deckwatch.internal.native
 import deckwatch.internal.parse
 import deckwatch.internal.patchText
 import deckwatch.internal.promise
+import kotlinx.coroutines.runBlocking
 import java.util.concurrent.CompletableFuture
 import java.util.function.UnaryOperator
 
@@ -19,7 +20,7 @@ import java.util.function.UnaryOperator
  *
  * A name may be a "namespace/name" key. The namespace is the body's or the key's, else the option's, else the
  * resource's, else the context's. A write that may have been applied is never sent again, and its error says so.
- * Each call has an `Async` form for Java.
+ * Each call has an `Async` and a `Blocking` form for Java.
  */
 class Resource<T : Any> internal constructor(private val handle: NativeResource, private val model: Model<T>) {
     private val isWhole = model === KubeObject.MODEL
@@ -105,6 +106,41 @@ class Resource<T : Any> internal constructor(private val handle: NativeResource,
         options: RequestOptions = RequestOptions(),
         change: UnaryOperator<T>,
     ): CompletableFuture<T> = promise { modify(name, options) { change.apply(it) } }
+
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun getBlocking(name: String, options: RequestOptions = RequestOptions()): T = runBlocking { get(name, options) }
+
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun listBlocking(options: ListOptions = ListOptions()): List<T> = runBlocking { list(options) }
+
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun createBlocking(body: T, options: RequestOptions = RequestOptions()): T = runBlocking { create(body, options) }
+
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun replaceBlocking(body: T, options: RequestOptions = RequestOptions()): T = runBlocking { replace(body, options) }
+
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun patchBlocking(name: String, patch: Any, options: RequestOptions = RequestOptions()): T =
+        runBlocking { patch(name, patch, options) }
+
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun applyBlocking(body: T, options: RequestOptions = RequestOptions()): T = runBlocking { apply(body, options) }
+
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun deleteBlocking(name: String, options: RequestOptions = RequestOptions()): T? =
+        runBlocking { delete(name, options) }
+
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun modifyBlocking(name: String, options: RequestOptions = RequestOptions(), change: UnaryOperator<T>): T =
+        runBlocking { modify(name, options) { change.apply(it) } }
 
     private suspend fun rewrite(modification: NativeModification, change: suspend (T) -> T): T {
         modification.use {

@@ -6,6 +6,7 @@ import deckwatch.internal.inSeconds
 import deckwatch.internal.native
 import deckwatch.internal.promiseEnd
 import deckwatch.internal.read
+import kotlinx.coroutines.runBlocking
 import java.time.Duration
 import java.util.concurrent.CompletableFuture
 import java.util.function.Consumer
@@ -51,6 +52,11 @@ class Watch<T : Any> internal constructor(internal val decoder: ModelDecoder<T>)
     /** [synced], for Java. */
     @JvmOverloads
     fun syncedAsync(timeout: Duration? = null): CompletableFuture<Void?> = promiseEnd { synced(timeout) }
+
+    /** [synced], for a Java thread. */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun syncedBlocking(timeout: Duration? = null): Unit = runBlocking { synced(timeout) }
 
     /** The object of this name or "namespace/name" key. With no [namespace], it is in the watch's only one. */
     @JvmOverloads

@@ -11,6 +11,7 @@ import deckwatch.internal.promiseEnd
 import deckwatch.internal.read
 import deckwatch.internal.startFake
 import deckwatch.internal.textOf
+import kotlinx.coroutines.runBlocking
 import kotlinx.coroutines.yield
 import kotlinx.serialization.Serializable
 import java.io.File
@@ -117,8 +118,17 @@ class FakeCluster : AutoCloseable {
     @JvmOverloads
     fun settleAsync(timeout: Duration? = null): CompletableFuture<Void?> = promiseEnd { settle(timeout) }
 
+    /** [settle], for a Java thread. */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun settleBlocking(timeout: Duration? = null): Unit = runBlocking { settle(timeout) }
+
     /** [advance], for Java. */
     fun advanceAsync(time: Duration): CompletableFuture<Void?> = promiseEnd { advance(time) }
+
+    /** [advance], for a Java thread. */
+    @Throws(InterruptedException::class)
+    fun advanceBlocking(time: Duration): Unit = runBlocking { advance(time) }
 
     /** Closes its clusters, and stops. */
     override fun close() {
