@@ -21,7 +21,7 @@ def problems_in(tmp_path):
 @pytest.mark.parametrize(
     ("path", "code"),
     [
-        ("facade/watch.rs", "use crate::{sharing::Hub, store::{self, Store}, Error,};"),
+        ("facade/watch.rs", "use crate::{sharing::Registry, store::{self, Store}, Error,};"),
         ("store.rs", "use crate::{Error, ErrorKind, Result}; pub(crate) fn f() {}"),
         ("selector/label.rs", "use crate::object::Object; use super::client;"),
         ("store.rs", "mod tests { use super::*; }"),

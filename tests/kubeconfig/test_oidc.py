@@ -1,6 +1,7 @@
 """The `oidc` auth provider, beside kubectl, with an issuer that the real server trusts."""
 
 import base64
+import json
 import logging
 from concurrent.futures import ThreadPoolExecutor
 
@@ -67,7 +68,7 @@ def test_refreshed_tokens_are_saved_for_kubectl_and_nothing_else_changes(
     (file := trial.folder / "config").rename(trial.folder / "target")
     file.symlink_to("target")
     file.chmod(0o640)
-    before, issuer.takes_header = saved(trial), takes_header
+    before, issuer.takes_header = json.loads(file.read_text()), takes_header
 
     assert (trial.deckwatch(), trial.kubectl(), issuer.refreshes) == (CONNECTS, CONNECTS, 1)
     after = saved(trial)

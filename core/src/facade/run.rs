@@ -100,13 +100,17 @@ impl Run {
     /// Runs until `shutdown` ends or the cluster is closed, then drains and releases the Lease.
     pub async fn until(self, shutdown: impl Future<Output = ()> + Send + 'static) -> Result<()> {
         let runtime = self.cluster.runtime().clone();
-        let stop = self.cluster.closing().child_token();
+        let closing = self.cluster.closing().clone();
+        let stop = closing.child_token();
         let signal = stop.clone();
         let _shutdown = runtime.spawn(async move {
             shutdown.await;
             signal.cancel();
         });
-        runtime.run(self.run(stop)).await
+        match runtime.run(self.run(stop)).await {
+            Err(error) if error.kind() == ErrorKind::Closed && closing.is_cancelled() => Ok(()),
+            outcome => outcome,
+        }
     }
 
     async fn run(mut self, stop: CancellationToken) -> Result<()> {
@@ -157,7 +161,7 @@ impl Run {
         let synced = try_join_all(watches.iter().map(|watch| watch.synced()));
         let synced = stop.run_until_cancelled(synced).await;
         drop(starting);
-        let outcome = match (synced, &self.part) {
+        match (synced, &self.part) {
             (None, _) => Ok(()),
             (Some(Err(error)), _) => Err(error),
             (_, Participation::All) => {
@@ -168,10 +172,7 @@ impl Run {
                 self.lead_in_turns(candidate, &stop).await
             }
             (_, Participation::Shards(sharding)) => sharding.work(&self.controllers, &stop).await,
-        };
-        let with_the_cluster =
-            |it: &Error| it.kind() == ErrorKind::Closed && self.cluster.closing().is_cancelled();
-        outcome.or_else(|error| if with_the_cluster(&error) { Ok(()) } else { Err(error) })
+        }
     }
 
     async fn lead_in_turns(

@@ -14,7 +14,6 @@ use std::time::{Duration, Instant};
 
 use once_cell::sync::Lazy;
 use parking_lot::Mutex;
-use tokio::net::TcpListener;
 use tokio::runtime::{Builder, Handle};
 use tokio::sync::Notify;
 use tokio::task::JoinHandle;
@@ -122,11 +121,11 @@ impl Runtime {
     }
 
     #[cfg(feature = "fake")]
-    pub(crate) fn listen_on_loopback(&self) -> std::io::Result<TcpListener> {
+    pub(crate) fn listen_on_loopback(&self) -> std::io::Result<tokio::net::TcpListener> {
         let listener = std::net::TcpListener::bind((std::net::Ipv4Addr::LOCALHOST, 0))?;
         listener.set_nonblocking(true)?;
         let _context = self.handle.enter();
-        TcpListener::from_std(listener)
+        tokio::net::TcpListener::from_std(listener)
     }
 
     #[cfg(feature = "kube")]

@@ -6,7 +6,7 @@ use tokio_util::sync::CancellationToken;
 use super::*;
 use crate::controller::{Handler, Next};
 use crate::endpoints::Probe;
-use crate::facade::{ControllerOptions, RunOptions, WatchOptions};
+use crate::facade::{ControllerOptions, Run, RunOptions, WatchOptions};
 use crate::runtime::STUCK;
 use crate::store::HealthState;
 
@@ -75,4 +75,13 @@ async fn what_a_handler_logs_names_its_controller_key_and_attempt() {
     let text = std::fs::read_to_string(log.path()).unwrap();
     let span = r#"reconcile{controller="mine" key="default" attempt=1}"#;
     assert!(text.lines().any(|it| it.contains(span) && it.ends_with("hello")), "{text}");
+}
+
+#[tokio::test]
+async fn a_run_whose_cluster_closes_before_its_first_step_ends_quietly() {
+    let fake = FakeCluster::start().unwrap();
+    let cluster = fake.connect(ConnectOptions::default()).unwrap();
+    let run = Run::new(&cluster, &[], RunOptions::default(), None).unwrap();
+    cluster.close();
+    assert_eq!(run.until(std::future::pending()).await, Ok(()));
 }
