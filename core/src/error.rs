@@ -75,8 +75,9 @@ struct Details {
     subject: Option<String>,
     /// The fields that it finds fault with.
     fields: Vec<String>,
-    /// The option that `message` is about. It is kept apart, as each language spells it its own way.
-    option: Option<String>,
+    /// What was being done, and the option that `message` is about. The name is kept apart, as each
+    /// language spells it its own way.
+    option: Option<(String, String)>,
 }
 
 impl Error {
@@ -104,12 +105,14 @@ impl Error {
     }
 
     pub(crate) fn bad_option(name: impl Into<String>, cause: impl Into<String>) -> Self {
-        Self::invalid(cause).edit(|details| details.option = Some(name.into()))
+        Self::invalid(cause).edit(|details| details.option = Some((String::new(), name.into())))
     }
 
     /// Changes how the option that it is about is spelled.
     pub(crate) fn with_option_as(self, spell: impl FnOnce(&str) -> String) -> Self {
-        self.edit(|details| details.option = details.option.as_deref().map(spell))
+        self.edit(|details| {
+            details.option = details.option.take().map(|(doing, name)| (doing, spell(&name)))
+        })
     }
 
     pub(crate) fn unavailable(message: impl Into<String>) -> Self {
@@ -174,8 +177,10 @@ impl Error {
     /// Puts what was being done in front of the message.
     #[must_use]
     pub fn context(self, doing: impl fmt::Display) -> Self {
-        let message = format!("{doing}: {self}");
-        self.with_message(message)
+        self.edit(|details| {
+            let start = details.option.as_mut().map_or(&mut details.message, |(start, _)| start);
+            start.insert_str(0, &format!("{doing}: "));
+        })
     }
 
     /// Puts what to do about it after the message.
@@ -215,7 +220,10 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.option.iter().try_for_each(|name| write!(f, "bad option `{name}`: "))?;
+        self.0
+            .option
+            .iter()
+            .try_for_each(|(doing, name)| write!(f, "{doing}bad option `{name}`: "))?;
         f.write_str(&self.0.message)
     }
 }

@@ -126,6 +126,17 @@ def test_tokens_that_cannot_be_saved_stay_in_memory(trial, issuer, logs):
     assert (trial.deckwatch(), trial.kubectl()) == (CONNECTS, CONNECTS)
 
 
+def test_a_new_login_is_picked_up_from_a_file_that_cannot_be_written(trial, issuer):
+    issuer.lifetime = 9
+    trial.lay_out(form(issuer))
+    (trial.folder / "config.lock").touch()
+    with deckwatch.blocking.connect() as cluster:
+        ask(cluster)
+        issuer.refresh_tokens.clear()
+        trial.lay_out(form(issuer, {"id-token": issuer.id_token(600)}))
+        ask(cluster)
+
+
 def test_a_refused_token_is_not_sent_again_for_each_request(trial, issuer):
     trial.lay_out(form(issuer, {"refresh-token": "SPENT"}))
     with deckwatch.blocking.connect() as cluster:

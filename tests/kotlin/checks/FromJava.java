@@ -83,6 +83,22 @@ public class FromJava {
         run.get();
     }
 
+    public static void interrupt(Cluster cluster) throws InterruptedException {
+        var caller = Thread.currentThread();
+        var controller = cluster.controller(cluster.watch("configmaps")).reconcileBlocking((map, ctx) -> {
+            caller.interrupt();
+            Thread.sleep(200);
+            return null;
+        });
+        try {
+            cluster.runBlocking(RunOptions.builder().lease("lock").build(), controller);
+            throw new AssertionError("the run ended by itself");
+        } catch (InterruptedException drained) {
+            var holder = cluster.resource("leases").getBlocking("lock").text("spec", "holderIdentity");
+            expect(true, holder == null || holder.isEmpty());
+        }
+    }
+
     /** Every handler is running before any makes its call. */
     public static void crowd(Cluster cluster, int workers) throws InterruptedException, ExecutionException {
         var options = new ControllerOptions();

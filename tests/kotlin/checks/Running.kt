@@ -84,6 +84,11 @@ fun running() {
         runInterruptible(Dispatchers.IO) { FromJava.control(cluster) }
     }
 
+    test("an interrupted run drains and releases its Lease before it throws") {
+        fake.load(configMap("a"))
+        runInterruptible(Dispatchers.IO) { FromJava.interrupt(cluster) }
+    }
+
     test("no number of Java handlers starves the calls that they wait for") {
         repeat(150) { fake.load(configMap("m$it")) }
         runInterruptible(Dispatchers.IO) { FromJava.crowd(cluster, 150) }

@@ -132,7 +132,7 @@ impl RequestOptions {
             ("replace", self.replace.is_some(), false),
         ];
         match given_and_allowed.into_iter().find(|(_, given, allowed)| *given && !allowed) {
-            Some((name, ..)) => Err(Error::invalid(format!("the option `{name}` does not apply"))),
+            Some((name, ..)) => Err(Error::bad_option(name, "it does not apply")),
             None => Ok(()),
         }
     }

@@ -21,9 +21,7 @@ impl Spelling {
     fn of(self, path: &str) -> String {
         let spell = |name: &str| match self {
             Self::Snake => name.to_owned(),
-            Self::Camel => {
-                name.to_lower_camel_case() + if DURATIONS.contains(&name) { "Ms" } else { "" }
-            }
+            Self::Camel => name.to_lower_camel_case() + if is_duration(name) { "Ms" } else { "" },
         };
         let (name, rest) = path.split_at(path.find(['.', '[']).unwrap_or(path.len()));
         match rest.strip_prefix('.').filter(|_| name == "election") {
@@ -32,6 +30,11 @@ impl Spelling {
             None => spell(name) + rest,
         }
     }
+}
+
+/// A poll takes `every` beside its document.
+fn is_duration(name: &str) -> bool {
+    DURATIONS.contains(&name) || name == "every"
 }
 
 pub(super) fn read<T: DeserializeOwned>(document: &str, spelling: Spelling) -> Result<T> {
@@ -108,6 +111,9 @@ mod tests {
             let message = refusal(SubscribeOptions::from_camel_case(given).unwrap_err());
             assert!(message.contains(named), "{message}");
         }
+        let late = Error::bad_option("field_manager", "no").context("cannot get").advice("stop");
+        assert_eq!(refusal(late), "cannot get: bad option `fieldManager`: no; stop");
+        assert_eq!(refusal(Error::bad_option("every", "no")), "bad option `everyMs`: no");
         let nested = RunOptions::from_camel_case(r#"{"election":{"retryPeriodMs":-1}}"#);
         assert!(refusal(nested.unwrap_err()).contains("`election.retryPeriodMs`"));
     }

@@ -22,6 +22,8 @@ const EXPIRY_MARGIN: Duration = Duration::from_secs(10);
 
 /// How long a failed refresh is the answer to every request.
 const PAUSE: Duration = Duration::from_secs(5);
+/// Until they are saved, the file may hold a refresh token that is spent.
+const SAVE_AGAIN: Duration = Duration::from_secs(60);
 
 pub(crate) struct Oidc {
     issuer: Issuer,
@@ -37,33 +39,35 @@ struct Session {
     /// What the kubeconfig held when it was last read or written.
     saved: Tokens,
     failure: Option<(Instant, Error)>,
+    has_warned: bool,
 }
 
 impl Session {
     fn new(tokens: Tokens) -> Self {
-        Self { current: tokens.clone(), saved: tokens, failure: None }
+        Self { current: tokens.clone(), saved: tokens, failure: None, has_warned: false }
     }
 
-    /// Takes what kubectl or another program has saved, or else saves what is unsaved. It says
-    /// whether the tokens have changed.
-    fn reconcile_with(&mut self, store: Option<&TokenStore>) -> bool {
-        let Some(store) = store else { return false };
-        let found = match self.current == self.saved {
-            true => store.read(),
-            false => store.replace(&self.saved, &self.current).map_err(warn_of_unsaved).ok(),
-        };
-        let Some(found) = found else { return false };
-        if found == self.current || found == self.saved {
-            self.saved = found;
-            return false;
+    /// Takes what kubectl or another program has saved, and says whether there was any.
+    fn adopt_from(&mut self, store: &TokenStore) -> bool {
+        let newer = store.read().filter(|it| *it != self.saved);
+        newer.map(|it| *self = Self::new(it)).is_some()
+    }
+
+    fn save_to(&mut self, store: &TokenStore) {
+        if self.current == self.saved {
+            return;
         }
-        *self = Self::new(found);
-        true
+        match store.replace(&self.saved, &self.current) {
+            Ok(found) => {
+                *self = Self {
+                    failure: self.failure.take().filter(|_| found == self.current),
+                    ..Self::new(found)
+                }
+            }
+            Err(_) if std::mem::replace(&mut self.has_warned, true) => {}
+            Err(error) => tracing::warn!("{error}; the new OIDC tokens are only in memory"),
+        }
     }
-}
-
-fn warn_of_unsaved(error: Error) {
-    tracing::warn!("{error}; the new OIDC tokens are only in memory");
 }
 
 impl Oidc {
@@ -96,14 +100,18 @@ impl Oidc {
 
     fn valid_token(&self, is_unwanted: &dyn Fn() -> bool) -> Result<(String, SystemTime)> {
         let mut session = self.session.lock();
-        session.reconcile_with(self.store.as_ref());
+        let Some(store) = &self.store else {
+            return self.refresh_if_due(&mut session, is_unwanted);
+        };
+        session.adopt_from(store);
         let mut outcome = self.refresh_if_due(&mut session, is_unwanted);
         // Another process may have won the race for the refresh token.
-        if session.reconcile_with(self.store.as_ref()) {
+        if outcome.is_err() && session.adopt_from(store) {
             outcome = self.refresh_if_due(&mut session, is_unwanted);
-            session.reconcile_with(self.store.as_ref());
         }
-        outcome
+        session.save_to(store);
+        let next_save = (session.current != session.saved).then(|| SystemTime::now() + SAVE_AGAIN);
+        outcome.map(|(token, expires)| (token, next_save.map_or(expires, |it| it.min(expires))))
     }
 
     fn refresh_if_due(

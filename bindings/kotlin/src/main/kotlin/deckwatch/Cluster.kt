@@ -6,6 +6,7 @@ import deckwatch.internal.Logs
 import deckwatch.internal.ModelDecoder
 import deckwatch.internal.NativeCluster
 import deckwatch.internal.NativeLeadership
+import deckwatch.internal.background
 import deckwatch.internal.encode
 import deckwatch.internal.lead
 import deckwatch.internal.native
@@ -13,6 +14,8 @@ import deckwatch.internal.openCluster
 import deckwatch.internal.promiseEnd
 import deckwatch.internal.read
 import deckwatch.internal.runAll
+import kotlinx.coroutines.async
+import kotlinx.coroutines.cancelAndJoin
 import kotlinx.coroutines.runInterruptible
 import kotlinx.serialization.SerialName
 import kotlinx.serialization.Serializable
@@ -93,10 +96,18 @@ class Cluster internal constructor(private val handle: NativeCluster) : AutoClos
     fun runAsync(options: RunOptions, vararg services: Service): CompletableFuture<Void?> =
         promiseEnd { run(*services, options = options) }
 
-    /** [run], for a Java thread. */
+    /** [run], for a Java thread. An interrupt shuts it down, and is thrown once it has drained. */
     @Throws(InterruptedException::class)
-    fun runBlocking(options: RunOptions, vararg services: Service): Unit =
-        kotlinx.coroutines.runBlocking { run(*services, options = options) }
+    fun runBlocking(options: RunOptions, vararg services: Service) {
+        // On the caller's one thread, a function that blocks would hold up all the others.
+        val running = background.async { run(*services, options = options) }
+        try {
+            kotlinx.coroutines.runBlocking { running.await() }
+        } catch (interrupt: InterruptedException) {
+            kotlinx.coroutines.runBlocking { running.cancelAndJoin() }
+            throw interrupt
+        }
+    }
 
     /** Waits for a Lease, and holds it for [body]. If it is lost, that is cancelled and [NotLeaderException] thrown. */
     @JvmSynthetic
