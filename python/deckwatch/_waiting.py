@@ -6,6 +6,7 @@ thread sits in an ordinary `recv`, where Ctrl-C reaches it.
 
 import asyncio
 import contextlib
+import contextvars
 import itertools
 import os
 import socket
@@ -20,6 +21,8 @@ T = TypeVar("T")
 
 # On Windows a signal does not interrupt recv.
 _SIGNAL_CHECK = 0.2 if sys.platform == "win32" else None
+# Nor does one wake an event loop if it lands on another thread, or just before the loop sleeps.
+_LOOP_SIGNAL_CHECK = 1.0
 
 
 class _Reader(socket.socket):
@@ -47,10 +50,23 @@ class _LoopNotifier(_Notifier):
         super().__init__(timeout=0)
         self.loop = weakref.ref(loop)
         self.waiters: dict[int, asyncio.Future[None]] = {}
+        self._is_ticking = False
         try:
             loop.add_reader(self.reader.fileno(), lambda: self._wake(self.listen()))
         except NotImplementedError:
             self._receiver = loop.create_task(self._receive(), name="deckwatch")
+
+    def keep_turning(self, loop: asyncio.AbstractEventLoop) -> None:
+        """Lets Python run a pending signal handler, for as long as anything waits."""
+
+        def tick() -> None:
+            self._is_ticking = False
+            self.keep_turning(loop)
+
+        if self.waiters and not self._is_ticking:
+            self._is_ticking = True
+            # An empty context, so that the first waiter's is not kept alive.
+            loop.call_later(_LOOP_SIGNAL_CHECK, tick, context=contextvars.Context())
 
     async def _receive(self) -> None:
         """For Windows' default loop, which has no `add_reader`."""
@@ -80,6 +96,7 @@ async def wait(operation: "_native.Operation[T]", keep: bool = False) -> T:
     try:
         while (result := operation.poll(notifier.native, token)) is None:
             waiter = notifier.waiters[token] = loop.create_future()
+            notifier.keep_turning(loop)
             await waiter
         return result[0]
     finally:
