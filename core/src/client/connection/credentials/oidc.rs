@@ -120,8 +120,11 @@ impl Oidc {
         is_unwanted: &dyn Fn() -> bool,
     ) -> Result<(String, SystemTime)> {
         let Tokens { id_token, refresh_token } = &session.current;
-        if !id_token.is_empty() && SystemTime::now() < expiry(id_token)? {
-            return Ok((id_token.clone(), expiry(id_token)?));
+        if !id_token.is_empty() {
+            let expires = expiry(id_token)?;
+            if SystemTime::now() < expires {
+                return Ok((id_token.clone(), expires));
+            }
         }
         if refresh_token.is_empty() {
             return Err(Error::config("it has no valid id-token, and no refresh-token")
