@@ -35,7 +35,7 @@ DOTNET := $(BIN)/python -m tools.dotnet
 CSHARP = $(shell find bindings/csharp examples tests -name '*.cs' -not -path '*/obj/*')
 FORMAT_CSHARP = $(DOTNET) format whitespace --folder --include $(CSHARP)
 WITH_SERVER := $(BIN)/python -m tools.apiserver run --
-CORE := -p deckwatch --features fake,kube
+CORE := -p deckwatch --features host,kube
 
 # Debug packages never replace those of a release.
 export DECKWATCH_DIST = $(if $(filter release,$(PROFILE)),dist,target/dist)
@@ -159,7 +159,7 @@ tarball: $(NODE_TOOLS)
 	mkdir -p $(DECKWATCH_DIST)
 	cd node && DECKWATCH_PROFILE=$(PROFILE) npm pack --loglevel error --pack-destination ../$(DECKWATCH_DIST)
 
-# Each language's options, enums, errors and `ctx` calls, which are committed.
+# Each language's options, errors, native declarations and requests, which are committed.
 bindings:
 	cargo run -p deckwatch-generator -- api
 

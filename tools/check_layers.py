@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 
 LAYERS = [
-    {"object", "selector", "json", "runtime", "calls", "metrics", "error"},
+    {"object", "selector", "json", "runtime", "metrics", "error"},
     {"store", "queue"},
     {"client"},
     {"informer"},
@@ -20,10 +20,8 @@ LAYERS = [
 ]
 RANK = {module: rank for rank, layer in enumerate(LAYERS) for module in layer}
 # Beside the layers: nothing in them uses these, and each may use ranks up to the one given.
-BESIDE = {"fake": 1, "fuzzing": len(LAYERS), "simulation": len(LAYERS), "testing": len(LAYERS)}
-# Modules of lib.rs that hold nothing but re-exports.
-EXPORT_LISTS = {"host"}
-# Any other re-export would hide which layer a name comes from.
+BESIDE = {"fake": 1} | dict.fromkeys(["fuzzing", "host", "simulation", "testing"], len(LAYERS))
+# A re-export would hide which layer a name comes from.
 ROOT_NAMES = {"Error", "ErrorKind", "Result"}
 
 _TOKEN = re.compile(
@@ -47,7 +45,7 @@ def check(source: Path) -> list[str]:
     problems = []
     tokens = list(_tokens(root.read_text(encoding="utf-8")))
     for (word, _), (name, line) in pairwise(tokens):
-        if word == "mod" and name not in {*RANK, *BESIDE, *EXPORT_LISTS}:
+        if word == "mod" and name not in {*RANK, *BESIDE}:
             problems.append(f"{root}:{line}: {_unknown(name)}")
 
     for path in sorted(set(source.rglob("*.rs")) - {root}):
@@ -72,7 +70,7 @@ def _judge(module: str, name: str) -> str | None:
     if name in BESIDE:
         return (
             None
-            if module in ("simulation", "testing")
+            if module in ("host", "simulation", "testing")
             else f"`{module}` uses `{name}`, which nothing may"
         )
     if name not in RANK:

@@ -128,8 +128,7 @@ impl Error {
     }
 
     /// The error for a panic that was caught.
-    #[doc(hidden)]
-    pub fn from_panic(panic: &(dyn Any + Send)) -> Self {
+    pub(crate) fn from_panic(panic: &(dyn Any + Send)) -> Self {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
         Self::new(ErrorKind::Internal, format!("panicked: {text}"))

@@ -17,7 +17,8 @@
 //!
 //! Logs go to [`tracing`]. No subscriber or signal handler is installed.
 
-mod calls;
+#![cfg_attr(not(feature = "host"), allow(dead_code, unused_imports))]
+
 mod client;
 mod controller;
 mod election;
@@ -29,6 +30,9 @@ mod fake;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzzing;
+#[cfg(feature = "host")]
+#[doc(hidden)]
+pub mod host;
 mod informer;
 mod json;
 mod metrics;
@@ -60,18 +64,3 @@ pub use selector::{FieldSelector, Query, Selector, ShardBy};
 pub use sharing::{ServedHandle, Sharing, UpstreamWatch};
 pub use store::{Event, EventKind, Health, HealthState, OnLag};
 pub use webhook::{Admission, Reviewer, Verdict};
-
-/// What a binding for another language needs beside the handles.
-///
-/// Like every hidden item, it is no part of the public API, and may change in any release.
-#[doc(hidden)]
-pub mod host {
-    pub use crate::calls::CallMessage;
-    pub use crate::facade::{
-        CallArgs, Callback, Calls, ContextCalls, DecodedWatch, Document, Function, LogQueue,
-        LogRecord, Modification, Notifier, Objects, Operation, Options, Run, Selection,
-        check_typed_patch, duration, format_duration, in_camel_case, members, parse_duration, poll,
-        selectors, time_limit,
-    };
-    pub use crate::object::DecodeCache;
-}

@@ -2,35 +2,32 @@
 
 import { ClosedError } from "./errors";
 import { describe } from "./functions";
-import { stringify } from "./json";
 import { log } from "./logger";
-import { type Calls, type Context, type EventFields, native, type Row } from "./native";
+import { type Calls, type Context, type EventFields, type Maybe, native, type Row } from "./native";
 import { giveWay, turnIsOver, wait } from "./waiting";
 
-export interface CallArgs {
+/** One call of a function, which answers it through `calls`. */
+export interface Call {
+  calls: Calls;
+  id: number;
   objects: Row[];
   events: EventFields[];
-  context: Context | null;
+  context: Maybe<Context>;
   /** Aborted when the core no longer wants the answer. Its signal costs nothing until it is read. */
   cancellation: AbortController;
 }
 
-/** An answer that is JSON already. */
-export class JsonText {
-  constructor(readonly text: string) {}
-}
-
 /** One function of the user's. The core's end is `calls`. */
 export class Callback {
-  readonly calls: Calls = new native.Calls();
+  readonly calls = native.newCalls();
 
-  constructor(private readonly answer: (args: CallArgs) => unknown) {}
+  constructor(private readonly answer: (call: Call) => Promise<void>) {}
 
   /** Answers each call, until the core has no more or `stop` is aborted. */
   async serve(stop?: AbortSignal): Promise<void> {
     const running = new Map<number, AbortController>();
     const suspend = () => {
-      this.calls.suspend();
+      this.calls.pause();
       for (const cancellation of running.values()) cancellation.abort();
     };
     // At once, so that it cannot fall into the next run.
@@ -42,8 +39,9 @@ export class Callback {
           if (start) {
             const cancellation = new AbortController();
             running.set(id, cancellation);
-            const args = { objects, events, context, cancellation };
-            void this.reply(id, args).then(() => running.delete(id));
+            void this.answer({ calls: this.calls, id, objects, events, context, cancellation })
+              .catch((error: unknown) => this.calls.fail(id, describe(error)))
+              .then(() => running.delete(id));
           } else {
             running.get(id)?.abort();
           }
@@ -57,20 +55,6 @@ export class Callback {
       suspend();
     }
   }
-
-  private async reply(id: number, args: CallArgs): Promise<void> {
-    try {
-      const answer = await this.answer(args);
-      this.calls.answer(id, answer instanceof JsonText ? answer.text : stringify(answer ?? null));
-    } catch (error) {
-      this.calls.fail(id, describe(error));
-    }
-  }
-}
-
-/** The core renews a Lease only while this is answered, so a loop that hangs gives it up. */
-export function signOfLife(): Callback {
-  return new Callback(() => null);
 }
 
 /** Serves all `callbacks` until the result is called. */

@@ -54,7 +54,7 @@ export class Cluster extends Closing {
 
   /** The namespace of the context or the service account, else "default". */
   get namespace(): string {
-    return this.native.namespace();
+    return this.native.home();
   }
 
   /** The health of whichever open watch is worst off. With no watch it is "live". */

@@ -1,5 +1,5 @@
 import { bodyText, kindIn, statusText } from "./bodies";
-import { ContextCalls } from "./context-calls";
+import { ContextCalls } from "./request-calls";
 import type { KubernetesObject } from "./json";
 import type { Context as NativeContext, Row } from "./native";
 import {
@@ -9,9 +9,9 @@ import {
   type PatchOptions,
   type StatusOptions,
 } from "./options";
-import { type Address, addressed, patchArguments } from "./overloads";
+import { addressed, patchArguments } from "./overloads";
 import { parse } from "./parsing";
-import { requestOne } from "./requests";
+import { objectIn, request } from "./requests";
 
 export interface EventOptions extends Abortable {
   /** "Normal" by default. */
@@ -29,12 +29,16 @@ export class Context extends ContextCalls {
   readonly key: string;
 
   /** @internal */
+  protected readonly native: NativeContext;
+
+  /** @internal */
   constructor(
-    private readonly native: NativeContext,
+    native: NativeContext,
     private readonly primary: Row,
     private readonly cancellation: AbortController,
   ) {
     super();
+    this.native = native;
     this.key = primary[0];
   }
 
@@ -67,7 +71,14 @@ export class Context extends ContextCalls {
   async patch(...args: unknown[]): Promise<unknown> {
     const [address, [patch, options = {}]] = patchArguments(args);
     const kind = address.kind ?? kindIn(address.target ?? patch) ?? kindIn(parse(this.primary[1]));
-    return this.callOn("patch", address, () => [bodyText(patch, kind)], options as PatchOptions);
+    const send = (rest: string) => {
+      const text = bodyText(patch, kind);
+      if (address.name !== undefined)
+        return this.native.patchNamed(String(address.kind), address.name, text, rest);
+      if (address.target === undefined) return this.native.patch(text, rest);
+      return this.native.patchObject(bodyText(address.target), text, rest);
+    };
+    return objectIn(await request(options as PatchOptions, send));
   }
 
   /** Deletes the object of this kind and name or key. One that is already gone is no error. */
@@ -79,13 +90,19 @@ export class Context extends ContextCalls {
   /** Deletes the object that a body describes, and no later one of its name. One that is already gone is no error. */
   delete(target: object, options?: DeleteOptions): Promise<KubernetesObject | undefined>;
   async delete(...args: unknown[]): Promise<unknown> {
-    const [address, [options = {}]] = addressed(args);
-    return this.callOn("delete", address, () => [], options as DeleteOptions);
+    const [{ kind, name, target }, [options = {}]] = addressed(args);
+    const send = (rest: string) =>
+      name === undefined
+        ? this.native.deleteObject(bodyText(target), rest)
+        : this.native.deleteNamed(String(kind), name, rest);
+    return objectIn(await request(options as DeleteOptions, send));
   }
 
   /** Merge-patches the primary's status. `null` and `undefined` clear a field. */
-  status<R = KubernetesObject>(status: object, options: StatusOptions = {}): Promise<R> {
-    return this.call("status", () => [statusText(status, options.replace), "mapping"], options);
+  async status<R = KubernetesObject>(status: object, options: StatusOptions = {}): Promise<R> {
+    const send = (rest: string) =>
+      this.native.status([statusText(status, options.replace), false], rest);
+    return objectIn(await request(options, send)) as R;
   }
 
   /**
@@ -95,25 +112,11 @@ export class Context extends ContextCalls {
    */
   async event(reason: string, message: string, options: EventOptions = {}): Promise<void> {
     const { type = "Normal", signal } = checked(options, "type", "signal");
-    await this.call("event", () => [reason, message, type], { signal });
+    await request({ signal }, () => this.native.event(reason, message, type));
   }
 
   /** @internal */
-  protected call<R>(method: string, args: () => string[], options: Abortable): Promise<R> {
-    return requestOne(options, (rest) => this.native.call(method, args(), rest));
-  }
-
-  /** Calls the form of `verb` that takes this address. */
-  private callOn<R>(
-    verb: string,
-    address: Address,
-    rest: () => string[],
-    options: Abortable,
-  ): Promise<R> {
-    const { kind, name = "", target } = address;
-    if (kind !== undefined)
-      return this.call(`${verb}_named`, () => [kind, name, ...rest()], options);
-    if (target === undefined) return this.call(verb, rest, options);
-    return this.call(`${verb}_object`, () => [bodyText(target), ...rest()], options);
+  protected textOf(body: unknown): string {
+    return bodyText(body, kindIn(body));
   }
 }

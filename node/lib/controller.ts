@@ -71,7 +71,7 @@ export class Controller<T = KubernetesObject> {
    * terminating, `handler` is called until it succeeds, and then the finalizer is removed.
    */
   finalize(name: string, handler: Handler<T>): this {
-    this.native.finalize(name, this.handling(handler));
+    this.native.addFinalizer(name, this.handling(handler));
     return this;
   }
 
@@ -105,24 +105,18 @@ export class Controller<T = KubernetesObject> {
 
   private handling(handler: Handler<T>): addon.Calls {
     requireFunction("handler", handler);
-    const callback = new Callback(async (args) => {
-      const [[key, text], context] = [args.objects[0] as addon.Row, args.context as addon.Context];
-      const fitted = this.model.fit(key, text);
+    const callback = new Callback(async ({ calls, id, cancellation, ...call }) => {
+      const [row, context] = [call.objects[0] as addon.Row, call.context as addon.Context];
+      const fitted = this.model.fit(...row);
       // The process may have been frozen since the core asked.
       if (context.isCancelled()) throw new NotLeaderError("the call was cancelled before it began");
-      if (fitted.length === 0) return false;
+      if (fitted.length === 0) return calls.answerMisfit(id);
       try {
-        const ctx = new Context(context, [key, text], args.cancellation);
-        const result = await handler(fitted[0], ctx);
-        return result instanceof Requeue ? Math.min(result.afterMs / 1000, Number.MAX_VALUE) : null;
+        const result = await handler(fitted[0], new Context(context, row, cancellation));
+        calls.answerHandled(id, result instanceof Requeue ? result.afterMs / 1000 : null);
       } catch (error) {
-        if (!isExcused(error, context)) {
-          log(
-            "error",
-            `${context.describe()} failed on attempt ${String(context.attempt())}`,
-            error,
-          );
-        }
+        const message = context.failure(kindOf(error));
+        if (message) log("error", message, error);
         throw error;
       }
     });
@@ -131,13 +125,12 @@ export class Controller<T = KubernetesObject> {
   }
 }
 
-/** Whether a handler only stopped as it should: it was cancelled, or its primary is gone. */
-function isExcused(error: unknown, context: addon.Context): boolean {
-  if (nameOfThrown(error) === "AbortError") return context.isCancelled();
+function kindOf(error: unknown): string | undefined {
+  if (nameOfThrown(error) === "AbortError") return "cancelled";
   try {
-    return error instanceof DeckwatchError && context.excuses(error.kind);
+    return error instanceof DeckwatchError ? error.kind : undefined;
   } catch {
     // `instanceof` fails on a revoked proxy.
-    return false;
+    return undefined;
   }
 }

@@ -65,7 +65,7 @@ export function eventOf<T>(fields: EventFields, model: Model<T>): Event<T> | und
     const [before, now] = [previous === null ? [] : model.fit(key, previous), model.fit(key, text)];
     const type = native.restricted(given, before.length > 0, now.length > 0);
     const [object, old] = [[...now, ...before][0], type === "modified" ? before[0] : undefined];
-    if (type !== null) event = { type, key, object, old, initial, missed };
+    if (type) event = { type, key, object, old, initial, missed };
   } else if (given === "modified" && previous !== null) {
     event = new Modification(key, parse(text), previous, missed);
   } else {

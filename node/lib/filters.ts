@@ -29,8 +29,8 @@ export function keyOf(found: Key): string {
 export function filter<T>(when: FilterOptions<T>["when"], model: Model<T>): Callback | undefined {
   if (when === undefined) return undefined;
   requireFunction("when", when);
-  return new Callback(({ events }) =>
-    each(events, async (fields) => {
+  return new Callback(async ({ calls, id, events }) => {
+    const verdicts = await each(events, async (fields) => {
       const event = eventOf(fields, model);
       try {
         return event !== undefined && Boolean(await when(event));
@@ -38,8 +38,9 @@ export function filter<T>(when: FilterOptions<T>["when"], model: Model<T>): Call
         log("error", `\`when\` failed on ${String(event?.key)}, which passes`, error);
         return true;
       }
-    }),
-  );
+    });
+    calls.answerVerdicts(id, verdicts);
+  });
 }
 
 /** @internal */
@@ -49,8 +50,8 @@ export function mapper<T>(
 ): Callback | undefined {
   if (map === undefined) return undefined;
   requireFunction("map", map);
-  return new Callback(({ objects }) =>
-    each(objects, async ([key, text]) => {
+  return new Callback(async ({ calls, id, objects }) => {
+    const keys = await each(objects, async ([key, text]) => {
       try {
         const [found] = await Promise.all(
           model.fit(key, text).map((it) => Promise.resolve(map(it))),
@@ -61,8 +62,9 @@ export function mapper<T>(
         log("error", `\`map\` failed on ${key}, which reconciles nothing`, error);
         return [];
       }
-    }),
-  );
+    });
+    calls.answerKeys(id, keys);
+  });
 }
 
 async function each<In, Out>(items: In[], answer: (item: In) => Promise<Out>): Promise<Out[]> {

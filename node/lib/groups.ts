@@ -1,8 +1,11 @@
 import { Closing } from "./closing";
+import { ClosedError } from "./errors";
 import { immediate, nameOfThrown } from "./functions";
 import { log } from "./logger";
 import type { Model } from "./model";
 import type * as addon from "./native";
+import type { Abortable } from "./options";
+import { receive } from "./waiting";
 
 /**
  * A live, read-only map from what a function returns to the objects that gave it.
@@ -10,42 +13,37 @@ import type * as addon from "./native";
  * Each read first takes in the changes since the last, so it is as current as the watch.
  */
 export class Groups<K, T> extends Closing implements Iterable<[K, T[]]> {
-  private readonly changes;
-  private readonly members = new Map<K, Set<string>>();
-  private readonly groupsOf = new Map<string, K[]>();
+  private readonly numbers = new Map<K, number>();
+  private readonly groups = new Map<number, K>();
+  private lastNumber = 0;
 
   /** @internal */
   constructor(
-    private readonly watch: addon.Watch,
+    private readonly native: addon.Groups,
     private readonly model: Model<T>,
     private readonly classify: (object: T) => K | K[] | null | undefined,
   ) {
     super();
-    // Only each object's latest state matters, so events merge at once.
-    this.changes = watch.subscribe('{"bufferBytes":0}');
   }
 
   /** How many groups there are. */
   get size(): number {
-    return this.current().size;
+    return this.current().count();
   }
 
   has(group: K): boolean {
-    return this.current().has(group);
+    return this.current().has(this.numbers.get(group) ?? 0);
   }
 
   /** The group's objects, sorted by key. */
   get(group: K): T[] | undefined {
-    const keys = [...(this.current().get(group) ?? [])].sort();
-    const rows = keys.flatMap((key) => [this.watch.get(key, null)].filter((row) => row !== null));
-    // The cache moves on meanwhile, and an object may have left the group.
-    const remaining = this.current().get(group);
-    const objects = this.model.fitting(rows.filter(([key]) => remaining?.has(key)));
+    const objects = this.model.fitting(this.current().members(this.numbers.get(group) ?? 0));
     return objects.length > 0 ? objects : undefined;
   }
 
   keys(): K[] {
-    return [...this.current().keys()];
+    const numbers = this.current().all();
+    return numbers.map((number) => this.groups.get(number) as K);
   }
 
   values(): T[][] {
@@ -53,52 +51,67 @@ export class Groups<K, T> extends Closing implements Iterable<[K, T[]]> {
   }
 
   entries(): [K, T[]][] {
-    return this.keys().flatMap((group): [K, T[]][] => {
-      const objects = this.get(group);
-      return objects ? [[group, objects]] : [];
-    });
+    return this.current().all().map(this.entry);
   }
 
   [Symbol.iterator](): Iterator<[K, T[]]> {
     return this.entries().values();
   }
 
+  /**
+   * Each group with its objects, and again whenever those change; with none, it is gone.
+   *
+   * Changes that you have yet to read merge. It ends when the groups or their watch are closed.
+   */
+  async *changes(options: Abortable = {}): AsyncGenerator<[K, T[]], void, undefined> {
+    const changes = this.native.follow();
+    const take = () => (this.current(false), changes.take());
+    const mailbox = { ready: changes.ready.bind(changes), take };
+    try {
+      for (;;) yield await receive(mailbox, this.entry, options);
+    } catch (error) {
+      if (!(error instanceof ClosedError)) throw error;
+    } finally {
+      changes.close();
+    }
+  }
+
   /** Stops following the watch, and frees the groups. */
   close(): void {
-    this.changes.close();
-    this.members.clear();
-    this.groupsOf.clear();
+    this.native.close();
+    this.numbers.clear();
+    this.groups.clear();
   }
 
-  private current(): Map<K, Set<string>> {
-    // It throws if the watch has not synced.
-    this.watch.count(false);
-    for (let fields; (fields = this.changes.take());) {
-      const [type, key, text] = fields as [string, string, string, ...unknown[]];
-      this.remove(key);
-      if (type !== "deleted") this.add(key, text);
+  private readonly entry = (number: number): [K, T[]] => [
+    this.groups.get(number) as K,
+    this.model.fitting(this.native.members(number)),
+  ];
+
+  private current(isRead = true): addon.Groups {
+    for (let rows; (rows = this.native.changed(isRead)).length > 0;) {
+      this.native.assign(rows.map((row) => this.numbersOf(...row)));
     }
-    return this.members;
-  }
-
-  private remove(key: string): void {
-    for (const group of this.groupsOf.get(key) ?? []) {
-      this.members.get(group)?.delete(key);
-      if (this.members.get(group)?.size === 0) this.members.delete(group);
+    for (const number of this.native.unused()) {
+      this.numbers.delete(this.groups.get(number) as K);
+      this.groups.delete(number);
     }
-    this.groupsOf.delete(key);
+    return this.native;
   }
 
-  private add(key: string, text: string): void {
+  private numbersOf(key: string, text: string): number[] {
     try {
       const found = this.model.fit(key, text).flatMap((object) => immediate(this.classify(object)));
       const groups = found.filter((group): group is K => group !== null && group !== undefined);
-      this.groupsOf.set(key, groups);
-      for (const group of groups) {
-        this.members.set(group, (this.members.get(group) ?? new Set<string>()).add(key));
-      }
+      return groups.map((group) => {
+        const number = this.numbers.get(group) ?? ++this.lastNumber;
+        this.numbers.set(group, number);
+        this.groups.set(number, group);
+        return number;
+      });
     } catch (error) {
       log("error", `the groupBy function gave ${nameOfThrown(error)} on ${key}, which is left out`);
+      return [];
     }
   }
 }

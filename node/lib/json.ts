@@ -23,6 +23,13 @@ type NameIn<Names, K> = K extends keyof Names ? Names[K] & string : K;
 /** What can be written as a `T`: itself, or its JSON form. */
 export type Body<T> = T | Plain<T>;
 
+/** A body for a `Resource<T>`. With no type named, it is any object. */
+export type BodyOf<T> = KubernetesObject extends T
+  ? T extends KubernetesObject
+    ? object
+    : Body<T>
+  : Body<T>;
+
 /* eslint-disable @typescript-eslint/no-explicit-any -- the fields of an unknown kind are untyped */
 /** An object of any kind. Name a type, as in `watch<V1Pod>`, to have its fields checked. */
 export interface KubernetesObject {

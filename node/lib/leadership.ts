@@ -1,4 +1,3 @@
-import { serveAll, signOfLife } from "./calls";
 import type * as addon from "./native";
 import { type Abortable, checked, type ElectionOptions, encode } from "./options";
 import { wait } from "./waiting";
@@ -10,7 +9,6 @@ export class Leadership implements AsyncDisposable {
 
   private constructor(
     private readonly native: addon.Leadership,
-    private readonly stopServing: () => void,
   ) {}
 
   /** @internal */
@@ -19,9 +17,9 @@ export class Leadership implements AsyncDisposable {
     lease: string,
     options: ElectionOptions & Abortable,
   ): Promise<Leadership> {
-    const [{ signal, ...rest }, alive] = [checked(options), signOfLife()];
-    const native = cluster.leader(lease, alive.calls, encode(rest));
-    const leadership = new Leadership(native, serveAll([alive]));
+    const { signal, ...rest } = checked(options);
+    const native = cluster.leader(lease, encode(rest));
+    const leadership = new Leadership(native);
     try {
       await wait(native.won(), signal);
     } catch (error) {
@@ -29,7 +27,6 @@ export class Leadership implements AsyncDisposable {
       throw error;
     }
     leadership.over = wait(native.lost()).catch((loss: unknown) => {
-      leadership.stopServing();
       leadership.ended.abort(loss);
     });
     return leadership;
@@ -48,7 +45,6 @@ export class Leadership implements AsyncDisposable {
   /** Ends the term, and lets the next leader start at once. */
   async release(): Promise<void> {
     await wait(this.native.release());
-    this.stopServing();
     await this.over;
   }
 

@@ -1,8 +1,7 @@
 import { Closing } from "./closing";
-import { ClosedError } from "./errors";
 import type { Event } from "./events";
 import { log } from "./logger";
-import { isPermanent, type Subscription } from "./subscription";
+import type { Subscription } from "./subscription";
 
 /** A callback that hears a watch's events until this or the watch is closed. */
 export class Listener extends Closing {
@@ -15,7 +14,7 @@ export class Listener extends Closing {
 
   /** @internal */
   static start<T>(subscription: Subscription<T>, callback: (event: Event<T>) => unknown): Listener {
-    subscription.native.feedCallback();
+    subscription.native.listen(false);
     void listen(subscription, callback);
     return new Listener(subscription);
   }
@@ -27,18 +26,8 @@ export class Listener extends Closing {
 }
 
 async function listen<T>(events: Subscription<T>, callback: (event: Event<T>) => unknown) {
-  for (;;) {
-    let event;
-    try {
-      event = await events.take();
-    } catch (error) {
-      // A signal's reason may be any error, even one of ours.
-      if (events.isClosed || error instanceof ClosedError) break;
-      log("error", `an onEvent callback gets no events: ${(error as Error).message}`);
-      if (!isPermanent(error)) break;
-      events.native.waitForKind();
-      continue;
-    }
+  // The only errors are the end, and the reason of a signal that closed it.
+  for (let event; (event = await events.take().catch(() => undefined));) {
     try {
       await callback(event);
     } catch (error) {

@@ -43,7 +43,7 @@ export class Model<T> {
     try {
       return [immediate(decode(parse(text) as never))];
     } catch (thrown) {
-      if (this.watch.reportMisfit(key, text)) void this.report(key, text, thrown);
+      if (this.watch.reportMisfit([key, text])) void this.report(key, text, thrown);
       return [];
     }
   }

@@ -37,71 +37,6 @@ export interface BackoffOptions {
   maxBackoffMs?: number | undefined;
 }
 
-export interface GetOptions extends Abortable {
-  /** The namespace, unless the body or the key names one. */
-  namespace?: string | undefined;
-  /** A subresource, such as `status` or `scale`. */
-  subresource?: string | undefined;
-}
-
-export interface WriteOptions extends Abortable {
-  /** The namespace, unless the body or the key names one. */
-  namespace?: string | undefined;
-  /** A subresource, such as `status` or `scale`. */
-  subresource?: string | undefined;
-  /** Have the server check the write, and store nothing. */
-  dryRun?: boolean | undefined;
-  /** Who owns the written fields: by default the controller's name, else the connection's. */
-  fieldManager?: string | undefined;
-  /** What the server does about an unknown or repeated field. By default it refuses the write. */
-  fieldValidation?: "strict" | "warn" | "ignore" | undefined;
-}
-
-export interface PatchOptions extends Abortable {
-  /** The namespace, unless the body or the key names one. */
-  namespace?: string | undefined;
-  /** A subresource, such as `status` or `scale`. */
-  subresource?: string | undefined;
-  /** Have the server check the write, and store nothing. */
-  dryRun?: boolean | undefined;
-  /** Who owns the written fields: by default the controller's name, else the connection's. */
-  fieldManager?: string | undefined;
-  /** How a patch is read: as a merge patch by default. */
-  type?: "merge" | "json" | "strategic" | undefined;
-  /** What the server does about an unknown or repeated field. By default it refuses the write. */
-  fieldValidation?: "strict" | "warn" | "ignore" | undefined;
-}
-
-export interface ApplyOptions extends Abortable {
-  /** The namespace, unless the body or the key names one. */
-  namespace?: string | undefined;
-  /** A subresource, such as `status` or `scale`. */
-  subresource?: string | undefined;
-  /** Have the server check the write, and store nothing. */
-  dryRun?: boolean | undefined;
-  /** Who owns the written fields: by default the controller's name, else the connection's. */
-  fieldManager?: string | undefined;
-  /** Take fields from other managers. */
-  force?: boolean | undefined;
-  /** What the server does about an unknown or repeated field. By default it refuses the write. */
-  fieldValidation?: "strict" | "warn" | "ignore" | undefined;
-}
-
-export interface DeleteOptions extends Abortable {
-  /** The namespace, unless the body or the key names one. */
-  namespace?: string | undefined;
-  /** Have the server check the write, and store nothing. */
-  dryRun?: boolean | undefined;
-  /** Delete only the object with this uid. */
-  uid?: string | undefined;
-  /** Delete only this version. */
-  resourceVersion?: string | undefined;
-  /** What happens to the objects that it owns. By default they are deleted afterwards. */
-  propagation?: "background" | "foreground" | "orphan" | undefined;
-  /** The time that it has to shut down, in whole seconds. */
-  gracePeriodMs?: number | undefined;
-}
-
 export interface StatusOptions extends Abortable {
   /** Have the server check the write, and store nothing. */
   dryRun?: boolean | undefined;
@@ -321,4 +256,69 @@ export interface ContextStatusOptions extends Abortable {
    * Make each top-level field that is named exactly the value given, instead of merging into it.
    */
   replace?: boolean | undefined;
+}
+
+export interface GetOptions extends Abortable {
+  /** The namespace, unless the body or the key names one. */
+  namespace?: string | undefined;
+  /** A subresource, such as `status` or `scale`. */
+  subresource?: string | undefined;
+}
+
+export interface WriteOptions extends Abortable {
+  /** The namespace, unless the body or the key names one. */
+  namespace?: string | undefined;
+  /** A subresource, such as `status` or `scale`. */
+  subresource?: string | undefined;
+  /** Have the server check the write, and store nothing. */
+  dryRun?: boolean | undefined;
+  /** Who owns the written fields: by default the controller's name, else the connection's. */
+  fieldManager?: string | undefined;
+  /** What the server does about an unknown or repeated field. By default it refuses the write. */
+  fieldValidation?: "strict" | "warn" | "ignore" | undefined;
+}
+
+export interface PatchOptions extends Abortable {
+  /** The namespace, unless the body or the key names one. */
+  namespace?: string | undefined;
+  /** A subresource, such as `status` or `scale`. */
+  subresource?: string | undefined;
+  /** Have the server check the write, and store nothing. */
+  dryRun?: boolean | undefined;
+  /** Who owns the written fields: by default the controller's name, else the connection's. */
+  fieldManager?: string | undefined;
+  /** How a patch is read: as a merge patch by default. */
+  type?: "merge" | "json" | "strategic" | undefined;
+  /** What the server does about an unknown or repeated field. By default it refuses the write. */
+  fieldValidation?: "strict" | "warn" | "ignore" | undefined;
+}
+
+export interface ApplyOptions extends Abortable {
+  /** The namespace, unless the body or the key names one. */
+  namespace?: string | undefined;
+  /** A subresource, such as `status` or `scale`. */
+  subresource?: string | undefined;
+  /** Have the server check the write, and store nothing. */
+  dryRun?: boolean | undefined;
+  /** Who owns the written fields: by default the controller's name, else the connection's. */
+  fieldManager?: string | undefined;
+  /** Take fields from other managers. */
+  force?: boolean | undefined;
+  /** What the server does about an unknown or repeated field. By default it refuses the write. */
+  fieldValidation?: "strict" | "warn" | "ignore" | undefined;
+}
+
+export interface DeleteOptions extends Abortable {
+  /** The namespace, unless the body or the key names one. */
+  namespace?: string | undefined;
+  /** Have the server check the write, and store nothing. */
+  dryRun?: boolean | undefined;
+  /** Delete only the object with this uid. */
+  uid?: string | undefined;
+  /** Delete only this version. */
+  resourceVersion?: string | undefined;
+  /** What happens to the objects that it owns. By default they are deleted afterwards. */
+  propagation?: "background" | "foreground" | "orphan" | undefined;
+  /** The time that it has to shut down, in whole seconds. */
+  gracePeriodMs?: number | undefined;
 }

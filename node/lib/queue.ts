@@ -33,11 +33,11 @@ export class Work<T = KubernetesObject> {
   private decoded: Event<T>[] | undefined;
 
   /** @internal */
-  constructor([key, attempt, events, native]: addon.Taken, models: Model<T>[]) {
+  constructor([key, attempt, events, feeds, native]: addon.Turn, models: Model<T>[]) {
     this.key = key;
     this.attempt = attempt;
     this.native = native;
-    this.decode = () => events.flatMap(([feed, it]) => eventOf(it, models[feed] as Model<T>) ?? []);
+    this.decode = () => events.flatMap((it, at) => eventOf(it, models[feeds[at] as number] as Model<T>) ?? []);
   }
 
   /** All of the key's events since it was last done, merged if the queue passed its budget. */

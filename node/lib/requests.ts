@@ -1,21 +1,18 @@
-import type { Operation } from "./native";
+import type { Maybe, Operation, Row } from "./native";
 import { type Abortable, checked, encode } from "./options";
 import { parse } from "./parsing";
 import { wait } from "./waiting";
 
-/** The objects that a request returns. `start` gets the options that are the core's. */
-export async function request<T>(
-  options: Abortable,
-  start: (options: string) => Operation,
-): Promise<T[]> {
+/** What a request returns. `start` gets the options that are the core's. */
+export function request<T>(options: Abortable, start: (rest: string) => Operation<T>): Promise<T> {
   const { signal, ...rest } = checked(options);
-  return (await wait(start(encode(rest)), signal)).map(([, text]) => parse(text) as T);
+  return wait(start(encode(rest)), signal);
 }
 
-/** As `request`, for one object. `T` includes `undefined` if there may be none. */
-export async function requestOne<T>(
-  options: Abortable,
-  start: (options: string) => Operation,
-): Promise<T> {
-  return (await request<T>(options, start))[0] as T;
+export function objectIn(row: Maybe<Row>): unknown {
+  return row ? parse(row[1]) : undefined;
+}
+
+export function objectsIn(rows: Row[]): unknown {
+  return rows.map(objectIn);
 }

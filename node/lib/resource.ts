@@ -1,28 +1,13 @@
 import { bodyText } from "./bodies";
 import { type Decoders, knownsOf } from "./decoders";
 import { requireFunction } from "./functions";
-import type { Body, KubernetesObject, Plain } from "./json";
+import type { BodyOf, KubernetesObject, Plain } from "./json";
 import type * as addon from "./native";
-import {
-  type ApplyOptions,
-  checked,
-  type DeleteOptions,
-  encode,
-  type GetOptions,
-  type ListOptions,
-  type PatchOptions,
-  type WriteOptions,
-} from "./options";
+import { checked, encode, type WriteOptions } from "./options";
 import { parse } from "./parsing";
-import { request, requestOne } from "./requests";
+import { ResourceCalls } from "./request-calls";
+import { objectIn, request } from "./requests";
 import { wait } from "./waiting";
-
-/** A body for a `Resource<T>`. With no type named, it is any object. */
-export type BodyOf<T> = KubernetesObject extends T
-  ? T extends KubernetesObject
-    ? object
-    : Body<T>
-  : Body<T>;
 
 type Edit = [edited: string, returned?: string | undefined];
 
@@ -33,27 +18,18 @@ type Edit = [edited: string, returned?: string | undefined];
  * else the resource's, else the context's. A write that may have been applied is never sent again,
  * and its error says so.
  */
-export class Resource<T = KubernetesObject> {
+export class Resource<T = KubernetesObject> extends ResourceCalls<T> {
+  /** @internal */
+  protected readonly native: addon.Resource;
+
   /** @internal */
   constructor(
-    private readonly native: addon.Resource,
+    native: addon.Resource,
     private readonly kind: string,
     private readonly decoders: Decoders,
-  ) {}
-
-  /** The object. It rejects with a `NotFoundError` if there is none. */
-  get(name: string, options: GetOptions = {}): Promise<Plain<T>> {
-    return this.send("get", name, null, options);
-  }
-
-  /** The objects in the resource's namespace, or in all if it has none. */
-  list(options: ListOptions = {}): Promise<Plain<T>[]> {
-    return request(options, (rest) => this.native.list(rest));
-  }
-
-  /** Makes an object. It rejects with a `ConflictError` if that exists. */
-  create(body: BodyOf<T>, options: WriteOptions = {}): Promise<Plain<T>> {
-    return this.send("create", null, body, options);
+  ) {
+    super();
+    this.native = native;
   }
 
   /**
@@ -62,26 +38,13 @@ export class Resource<T = KubernetesObject> {
    * If the cluster watches this kind with `decode`, it reads first, to keep what a model lacks.
    */
   async replace(body: BodyOf<T>, options: WriteOptions = {}): Promise<Plain<T>> {
-    if (this.decoders.of(this.native).length === 0)
-      return this.send("replace", null, body, options);
+    if (this.decoders.of(this.native).length === 0) {
+      const send = (rest: string) => this.native.replaceWhole(this.textOf(body), rest);
+      return objectIn(await request(options, send)) as Plain<T>;
+    }
     const { signal, ...rest } = checked(options);
     const text = bodyText(body, this.kind);
     return this.rewrite(this.native.modifyNamedIn(text, encode(rest)), signal, () => [text]);
-  }
-
-  /** Changes a part of an object. */
-  patch(name: string, patch: object, options: PatchOptions = {}): Promise<Plain<T>> {
-    return this.send("patch", name, patch, options);
-  }
-
-  /** Server-side apply. It needs a `fieldManager`, or a `name` given to `connect`. */
-  apply(body: BodyOf<T>, options: ApplyOptions = {}): Promise<Plain<T>> {
-    return this.send("apply", null, body, options);
-  }
-
-  /** Deletes an object, and gives its last state if the server sends one. */
-  delete(name: string, options: DeleteOptions = {}): Promise<Plain<T> | undefined> {
-    return this.send("delete", name, null, options);
   }
 
   /**
@@ -111,23 +74,17 @@ export class Resource<T = KubernetesObject> {
     edit: (stored: string) => Edit | Promise<Edit>,
   ): Promise<Plain<T>> {
     for (;;) {
-      const [[, stored]] = (await wait(modification.read(), signal)) as [addon.Row];
+      const [, stored] = await wait(modification.read(), signal);
       const [edited, returned] = await edit(stored);
       const knowns = knownsOf(this.decoders.of(this.native), stored, this.kind);
-      const [written] = await wait(modification.writeBody(edited, returned, knowns), signal);
+      const written = await wait(modification.writeBody(edited, returned, knowns), signal);
       if (written) return parse(written[1]) as Plain<T>;
     }
   }
 
-  private send<R>(
-    verb: string,
-    name: string | null,
-    body: unknown,
-    options: GetOptions,
-  ): Promise<R> {
-    return requestOne(options, (rest) =>
-      this.native.send(verb, name, bodyText(body, this.kind), rest),
-    );
+  /** @internal */
+  protected textOf(body: unknown): string {
+    return bodyText(body, this.kind);
   }
 }
 

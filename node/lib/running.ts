@@ -3,7 +3,7 @@
 import { isMainThread } from "node:worker_threads";
 
 import { onAbort } from "./aborts";
-import { serveAll, signOfLife } from "./calls";
+import { serveAll } from "./calls";
 import { Controller } from "./controller";
 import { InvalidError } from "./errors";
 import type * as addon from "./native";
@@ -26,13 +26,8 @@ export async function run(cluster: addon.Cluster, args: unknown[]): Promise<void
   if (signals && !isMainThread) {
     throw new InvalidError("bad option `signals`: only the main thread can handle signals");
   }
-  const alive = signOfLife();
-  const running = cluster.run(
-    services.flatMap((it) => (it instanceof Controller ? [it.native] : [])),
-    services.flatMap((it) => (it instanceof Webhooks ? [it.native] : [])),
-    alive.calls,
-    encode(rest),
-  );
+  const handles = services.map((it) => it.native.service());
+  const running = cluster.run(handles, encode(rest));
 
   // A second signal finds no listener of ours, and so ends the process.
   const stop = () => {
@@ -44,7 +39,7 @@ export async function run(cluster: addon.Cluster, args: unknown[]): Promise<void
   for (const name of signals ? SIGNALS : []) process.on(name, stop);
   if (signal?.aborted) stop();
 
-  const stopServing = serveAll([alive, ...services.flatMap((it) => it.callbacks)]);
+  const stopServing = serveAll(services.flatMap((it) => it.callbacks));
   try {
     await wait(running);
   } finally {

@@ -32,13 +32,8 @@ export function poll<T>(
   requireFunction("fetch", fetch);
   const { key, everyMs, ...given } = checked(options);
   const [decoding, rest] = Model.split(given);
-  let last: Promise<unknown> = Promise.resolve();
-  const callback = new Callback(({ cancellation: { signal } }) => {
-    const next = async () => {
-      signal.throwIfAborted();
-      return listed(await fetch({ signal }));
-    };
-    return (last = last.then(next, next));
+  const callback = new Callback(async ({ calls, id, cancellation: { signal } }) => {
+    calls.answerJson(id, stringify(listed(await fetch({ signal })) ?? null));
   });
   const watch = native.poll(callback.calls, key, everyMs / 1000, encode(rest));
   startRelay();
@@ -95,7 +90,7 @@ export class Feed<R = Row> extends Closing {
 
 /** A feed to push rows into. `key` is the field path that names each row. */
 export function source<R = Row>(options: { key: string }): Feed<R> {
-  const feed = new Feed<R>(native.source(checked(options, "key").key));
+  const feed = new Feed<R>(native.newFeed(checked(options, "key").key));
   startRelay();
   return feed;
 }

@@ -27,25 +27,20 @@ export class Subscription<T, E = Event<T>> extends Stream<E> {
     private readonly watch: addon.Watch,
     model: Model<T>,
     options: SubscribeOptions,
-    private readonly background = false,
+    private readonly isForMisfits = false,
   ) {
     super();
     const { signal, ...rest } = checked(options);
-    this.native = watch.subscribe(encode(rest));
+    this.native = isForMisfits ? watch.subscribeForMisfits() : watch.subscribe(encode(rest));
     this.convert = (fields: addon.EventFields) => eventOf(fields, model) as E | undefined;
     this.signal = signal;
     this.attach();
   }
 
-  /** @internal */
-  get isClosed(): boolean {
-    return this.closed;
-  }
-
   async take(options?: WaitOptions): Promise<E> {
     if (this.attachment === undefined && !this.closed) this.attach();
     try {
-      return await receive(this.native, this.convert, options, this.background);
+      return await receive(this.native, this.convert, options, this.isForMisfits);
     } catch (error) {
       // A loop that ends in an error is not told to return, and must not hold the process.
       if (error instanceof LaggedError || isPermanent(error)) this.detach();
@@ -70,7 +65,7 @@ export class Subscription<T, E = Event<T>> extends Stream<E> {
   private attach(): void {
     this.attachment = new AbortController();
     const forget = onAbort(this.signal, () => this.close());
-    wait(this.watch.closed(), this.attachment.signal, this.background).then(forget, forget);
+    wait(this.watch.closed(), this.attachment.signal, this.isForMisfits).then(forget, forget);
     if (this.signal?.aborted) this.close();
   }
 
@@ -80,7 +75,6 @@ export class Subscription<T, E = Event<T>> extends Stream<E> {
   }
 }
 
-/** @internal */
-export function isPermanent(error: unknown): boolean {
+function isPermanent(error: unknown): boolean {
   return error instanceof InvalidError || error instanceof NotFoundError;
 }

@@ -4,7 +4,7 @@ import timers from "node:timers";
 import { MessageChannel } from "node:worker_threads";
 
 import { onAbort } from "./aborts";
-import { type Mailbox, native, type Operation, type Row } from "./native";
+import { type Maybe, newNotifier, type Operation } from "./native";
 import { checked, seconds, type WaitOptions } from "./options";
 
 /** How long a busy consumer keeps the event loop before other work gets a turn. */
@@ -17,7 +17,7 @@ const waiting = new Map<number, () => void>();
 let lastToken = 0;
 
 // A notification starts no turn: Node delivers up to a thousand in a row without running its timers.
-const notifier = new native.Notifier(() => {
+const notifier = newNotifier(() => {
   for (const token of notifier.take()) waiting.get(token)?.();
 });
 
@@ -34,11 +34,11 @@ function hold(): () => void {
 }
 
 /** The outcome of `operation`. A wait in the `background` does not keep the process alive. */
-export function wait(
-  operation: Operation,
+export function wait<T>(
+  operation: Operation<T>,
   signal?: AbortSignal,
   background = false,
-): Promise<Row[]> {
+): Promise<T> {
   return new Promise((resolve, reject) => {
     const token = ++lastToken;
     const forget = onAbort(signal, poll);
@@ -49,9 +49,9 @@ export function wait(
     function poll(): void {
       try {
         signal?.throwIfAborted();
-        const rows = operation.poll(notifier, token);
-        if (rows === null) return;
-        resolve(rows);
+        const outcome = operation.poll(notifier, token);
+        if (outcome.length === 0) return;
+        resolve(outcome[0] as T);
       } catch (error) {
         operation.cancel();
         // eslint-disable-next-line @typescript-eslint/prefer-promise-reject-errors -- a signal's reason
@@ -82,6 +82,11 @@ export function giveWay(): Promise<void> {
   }));
 }
 
+interface Mailbox<T> {
+  ready(timeout: Maybe<number>): Operation<void>;
+  take(): Maybe<T>;
+}
+
 /**
  * The next item that `convert` does not hide. Every wait comes before the take, so that an abort
  * finds nothing in hand.
@@ -98,8 +103,8 @@ export async function receive<Raw, Item>(
   for (;;) {
     if (turnIsOver()) await giveWay();
     signal?.throwIfAborted();
-    const raw = mailbox.take();
-    if (raw === null) {
+    const raw = mailbox.take() ?? undefined;
+    if (raw === undefined) {
       const left = deadline === undefined ? undefined : deadline - process.uptime();
       await wait(mailbox.ready(left), signal, background);
       continue;

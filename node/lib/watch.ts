@@ -39,9 +39,7 @@ export class Watch<T = KubernetesObject> extends Closing {
     this.model = new Model(native, decoding);
     if (decoding.decode && decoding.onInvalid) {
       // Every object is then decoded, whether or not anybody reads it.
-      const changes = new Subscription(native, this.model, { bufferBytes: 0 }, true);
-      changes.native.waitForKind();
-      Listener.start(changes, () => undefined);
+      Listener.start(new Subscription(native, this.model, {}, true), () => undefined);
     }
   }
 
@@ -58,9 +56,9 @@ export class Watch<T = KubernetesObject> extends Closing {
 
   /** How many objects it holds. */
   get size(): number {
-    if (!this.model.options.decode) return this.native.count(false);
+    if (!this.model.options.decode) return this.native.count();
     for (const key of this.native.unjudged()) this.get(key);
-    return this.native.count(true);
+    return this.native.countFitting();
   }
 
   /**
@@ -102,7 +100,7 @@ export class Watch<T = KubernetesObject> extends Closing {
    */
   groupBy<K>(classify: (object: T) => K | K[] | null | undefined): Groups<K, T> {
     requirePlainFunction("classify", classify);
-    return new Groups(this.native, this.model, classify);
+    return new Groups(this.native.group(), this.model, classify);
   }
 
   /** Starts a subscription now, whether or not the watch has synced. */

@@ -1,8 +1,8 @@
 import { bodyText, kindIn } from "./bodies";
-import { Callback, JsonText } from "./calls";
+import { type Call, Callback } from "./calls";
 import { InvalidError } from "./errors";
 import { immediate, requireFunction, requirePlainFunction } from "./functions";
-import type { KubernetesObject, Plain } from "./json";
+import { type KubernetesObject, type Plain, stringify } from "./json";
 import { log, startRelay } from "./logger";
 import { causeOf, type DecodeOptions } from "./model";
 import { native, type Webhooks as NativeWebhooks } from "./native";
@@ -106,7 +106,7 @@ export class Webhooks {
     decode?: Decode,
   ): this {
     requireFunction("handler", handler);
-    const callback = new Callback(async ({ objects, cancellation: { signal } }) => {
+    const verdictOn = async ({ objects, cancellation: { signal } }: Call): Promise<string> => {
       const [fields, given, old] = objects.map(([, text]) =>
         text === "{}" ? undefined : parse(text),
       );
@@ -120,18 +120,19 @@ export class Webhooks {
         const result = await handler(request as never);
         // A slip from `throw` to `return` must not admit the request.
         if (result instanceof Error) throw result;
-        if (!mutates) return { object: result === false ? result : undefined, warnings };
+        if (!mutates) return stringify({ object: result === false ? result : undefined, warnings });
 
         const after = bodyText(result ?? request.object ?? null, kind);
-        if ((result ?? null) === null && after === before) return { warnings };
+        if ((result ?? null) === null && after === before) return stringify({ warnings });
         const known = decode && given ? `"known":${String(before)},` : "";
-        return new JsonText(`{"object":${after},${known}"warnings":${JSON.stringify(warnings)}}`);
+        return `{"object":${after},${known}"warnings":${JSON.stringify(warnings)}}`;
       } catch (error) {
-        if (error instanceof Deny) return { deny: error.message, status: error.status, warnings };
+        if (error instanceof Deny) return stringify({ deny: error.message, status: error.status, warnings });
         if (!signal.aborted) log("error", `the webhook ${path} failed`, error);
         throw error;
       }
-    });
+    };
+    const callback = new Callback(async (call) => call.calls.answerJson(call.id, await verdictOn(call)));
     this.native.route(path, mutates, callback.calls);
     this.callbacks.push(callback);
     return this;

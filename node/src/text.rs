@@ -1,6 +1,6 @@
 //! Objects and events as JavaScript takes them. `lib/parsing.ts` reads the same forms.
 
-use deckwatch::host::members;
+use deckwatch::host::{members, previous};
 use deckwatch::{Event, Object};
 
 use crate::integers::marked;
@@ -8,23 +8,12 @@ use crate::integers::marked;
 /// A shorter field costs less to parse than to put off.
 const WORTH_DEFERRING: usize = 512;
 
-/// An object's key and text.
-pub type Row = (String, String);
-
 /// Type, key, object, what was last heard of it, and whether it is initial and missed.
 pub type EventFields = (&'static str, Option<String>, Option<String>, Option<String>, bool, bool);
 
-pub fn row(object: &Object) -> Row {
-    (object.key().to_owned(), text(object))
-}
-
-pub fn rows(objects: &[Object]) -> Vec<Row> {
-    objects.iter().map(row).collect()
-}
-
 pub fn event_fields(event: &Event) -> EventFields {
     let object = event.object().map(text);
-    let previous = event.previous().map(whole_text);
+    let previous = previous(event).map(whole_text);
     let kind = event.kind().as_str();
     let key = event.key().map(String::from);
     (kind, key, object, previous, event.is_initial(), event.is_missed())

@@ -24,7 +24,7 @@ from ._errors import (
     UnauthorizedError,
     UnavailableError,
 )
-from ._groups import Groups
+from ._groups import GroupChanges, Groups
 from ._leadership import Leadership
 from ._listener import Listener
 from ._native import Object, Query, Selector
@@ -53,6 +53,7 @@ __all__ = [
     "Event",
     "Feed",
     "ForbiddenError",
+    "GroupChanges",
     "Groups",
     "Health",
     "InternalError",

@@ -7,7 +7,8 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from . import _native, _pydantic
+from . import _core, _pydantic
+from ._core import library
 from ._errors import InvalidError
 from ._model import Model, as_function, cause_of
 from ._native import Object, dumps
@@ -22,8 +23,12 @@ def body_text(body: object) -> str:
 
 def patch_text(patch: object) -> str:
     full = dumps(patch, "patch")
-    _native.check_typed_patch(full, dumps(patch, "explicit"))
+    library.check_typed_patch(full, dumps(patch, "explicit"))
     return full
+
+
+def status_body(status: object) -> _core.StatusBody:
+    return dumps(status, "status"), is_model(status)
 
 
 def known_and_changed(stored: Object, model: object) -> tuple[str, str]:
@@ -55,7 +60,7 @@ class Decoders:
             known = self._by_kind.get(kind, {}) | {id(decode): (decode, model.decode)}
             self._by_kind[kind] = dict(list(known.items())[-_REMEMBERED_PER_KIND:])
 
-    def of(self, resource: _native.Resource) -> list[Callable[[Object], Any]]:
+    def of(self, resource: _core.Resource) -> list[Callable[[Object], Any]]:
         kinds = [it for kind, it in list(self._by_kind.items()) if resource.is_kind(kind)]
         return [function for known in kinds for _, function in known.values()]
 
@@ -63,16 +68,14 @@ class Decoders:
 class WriteBack:
     """The steps of `modify`, and of a `replace` whose body may lack fields."""
 
-    def __init__(
-        self, native: _native.Modification, decoders: list[Callable[[Object], Any]]
-    ) -> None:
+    def __init__(self, native: _core.Modification, decoders: list[Callable[[Object], Any]]) -> None:
         self.read = native.read
         self._native = native
         self._decoders = decoders
 
     def write(
         self, stored: Object, edited: object, returned: object = None
-    ) -> _native.Operation[Object | None]:
+    ) -> _core.Operation[Object | None]:
         """The operation gives None if the object must be read again."""
         for model in filter(is_model, (returned, edited)):
             return self._native.write_model(*known_and_changed(stored, model))

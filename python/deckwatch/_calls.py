@@ -6,35 +6,50 @@ import contextvars
 import functools
 import inspect
 import threading
+import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-from . import _native
+from . import _core
 from ._errors import ClosedError
+from ._native import Object, RawEvent
 from ._waiting import block, wait
 
-Answerer: TypeAlias = Callable[..., Awaitable[object]]
+
+class Call(NamedTuple):
+    """One call of a function, which answers it through `calls`."""
+
+    calls: _core.Calls
+    id: int
+    objects: list[Object]
+    events: list[RawEvent]
+    context: _core.Context | None
+
+
+Answerer: TypeAlias = Callable[[Call], Awaitable[None]]
 
 # A thread cannot be interrupted. So a task that waits for one is cancelled only when the thread
 # has ended, if its value here says so.
 _in_threads: dict[asyncio.Task[Any] | None, bool] = {}
 
 
-async def serve(calls: _native.Calls, answerer: Answerer) -> None:
-    """Answers each call with what `answerer` returns or raises, until the core has no more."""
-    running: dict[int, asyncio.Task[object]] = {}
+async def serve(calls: _core.Calls, answerer: Answerer) -> None:
+    """Has `answerer` answer each call, until the core has no more."""
+    running: dict[int, asyncio.Task[None]] = {}
 
-    def answer(call: int, task: asyncio.Task[object]) -> None:
+    def end(call: int, task: asyncio.Task[None]) -> None:
         del running[call]
         failure = asyncio.CancelledError() if task.cancelled() else task.exception()
-        calls.answer(call, task.result() if failure is None else failure)
+        if failure is not None:
+            _fail(calls, call, failure)
 
     try:
         while True:
-            for call, arguments in calls.take():
-                if arguments is not None:
-                    task = running[call] = asyncio.ensure_future(answerer(*arguments))
-                    task.add_done_callback(functools.partial(answer, call))
+            for call, starts, objects, events, context in calls.take():
+                if starts:
+                    answer = answerer(Call(calls, call, objects, events, context))
+                    task = running[call] = asyncio.ensure_future(answer)
+                    task.add_done_callback(functools.partial(end, call))
                 elif (task := running.get(call)) in _in_threads:  # type: ignore[assignment]
                     _in_threads[task] = True
                 elif task is not None:
@@ -43,17 +58,18 @@ async def serve(calls: _native.Calls, answerer: Answerer) -> None:
     except ClosedError:
         pass
     finally:
-        calls.suspend()
+        calls.pause()
         for task in running.values():
             task.cancel()
 
 
-async def sign_of_life() -> None:
-    """The core renews a Lease only while this is answered, so a loop that hangs gives it up."""
+def _fail(calls: _core.Calls, call: int, raised: BaseException) -> None:
+    line = traceback.format_exception_only(raised)[0].strip()
+    calls.fail(call, line.encode(errors="replace").decode())
 
 
 @contextlib.asynccontextmanager
-async def serving(functions: Sequence[tuple[_native.Calls, Answerer]]) -> AsyncIterator[None]:
+async def serving(functions: Sequence[tuple[_core.Calls, Answerer]]) -> AsyncIterator[None]:
     for calls, _ in functions:
         calls.resume()
     servers = [asyncio.create_task(serve(*each), name="deckwatch") for each in functions]
@@ -62,26 +78,27 @@ async def serving(functions: Sequence[tuple[_native.Calls, Answerer]]) -> AsyncI
     finally:
         for server in servers:
             server.cancel()
-        await asyncio.wait(servers)
+        if servers:
+            await asyncio.wait(servers)
 
 
-def serve_on_a_thread(calls: _native.Calls, answerer: Callable[..., object]) -> None:
+def serve_on_a_thread(calls: _core.Calls, answerer: Callable[[Call], None]) -> None:
     """As `serve`, one call at a time, for a program that has no event loop."""
 
     def run() -> None:
         try:
             while True:
                 block(calls.ready())
-                for call, arguments in calls.take():
+                for call, starts, objects, events, context in calls.take():
                     try:
-                        answer = None if arguments is None else answerer(*arguments)
+                        if starts:
+                            answerer(Call(calls, call, objects, events, context))
                     except Exception as error:
-                        answer = error
-                    calls.answer(call, answer)
+                        _fail(calls, call, error)
         except ClosedError:
             pass
         finally:
-            calls.suspend()
+            calls.pause()
 
     threading.Thread(target=run, name="deckwatch", daemon=True).start()
 

@@ -6,9 +6,10 @@ from collections.abc import Awaitable, Generator
 from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from . import _native, _running
+from . import _running
 from ._cluster_base import ClusterBase, Path
 from ._controller import Controller
+from ._core import library
 from ._filters import When
 from ._leadership import Leadership, lead
 from ._model import Decode, OnInvalid, model_for
@@ -179,4 +180,4 @@ def connect(
         request_timeout: seconds that the server may stay silent when it owes an answer.
         watch_timeout: seconds that each watch request lasts.
     """
-    return Cluster(_native.Cluster({"kubeconfig": kubeconfig, "context": context, **options}))
+    return Cluster(library.connect({"kubeconfig": kubeconfig, "context": context, **options}))

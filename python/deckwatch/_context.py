@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from . import _native
+from . import _core
 from ._bodies import body_text, patch_text
-from ._context_calls import AsyncCalls
 from ._errors import InvalidError
 from ._native import Object
 from ._options import DeleteOptions, PatchOptions
+from ._requests import AsyncContextCalls
 from ._waiting import wait
 
 if TYPE_CHECKING:
@@ -19,20 +19,11 @@ if TYPE_CHECKING:
 Target = str | Mapping[str, Any]
 
 
-def _addressed(verb: str, target: tuple[Any, ...]) -> tuple[str, list[str]]:
-    """The form of a call that takes this target, and its first arguments."""
-    match target:
-        case ():
-            return verb, []
-        case (str(kind), str(name)):
-            return f"{verb}_named", [kind, name]
-        case (body,):
-            return f"{verb}_object", [body_text(body)]
-    raise InvalidError("name the target by its kind and name, or by a body that has them")
+_UNNAMED = "name the target by its kind and name, or by a body that has them"
 
 
 class ContextBase:
-    def __init__(self, native: _native.Context) -> None:
+    def __init__(self, native: _core.Context) -> None:
         self._native = native
 
     @property
@@ -50,20 +41,28 @@ class ContextBase:
         """Whether the handler should stop: its time is up, or this replica no longer leads."""
         return self._native.is_cancelled()
 
-    def _patch(
-        self, arguments: tuple[Any, ...], options: PatchOptions
-    ) -> _native.Operation[Object]:
-        *target, patch = arguments
-        method, address = _addressed("patch", tuple(target))
-        return self._native.call(method, [*address, patch_text(patch)], options)
+    def _patch(self, arguments: tuple[Any, ...], options: PatchOptions) -> _core.Operation[Object]:
+        match arguments:
+            case (patch,):
+                return self._native.patch(patch_text(patch), options)
+            case (target, patch):
+                return self._native.patch_object(body_text(target), patch_text(patch), options)
+            case (str(kind), str(name), patch):
+                return self._native.patch_named(kind, name, patch_text(patch), options)
+        raise InvalidError(_UNNAMED)
 
     def _delete(
         self, target: tuple[Any, ...], options: DeleteOptions
-    ) -> _native.Operation[Object | None]:
-        return self._native.call(*_addressed("delete", target), options)
+    ) -> _core.Operation[Object | None]:
+        match target:
+            case (body,):
+                return self._native.delete_object(body_text(body), options)
+            case (str(kind), str(name)):
+                return self._native.delete_named(kind, name, options)
+        raise InvalidError(_UNNAMED)
 
 
-class Context(ContextBase, AsyncCalls):
+class Context(ContextBase, AsyncContextCalls):
     """One reconcile's way to write. A plain `def` handler gets `deckwatch.blocking.Context`.
 
     The key's next reconcile waits until the controller's caches show these writes. None begins once

@@ -7,12 +7,13 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
-from . import _native
-from ._calls import Answerer, in_thread, is_async
+from . import _core
+from ._calls import Answerer, Call, in_thread, is_async
 from ._context import Context
+from ._core import library
 from ._error import Error
 from ._errors import InvalidError, NotLeaderError
-from ._filters import Keys, When, for_each, judge, mapper
+from ._filters import Keys, When, filtering, judge, mapper
 from ._logs import logger
 from ._model import Model
 from ._native import Object
@@ -35,13 +36,13 @@ class Controller(Generic[T]):
 
     def __init__(
         self,
-        cluster: _native.Cluster,
+        cluster: _core.Cluster,
         primary: WatchBase[T],
         when: When[T] | None,
         options: Mapping[str, object],
     ) -> None:
         self._model = primary._model
-        self._functions: list[tuple[_native.Calls, Answerer]] = []
+        self._functions: list[tuple[_core.Calls, Answerer]] = []
         self._native = cluster.controller(primary._native, self._filter(when, primary), options)
 
     @property
@@ -55,7 +56,7 @@ class Controller(Generic[T]):
         It may return `Requeue`. What it raises is logged, and the key is retried with backoff.
         A plain `def` runs in a thread.
         """
-        self._native.handle(None, self._register(_answerer(handler, self._model)))
+        self._native.reconcile(self._register(_answerer(handler, self._model)))
         return handler
 
     def finalize(self, name: str) -> Callable[[H], H]:
@@ -66,7 +67,7 @@ class Controller(Generic[T]):
         """
 
         def register(handler: H) -> H:
-            self._native.handle(name, self._register(_answerer(handler, self._model)))
+            self._native.add_finalizer(name, self._register(_answerer(handler, self._model)))
             return handler
 
         if not isinstance(name, str):
@@ -93,7 +94,7 @@ class Controller(Generic[T]):
             map: or a function that returns their keys. A bare name is in the object's namespace.
             when: which events count.
         """
-        keys = None if map is None else self._register(for_each(mapper(map, watch._model)))
+        keys = None if map is None else self._register(mapper(map, watch._model))
         self._native.watches(watch._native, index, keys, self._filter(when, watch))
         return self
 
@@ -104,11 +105,11 @@ class Controller(Generic[T]):
     def __repr__(self) -> str:
         return f"<deckwatch.Controller {self.name!r}>"
 
-    def _filter(self, when: When[U] | None, watch: WatchBase[U]) -> _native.Calls | None:
-        return None if when is None else self._register(for_each(judge(when, watch._model)))
+    def _filter(self, when: When[U] | None, watch: WatchBase[U]) -> _core.Calls | None:
+        return None if when is None else self._register(filtering(judge(when, watch._model)))
 
-    def _register(self, answerer: Answerer) -> _native.Calls:
-        self._functions.append((calls := _native.Calls(), answerer))
+    def _register(self, answerer: Answerer) -> _core.Calls:
+        self._functions.append((calls := library.new_calls(), answerer))
         return calls
 
 
@@ -121,30 +122,35 @@ def _answerer(handler: Callable[[Any, Any], Any], model: Model[Any] | None) -> A
         pass
     on_the_loop = is_async(handler)
 
-    async def answer(obj: Object, context: _native.Context) -> float | None:
+    async def answer(call: Call) -> None:
+        context = call.context
+        assert context is not None
         try:
-            fitted = (obj,) if model is None else model.fit(obj)
+            fitted = (call.objects[0],) if model is None else model.fit(call.objects[0])
             # The loop may have hung since the core asked.
             if context.is_cancelled():
                 raise NotLeaderError("the call was cancelled before it began")
             if fitted is None:
-                return False
+                return call.calls.answer_misfit(call.id)
             if on_the_loop:
                 result = await handler(fitted[0], Context(context))
             else:
                 result = await in_thread(handler, *fitted, BlockingContext(context))
         except (Exception, asyncio.CancelledError) as error:
-            if not _was_stopped(error, context):
-                logger.exception("%s failed on attempt %d", context.describe(), context.attempt())
+            _log_failure(error, context)
             raise
-        return result.after if isinstance(result, Requeue) else None
+        call.calls.answer_handled(call.id, result.after if isinstance(result, Requeue) else None)
 
     return answer
 
 
-def _was_stopped(error: BaseException, context: _native.Context) -> bool:
+def _log_failure(error: BaseException, context: _core.Context) -> None:
     """A handler that merely awaited something cancelled has failed, like any other."""
+    kind = error.kind if isinstance(error, Error) else None
     if isinstance(error, asyncio.CancelledError):
         # Only from Python 3.11 on does a task know that it was itself cancelled.
-        return context.is_cancelled() or getattr(asyncio.current_task(), "cancelling", int)() > 0
-    return isinstance(error, Error) and context.excuses(error.kind)
+        if getattr(asyncio.current_task(), "cancelling", int)() > 0:
+            return
+        kind = "cancelled"
+    if message := context.failure(kind):
+        logger.exception("%s", message)

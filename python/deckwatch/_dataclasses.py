@@ -13,7 +13,7 @@ import weakref
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from . import _native
+from ._core import library
 
 # The keys that fields were read from, where those are not their names in camel case. A copy of an
 # instance goes by its class, for which camel case wins once it has been seen.
@@ -140,7 +140,7 @@ def _build_scalar(kind: type, value: Any, path: str) -> Any:
         if kind is datetime.datetime and isinstance(value, str):
             return _timestamp(value)
         if kind is datetime.timedelta and isinstance(value, str):
-            return datetime.timedelta(microseconds=_native.parse_duration(value) // 1000)
+            return datetime.timedelta(microseconds=library.parse_duration(value) // 1000)
         if kind is bytes and isinstance(value, str):
             return base64.b64decode(value, validate=True)
     except ValueError:

@@ -1,6 +1,6 @@
 """The base of all errors. `_errors.py` has a subclass for each kind."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 
 class Error(Exception):
@@ -16,9 +16,8 @@ class Error(Exception):
     """The reason in the server's Status, such as "AlreadyExists"."""
 
 
-def from_core(
-    kind: str, message: str, retryable: bool, status: int | None, reason: str | None
-) -> Error:
-    error = next(it for it in Error.__subclasses__() if it.kind == kind)(message)
-    error.retryable, error.status, error.reason = retryable, status, reason
+def from_core(given: dict[str, Any]) -> Error:
+    error = next(it for it in Error.__subclasses__() if it.kind == given["kind"])(given["message"])
+    error.retryable, error.status = given["retryable"], given["status"]
+    error.reason = given["reason"]
     return error

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import os
+import json
 from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypedDict
 
-from . import _native
-from ._calls import in_thread
+from ._bodies import body_text
 from ._closing import Closing
 from ._cluster import Cluster
 from ._cluster_base import Path
+from ._core import library
 from ._logs import start_relay
 from ._options import ConnectOptions
 from ._waiting import wait
@@ -47,13 +47,13 @@ class FakeCluster(Closing):
     """An API server on loopback that any client can talk to. It is ready once it is made."""
 
     def __init__(self) -> None:
-        self._native = _native.FakeCluster()
+        self._native = library.start_fake()
         start_relay()
 
     @property
     def kubeconfig(self) -> str:
         """The path of a kubeconfig for it, which kubectl can use."""
-        return os.fspath(self._native.kubeconfig())
+        return self._native.kubeconfig()
 
     @property
     def url(self) -> str:
@@ -63,11 +63,11 @@ class FakeCluster(Closing):
     @property
     def requests(self) -> list[Request]:
         """The requests for resources so far, oldest first."""
-        return [Request(*fields) for fields in self._native.requests(False)]
+        return [Request(**it) for it in json.loads(self._native.requests(False))]
 
     def take_requests(self) -> list[Request]:
         """As `requests`, and forget them."""
-        return [Request(*fields) for fields in self._native.requests(True)]
+        return [Request(**it) for it in json.loads(self._native.requests(True))]
 
     def connect(self, **options: Unpack[ConnectOptions]) -> Cluster:
         """A cluster that `advance` and `settle` have a hold on."""
@@ -78,7 +78,7 @@ class FakeCluster(Closing):
 
         Each keeps its status, and replaces any of that name. If one is bad, none is stored.
         """
-        await in_thread(self._native.load, list(sources))
+        await wait(self._native.load_apart(body_text(sources)))
 
     @contextlib.asynccontextmanager
     async def disconnected(self, expire_history: bool = False) -> AsyncIterator[None]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias, TypeVar
 
 from . import _native
-from ._calls import Answerer, is_async
+from ._calls import Answerer, Call, is_async
 from ._errors import InvalidError
 from ._logs import logger
 from ._model import Model
@@ -38,7 +38,7 @@ def judge(when: When[T], model: Model[T] | None) -> Callable[[_native.RawEvent],
     return passes
 
 
-def mapper(function: Callable[[Any], Keys], model: Model[Any] | None) -> Callable[[Object], object]:
+def mapper(function: Callable[[Any], Keys], model: Model[Any] | None) -> Answerer:
     _check("map", function)
 
     def keys_of(obj: Object) -> list[str]:
@@ -51,22 +51,28 @@ def mapper(function: Callable[[Any], Keys], model: Model[Any] | None) -> Callabl
             logger.exception("`map` failed on %s, which reconciles nothing", obj.key)
             return []
 
-    return keys_of
-
-
-def for_each(function: Callable[[Any], object]) -> Answerer:
-    """Answers a batch on the event loop, and lets other tasks run meanwhile."""
-
-    async def answer(items: list[object]) -> list[object]:
-        pace, answers = Pace(), []
-        pace.restart()
-        for item in items:
-            answers.append(function(item))
-            if pace.is_due():
-                await pace.give_way()
-        return answers
+    async def answer(call: Call) -> None:
+        call.calls.answer_keys(call.id, await _each(keys_of, call.objects))
 
     return answer
+
+
+def filtering(passes: Callable[[_native.RawEvent], bool]) -> Answerer:
+    async def answer(call: Call) -> None:
+        call.calls.answer_verdicts(call.id, await _each(passes, call.events))
+
+    return answer
+
+
+async def _each(function: Callable[[Any], T], items: Iterable[object]) -> list[T]:
+    """Answers a batch on the event loop, and lets other tasks run meanwhile."""
+    pace, answers = Pace(), []
+    pace.restart()
+    for item in items:
+        answers.append(function(item))
+        if pace.is_due():
+            await pace.give_way()
+    return answers
 
 
 def _key(found: object) -> str:

@@ -4,8 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Mapping
 
-from . import _native
-from ._calls import serving, sign_of_life
+from . import _core
 from ._errors import NotLeaderError
 from ._waiting import wait
 
@@ -13,7 +12,7 @@ from ._waiting import wait
 class Leadership:
     """One term as leader. See `Cluster.leader`."""
 
-    def __init__(self, native: _native.Leadership) -> None:
+    def __init__(self, native: _core.Leadership) -> None:
         self._native = native
 
     @property
@@ -24,11 +23,11 @@ class Leadership:
 
 @contextlib.asynccontextmanager
 async def lead(
-    cluster: _native.Cluster, lease: str, options: Mapping[str, object]
+    cluster: _core.Cluster, lease: str, options: Mapping[str, object]
 ) -> AsyncIterator[Leadership]:
-    alive, body = _native.Calls(), asyncio.current_task()
+    body = asyncio.current_task()
     assert body is not None
-    native = cluster.leader(lease, alive, options)
+    native = cluster.leader(lease, options)
     loss: NotLeaderError | None = None
 
     async def cancel_on_loss() -> None:
@@ -39,7 +38,7 @@ async def lead(
             loss = error
             body.cancel()
 
-    async with serving([(alive, sign_of_life)]), contextlib.AsyncExitStack() as stack:
+    async with contextlib.AsyncExitStack() as stack:
         stack.push_async_callback(lambda: wait(native.release()))
         await wait(native.won())
         watcher = asyncio.create_task(cancel_on_loss(), name="deckwatch")

@@ -6,10 +6,8 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from ._closing import Closing
-from ._error import Error
-from ._errors import ClosedError, LaggedError
 from ._logs import logger
-from ._subscription import Subscription, SubscriptionBase
+from ._subscription import Subscription
 from ._tasks import require_loop, run_in_background
 from ._values import Event
 
@@ -27,25 +25,10 @@ class Listener(Closing):
         self._subscription.close()
 
 
-def ends_listening(subscription: SubscriptionBase[T], error: Error) -> bool:
-    """Logs why a listener got no event, and says whether none can come any more."""
-    if isinstance(error, ClosedError):
-        return True
-    logger.error("an on_event callback gets no events: %s", error)
-    subscription._native.wait_for_kind()
-    return isinstance(error, LaggedError)
-
-
 def listen(subscription: Subscription[T], callback: Callable[[Event[T]], object]) -> Listener:
     async def run() -> None:
         with subscription:
-            while True:
-                try:
-                    event = await subscription.next()
-                except Error as error:
-                    if ends_listening(subscription, error):
-                        return
-                    continue
+            async for event in subscription:
                 try:
                     if inspect.isawaitable(result := callback(event)):
                         await result
@@ -55,7 +38,7 @@ def listen(subscription: Subscription[T], callback: Callable[[Event[T]], object]
                     logger.exception("the on_event callback failed on %s %s", event.type, event.key)
 
     require_loop("on_event")
-    subscription._native.feed_callback()
+    subscription._native.listen(False)
     run_in_background(run(), "deckwatch on_event")
     return Listener(subscription)
 

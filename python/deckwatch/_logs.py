@@ -1,15 +1,22 @@
 """Passes the core's log records to the `deckwatch` logger."""
 
 import atexit
+import json
 import logging
 import os
 import threading
 
-from . import _native
+from ._core import library
 from ._waiting import block
 
 logger = logging.getLogger("deckwatch")
 
+_LEVELS = {
+    "debug": logging.DEBUG,
+    "info": logging.INFO,
+    "warn": logging.WARNING,
+    "error": logging.ERROR,
+}
 _relay_by_process: dict[int, threading.Thread] = {}
 
 
@@ -22,13 +29,14 @@ def start_relay() -> None:
 
 def _relay() -> None:
     while True:
-        block(_native.logs_ready())
+        block(library.logs_ready())
         _flush()
 
 
 @atexit.register
 def _flush() -> None:
-    for level, message, created in _native.take_logs():
+    for given in json.loads(library.take_logs()):
+        level, message, created = _LEVELS[given["level"]], given["message"], given["time"] / 1000
         if logger.isEnabledFor(level):
             record = logger.makeRecord(logger.name, level, "deckwatch", 0, message, (), None)
             record.created, record.msecs = created, created % 1 * 1000

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from . import _dataclasses, _native, _pydantic
+from . import _core, _dataclasses, _pydantic
 from ._calls import is_async
 from ._errors import InvalidError
 from ._logs import logger
@@ -20,38 +20,29 @@ OnInvalid: TypeAlias = Callable[[Object, InvalidError], object]
 class Model(Generic[T]):
     """Decodes on every read, so that the cache stays compact and no two readers share a value."""
 
+    watch: _core.Watch
+    """Set by the watch that it belongs to."""
+
     def __init__(self, decode: Decode[T], on_invalid: OnInvalid | None) -> None:
         self.decode = as_function(decode)
         self._name = getattr(decode, "__name__", "the model")
         self._on_invalid = on_invalid
         self.reports_misfits = on_invalid is not None
-        self._decode_cache = _native.DecodeCache()
 
     def fit(self, obj: Object) -> tuple[T] | None:
         """The model in a tuple, or None if `obj` does not fit."""
-        if self._decode_cache.get(obj) is False:
-            return None
         try:
-            model = self.decode(obj)
+            return (self.decode(obj),)
         except Exception as original:
             error = InvalidError(f"{obj.key} does not fit {self._name}: {cause_of(original)}")
             error.original = original
-        else:
-            self._decode_cache.record(obj, True)
-            return (model,)
         # Outside the except block, so that no traceback chains the original and its data.
-        if self._decode_cache.record(obj, False):
+        if self.watch.report_misfit(obj):
             self._report(obj, error)
         return None
 
-    def fits(self, obj: Object) -> bool:
-        return bool(self._decode_cache.get(obj) or self.fit(obj))
-
     def fitting(self, objects: Iterable[Object]) -> list[T]:
         return [fitted[0] for obj in objects if (fitted := self.fit(obj))]
-
-    def count(self, objects: Iterable[Object]) -> int:
-        return sum(map(self.fits, objects))
 
     def _report(self, obj: Object, error: InvalidError) -> None:
         if self._on_invalid is None:

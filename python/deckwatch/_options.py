@@ -49,71 +49,6 @@ class PollOptions(TypedDict, total=False):
     """
 
 
-class GetOptions(TypedDict, total=False):
-    namespace: str | None
-    """The namespace, unless the body or the key names one."""
-    subresource: str | None
-    """A subresource, such as `status` or `scale`."""
-
-
-class WriteOptions(TypedDict, total=False):
-    namespace: str | None
-    """The namespace, unless the body or the key names one."""
-    subresource: str | None
-    """A subresource, such as `status` or `scale`."""
-    dry_run: bool | None
-    """Have the server check the write, and store nothing."""
-    field_manager: str | None
-    """Who owns the written fields: by default the controller's name, else the connection's."""
-    field_validation: Literal["strict", "warn", "ignore"] | None
-    """What the server does about an unknown or repeated field. By default it refuses the write."""
-
-
-class PatchOptions(TypedDict, total=False):
-    namespace: str | None
-    """The namespace, unless the body or the key names one."""
-    subresource: str | None
-    """A subresource, such as `status` or `scale`."""
-    dry_run: bool | None
-    """Have the server check the write, and store nothing."""
-    field_manager: str | None
-    """Who owns the written fields: by default the controller's name, else the connection's."""
-    type: Literal["merge", "json", "strategic"] | None
-    """How a patch is read: as a merge patch by default."""
-    field_validation: Literal["strict", "warn", "ignore"] | None
-    """What the server does about an unknown or repeated field. By default it refuses the write."""
-
-
-class ApplyOptions(TypedDict, total=False):
-    namespace: str | None
-    """The namespace, unless the body or the key names one."""
-    subresource: str | None
-    """A subresource, such as `status` or `scale`."""
-    dry_run: bool | None
-    """Have the server check the write, and store nothing."""
-    field_manager: str | None
-    """Who owns the written fields: by default the controller's name, else the connection's."""
-    force: bool | None
-    """Take fields from other managers."""
-    field_validation: Literal["strict", "warn", "ignore"] | None
-    """What the server does about an unknown or repeated field. By default it refuses the write."""
-
-
-class DeleteOptions(TypedDict, total=False):
-    namespace: str | None
-    """The namespace, unless the body or the key names one."""
-    dry_run: bool | None
-    """Have the server check the write, and store nothing."""
-    uid: str | None
-    """Delete only the object with this uid."""
-    resource_version: str | None
-    """Delete only this version."""
-    propagation: Literal["background", "foreground", "orphan"] | None
-    """What happens to the objects that it owns. By default they are deleted afterwards."""
-    grace_period: int | None
-    """The time that it has to shut down, in whole seconds."""
-
-
 class WebhookOptions(TypedDict, total=False):
     address: str | None
     """The `host:port` to listen on: `:9443`, on every interface, by default."""
@@ -270,3 +205,68 @@ class ContextStatusOptions(TypedDict, total=False):
     """
     Make each top-level field that is named exactly the value given, instead of merging into it.
     """
+
+
+class GetOptions(TypedDict, total=False):
+    namespace: str | None
+    """The namespace, unless the body or the key names one."""
+    subresource: str | None
+    """A subresource, such as `status` or `scale`."""
+
+
+class WriteOptions(TypedDict, total=False):
+    namespace: str | None
+    """The namespace, unless the body or the key names one."""
+    subresource: str | None
+    """A subresource, such as `status` or `scale`."""
+    dry_run: bool | None
+    """Have the server check the write, and store nothing."""
+    field_manager: str | None
+    """Who owns the written fields: by default the controller's name, else the connection's."""
+    field_validation: Literal["strict", "warn", "ignore"] | None
+    """What the server does about an unknown or repeated field. By default it refuses the write."""
+
+
+class PatchOptions(TypedDict, total=False):
+    namespace: str | None
+    """The namespace, unless the body or the key names one."""
+    subresource: str | None
+    """A subresource, such as `status` or `scale`."""
+    dry_run: bool | None
+    """Have the server check the write, and store nothing."""
+    field_manager: str | None
+    """Who owns the written fields: by default the controller's name, else the connection's."""
+    type: Literal["merge", "json", "strategic"] | None
+    """How a patch is read: as a merge patch by default."""
+    field_validation: Literal["strict", "warn", "ignore"] | None
+    """What the server does about an unknown or repeated field. By default it refuses the write."""
+
+
+class ApplyOptions(TypedDict, total=False):
+    namespace: str | None
+    """The namespace, unless the body or the key names one."""
+    subresource: str | None
+    """A subresource, such as `status` or `scale`."""
+    dry_run: bool | None
+    """Have the server check the write, and store nothing."""
+    field_manager: str | None
+    """Who owns the written fields: by default the controller's name, else the connection's."""
+    force: bool | None
+    """Take fields from other managers."""
+    field_validation: Literal["strict", "warn", "ignore"] | None
+    """What the server does about an unknown or repeated field. By default it refuses the write."""
+
+
+class DeleteOptions(TypedDict, total=False):
+    namespace: str | None
+    """The namespace, unless the body or the key names one."""
+    dry_run: bool | None
+    """Have the server check the write, and store nothing."""
+    uid: str | None
+    """Delete only the object with this uid."""
+    resource_version: str | None
+    """Delete only this version."""
+    propagation: Literal["background", "foreground", "orphan"] | None
+    """What happens to the objects that it owns. By default they are deleted afterwards."""
+    grace_period: int | None
+    """The time that it has to shut down, in whole seconds."""

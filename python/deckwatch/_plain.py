@@ -10,7 +10,8 @@ import uuid
 from collections.abc import Set
 from typing import Literal, TypeAlias
 
-from . import _dataclasses, _native, _pydantic
+from . import _dataclasses, _pydantic
+from ._core import library
 from ._errors import InvalidError
 
 Form: TypeAlias = Literal["row", "body", "status", "patch", "explicit"]
@@ -48,7 +49,7 @@ def plain(value: object, form: Form, under: str) -> object:
     if isinstance(value, datetime.date):
         return value.isoformat().replace("+00:00", "Z")
     if isinstance(value, datetime.timedelta):
-        return _native.format_duration(value // datetime.timedelta(microseconds=1) * 1000)
+        return library.format_duration(value // datetime.timedelta(microseconds=1) * 1000)
     if isinstance(value, bytes | bytearray | memoryview):
         return base64.b64encode(value).decode()
     if isinstance(value, os.PathLike):

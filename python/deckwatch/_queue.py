@@ -8,11 +8,12 @@ from collections.abc import Callable
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from . import _native
+from . import _core, _native
 from ._calls import serve
 from ._closing import Closing
+from ._core import library
 from ._errors import ClosedError
-from ._filters import When, decoded, for_each, judge
+from ._filters import When, decoded, filtering, judge
 from ._logs import logger
 from ._model import Model
 from ._options import FeedOptions
@@ -39,14 +40,14 @@ class Work:
     attempt: int
     """1, plus the failures since the key was last done."""
 
-    def __init__(self, taken: _native._Taken, models: dict[int, Model[Any] | None]) -> None:
-        self.key, self.attempt, self._events, self._native = taken
+    def __init__(self, taken: _core.Turn, models: dict[int, Model[Any] | None]) -> None:
+        self.key, self.attempt, self._events, self._feeds, self._native = taken
         self._models = models
 
     @functools.cached_property
     def events(self) -> list[Event[Any]]:
         """All of the key's events since it was last done, merged if the queue passed its budget."""
-        events = (decoded(event, self._models[feed]) for feed, event in self._events)
+        events = map(decoded, self._events, map(self._models.get, self._feeds))
         return [event for event in events if event is not None]
 
     def done(self) -> None:
@@ -77,7 +78,7 @@ class Work:
 
 
 class QueueBase(Closing):
-    def __init__(self, native: _native.Queue) -> None:
+    def __init__(self, native: _core.Queue) -> None:
         self._native = native
         self._models: dict[int, Model[Any] | None] = {}
 
@@ -91,7 +92,7 @@ class QueueBase(Closing):
         """Add the key of each event that passes `when`. Options are as in `Watch.subscribe`."""
         calls = None
         if when is not None:
-            self._serve(calls := _native.Calls(), judge(when, watch._model))
+            self._serve(calls := library.new_calls(), judge(when, watch._model))
         self._models[self._native.feed(watch._native, calls, options)] = watch._model
 
     def close(self) -> None:
@@ -106,7 +107,7 @@ class QueueBase(Closing):
         return True
 
     @abc.abstractmethod
-    def _serve(self, calls: _native.Calls, passes: Callable[[_native.RawEvent], bool]) -> None: ...
+    def _serve(self, calls: _core.Calls, passes: Callable[[_native.RawEvent], bool]) -> None: ...
 
 
 class Queue(QueueBase):
@@ -116,7 +117,7 @@ class Queue(QueueBase):
     Changes go ahead of the initial list and of resyncs. Cancelling a wait loses no key.
     """
 
-    def __init__(self, native: _native.Queue) -> None:
+    def __init__(self, native: _core.Queue) -> None:
         super().__init__(native)
         self._pace = Pace()
 
@@ -138,6 +139,6 @@ class Queue(QueueBase):
         except ClosedError as error:
             raise end_of(self._native, error, StopAsyncIteration) from None
 
-    def _serve(self, calls: _native.Calls, passes: Callable[[_native.RawEvent], bool]) -> None:
+    def _serve(self, calls: _core.Calls, passes: Callable[[_native.RawEvent], bool]) -> None:
         require_loop("when")
-        run_in_background(serve(calls, for_each(passes)), "deckwatch when")
+        run_in_background(serve(calls, filtering(passes)), "deckwatch when")

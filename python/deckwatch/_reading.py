@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 
-from . import _native
+from . import _core
 from ._errors import ClosedError
 
 # How long the busy consumers together keep the event loop before other tasks get a turn.
@@ -46,7 +46,7 @@ def remaining(timeout: float | None) -> Callable[[], float | None]:
 
 
 def end_of(
-    native: _native.Subscription | _native.Queue, error: ClosedError, stop: type[Exception]
+    native: _core.Subscription | _core.Queue, error: ClosedError, stop: type[Exception]
 ) -> Exception:
     """`stop` for a handle that was closed; one that a fork left behind is an error."""
     try:

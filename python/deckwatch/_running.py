@@ -8,8 +8,8 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from . import _native
-from ._calls import serving, sign_of_life
+from . import _core
+from ._calls import serving
 from ._controller import Controller
 from ._errors import InvalidError
 from ._waiting import wait
@@ -57,18 +57,15 @@ def _stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
 
 
 async def run(
-    cluster: _native.Cluster,
+    cluster: _core.Cluster,
     services: Sequence[Controller[Any] | Webhooks],
     signals: bool,
     options: Mapping[str, object],
 ) -> None:
-    controllers = [each._native for each in services if isinstance(each, Controller)]
-    webhooks = [each._native for each in services if isinstance(each, Webhooks)]
-    if len(controllers) + len(webhooks) < len(services):
+    if not all(isinstance(each, Controller | Webhooks) for each in services):
         raise InvalidError("run takes controllers and webhooks, each as an argument of its own")
-    alive = _native.Calls()
-    functions = [(alive, sign_of_life), *(it for each in services for it in each._functions)]
-    running = cluster.run(controllers, webhooks, alive, options)
+    functions = [it for each in services for it in each._functions]
+    running = cluster.run([each._native.service() for each in services], options)
     with contextlib.ExitStack() as stack:
         stack.callback(running.cancel)
         if signals:

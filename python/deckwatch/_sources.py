@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from . import _native
-from ._calls import in_thread, is_async, serve
+from ._calls import Call, in_thread, is_async, serve
 from ._closing import Closing
+from ._core import library
 from ._logs import start_relay
 from ._model import Decode, OnInvalid, model_for
+from ._native import dumps
 from ._options import CacheOptions, PollOptions
 from ._tasks import require_loop, run_in_background
 from ._watch import Watch
@@ -45,14 +45,14 @@ def poll(
     The other options are those of `Cluster.watch`.
     """
     require_loop("poll")
-    model, alone = model_for(decode, on_invalid), asyncio.Lock()
-    native = _native.poll(calls := _native.Calls(), key, every, options)
+    model = model_for(decode, on_invalid)
+    native = library.poll(calls := library.new_calls(), key, every, options)
 
-    async def fetch_rows() -> object:
-        async with alone:
-            # A cursor may block, and may belong to the thread that made it.
-            rows = await (fetch() if is_async(fetch) else in_thread(lambda: listed(fetch())))  # type: ignore[misc]
-            return rows if isinstance(rows, list) else await in_thread(listed, rows)
+    async def fetch_rows(call: Call) -> None:
+        # A cursor may block, and may belong to the thread that made it.
+        rows = await (fetch() if is_async(fetch) else in_thread(lambda: listed(fetch())))  # type: ignore[misc]
+        rows = rows if isinstance(rows, list) else await in_thread(listed, rows)
+        calls.answer_json(call.id, dumps(rows, "row"))
 
     start_relay()
     run_in_background(serve(calls, fetch_rows), "deckwatch poll")
@@ -61,16 +61,16 @@ def poll(
 
 class FeedBase(Closing):
     def __init__(self, key: str) -> None:
-        self._native = _native.Feed(key)
+        self._native = library.new_feed(key)
         start_relay()
 
     def reset(self, rows: Iterable[object]) -> None:
         """Hold exactly these rows. Subscribers hear the differences."""
-        self._native.reset(listed(rows))
+        self._native.reset(dumps(listed(rows), "row"))
 
     def put(self, row: object) -> None:
         """Add or replace one row."""
-        self._native.put(row)
+        self._native.put(dumps(row, "row"))
 
     def remove(self, key: str | int) -> None:
         """Remove the row with this key, if there is one."""

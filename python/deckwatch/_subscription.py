@@ -2,10 +2,11 @@
 
 from typing import Generic, TypeVar
 
-from . import _native
+from . import _core
 from ._closing import Closing
 from ._errors import ClosedError
 from ._model import Model
+from ._native import take_event
 from ._reading import Pace, end_of, remaining
 from ._values import Event
 from ._waiting import wait
@@ -14,7 +15,7 @@ T = TypeVar("T")
 
 
 class SubscriptionBase(Closing, Generic[T]):
-    def __init__(self, native: _native.Subscription, model: Model[T] | None) -> None:
+    def __init__(self, native: _core.Subscription, model: Model[T] | None) -> None:
         self._native = native
         self._fit = None if model is None else model.fit
 
@@ -30,7 +31,7 @@ class Subscription(SubscriptionBase[T]):
     event. Iteration ends when it, its watch or its cluster is closed.
     """
 
-    def __init__(self, native: _native.Subscription, model: Model[T] | None) -> None:
+    def __init__(self, native: _core.Subscription, model: Model[T] | None) -> None:
         super().__init__(native, model)
         self._pace = Pace()
 
@@ -41,7 +42,7 @@ class Subscription(SubscriptionBase[T]):
         while True:
             if self._pace.is_due():
                 await self._pace.give_way()
-            if fields := self._native.take(self._fit):
+            if fields := take_event(self._native, self._fit):
                 return Event(*fields)
             if fields is None:
                 await wait(self._native.ready(left()))
@@ -52,7 +53,7 @@ class Subscription(SubscriptionBase[T]):
 
     async def __anext__(self) -> Event[T]:
         try:
-            if not self._pace.is_due() and (fields := self._native.take(self._fit)):
+            if not self._pace.is_due() and (fields := take_event(self._native, self._fit)):
                 return Event(*fields)
             return await self.next()
         except ClosedError as error:

@@ -1,10 +1,11 @@
 """The plain values that handles return."""
 
+import json
 import math
 from dataclasses import dataclass, field
 from typing import Generic, Literal, TypeAlias, TypeVar
 
-from ._error import Error
+from ._error import Error, from_core
 from ._errors import InvalidError
 from ._native import Query
 
@@ -40,6 +41,14 @@ class Health:
     """When the server last sent something other than an error, as `time.time()` counts."""
     shards: list[int] | None = None
     """For a cluster in a run with `shards`: those that this replica works on."""
+
+
+def health_of(document: str) -> Health:
+    given = json.loads(document)
+    error, contact = given["error"], given["lastContact"]
+    return Health(
+        given["state"], error and from_core(error), contact and contact / 1000, given["shards"]
+    )
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ import threading
 import weakref
 from typing import TypeVar
 
-from . import _native
+from . import _core, _native
 
 T = TypeVar("T")
 
@@ -37,7 +37,7 @@ class _Notifier:
         self.reader = _Reader(fileno=reader.detach())
         self.reader.settimeout(timeout)
         writer.setblocking(False)
-        self.native = _native.Notifier(writer.detach())
+        self.native = _native.notifier(writer.detach())
 
     def listen(self) -> list[int]:
         with contextlib.suppress(BlockingIOError, TimeoutError):
@@ -86,7 +86,7 @@ _loop_notifiers: weakref.WeakValueDictionary[int, _LoopNotifier] = weakref.WeakV
 _thread_notifiers = threading.local()
 
 
-async def wait(operation: "_native.Operation[T]", keep: bool = False) -> T:
+async def wait(operation: _core.Operation[T], keep: bool = False) -> T:
     """Cancelling this cancels the operation, unless the caller will `keep` it."""
     loop = asyncio.get_running_loop()
     notifier = _loop_notifiers.get(id(loop))
@@ -94,7 +94,7 @@ async def wait(operation: "_native.Operation[T]", keep: bool = False) -> T:
         notifier = _loop_notifiers[id(loop)] = _LoopNotifier(loop)
     token = next(_tokens)
     try:
-        while (result := operation.poll(notifier.native, token)) is None:
+        while not (result := operation.poll(notifier.native, token)):
             waiter = notifier.waiters[token] = loop.create_future()
             notifier.keep_turning(loop)
             await waiter
@@ -105,11 +105,11 @@ async def wait(operation: "_native.Operation[T]", keep: bool = False) -> T:
             operation.cancel()
 
 
-def block(operation: "_native.Operation[T]") -> T:
+def block(operation: _core.Operation[T]) -> T:
     # The notifier is taken out while in use, since a signal handler may wait too.
     notifier: _Notifier = vars(_thread_notifiers).pop("notifier", None) or _Notifier(_SIGNAL_CHECK)
     try:
-        while (result := operation.poll(notifier.native, 0)) is None:
+        while not (result := operation.poll(notifier.native, 0)):
             notifier.listen()
         return result[0]
     finally:

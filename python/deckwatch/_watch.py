@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import abc
 import builtins
+import threading
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from . import _native
+from . import _core
 from ._closing import Closing
 from ._errors import ClosedError
 from ._groups import Groups
 from ._listener import Listener, listen
 from ._model import Model
-from ._native import Object
+from ._native import Object, dumps
 from ._options import Selection, SubscribeOptions
 from ._reading import Pace
 from ._subscription import Subscription
-from ._values import Event, Health
+from ._values import Event, Health, health_of
 from ._waiting import wait
 
 if TYPE_CHECKING:
@@ -30,14 +31,17 @@ T = TypeVar("T")
 class WatchBase(Closing, Generic[T]):
     """The reads, which never wait and so are the same with and without an event loop."""
 
-    def __init__(self, native: _native.Watch, model: Model[T] | None) -> None:
+    def __init__(self, native: _core.Watch, model: Model[T] | None) -> None:
         self._native, self._model = native, model
         self._judging = False
+        self._counting = threading.RLock()
+        if model is not None:
+            model.watch = native
 
     @property
     def health(self) -> Health:
         """Whether the cache is current, and if not, why."""
-        return Health(*self._native.health())
+        return health_of(self._native.health())
 
     def get(self, name: str | int, namespace: str | None = None) -> T | None:
         """The object of this name or "namespace/name" key.
@@ -51,7 +55,7 @@ class WatchBase(Closing, Generic[T]):
         self, namespace: str | None = None, labels: Selection | None = None
     ) -> builtins.list[T]:
         """The objects in `namespace`, or in all, that have these labels, sorted by key."""
-        return self._decoded(self._native.list(namespace, labels))
+        return self._decoded(self._native.list(namespace, dumps(labels, "row")))
 
     def lookup(self, index: str, value: str | float | bool) -> builtins.list[T]:
         """The objects that have `value` in the named index, sorted by key."""
@@ -62,7 +66,7 @@ class WatchBase(Closing, Generic[T]):
 
         None leaves an object out, and a list puts it in several groups.
         """
-        return Groups(self._native, self._model, function)
+        return Groups(self._native.group(), self._decoded, function)
 
     def close(self) -> None:
         """Free the cache and end its subscriptions."""
@@ -71,7 +75,11 @@ class WatchBase(Closing, Generic[T]):
     def __len__(self) -> int:
         if self._model is None:
             return self._native.count()
-        return self._model.count(self._native.list(None, None))
+        # An object that another thread is still trying counts as fitting, so wait for that thread.
+        with self._counting:
+            for key in self._native.unjudged():
+                self.get(key)
+            return self._native.count_fitting()
 
     def __bool__(self) -> bool:
         return True
@@ -87,18 +95,17 @@ class WatchBase(Closing, Generic[T]):
         self, callback: Callable[[Event[T]], object], **options: Unpack[SubscribeOptions]
     ) -> Listener: ...
 
-    def _unjudged(self) -> Iterator[tuple[Object, Callable[[Object], bool]]]:
+    def _unjudged(self) -> builtins.list[str]:
         """With `on_invalid`, every object is decoded whether or not anybody reads it.
 
-        This gives the synced contents, and starts a listener for what comes after.
+        This gives the keys of the synced contents, and starts a listener for what comes after.
         """
         if self._model is None or not self._model.reports_misfits or self._judging:
-            return
+            return []
         self._judging = True
         listener = self.on_event(lambda _: None, initial=False, buffer_bytes=0)
         weakref.finalize(self, listener.close).atexit = False
-        for obj in self._native.list(None, None):
-            yield obj, self._model.fits
+        return [obj.key for obj in self._native.list(None, "null")]
 
     def _decoded(self, objects: builtins.list[Object]) -> builtins.list[Any]:
         return objects if self._model is None else self._model.fitting(objects)
@@ -119,8 +126,8 @@ class Watch(WatchBase[T]):
         """
         await wait(self._native.synced(timeout))
         pace = Pace()
-        for obj, judge in self._unjudged():
-            judge(obj)
+        for key in self._unjudged():
+            self.get(key)
             if pace.is_due():
                 await pace.give_way()
 

@@ -7,13 +7,14 @@ import json
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from . import _native
+from . import _core
 from ._bodies import body_text, known_and_changed
-from ._calls import Answerer, in_thread, is_async
+from ._calls import Answerer, Call, in_thread, is_async
 from ._cluster_base import Path
+from ._core import library
 from ._errors import InvalidError
 from ._logs import logger, start_relay
-from ._native import Object
+from ._native import Object, dumps
 from ._options import WebhookOptions
 from ._plain import is_model
 
@@ -75,8 +76,8 @@ class Webhooks:
     """
 
     def __init__(self, *, cert: Path, key: Path, **options: Unpack[WebhookOptions]) -> None:
-        self._native = _native.Webhooks({"cert": cert, "key": key, **options})
-        self._functions: list[tuple[_native.Calls, Answerer]] = []
+        self._native = library.new_webhooks({"cert": cert, "key": key, **options})
+        self._functions: list[tuple[_core.Calls, Answerer]] = []
         start_relay()
 
     def validate(self, path: str) -> Callable[[H], H]:
@@ -89,7 +90,7 @@ class Webhooks:
 
     def _route(self, path: str, mutates: bool) -> Callable[[H], H]:
         def register(handler: H) -> H:
-            self._native.route(path, mutates, calls := _native.Calls())
+            self._native.route(path, mutates, calls := library.new_calls())
             self._functions.append((calls, _answerer(handler, path, mutates)))
             return handler
 
@@ -99,21 +100,23 @@ class Webhooks:
 
 
 def _answerer(handler: Callable[[Admission], Any], path: str, mutates: bool) -> Answerer:
-    async def answer(parts: list[Object]) -> object:
-        request = Admission(*parts)
+    async def answer(call: Call) -> None:
+        request = Admission(*call.objects)
         try:
             result = await (handler(request) if is_async(handler) else in_thread(handler, request))
             # A slip from `raise` to `return` must not admit the request.
             if isinstance(result, Deny):
                 raise result
             verdict = _changes(request, result) if mutates else {}
+            verdict |= {"object": False} if result is False else {}
+            text = dumps(verdict | {"warnings": request._warnings}, "row")
         except Deny as denial:
-            return {"deny": str(denial), "status": denial.status, "warnings": request._warnings}
+            verdict = {"deny": str(denial), "status": denial.status}
+            text = dumps(verdict | {"warnings": request._warnings}, "row")
         except Exception:
             logger.exception("the webhook %s failed on %r", path, request)
             raise
-        refusal = {"object": False} if result is False else {}
-        return verdict | refusal | {"warnings": request._warnings}
+        call.calls.answer_json(call.id, text)
 
     return answer
 

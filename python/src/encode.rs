@@ -1,6 +1,6 @@
 //! Python values to JSON text, at any depth that the server takes.
 
-use deckwatch::host::{Options, members};
+use deckwatch::host::members;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
 
@@ -24,18 +24,6 @@ pub(crate) fn dumps(value: &Bound<'_, PyAny>, form: &str) -> Outcome<String> {
     let mut out = String::new();
     write(value, form, "", 0, &mut out)?;
     Ok(out)
-}
-
-/// A key or an index value, as it reads once it has been written as JSON.
-pub(crate) fn scalar_text(value: &Bound<'_, PyAny>) -> Outcome<String> {
-    value
-        .extract()
-        .or_else(|_| encode(value).map(|text| serde_json::from_str(&text).unwrap_or(text)))
-}
-
-/// A mapping of options, which the core checks.
-pub(crate) fn parse_options<T: Options>(options: &Bound<'_, PyAny>) -> Outcome<T> {
-    Ok(T::from_json(&encode(options)?)?)
 }
 
 fn write(

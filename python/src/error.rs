@@ -1,8 +1,10 @@
 //! The core's errors as Python exceptions.
 
+use deckwatch::host::error_document;
 use deckwatch::{Error, ErrorKind};
 use pyo3::prelude::*;
 
+use crate::decode::decode;
 use crate::upcall::upcall;
 
 /// Either side's error, so that `?` takes both.
@@ -37,11 +39,9 @@ impl From<Failure> for PyErr {
 }
 
 /// An instance of the `deckwatch.Error` subclass for the error's kind.
-pub(crate) fn exception<'py>(py: Python<'py>, error: &Error) -> PyResult<Bound<'py, PyAny>> {
-    let kind = error.kind().as_str();
-    let message = error.to_string();
-    let arguments = (kind, message, error.retryable(), error.status(), error.reason());
-    upcall(&py.import("deckwatch._error")?.getattr("from_core")?, arguments)
+fn exception<'py>(py: Python<'py>, error: &Error) -> PyResult<Bound<'py, PyAny>> {
+    let document = decode(py, &error_document(error))?;
+    upcall(&py.import("deckwatch._error")?.getattr("from_core")?, (document,))
 }
 
 pub(crate) fn invalid(message: impl Into<String>) -> Failure {

@@ -1,17 +1,31 @@
 //! The fields of `deckwatch.Event`.
 
+use deckwatch::host::Value;
 use deckwatch::{Event, EventKind};
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
 
+use crate::error::Outcome;
+use crate::handle::Handle;
 use crate::object::Object;
 use crate::upcall::upcall;
+
+/// The fields of a subscription's next event; empty if `fit` hid it; `None` if none is waiting.
+#[pyfunction]
+pub(crate) fn take_event<'py>(
+    subscription: &Bound<'py, Handle>,
+    fit: Option<&Bound<'py, PyAny>>,
+) -> Outcome<Option<Bound<'py, PyTuple>>> {
+    let py = subscription.py();
+    let Value::Event(event) = subscription.get().call("take", Vec::new())? else { return Ok(None) };
+    Ok(fields(py, event, fit)?.or_else(|| Some(PyTuple::empty(py))))
+}
 
 /// The event's fields in order, with objects as `fit` decodes them, or `None` if it hides the event.
 ///
 /// `fit` takes an `Object` and returns its model in a tuple, or `None` if it does not fit.
-pub(crate) fn fields<'py>(
+fn fields<'py>(
     py: Python<'py>,
     event: Event,
     fit: Option<&Bound<'py, PyAny>>,

@@ -2,27 +2,15 @@
 //!
 //! No thread of the core ever takes the GIL, so the interpreter may exit at any moment.
 
-mod calls;
-mod cluster;
-mod context;
-mod controller;
 mod decode;
 mod encode;
 mod error;
 mod event;
-mod guard;
-mod leadership;
-mod logs;
+mod handle;
 mod object;
-mod operation;
-mod queue;
-mod resource;
 mod selector;
-mod sources;
-mod testing;
 mod upcall;
-mod watch;
-mod webhooks;
+mod value;
 
 #[pyo3::pymodule]
 mod _native {
@@ -30,29 +18,16 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
-        calls::Calls,
-        cluster::Cluster,
-        context::Context,
-        controller::Controller,
         encode::dumps,
-        event::RawEvent,
-        guard::after_fork,
-        leadership::Leadership,
-        logs::{logs_ready, take_logs},
-        object::{DecodeCache, Object},
-        operation::{Notifier, Operation},
-        queue::{Queue, Work},
-        resource::{Modification, Resource, check_typed_patch, format_duration, parse_duration},
+        event::{RawEvent, take_event},
+        handle::{after_fork, notifier},
+        object::Object,
         selector::{Query, Selector},
-        sources::{Feed, poll},
-        testing::FakeCluster,
-        watch::{Subscription, Watch},
-        webhooks::Webhooks,
     };
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
-        crate::logs::install();
+        module.add("LIBRARY", crate::handle::Handle::library())?;
         module.add("VERSION", env!("CARGO_PKG_VERSION"))
     }
 }

@@ -25,10 +25,6 @@ impl From<deckwatch::Object> for Object {
     }
 }
 
-pub(crate) fn wrap_all(objects: Vec<deckwatch::Object>) -> Vec<Object> {
-    objects.into_iter().map(Object::from).collect()
-}
-
 impl Object {
     /// The value that was handed out for a top-level field, if it has been read.
     pub(crate) fn if_decoded<'py>(
@@ -196,25 +192,5 @@ impl Object {
 
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
         visit.call(self.decoded.get())
-    }
-}
-
-/// Which objects fit a model.
-#[pyclass(frozen, module = "deckwatch._native")]
-pub(crate) struct DecodeCache(deckwatch::host::DecodeCache);
-
-#[pymethods]
-impl DecodeCache {
-    #[new]
-    fn new() -> Self {
-        Self(deckwatch::host::DecodeCache::default())
-    }
-
-    fn get(&self, object: &Object) -> Option<bool> {
-        self.0.get(&object.inner)
-    }
-
-    fn record(&self, object: &Object, fits: bool) -> bool {
-        self.0.record(&object.inner, fits)
     }
 }

@@ -12,7 +12,7 @@ fn selection(value: Option<&Bound<'_, PyAny>>) -> Outcome<Selection> {
 }
 
 /// Text, a mapping or a `Selector`; `None` selects everything.
-pub(crate) fn label_selector(labels: Option<&Bound<'_, PyAny>>) -> Outcome<deckwatch::Selector> {
+fn label_selector(labels: Option<&Bound<'_, PyAny>>) -> Outcome<deckwatch::Selector> {
     Ok(selection(labels)?.labels()?)
 }
 

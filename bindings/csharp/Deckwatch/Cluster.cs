@@ -8,11 +8,10 @@ public sealed class Cluster : Handle
 {
     private readonly NativeCluster handle;
 
-    internal Cluster(Func<NativeCluster> open)
+    internal Cluster(NativeCluster handle)
     {
-        // The core keeps no records until they are first asked for.
+        this.handle = handle;
         Logging.Flush();
-        handle = open();
     }
 
     /// <summary>The namespace of the context or the service account, else "default".</summary>
@@ -22,7 +21,7 @@ public sealed class Cluster : Handle
     public Health Health => new(handle.Health());
 
     /// <summary>Reads a kubeconfig, or the pod's service account. No request is made yet.</summary>
-    public static Cluster Connect(ConnectOptions? options = null) => new(() => Native.OpenCluster(Documents.Encode(options)));
+    public static Cluster Connect(ConnectOptions? options = null) => new(Library.Connect(Documents.Encode(options)));
 
     /// <summary>Starts to watch a kind, named as <c>kubectl get</c> takes it or as "apiVersion/Kind".</summary>
     public Watch<KubeObject> Watch(string kind, WatchOptions? options = null) => Watch<KubeObject>(kind, options);
@@ -34,7 +33,7 @@ public sealed class Cluster : Handle
         {
             options = options with { Namespaces = [one, .. options.Namespaces ?? []] };
         }
-        return new(handle.Lend(handle.Watch(kind, Documents.Encode(options))), model, options);
+        return new(handle.Watch(kind, Documents.Encode(options)), model, options);
     }
 
     /// <summary>Reads and writes a kind on the server. No request is made yet.</summary>
@@ -42,11 +41,11 @@ public sealed class Cluster : Handle
 
     /// <summary>The same, with objects as a model, by default through <c>System.Text.Json</c>.</summary>
     public Resource<T> Resource<T>(string kind, string? @namespace = null, Model<T>? model = null) where T : class =>
-        new(handle.Lend(handle.Resource(kind, @namespace)), model ?? Model.Json<T>());
+        new(handle.Resource(kind, @namespace), model ?? Model.Json<T>());
 
     /// <summary>A new work queue. Its name labels its metrics.</summary>
     public WorkQueue Queue(string name, QueueOptions? options = null) =>
-        new(handle.Lend(handle.Queue(name, Documents.Encode(options))));
+        new(handle.Queue(name, Documents.Encode(options)));
 
     /// <summary>A new controller. <paramref name="when"/> says which of the primary's events cause a reconcile.</summary>
     public Controller<T> Controller<T>(Watch<T> primary, ControllerOptions? options = null, Func<Event<T>, bool>? when = null)
@@ -83,7 +82,7 @@ public sealed class Cluster : Handle
     /// <summary>Closes every watch and queue, and ends every run.</summary>
     public override void Dispose()
     {
-        handle.Shut();
+        handle.Close();
         Logging.Flush();
     }
 }

@@ -39,15 +39,11 @@ public sealed partial class Context
     /// <summary>Cancelled when the handler should stop. Its key and its worker stay taken until it does.</summary>
     public CancellationToken CancellationToken { get; }
 
-    private async Task<KubeObject?> Call(string method, Func<string[]> arguments, RequestOptions? options) =>
-        await handle.Dispatch(method, arguments(), Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false)
-            is [var reply] ? new(reply.Body, reply.Key) : null;
+    private static string TextOf(object body) => Bodies.Text(body);
+
+    private static KubeObject Answer(NativeRow reply, object? _) => new(reply.Body, reply.Key);
 
     // The primary's model need not declare its kind, name or uid.
     private string TargetText(object target) =>
         ReferenceEquals(target, primary) ? Encoding.UTF8.GetString(row.Body) : Bodies.Text(target);
-
-    private static string[] StatusTexts(object status) => Bodies.ModelOf(status) is null
-        ? [Bodies.Text(status, Model.JsonOptions), "mapping"]
-        : [Bodies.Text(status, Contracts.EveryField), "model"];
 }

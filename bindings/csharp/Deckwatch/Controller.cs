@@ -30,6 +30,8 @@ public abstract class Controller : Service
 
     /// <summary>Reconciles a key once <paramref name="after"/> has passed. Any thread may call this, at any time.</summary>
     public void Enqueue(string key, TimeSpan after = default) => Handle.Enqueue(key, Documents.Seconds(after));
+
+    internal override NativeService AsService() => Handle.Service();
 }
 
 /// <inheritdoc/>
@@ -43,19 +45,21 @@ public sealed class Controller<T> : Controller where T : class
 
     /// <summary>Sets what is called for each object that is not terminating, on the thread pool.</summary>
     /// <remarks>It may return a <see cref="Requeue"/>. What it throws is logged, and the key is retried with backoff.</remarks>
-    public Controller<T> Reconcile(Func<T, Context, Task> handler) => Register(null, handler);
+    public Controller<T> Reconcile(Func<T, Context, Task> handler) => Register(Handle.Reconcile, handler);
 
     /// <inheritdoc cref="Reconcile(Func{T, Context, Task})"/>
     [OverloadResolutionPriority(1)]
-    public Controller<T> Reconcile(Func<T, Context, Task<Requeue?>> handler) => Register(null, handler);
+    public Controller<T> Reconcile(Func<T, Context, Task<Requeue?>> handler) => Register(Handle.Reconcile, handler);
 
     /// <summary>Stores a finalizer on each object before its first reconcile.</summary>
     /// <remarks>Once the object is terminating, the handler is called until it succeeds. Then the finalizer is removed.</remarks>
-    public Controller<T> Finalize(string name, Func<T, Context, Task> handler) => Register(name, handler);
+    public Controller<T> Finalize(string name, Func<T, Context, Task> handler) =>
+        Register(calls => Handle.AddFinalizer(name, calls), handler);
 
     /// <inheritdoc cref="Finalize(string, Func{T, Context, Task})"/>
     [OverloadResolutionPriority(1)]
-    public Controller<T> Finalize(string name, Func<T, Context, Task<Requeue?>> handler) => Register(name, handler);
+    public Controller<T> Finalize(string name, Func<T, Context, Task<Requeue?>> handler) =>
+        Register(calls => Handle.AddFinalizer(name, calls), handler);
 
     /// <summary>Reconciles the owner of any object of a watch whose event passes <paramref name="when"/>.</summary>
     public Controller<T> Owns<TOther>(Watch<TOther> watch, Func<Event<TOther>, bool>? when = null) where TOther : class
@@ -81,27 +85,29 @@ public sealed class Controller<T> : Controller where T : class
         return this;
     }
 
-    private static bool IsExcused(Exception thrown, NativeContext context) => thrown switch
+    private static string? KindOf(Exception thrown) => thrown switch
     {
-        OperationCanceledException => context.IsCancelled(),
-        DeckwatchException error => context.Excuses(JsonNamingPolicy.SnakeCaseLower.ConvertName(error.Kind.ToString())),
-        _ => false,
+        OperationCanceledException => "cancelled",
+        DeckwatchException error => JsonNamingPolicy.SnakeCaseLower.ConvertName(error.Kind.ToString()),
+        _ => null,
     };
 
-    private Controller<T> Register(string? finalizer, Func<T, Context, Task> handler)
+    private Controller<T> Register(Action<NativeCalls> add, Func<T, Context, Task> handler)
     {
-        var callback = new Callback((message, cancellation) => Answer(handler, message.Objects[0], message.Context!, cancellation));
-        Handle.SetHandler(finalizer, callback.Calls);
+        var callback = new Callback((calls, message, cancellation) => Answer(handler, calls, message, cancellation));
+        add(callback.Calls);
         Keep(callback);
         return this;
     }
 
-    private async Task<string> Answer(
-        Func<T, Context, Task> handler, NativeRow row, NativeContext context, CancellationToken cancellation)
+    private async Task Answer(
+        Func<T, Context, Task> handler, NativeCalls calls, NativeCallMessage message, CancellationToken cancellation)
     {
+        var (row, context) = (message.Objects[0], message.Context!);
         if (decoder.Fit(row) is not { } primary)
         {
-            return "false";
+            calls.AnswerMisfit(message.Id);
+            return;
         }
         try
         {
@@ -110,11 +116,11 @@ public sealed class Controller<T> : Controller where T : class
                 ? throw new OperationCanceledException()
                 : handler(primary, new Context(context, primary, row, cancellation));
             await call.ConfigureAwait(false);
-            return call is Task<Requeue?> { Result: { } again } ? Documents.Encode(again.After) : "null";
+            calls.AnswerHandled(message.Id, Documents.Seconds((call as Task<Requeue?>)?.Result?.After));
         }
-        catch (Exception thrown) when (!IsExcused(thrown, context))
+        catch (Exception thrown) when (context.Failure(KindOf(thrown)) is { } line)
         {
-            Logging.Write(LogSeverity.Error, $"{context.Describe()} failed on attempt {context.Attempt()}", thrown);
+            Logging.Write(LogSeverity.Error, line, thrown);
             throw;
         }
     }

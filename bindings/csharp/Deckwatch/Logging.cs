@@ -49,7 +49,7 @@ public static class Logging
     {
         lock (InOrder)
         {
-            Array.ForEach(Documents.Read<LogRecord[]>(Native.TakeLogs()), it => Write(it.Level, it.Message));
+            Array.ForEach(Documents.Read<LogRecord[]>(Library.TakeLogs()), it => Write(it.Level, it.Message));
         }
         if (Interlocked.Exchange(ref relaying, 1) == 0)
         {
@@ -61,7 +61,7 @@ public static class Logging
     {
         while (true)
         {
-            await Native.LogsReady().Await().ConfigureAwait(false);
+            await Library.LogsReady().Await().ConfigureAwait(false);
             Flush();
         }
     }

@@ -11,6 +11,8 @@ public abstract class Service
 
     internal ConcurrentQueue<Callback> Callbacks { get; } = new();
 
+    internal abstract NativeService AsService();
+
     private protected NativeCalls? Keep(Callback? callback)
     {
         if (callback is not null)

@@ -20,21 +20,10 @@ public static class Sources
         Model<T>? model = null)
         where T : class
     {
-        var alone = new SemaphoreSlim(1);
-        var callback = new Callback(async (_, cancellation) =>
-        {
-            await alone.WaitAsync(cancellation).ConfigureAwait(false);
-            try
-            {
-                return Bodies.Array(await fetch(cancellation).ConfigureAwait(false));
-            }
-            finally
-            {
-                alone.Release();
-            }
-        });
+        var callback = new Callback(async (calls, message, cancellation) =>
+            calls.AnswerJson(message.Id, Bodies.Array(await fetch(cancellation).ConfigureAwait(false))));
         Logging.Flush();
-        var watch = Native.StartPoll(callback.Calls, key, Documents.Seconds(every), Documents.Encode(options));
+        var watch = Library.Poll(callback.Calls, key, Documents.Seconds(every), Documents.Encode(options));
         _ = callback.Serve();
         return new(watch, model, options);
     }
@@ -56,7 +45,7 @@ public sealed class Feed : Handle
     internal Feed(string key)
     {
         Logging.Flush();
-        handle = Native.NewFeed(key);
+        handle = Library.NewFeed(key);
     }
 
     /// <summary>Makes it hold exactly these rows. Subscribers hear the differences.</summary>
@@ -76,8 +65,8 @@ public sealed class Feed : Handle
 
     /// <summary>The same, with rows read as a model.</summary>
     public Watch<T> Watch<T>(SourceOptions? options = null, Model<T>? model = null) where T : class =>
-        new(handle.Lend(handle.Watch(Documents.Encode(options))), model, options);
+        new(handle.Watch(Documents.Encode(options)), model, options);
 
     /// <summary>Frees the rows and closes the watches.</summary>
-    public override void Dispose() => handle.Shut();
+    public override void Dispose() => handle.Close();
 }

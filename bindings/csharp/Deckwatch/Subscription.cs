@@ -17,11 +17,9 @@ public sealed class Subscription<T> : Handle, IAsyncEnumerable<Event<T>> where T
     private readonly Queue<NativeEvent> batch = new();
     private readonly Receiver<Event<T>> receiver;
 
-    internal Subscription(ModelDecoder<T> decoder, SubscribeOptions? options)
+    internal Subscription(ModelDecoder<T> decoder, NativeSubscription handle, bool hearsAll)
     {
-        this.decoder = decoder;
-        handle = decoder.Watch.Subscribe(Documents.Encode(options));
-        hidden = options?.Initial == false ? null : [];
+        (this.decoder, this.handle, hidden) = (decoder, handle, hearsAll ? [] : null);
         receiver = new(handle.Ready, TakeNow);
     }
 
@@ -38,7 +36,7 @@ public sealed class Subscription<T> : Handle, IAsyncEnumerable<Event<T>> where T
     /// <summary>Drops the unread events and ends the enumeration.</summary>
     public override void Dispose()
     {
-        handle.Shut();
+        handle.Close();
         lock (batch)
         {
             batch.Clear();
@@ -48,11 +46,11 @@ public sealed class Subscription<T> : Handle, IAsyncEnumerable<Event<T>> where T
     /// <summary>Calls back until the end. A fault is logged and waited out, unless somebody wants the end told.</summary>
     internal Listener Listen(Func<Event<T>, Task> callback, Action<DeckwatchException?>? onEnd = null)
     {
-        handle.FeedCallback();
+        handle.Listen(hearsErrors: onEnd is not null);
         var listener = new Listener(this);
         _ = Task.Run(async () =>
         {
-            var end = await Deliver(callback, waitsForKind: onEnd is null).ConfigureAwait(false);
+            var end = await Deliver(callback).ConfigureAwait(false);
             Dispose();
             try
             {
@@ -69,13 +67,7 @@ public sealed class Subscription<T> : Handle, IAsyncEnumerable<Event<T>> where T
         return listener;
     }
 
-    internal Subscription<T> Patient()
-    {
-        handle.WaitForKind();
-        return this;
-    }
-
-    private async Task<DeckwatchException> Deliver(Func<Event<T>, Task> callback, bool waitsForKind)
+    private async Task<DeckwatchException> Deliver(Func<Event<T>, Task> callback)
     {
         while (true)
         {
@@ -87,16 +79,7 @@ public sealed class Subscription<T> : Handle, IAsyncEnumerable<Event<T>> where T
             }
             catch (DeckwatchException error) when (next is null)
             {
-                if (error is ClosedException || !waitsForKind)
-                {
-                    return error;
-                }
-                Logging.Write(LogSeverity.Error, $"an OnEvent callback gets no events: {error.Message}");
-                if (error is LaggedException)
-                {
-                    return error;
-                }
-                Patient();
+                return error;
             }
             catch (Exception thrown)
             {
@@ -113,7 +96,7 @@ public sealed class Subscription<T> : Handle, IAsyncEnumerable<Event<T>> where T
             {
                 if (batch.Count == 0)
                 {
-                    Array.ForEach(handle.Take(), batch.Enqueue);
+                    Array.ForEach(handle.TakeBatch(), batch.Enqueue);
                 }
                 if (!batch.TryDequeue(out var raw))
                 {

@@ -19,7 +19,7 @@ public sealed class Watch<T> : Handle where T : class
         if (ModelDecoder.ReportsMisfits)
         {
             // Every object is then decoded, whether or not anybody reads it.
-            Subscribe(new() { BufferBytes = 0 }).Patient().Listen(_ => Task.CompletedTask);
+            new Subscription<T>(ModelDecoder, handle.SubscribeForMisfits(), hearsAll: true).Listen(_ => Task.CompletedTask);
         }
     }
 
@@ -32,7 +32,7 @@ public sealed class Watch<T> : Handle where T : class
         get
         {
             JudgeAll();
-            return handle.Count(!ModelDecoder.FitsAll);
+            return ModelDecoder.FitsAll ? handle.Count() : handle.CountFitting();
         }
     }
 
@@ -53,14 +53,14 @@ public sealed class Watch<T> : Handle where T : class
     }
 
     /// <summary>The object of this name or key. With no namespace, it is in the watch's only one.</summary>
-    public T? Get(string name, string? @namespace = null) => ModelDecoder.Fit(handle.Find(name, @namespace));
+    public T? Get(string name, string? @namespace = null) => ModelDecoder.Fit(handle.Get(name, @namespace));
 
     /// <summary>The objects in a namespace, or in all, that have these labels, sorted by key.</summary>
     public IReadOnlyList<T> List(string? @namespace = null, string? labels = null) =>
-        ModelDecoder.DecodedWatch(handle.List(@namespace, labels ?? ""));
+        ModelDecoder.Fitting(handle.List(@namespace, Documents.Encode(labels ?? "")));
 
     /// <summary>The objects that have a value in the named index, sorted by key.</summary>
-    public IReadOnlyList<T> Lookup(string index, object value) => ModelDecoder.DecodedWatch(handle.Lookup(index, Documents.Scalar(value)));
+    public IReadOnlyList<T> Lookup(string index, object value) => ModelDecoder.Fitting(handle.Lookup(index, Documents.Scalar(value)));
 
     /// <summary>A live map from what a function returns to the objects that gave it. Null leaves an object out.</summary>
     public Groups<TKey, T> GroupBy<TKey>(Func<T, TKey?> classify) where TKey : notnull =>
@@ -70,7 +70,8 @@ public sealed class Watch<T> : Handle where T : class
     public Groups<TKey, T> GroupByEach<TKey>(Func<T, IEnumerable<TKey>> classify) where TKey : notnull => new(ModelDecoder, classify);
 
     /// <summary>Starts a subscription now, whether or not the watch has synced.</summary>
-    public Subscription<T> Subscribe(SubscribeOptions? options = null) => new(ModelDecoder, options);
+    public Subscription<T> Subscribe(SubscribeOptions? options = null) =>
+        new(ModelDecoder, handle.Subscribe(Documents.Encode(options)), hearsAll: options?.Initial != false);
 
     /// <summary>Calls back with each event, in order, on the thread pool. What the callback throws is logged.</summary>
     public Listener OnEvent(Func<Event<T>, Task> callback, SubscribeOptions? options = null) =>
@@ -84,7 +85,7 @@ public sealed class Watch<T> : Handle where T : class
     public IObservable<Event<T>> Observe(SubscribeOptions? options = null) => new Observable(this, options);
 
     /// <summary>Frees the cache and ends its subscriptions.</summary>
-    public override void Dispose() => handle.Shut();
+    public override void Dispose() => handle.Close();
 
     /// <summary>What is watched, in words.</summary>
     public override string ToString() => handle.Describe();

@@ -20,7 +20,7 @@ public sealed class Webhooks : Service
     public Webhooks(WebhookOptions options)
     {
         Logging.Flush();
-        Handle = Native.NewWebhooks(Documents.Encode(options));
+        Handle = Library.NewWebhooks(Documents.Encode(options));
     }
 
     internal NativeWebhooks Handle { get; }
@@ -39,6 +39,8 @@ public sealed class Webhooks : Service
     /// </remarks>
     public Webhooks Mutate(string path, Func<Admission, Task<KubeObject?>> handler) => Route(path, true, handler);
 
+    internal override NativeService AsService() => Handle.Service();
+
     private static string Allow(Admission request, KubeObject? answer) =>
         Documents.Encode(answer is not null && WriteBack.Through(answer, request.Object) is { } sides
             ? new { Object = new KubeObject(sides.Changed), Known = new KubeObject(sides.Known), request.Warnings }
@@ -46,17 +48,17 @@ public sealed class Webhooks : Service
 
     private Webhooks Route(string path, bool mutates, Func<Admission, Task<KubeObject?>> handler)
     {
-        var callback = new Callback(async (message, cancellation) =>
+        var callback = new Callback(async (calls, message, cancellation) =>
         {
             var request = new Admission(message.Objects, cancellation);
             try
             {
                 var returned = await handler(request).ConfigureAwait(false);
-                return Allow(request, mutates ? returned ?? request.EditedObject : null);
+                calls.AnswerJson(message.Id, Allow(request, mutates ? returned ?? request.EditedObject : null));
             }
             catch (Deny denial)
             {
-                return Documents.Encode(new { Deny = denial.Message, denial.Status, request.Warnings });
+                calls.AnswerJson(message.Id, Documents.Encode(new { Deny = denial.Message, denial.Status, request.Warnings }));
             }
             catch (Exception thrown) when (!cancellation.IsCancellationRequested)
             {

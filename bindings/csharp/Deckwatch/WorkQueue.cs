@@ -48,7 +48,7 @@ public sealed class WorkQueue : Handle, IAsyncEnumerable<Work>
         receiver.All(cancellationToken).GetAsyncEnumerator(cancellationToken);
 
     /// <summary>Takes no more keys, and drops the delayed ones. Those in line are still handed out.</summary>
-    public override void Dispose() => handle.Shut();
+    public override void Dispose() => handle.Close();
 
     private Event? Decode(int feed, NativeEvent raw)
     {

@@ -26,8 +26,7 @@ pub(crate) fn generate(library: &str, scratch: &str) -> Result<String> {
     })?;
     let code = std::fs::read_to_string(format!("{scratch}/uniffi/deckwatch_ffi/deckwatch_ffi.kt"))?;
     std::fs::remove_dir_all(scratch)?;
-    Ok(internal(&without_comments(&code))
-        .replace("package uniffi.deckwatch_ffi", "package deckwatch.internal"))
+    Ok(internal(&without_comments(&code)).replace("uniffi.deckwatch_ffi", "deckwatch.internal"))
 }
 
 /// uniffi has no setting for visibility, so each declaration outside all braces gets it here.

@@ -1,17 +1,15 @@
-//! `deckwatch-generator LIBRARY FOLDER` writes the private layers over the native library, and
+//! `deckwatch-generator LIBRARY FOLDER` writes uniffi's Kotlin for the native library, and
 //! puts the library where each package wants it.
 //!
-//! `deckwatch-generator api` writes the public options, enums, errors and `ctx` calls of every language.
+//! `deckwatch-generator api` writes what is generated of every language's API.
 
 mod api;
-mod csharp;
 mod kotlin;
 mod platform;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use uniffi_bindgen::{BindgenLoader, BindgenPaths, GlobalConfig};
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
@@ -22,17 +20,10 @@ fn main() -> Result<()> {
     let [library, folder] = &arguments[..] else {
         bail!("usage: deckwatch-generator api | LIBRARY FOLDER");
     };
-    let loader = BindgenLoader::new(BindgenPaths::default(), GlobalConfig::default());
-    let source = library.as_str().into();
-    let metadata =
-        loader.load_metadata(source).with_context(|| format!("cannot read {library}"))?;
-    let interface = loader.load_cis(source, metadata)?.pop().context("it exports nothing")?;
-
     for place in platform::library_folders()? {
         let name = Path::new(library).file_name().context("the library has no name")?;
         write(&Path::new(folder).join(place).join(name), std::fs::read(library)?)?;
     }
-    write(&Path::new(folder).join("csharp/Native.g.cs"), csharp::generate(&interface)?)?;
     let scratch = format!("{folder}/uniffi");
     write(&Path::new(folder).join("kotlin/Native.kt"), kotlin::generate(library, &scratch)?)
 }

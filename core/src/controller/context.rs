@@ -63,8 +63,7 @@ impl Context {
     }
 
     /// Whether an error of this kind that ends the handler is no failure, and so is not logged.
-    #[doc(hidden)]
-    pub fn excuses(&self, kind: &str) -> bool {
+    pub(crate) fn excuses(&self, kind: &str) -> bool {
         kind == ErrorKind::NotLeader.as_str() && self.is_cancelled()
             || kind == ErrorKind::NotFound.as_str() && self.has_lost_primary()
     }

@@ -3,9 +3,9 @@
 use serde::Deserialize;
 
 use super::{Filter, Mapper, Watched, owners};
+use crate::Result;
 use crate::object::Object;
 use crate::store::{Event, EventKind};
-use crate::{Error, Result};
 
 /// Which modifications of a primary object cause a reconcile.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -29,18 +29,6 @@ pub enum Relation {
     Index(String),
     /// By a function.
     Mapped(Mapper),
-}
-
-impl Relation {
-    /// By an index or by a function, of which exactly one must be given.
-    #[doc(hidden)]
-    pub fn either(index: Option<String>, map: Option<Mapper>) -> Result<Self> {
-        match (index, map) {
-            (Some(index), None) => Ok(Self::Index(index)),
-            (None, Some(map)) => Ok(Self::Mapped(map)),
-            _ => Err(Error::invalid("watches needs either `index` or `map`")),
-        }
-    }
 }
 
 #[derive(Clone)]
@@ -71,8 +59,8 @@ impl Input {
                 self.relation.is_none() && (terminating || events[*at].kind() == EventKind::Deleted)
             };
             let asked = passing.iter().filter(|at| !is_exempt(at)).map(|at| events[*at].clone());
-            let mut decode_cache = when.verdicts(asked.collect()).await;
-            passing.retain(|at| is_exempt(at) || decode_cache.next() == Some(true));
+            let mut verdicts = when.verdicts(asked.collect()).await;
+            passing.retain(|at| is_exempt(at) || verdicts.next() == Some(true));
         }
         let states = passing.into_iter().flat_map(|at| {
             let old = events[at].old().filter(|_| self.relation.is_some());

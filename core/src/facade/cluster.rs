@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     ConnectOptions, Controller, ControllerOptions, ElectionOptions, Leadership, Queue,
-    QueueOptions, Resource, Run, RunOptions, Watch, WatchOptions,
+    QueueOptions, Resource, Run, RunOptions, Service, Watch, WatchOptions,
 };
 use crate::controller::scheduler::Scheduler;
 use crate::controller::{ControllerState, Input, Managers, OwnedShards, Setup};
@@ -52,16 +52,14 @@ impl Cluster {
         let settings = options.list_settings()?;
         let registry =
             Arc::new(Registry::new(options.client()?, runtime, settings, options.sharing));
-        let (watches, (prunings, queues, controllers, owned_shards, closing)) =
-            (Mutex::new(Some(WeakList::default())), Default::default());
         Ok(Self(Arc::new(Shared {
             registry,
-            watches,
-            prunings,
-            queues,
-            controllers,
-            owned_shards,
-            closing,
+            watches: Mutex::new(Some(WeakList::default())),
+            prunings: Mutex::default(),
+            queues: Mutex::default(),
+            controllers: Mutex::default(),
+            owned_shards: Mutex::default(),
+            closing: CancellationToken::new(),
         })))
     }
 
@@ -134,7 +132,8 @@ impl Cluster {
 
     /// A new controller for the objects of `primary`.
     pub fn controller(&self, primary: &Watch, options: ControllerOptions) -> Result<Controller> {
-        let (watch, (workers, settings)) = (primary.watched(), options.checked()?);
+        let watch = primary.watched();
+        let (workers, settings) = options.checked()?;
         let client = self.registry()?.client.clone();
         let default = watch.kind_name().to_owned();
         let chosen = options.name.clone().or(client.name.clone());
@@ -177,7 +176,8 @@ impl Cluster {
         options: RunOptions,
         shutdown: impl Future<Output = ()> + Send + 'static,
     ) -> Result<()> {
-        Run::new(self, controllers, options, None)?.until(shutdown).await
+        let services: Vec<_> = controllers.iter().map(|it| it as &dyn Service).collect();
+        Run::new(self, &services, options, None)?.until(shutdown).await
     }
 
     /// Starts to campaign for a Lease: a name in the context's namespace, or `namespace/name`.

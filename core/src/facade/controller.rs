@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use super::service::{Reservation, RunPlan, Service};
 use super::{Cluster, Watch, WatchOptions};
 use crate::controller::{
     Claims, ControllerState, Filter, Handler, Input, Relation, Setup, Trigger, label_of,
@@ -112,7 +113,7 @@ impl Controller {
     }
 
     /// Readies it for a run. With a selector and finalizers, that needs watches on its claims.
-    pub(super) fn open_claims(&self, cluster: &Cluster, lease: Option<&str>) -> Result<()> {
+    fn open_claims(&self, cluster: &Cluster, lease: Option<&str>) -> Result<()> {
         let mut setup = self.state.setup.lock();
         let primary = &setup.inputs[0].watch;
         let Some(WatchTarget { kind_name, namespaces, selectors }) =
@@ -146,6 +147,43 @@ impl Controller {
         changed
             .map(|()| self)
             .map_err(|it| it.context(format!("cannot set up controller {:?}", self.name())))
+    }
+}
+
+impl Service for Controller {
+    fn reserve(&self, run: &RunPlan<'_>) -> Result<Box<dyn Reservation>> {
+        let mut others = run.others.iter().filter_map(|it| it.controller());
+        let setup = self.state.setup.lock();
+        let cause = if setup.reconcile.is_none() && setup.finalizers.is_empty() {
+            "it has no reconcile function"
+        } else if !Arc::ptr_eq(&self.state.client, &run.cluster.registry()?.client) {
+            "it belongs to another cluster"
+        } else if others.any(|other| other.name() == self.name()) {
+            "another has the same name"
+        } else if self.running.swap(true, Ordering::SeqCst) {
+            "it is already running"
+        } else {
+            drop(setup);
+            let reserved = Box::new(ReservedController(self.clone()));
+            self.open_claims(run.cluster, run.lease)?;
+            return Ok(reserved);
+        };
+        Err(Error::invalid(format!("cannot run controller {:?}: {cause}", self.name())))
+    }
+}
+
+struct ReservedController(Controller);
+
+impl Reservation for ReservedController {
+    fn controller(&self) -> Option<&Controller> {
+        Some(&self.0)
+    }
+}
+
+impl Drop for ReservedController {
+    fn drop(&mut self) {
+        self.0.state.end_run();
+        self.0.running.store(false, Ordering::SeqCst);
     }
 }
 

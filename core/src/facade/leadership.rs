@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::{Cluster, ElectionOptions, Function};
-use crate::election::{Candidate, Term};
+use super::{Cluster, ElectionOptions};
+use crate::election::{Candidate, Ping, Term};
 use crate::runtime::Fence;
 use crate::{Error, ErrorKind, Result};
 
@@ -19,16 +19,14 @@ pub struct Leadership {
 }
 
 impl Leadership {
-    /// Starts to campaign. The Lease is renewed only while `alive` answers.
-    #[doc(hidden)]
-    pub fn new(
+    /// Starts to campaign. The Lease is renewed only while `ping` answers.
+    pub(crate) fn new(
         cluster: &Cluster,
         lease: &str,
         options: ElectionOptions,
-        alive: Option<Function>,
+        ping: Option<Ping>,
     ) -> Result<Self> {
         let registry = cluster.registry()?;
-        let ping = alive.map(Function::into_ping);
         let candidate = Candidate::new(options.campaign(registry, lease, ping)?);
         let term = candidate.stand();
         Ok(Self {

@@ -3,7 +3,6 @@
 mod cluster;
 mod controller;
 mod feed;
-mod host;
 #[cfg(feature = "kube")]
 mod kube_client;
 mod leadership;
@@ -15,6 +14,7 @@ mod progress;
 mod queue;
 mod resource;
 mod run;
+mod service;
 mod sharding;
 mod sources;
 mod subscription;
@@ -24,9 +24,8 @@ mod webhooks;
 pub use cluster::Cluster;
 pub use controller::Controller;
 pub use feed::Feed;
-pub use host::*;
 pub use leadership::Leadership;
-pub use modification::Modification;
+pub(crate) use modification::Modification;
 pub use options::{
     ConnectOptions, ControllerOptions, ElectionOptions, FeedOptions, IfMissing, ListOptions,
     Options, QueueOptions, RunOptions, Selection, SourceOptions, SubscribeOptions, WatchOptions,
@@ -36,8 +35,8 @@ pub use options::{
 pub(crate) use progress::WeakCluster;
 pub use queue::{Queue, Work};
 pub use resource::Resource;
-pub use run::Run;
-pub use sources::poll;
+pub(crate) use run::Run;
+pub(crate) use service::Service;
 pub use subscription::Subscription;
 pub use watch::Watch;
 pub use webhooks::Webhooks;

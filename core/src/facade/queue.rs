@@ -39,7 +39,7 @@ impl Queue {
 
     /// Adds the key of each event that passes `when`, along with the event.
     ///
-    /// Returns the number by which [`Work::events_by_feed`] tells this feed from others.
+    /// Returns the number by which [`Work::feeds`] tells this feed from others.
     pub fn feed(&self, watch: &Watch, when: Option<Filter>, options: FeedOptions) -> Result<usize> {
         self.queue.check_open()?;
         let options = options.subscription();
@@ -142,10 +142,9 @@ impl Work {
         self.0.job.events.iter().map(|(_, event)| event)
     }
 
-    /// The same events, each with the number of its feed.
-    #[doc(hidden)]
-    pub fn events_by_feed(&self) -> &[(usize, Event)] {
-        &self.0.job.events
+    /// The number of each event's feed.
+    pub fn feeds(&self) -> impl Iterator<Item = usize> {
+        self.0.job.events.iter().map(|(feed, _)| *feed)
     }
 
     /// Ends the turn, and forgets the key's events and failures.

@@ -132,8 +132,7 @@ impl Resource {
     }
 
     /// Whether another name is for the same kind, as far as is known with no request.
-    #[doc(hidden)]
-    pub fn is_kind(&self, name: &str) -> bool {
+    pub(crate) fn is_kind(&self, name: &str) -> bool {
         let kind = |name| self.cluster.registry().ok()?.client.known_kind(name);
         *self.kind == *name
             || kind(&self.kind).zip(kind(name)).is_some_and(|(a, b)| a.is_stored_as(&b))

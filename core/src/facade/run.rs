@@ -1,32 +1,28 @@
-//! Runs controllers, alone or as one of several replicas.
+//! Runs services, alone or as one of several replicas.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures::FutureExt;
-use futures::future::{OptionFuture, join_all, try_join_all};
+use futures::future::{join_all, try_join_all};
 use tokio_util::sync::CancellationToken;
 
+use super::service::{Endpoints, Reservation, RunPlan, Service};
 use super::sharding::Sharding;
-use super::webhooks::Claim;
-use super::{Cluster, Controller, Function, RunOptions, Webhooks};
+use super::{Cluster, Controller, RunOptions};
 use crate::controller::ControllerRun;
 use crate::election::{Campaign, Candidate, Member, Ping};
-use crate::runtime::{Fence, STUCK};
-use crate::{Error, ErrorKind, Result, endpoints};
+use crate::runtime::Fence;
+use crate::{ErrorKind, Result};
 
-const PING_EVERY: Duration = Duration::from_secs(2);
-
-/// Controllers that are ready to run. No other run can have them until this is dropped.
-pub struct Run {
-    cluster: Cluster,
+/// Services that are ready to run. No other run can have them until this is dropped.
+pub(crate) struct Run {
+    services: Vec<Box<dyn Reservation>>,
+    /// Those of `services`.
     controllers: Vec<Controller>,
+    cluster: Cluster,
     part: Participation,
-    webhooks: Vec<Claim>,
-    serve: Option<String>,
     drain: Duration,
-    ping: Option<Ping>,
     /// Held until it campaigns or works, so that a fake waits for that.
     starting: Option<Arc<String>>,
 }
@@ -39,17 +35,15 @@ enum Participation {
 }
 
 impl Run {
-    /// Checks the controllers and options. The Lease is renewed only while `alive` answers.
-    pub fn new(
+    /// Checks the services and options. The Lease is renewed only while `ping` answers.
+    pub(crate) fn new(
         cluster: &Cluster,
-        controllers: &[Controller],
+        services: &[&dyn Service],
         options: RunOptions,
-        alive: Option<Function>,
+        ping: Option<Ping>,
     ) -> Result<Self> {
-        let ping = alive.map(Function::into_ping);
         let campaign = options.campaign(cluster.registry()?, ping.clone())?;
         let lease = campaign.as_ref().map(Campaign::lease_key);
-        let serve = options.serve;
         let shards = options.shards;
         let drain = options.drain_timeout;
         let part = match (campaign, shards) {
@@ -63,42 +57,31 @@ impl Run {
         };
         let starting =
             Some(cluster.runtime().activity.track("a run waits for its watches".to_owned()));
-        let mut run = Self {
-            cluster: cluster.clone(),
-            controllers: Vec::new(),
-            part,
-            webhooks: options.webhooks.iter().map(Webhooks::claim).collect::<Result<_>>()?,
-            serve,
-            drain,
-            ping,
-            starting,
-        };
-        for controller in controllers {
-            let setup = controller.state.setup.lock();
-            let cause = if setup.reconcile.is_none() && setup.finalizers.is_empty() {
-                "it has no reconcile function"
-            } else if !Arc::ptr_eq(&controller.state.client, &cluster.registry()?.client) {
-                "it belongs to another cluster"
-            } else if run.controllers.iter().any(|other| other.name() == controller.name()) {
-                "another has the same name"
-            } else if controller.running.swap(true, Ordering::SeqCst) {
-                "it is already running"
-            } else {
-                drop(setup);
-                run.controllers.push(controller.clone());
-                controller.open_claims(cluster, lease.as_deref())?;
-                continue;
-            };
-            return Err(Error::invalid(format!(
-                "cannot run controller {:?}: {cause}",
-                controller.name()
-            )));
+        let mut reserved = Vec::new();
+        let webhooks = options.webhooks.iter().map(|it| it as &dyn Service);
+        for service in services.iter().copied().chain(webhooks) {
+            let plan = RunPlan { cluster, lease: lease.as_deref(), others: &reserved };
+            reserved.push(service.reserve(&plan)?);
         }
-        Ok(run)
+        if let Some(address) = options.serve {
+            reserved.push(Box::new(Endpoints { cluster: cluster.clone(), address, ping }));
+        }
+        let controllers = reserved.iter().filter_map(|it| it.controller().cloned()).collect();
+        Ok(Self {
+            services: reserved,
+            controllers,
+            cluster: cluster.clone(),
+            part,
+            drain,
+            starting,
+        })
     }
 
     /// Runs until `shutdown` ends or the cluster is closed, then drains and releases the Lease.
-    pub async fn until(self, shutdown: impl Future<Output = ()> + Send + 'static) -> Result<()> {
+    pub(crate) async fn until(
+        self,
+        shutdown: impl Future<Output = ()> + Send + 'static,
+    ) -> Result<()> {
         let runtime = self.cluster.runtime().clone();
         let closing = self.cluster.closing().clone();
         let stop = closing.child_token();
@@ -115,39 +98,12 @@ impl Run {
 
     async fn run(mut self, stop: CancellationToken) -> Result<()> {
         let starting = self.starting.take();
-        let metrics = &self.cluster.registry()?.client.metrics;
-        let webhooks = try_join_all(self.webhooks.iter().map(|it| it.listen(metrics))).await?;
-        let listener =
-            OptionFuture::from(self.serve.as_deref().map(endpoints::listen)).await.transpose()?;
+        self.cluster.registry()?;
         let ended = CancellationToken::new();
         // None is a task of its own, so that the ports are free by the time this returns.
-        let probes =
-            listener.map(|it| endpoints::serve(it, Arc::new(self.cluster.clone()), &ended));
-        let (outcome, ..) = tokio::join!(
-            self.sync_and_work(stop, starting).inspect(|_| ended.cancel()),
-            OptionFuture::from(probes),
-            ended.run_until_cancelled(self.watch_host()),
-            join_all(webhooks.into_iter().map(|it| it.serve(&ended))),
-        );
-        outcome
-    }
-
-    /// Fails the liveness probe while the host's event loop hangs.
-    async fn watch_host(&self) {
-        let (Some(ping), runtime) = (&self.ping, self.cluster.runtime()) else { return };
-        while self.serve.is_some() {
-            let mut answer = ping();
-            tokio::select! {
-                biased;
-                () = &mut answer => {}
-                () = runtime.sleep_until(runtime.now() + STUCK) => {
-                    let reason = format!("the program's event loop has not turned for {STUCK:?}");
-                    let _alert = self.cluster.live_metrics().liveness.raise(reason);
-                    answer.await;
-                }
-            }
-            tokio::time::sleep(PING_EVERY).await;
-        }
+        let serving = try_join_all(self.services.iter().map(|it| it.start(&ended))).await?;
+        let work = self.sync_and_work(stop, starting).inspect(|_| ended.cancel());
+        tokio::join!(work, join_all(serving)).0
     }
 
     async fn sync_and_work(
@@ -240,14 +196,5 @@ impl Run {
         let ends = ControllerRun::work_all(runs, fence, elected, stop, self.drain).await;
         fence.shut();
         ends
-    }
-}
-
-impl Drop for Run {
-    fn drop(&mut self) {
-        for controller in &self.controllers {
-            controller.state.end_run();
-            controller.running.store(false, Ordering::SeqCst);
-        }
     }
 }

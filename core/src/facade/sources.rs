@@ -7,14 +7,14 @@ use futures::FutureExt;
 use serde::Serialize;
 
 use super::options::positive;
-use super::{CallArgs, Function, SourceOptions, Watch};
+use super::{SourceOptions, Watch};
 use crate::informer::{Distinct, PollingSource, Source};
 use crate::object::RowKey;
 use crate::runtime::Runtime;
 use crate::selector::Query;
 use crate::sharing::{Runner, Sharing};
 use crate::store::View;
-use crate::{ErrorKind, Result, json};
+use crate::{Result, json};
 
 impl Watch {
     /// Watches any [`Source`], with the cache, events, health and backoff of a Kubernetes watch.
@@ -46,7 +46,7 @@ impl Watch {
         Self::poll_json(move || fetch().map(|rows| json::text_of(&rows?)), key, every, options)
     }
 
-    fn poll_json<Fetch>(
+    pub(crate) fn poll_json<Fetch>(
         fetch: impl Fn() -> Fetch + Send + Sync + 'static,
         key: &str,
         every: Duration,
@@ -64,18 +64,4 @@ impl Watch {
         let every = positive("every", every)?;
         Self::of_source(PollingSource { description, fetch, every }, options.keeping_key(key))
     }
-}
-
-/// As [`Watch::poll`], with a function of the host's.
-pub fn poll(fetch: Function, key: &str, every: Duration, options: SourceOptions) -> Result<Watch> {
-    let ask = move || {
-        fetch.ask(CallArgs::Nothing).then(async |rows| {
-            // A host that is ending lets go of the watch a moment after the function, unwarned.
-            if rows.as_ref().is_err_and(|it| it.kind() == ErrorKind::Closed) {
-                tokio::time::sleep(Duration::from_millis(250)).await;
-            }
-            rows
-        })
-    };
-    Watch::poll_json(ask, key, every, options)
 }

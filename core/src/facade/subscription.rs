@@ -107,14 +107,12 @@ impl Subscription {
     }
 
     /// From now on an unknown kind is waited out like any other fault, and is no error.
-    #[doc(hidden)]
-    pub fn wait_for_kind(&self) {
+    pub(crate) fn wait_for_kind(&self) {
         self.shared.waits_for_kind.store(true, Ordering::Relaxed);
     }
 
     /// Promises that the reader comes back after each event, so a fake's `settle` may wait for it.
-    #[doc(hidden)]
-    pub fn feed_callback(&self) {
+    pub(crate) fn feed_callback(&self) {
         self.shared.feeds_callback.store(true, Ordering::SeqCst);
     }
 

@@ -46,7 +46,7 @@ impl Watch {
         Self(Arc::new(Shared { view, resolver, supply, runtime }))
     }
 
-    pub(super) fn view(&self) -> &Arc<View> {
+    pub(crate) fn view(&self) -> &Arc<View> {
         &self.0.view
     }
 

@@ -4,9 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::future::BoxFuture;
+use futures::{FutureExt, TryFutureExt};
 use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
 
 use super::WebhookOptions;
+use super::service::{Reservation, RunPlan, Service, Serving};
 use crate::metrics::Metrics;
 use crate::webhook::{Certificate, Reviewer, Role, Routes, Server};
 use crate::{Error, Result};
@@ -61,29 +65,33 @@ impl Webhooks {
         };
         Err(Error::invalid(format!("cannot add the webhook {path:?}: {cause}")))
     }
+}
 
+impl Service for Webhooks {
     /// A second run must fail before its host serves the handlers, or its end would silence them.
-    pub(super) fn claim(&self) -> Result<Claim> {
+    fn reserve(&self, run: &RunPlan<'_>) -> Result<Box<dyn Reservation>> {
         let mut routes = self.routes.lock();
         if Arc::get_mut(&mut routes).is_none() {
             return Err(Error::invalid(format!("cannot run {self:?}: it is already running")));
         }
-        Ok(Claim { routes: routes.clone(), webhooks: self.clone() })
+        let metrics = run.cluster.live_metrics().clone();
+        Ok(Box::new(ReservedWebhooks { routes: routes.clone(), webhooks: self.clone(), metrics }))
     }
 }
 
-/// Webhooks that belong to one run until this is dropped.
-pub(super) struct Claim {
+struct ReservedWebhooks {
     webhooks: Webhooks,
     routes: Arc<Routes>,
+    metrics: Arc<Metrics>,
 }
 
-impl Claim {
-    pub(super) async fn listen(&self, metrics: &Arc<Metrics>) -> Result<Server> {
+impl Reservation for ReservedWebhooks {
+    fn start<'a>(&'a self, ended: &'a CancellationToken) -> BoxFuture<'a, Result<Serving<'a>>> {
         let Webhooks { address, timeout, certificate, .. } = &self.webhooks;
         let routes = self.routes.clone();
-        let certificate = certificate.clone();
-        Server::listen(address, certificate, routes, *timeout, metrics.clone()).await
+        Server::listen(address, certificate.clone(), routes, *timeout, self.metrics.clone())
+            .map_ok(|server| server.serve(ended).boxed())
+            .boxed()
     }
 }
 

@@ -139,8 +139,7 @@ impl Object {
     }
 
     /// The length of [`Self::json`], without unpacking it.
-    #[doc(hidden)]
-    pub fn json_len(&self) -> usize {
+    pub(crate) fn json_len(&self) -> usize {
         self.0.body.len()
     }
 
@@ -150,7 +149,6 @@ impl Object {
     }
 
     /// Calls `read` with the JSON text of a top-level field, if there is one by that name.
-    #[doc(hidden)]
     pub fn read_field<T>(&self, name: &str, read: impl FnOnce(&str) -> T) -> Option<T> {
         let find = if name == "status" { json::member_likely_last } else { json::member };
         find(&self.json(), name).map(read)

@@ -42,8 +42,7 @@ impl EventKind {
     /// What it is to someone who sees the object only while it fits a model, if anything.
     ///
     /// An object that stops fitting is deleted, and one that starts to fit is added.
-    #[doc(hidden)]
-    pub fn restricted(self, fitted: bool, fits: bool) -> Option<Self> {
+    pub(crate) fn restricted(self, fitted: bool, fits: bool) -> Option<Self> {
         match (self, fitted, fits) {
             (Self::Deleted, false, _) | (_, false, false) => None,
             (_, true, false) => Some(Self::Deleted),
@@ -106,8 +105,7 @@ impl Event {
     }
 
     /// What the subscriber last heard of the object, before a modification or a deletion.
-    #[doc(hidden)]
-    pub fn previous(&self) -> Option<&Object> {
+    pub(crate) fn previous(&self) -> Option<&Object> {
         self.previous.as_ref()
     }
 
@@ -125,7 +123,6 @@ impl Event {
     ///
     /// An object that stops fitting is deleted, with its last fitting state, and one that starts
     /// to fit is added. So the restricted events are still a valid history.
-    #[doc(hidden)]
     pub fn restricted(mut self, mut fit: impl FnMut(&Object) -> bool) -> Option<Self> {
         let Some(object) = &self.object else { return Some(self) };
         let fitted = self.previous.as_ref().is_some_and(&mut fit);

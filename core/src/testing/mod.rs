@@ -1,6 +1,5 @@
 //! A cluster in memory, for testing operators. It needs the `fake` feature.
 
-mod documents;
 mod settling;
 #[cfg(test)]
 mod tests;

@@ -83,8 +83,7 @@ impl Admission {
     }
 
     /// For a host: the other fields as one row, then the object and the old one. `{}` is none.
-    #[doc(hidden)]
-    pub fn parts(&self) -> Vec<Object> {
+    pub(crate) fn parts(&self) -> Vec<Object> {
         let row =
             |text: &str| Object::from_valid_row("request", text).expect("it is a JSON object");
         let fields = serde_json::to_string(self).expect("its keys are text");

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from .. import _native
 from .._cluster_base import ClusterBase, Path
+from .._core import library
 from .._model import Decode, OnInvalid, model_for
 from .._native import Object
 from .._options import ConnectOptions, QueueOptions, WatchOptions
@@ -67,4 +67,4 @@ def connect(
     kubeconfig: Path | None = None, context: str | None = None, **options: Unpack[ConnectOptions]
 ) -> Cluster:
     """Read a kubeconfig, with the options of `deckwatch.connect`."""
-    return Cluster(_native.Cluster({"kubeconfig": kubeconfig, "context": context, **options}))
+    return Cluster(library.connect({"kubeconfig": kubeconfig, "context": context, **options}))

@@ -5,16 +5,16 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from .._context import ContextBase, Target
-from .._context_calls import BlockingCalls
 from .._native import Object
 from .._options import DeleteOptions, PatchOptions
+from .._requests import BlockingContextCalls
 from .._waiting import block
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class Context(ContextBase, BlockingCalls):
+class Context(ContextBase, BlockingContextCalls):
     """As `deckwatch.Context`. A thread cannot be interrupted, so long work checks `cancelled`."""
 
     def patch(self, first: Any, /, *rest: Any, **options: Unpack[PatchOptions]) -> Object:

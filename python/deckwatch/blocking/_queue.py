@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from .. import _native
+from .. import _core, _native
 from .._calls import serve_on_a_thread
 from .._errors import ClosedError
 from .._queue import QueueBase, Work
@@ -31,5 +31,5 @@ class Queue(QueueBase):
         except ClosedError as error:
             raise end_of(self._native, error, StopIteration) from None
 
-    def _serve(self, calls: _native.Calls, passes: Callable[[_native.RawEvent], bool]) -> None:
-        serve_on_a_thread(calls, lambda events: list(map(passes, events)))
+    def _serve(self, calls: _core.Calls, passes: Callable[[_native.RawEvent], bool]) -> None:
+        serve_on_a_thread(calls, lambda it: calls.answer_verdicts(it.id, [*map(passes, it.events)]))

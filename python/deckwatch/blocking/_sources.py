@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from .. import _native
 from .._calls import is_async, serve_on_a_thread
+from .._core import library
 from .._errors import InvalidError
 from .._logs import start_relay
 from .._model import Decode, OnInvalid, model_for
+from .._native import dumps
 from .._options import CacheOptions, PollOptions
 from .._sources import FeedBase, listed
 from ._watch import Watch
@@ -31,9 +32,9 @@ def poll(
     if is_async(fetch):
         raise InvalidError("a blocking poll cannot await its function; use deckwatch.poll")
     model = model_for(decode, on_invalid)
-    native = _native.poll(calls := _native.Calls(), key, every, options)
+    native = library.poll(calls := library.new_calls(), key, every, options)
     start_relay()
-    serve_on_a_thread(calls, lambda: listed(fetch()))
+    serve_on_a_thread(calls, lambda it: calls.answer_json(it.id, dumps(listed(fetch()), "row")))
     return Watch(native, model)
 
 

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from .._calls import is_async
-from .._error import Error
 from .._errors import ClosedError, InvalidError
-from .._listener import Listener, ends_listening
+from .._listener import Listener
 from .._logs import logger
+from .._native import take_event
 from .._options import SubscribeOptions
 from .._reading import end_of, remaining
 from .._subscription import SubscriptionBase
@@ -30,7 +30,7 @@ class Subscription(SubscriptionBase[T]):
     def next(self, timeout: float | None = None) -> Event[T]:
         """The next event. Raises `TimeoutError` after `timeout` seconds, and `ClosedError`."""
         left = remaining(timeout)
-        while not (fields := self._native.take(self._fit)):
+        while not (fields := take_event(self._native, self._fit)):
             block(self._native.ready(left()))
         return Event(*fields)
 
@@ -50,8 +50,8 @@ class Watch(WatchBase[T]):
     def synced(self, timeout: float | None = None) -> None:
         """Wait for the first whole listing, as `deckwatch.Watch.synced` does."""
         block(self._native.synced(timeout))
-        for obj, judge in self._unjudged():
-            judge(obj)
+        for key in self._unjudged():
+            self.get(key)
 
     def subscribe(self, **options: Unpack[SubscribeOptions]) -> Subscription[T]:
         """Start a subscription, with the options of `deckwatch.Watch.subscribe`."""
@@ -67,6 +67,7 @@ class Watch(WatchBase[T]):
         if is_async(callback):
             raise InvalidError("a blocking watch cannot await its callback; use deckwatch.connect")
         subscription = self.subscribe(**options)
+        subscription._native.listen(False)
         arguments = (subscription, callback)
         threading.Thread(target=_listen, args=arguments, name="deckwatch", daemon=True).start()
         return Listener(subscription)
@@ -74,13 +75,7 @@ class Watch(WatchBase[T]):
 
 def _listen(subscription: Subscription[T], callback: Callable[[Event[T]], object]) -> None:
     with subscription:
-        while True:
-            try:
-                event = subscription.next()
-            except Error as error:
-                if ends_listening(subscription, error):
-                    return
-                continue
+        for event in subscription:
             try:
                 callback(event)
             except Exception:

@@ -30,10 +30,13 @@ internal static class Bodies
         var chosen = Text(patch, Contracts.ExplicitFields);
         if (chosen != full)
         {
-            Native.CheckTypedPatch(full, chosen);
+            Library.CheckTypedPatch(full, chosen);
         }
         return full;
     }
+
+    public static NativeStatusBody Status(object status) =>
+        ModelOf(status) is null ? new(Text(status), false) : new(Text(status, Contracts.EveryField), true);
 
     /// <summary>The contract of the model that a body is or was made from. Null for a mapping.</summary>
     public static JsonTypeInfo? ModelOf(object? body) => body switch

@@ -3,14 +3,11 @@ using Deckwatch.Interop;
 
 namespace Deckwatch.Internal;
 
-/// <summary>One function of the user's, which answers with JSON text on the thread pool.</summary>
-internal sealed class Callback(Func<NativeCallMessage, CancellationToken, Task<string>> answer)
+/// <summary>One function of the user's, which answers through the core's end, on the thread pool.</summary>
+internal sealed class Callback(Func<NativeCalls, NativeCallMessage, CancellationToken, Task> answer)
 {
     /// <summary>The core's end.</summary>
-    public NativeCalls Calls { get; } = Native.NewCalls();
-
-    /// <summary>The core renews a Lease only while this is answered, so a starved thread pool gives it up.</summary>
-    public static Callback SignOfLife() => new((_, _) => Task.FromResult("null"));
+    public NativeCalls Calls { get; } = Library.NewCalls();
 
     /// <summary>Serves <paramref name="callbacks"/> for as long as <paramref name="body"/> runs.</summary>
     public static async Task Serving(IEnumerable<Callback> callbacks, Func<Task> body)
@@ -67,7 +64,7 @@ internal sealed class Callback(Func<NativeCallMessage, CancellationToken, Task<s
     {
         try
         {
-            Calls.Answer(message.Id, await answer(message, cancellation).ConfigureAwait(false));
+            await answer(Calls, message, cancellation).ConfigureAwait(false);
         }
         catch (Exception thrown)
         {

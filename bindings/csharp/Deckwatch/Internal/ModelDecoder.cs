@@ -25,15 +25,15 @@ internal sealed class ModelDecoder<T>(NativeWatch watch, Model<T> model, Action<
         }
         catch (Exception thrown)
         {
-            if (watch.ReportMisfit(row!.Key, row.Body))
+            if (watch.ReportMisfit(row!))
             {
-                Report(row, Failure.Misfit(row.Key, thrown));
+                Report(row!, Failure.Misfit(row!.Key, thrown));
             }
             return null;
         }
     }
 
-    public List<T> DecodedWatch(IEnumerable<NativeRow?> rows) => [.. rows.Select(Fit).OfType<T>()];
+    public List<T> Fitting(IEnumerable<NativeRow?> rows) => [.. rows.Select(Fit).OfType<T>()];
 
     /// <summary>The event as the model sees it, unless that hides it.</summary>
     /// <remarks>
@@ -59,7 +59,7 @@ internal sealed class ModelDecoder<T>(NativeWatch watch, Model<T> model, Action<
             hidden?.Add(row.Key);
         }
         var allFit = now is not null && fitted == before is not null;
-        if ((allFit ? raw.Kind : Native.Restricted(raw.Kind, fitted, now is not null)) is not { } kind)
+        if ((allFit ? raw.Kind : Library.Restricted(raw.Kind, fitted, now is not null)) is not { } kind)
         {
             return null;
         }
@@ -70,17 +70,26 @@ internal sealed class ModelDecoder<T>(NativeWatch watch, Model<T> model, Action<
     public Callback? Filter(Func<Event<T>, bool>? when) => when is null ? null : ForEach(
         message => message.Events,
         raw => Event(raw) is { } visible && when(visible),
-        raw => ($"`when` failed on {raw.Row?.Key}, which passes", true));
+        raw => ($"`when` failed on {raw.Row?.Key}, which passes", true),
+        (calls, id, verdicts) => calls.AnswerVerdicts(id, verdicts));
 
     public Callback Mapper(Func<T, IEnumerable<string>> map) => ForEach<NativeRow, string[]>(
         message => message.Objects,
         row => Fit(row) is { } fitted ? [.. map(fitted).OfType<string>()] : [],
-        row => ($"`map` failed on {row.Key}, which reconciles nothing", []));
+        row => ($"`map` failed on {row.Key}, which reconciles nothing", []),
+        (calls, id, keys) => calls.AnswerKeys(id, keys));
 
     private static Callback ForEach<TIn, TOut>(
-        Func<NativeCallMessage, TIn[]> items, Func<TIn, TOut> answer, Func<TIn, (string Message, TOut Answer)> onFailure)
+        Func<NativeCallMessage, TIn[]> items,
+        Func<TIn, TOut> answer,
+        Func<TIn, (string Message, TOut Answer)> onFailure,
+        Action<NativeCalls, long, TOut[]> reply)
     {
-        return new((message, _) => Task.FromResult(Documents.Encode(Array.ConvertAll(items(message), Safely))));
+        return new((calls, message, _) =>
+        {
+            reply(calls, message.Id, Array.ConvertAll(items(message), Safely));
+            return Task.CompletedTask;
+        });
 
         TOut Safely(TIn item)
         {

@@ -9,19 +9,14 @@ internal static class Running
     public static async Task Run(
         NativeCluster cluster, Service[] services, RunOptions? options, CancellationToken cancellation)
     {
-        var alive = Callback.SignOfLife();
-        var running = cluster.Run(
-            [.. services.OfType<Controller>().Select(it => it.Handle)],
-            [.. services.OfType<Webhooks>().Select(it => it.Handle)],
-            alive.Calls,
-            Documents.Encode(options));
+        var running = cluster.Run([.. services.Select(it => it.AsService())], Documents.Encode(options));
         var signals = 0;
         using var terminate = On(PosixSignal.SIGTERM);
         using var interrupt = On(PosixSignal.SIGINT);
         using var cancelled = cancellation.Register(Stop);
         try
         {
-            var callbacks = services.SelectMany(it => it.Callbacks).Append(alive);
+            var callbacks = services.SelectMany(it => it.Callbacks);
             await Callback.Serving(callbacks, () => running.Await(CancellationToken.None)).ConfigureAwait(false);
         }
         finally
@@ -41,7 +36,7 @@ internal static class Running
         {
             try
             {
-                running.Stop();
+                running.Operation.Stop();
             }
             catch (ObjectDisposedException)
             {
@@ -50,27 +45,23 @@ internal static class Running
         }
     }
 
-    public static Task Lead(
+    public static async Task Lead(
         NativeCluster cluster,
         string lease,
         Func<Leadership, CancellationToken, Task> body,
         ElectionOptions? options,
         CancellationToken cancellation)
     {
-        var alive = Callback.SignOfLife();
-        var term = cluster.Leader(lease, alive.Calls, Documents.Encode(options));
-        return Callback.Serving([alive], async () =>
+        var term = cluster.Leader(lease, Documents.Encode(options));
+        try
         {
-            try
-            {
-                await term.Won().Await(cancellation).ConfigureAwait(false);
-                await Hold(term, body, cancellation).ConfigureAwait(false);
-            }
-            finally
-            {
-                await term.Release().Await(CancellationToken.None).ConfigureAwait(false);
-            }
-        });
+            await term.Won().Await(cancellation).ConfigureAwait(false);
+            await Hold(term, body, cancellation).ConfigureAwait(false);
+        }
+        finally
+        {
+            await term.Release().Await(CancellationToken.None).ConfigureAwait(false);
+        }
     }
 
     private static async Task Hold(

@@ -9,13 +9,13 @@ namespace Deckwatch.Internal;
 internal static class Waiting
 {
     private static readonly ConcurrentDictionary<long, TaskCompletionSource> Waiters = new();
-    private static readonly NativeNotifier Notifier = Attended(Native.NewNotifier());
+    private static readonly NativeNotifier Notifier = Attended(Library.BlockingNotifier());
     private static long lastToken;
 
     /// <summary>The outcome. Cancelling gives the call up.</summary>
-    public static async Task<NativeRow[]> Await(this NativeOperation operation, CancellationToken cancellation = default)
+    public static async Task<T> Await<T>(this Pending<T> pending, CancellationToken cancellation = default)
     {
-        using (operation)
+        using (pending.Operation.Raw)
         {
             var token = Interlocked.Increment(ref lastToken);
             try
@@ -24,9 +24,9 @@ internal static class Waiting
                 {
                     cancellation.ThrowIfCancellationRequested();
                     var woken = Waiters[token] = new(TaskCreationOptions.RunContinuationsAsynchronously);
-                    if (operation.Poll(Notifier, token) is { } rows)
+                    if (pending.Operation.Poll(Notifier, token) is [var outcome])
                     {
-                        return rows;
+                        return pending.Convert(outcome);
                     }
                     await woken.Task.WaitAsync(cancellation).ConfigureAwait(false);
                 }
@@ -49,7 +49,7 @@ internal static class Waiting
     {
         while (true)
         {
-            foreach (var token in notifier.AwaitTokens())
+            foreach (var token in notifier.Take())
             {
                 Waiters.GetValueOrDefault(token)?.TrySetResult();
             }
@@ -58,7 +58,7 @@ internal static class Waiting
 }
 
 /// <summary>Reads one mailbox. Every wait comes before the take, so that a cancellation finds nothing in hand.</summary>
-internal sealed class Receiver<T>(Func<double?, NativeOperation> ready, Func<T?> take) where T : class
+internal sealed class Receiver<T>(Func<double?, Pending<object?>> ready, Func<T?> take) where T : class
 {
     public async ValueTask<T> Next(TimeSpan? timeout, CancellationToken cancellation)
     {

@@ -92,7 +92,7 @@ internal static class WireForms
                 // Other .NET programs store "00:01:30". Go's form has no colon.
                 return text.Contains(':')
                     ? TimeSpan.ParseExact(text, "c", CultureInfo.InvariantCulture)
-                    : TimeSpan.FromTicks(Native.ParseDuration(text) / TimeSpan.NanosecondsPerTick);
+                    : TimeSpan.FromTicks(Library.ParseDuration(text) / TimeSpan.NanosecondsPerTick);
             }
             catch (Exception thrown) when (thrown is InvalidException or FormatException or OverflowException)
             {
@@ -103,7 +103,7 @@ internal static class WireForms
 
         public override void Write(Utf8JsonWriter writer, TimeSpan value, JsonSerializerOptions options) =>
             writer.WriteStringValue(value.Ticks is >= -MostTicks and <= MostTicks
-                ? Native.FormatDuration(value.Ticks * TimeSpan.NanosecondsPerTick)
+                ? Library.FormatDuration(value.Ticks * TimeSpan.NanosecondsPerTick)
                 : throw Failure.Invalid("a TimeSpan in the body is beyond the 292 years that a Kubernetes duration holds"));
     }
 

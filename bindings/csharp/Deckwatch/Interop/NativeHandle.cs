@@ -1,41 +1,25 @@
-using System.Runtime.InteropServices;
-
 namespace Deckwatch.Interop;
 
-/// <summary>One reference to a Rust object, given up when it is disposed or collected.</summary>
-internal abstract class NativeHandle : SafeHandle
+/// <summary>Something of the core's, which lives until this is collected. <c>Handles.cs</c> declares its calls.</summary>
+internal abstract class NativeHandle(object? handle)
 {
-    protected NativeHandle(long raw) : base(0, ownsHandle: true) => SetHandle((nint)raw);
+    /// <summary>The first handle, whose methods give all others.</summary>
+    public static NativeLibrary Library { get; } = new(null);
 
-    public override bool IsInvalid => handle == 0;
+    public RustObject? Raw { get; } = (RustObject?)handle;
 
-    /// <summary>What it came from, which must not be collected while this is in use.</summary>
-    private NativeHandle? Origin { get; set; }
-
-    /// <summary>Has <paramref name="made"/> keep this alive.</summary>
-    public T Lend<T>(T made) where T : NativeHandle
-    {
-        ((NativeHandle)made).Origin = this;
-        return made;
-    }
-
-    /// <summary>Another reference, for a call to consume.</summary>
-    public long Share()
-    {
-        var status = default(CallStatus);
-        var shared = Clone(ref status);
-        status.Check();
-        return shared;
-    }
-
-    protected abstract long Clone(ref CallStatus status);
-
-    protected abstract void Free(long raw, ref CallStatus status);
-
-    protected override bool ReleaseHandle()
-    {
-        var status = default(CallStatus);
-        Free(handle, ref status);
-        return true;
-    }
+    protected object? Call(ReadOnlySpan<object?> request) => Uniffi.Dispatch([this, .. request]);
 }
+
+internal interface IRecord
+{
+    object?[] Fields { get; }
+}
+
+/// <summary>An object's key, and its body as the UTF-8 that a JSON reader wants.</summary>
+internal sealed record NativeRow(string Key, byte[] Body);
+
+internal sealed record NativeEvent(string Kind, NativeRow? Row, byte[]? Previous, bool Initial, bool Missed);
+
+/// <summary>A call that has not finished yet.</summary>
+internal sealed record Pending<T>(NativeOperation Operation, Func<object?, T> Convert);

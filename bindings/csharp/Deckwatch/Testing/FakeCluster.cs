@@ -22,7 +22,7 @@ public sealed record Fault(int? Status = null, int? Times = null, string? Name =
 /// <summary>An API server on loopback that any client can talk to. It is ready once it is made.</summary>
 public sealed class FakeCluster : Handle
 {
-    private readonly NativeFake handle = Native.StartFake();
+    private readonly NativeFakeCluster handle = Library.StartFake();
 
     /// <summary>The path of a kubeconfig for it, which kubectl can use.</summary>
     public string Kubeconfig => handle.Kubeconfig();
@@ -37,7 +37,7 @@ public sealed class FakeCluster : Handle
     public IReadOnlyList<Request> TakeRequests() => Documents.Read<Request[]>(handle.Requests(true));
 
     /// <summary>A cluster that <see cref="AdvanceAsync"/> and <see cref="SettleAsync"/> have a hold on.</summary>
-    public Cluster Connect(ConnectOptions? options = null) => new(() => handle.Lend(handle.Connect(Documents.Encode(options))));
+    public Cluster Connect(ConnectOptions? options = null) => new(handle.Connect(Documents.Encode(options)));
 
     /// <summary>Stores objects. A string names a YAML or JSON file, or a folder of them; anything else is a body.</summary>
     /// <remarks>Each keeps its status, and replaces any of that name. If one is bad, none is stored.</remarks>
@@ -65,7 +65,7 @@ public sealed class FakeCluster : Handle
         handle.Advance(Documents.Seconds(time)).Await(cancellationToken);
 
     /// <summary>Closes its clusters, and stops.</summary>
-    public override void Dispose() => handle.Shut();
+    public override void Dispose() => handle.Close();
 
     private sealed class Outage(Action? end) : IDisposable
     {

@@ -7,14 +7,19 @@
 use anyhow::{Context, Result, ensure};
 use syn::{Item, Visibility};
 
-use super::calls::{Call, calls_in};
+use super::Source;
+use super::handles::{self, Call, Handle, Record};
 use super::syntax::{doc_of, setting, spell};
+
+/// Those whose calls are public methods in every language.
+pub const PUBLIC_HANDLES: [&str; 2] = ["Context", "Resource"];
 
 pub struct Api {
     pub options: Vec<Options>,
     pub choices: Vec<Enum>,
     pub errors: Enum,
-    pub calls: Vec<Call>,
+    pub handles: Vec<Handle>,
+    pub records: Vec<Record>,
 }
 
 pub struct Options {
@@ -61,14 +66,12 @@ pub struct Enum {
 }
 
 impl Api {
-    pub fn parse(sources: &[String]) -> Result<Self> {
+    pub fn parse(sources: &[Source]) -> Result<Self> {
         let mut options = Vec::new();
         let mut enums = Vec::new();
-        let mut calls = Vec::new();
-        let may_declare = |it: &&String| {
-            ["pub enum ", "Options {", "impl ContextCalls"].iter().any(|mark| it.contains(mark))
-        };
-        for source in sources.iter().filter(may_declare) {
+        let may_declare =
+            |it: &&Source| it.text.contains("pub enum ") || it.text.contains("Options {");
+        for Source { text: source, .. } in sources.iter().filter(may_declare) {
             for item in syn::parse_file(source)?.items {
                 match item {
                     Item::Struct(it) if is_options(&it) => options.push(Options::parse(&it)?),
@@ -81,7 +84,6 @@ impl Api {
                             .map(|it| (it.ident.to_string(), doc_of(&it.attrs)))
                             .collect(),
                     }),
-                    Item::Impl(it) => calls.extend(calls_in(&it)?),
                     _ => {}
                 }
             }
@@ -101,27 +103,45 @@ impl Api {
                 );
             }
         }
-        Ok(Self { options, choices: enums, errors, calls })
+        let of_calls = sources.iter().filter(|it| it.declares_calls).map(|it| &*it.text);
+        let (handles, records) = handles::read(&of_calls.collect::<Vec<_>>())?;
+        Ok(Self { options, choices: enums, errors, handles, records })
     }
 
     pub fn options(&self, name: &str) -> Result<&Options> {
         self.options.iter().find(|it| it.name == name).with_context(|| format!("no {name}"))
     }
 
-    /// The calls with one form. Python and JavaScript tell the forms of the others apart by hand.
-    pub fn plain_calls(&self) -> impl Iterator<Item = &Call> {
-        self.calls
-            .iter()
-            .filter(|call| self.calls.iter().filter(|it| it.name == call.name).count() == 1)
+    /// The public calls of a handle, each with its public name.
+    pub fn public_calls(&self, handle: &str) -> Vec<(&str, &Call)> {
+        let calls = self.handles.iter().filter(|it| it.name == handle).flat_map(|it| &it.calls);
+        calls.filter_map(|it| Some((it.public_name.as_deref()?, it))).collect()
     }
 
-    /// The name and the fields of the options of each plain call.
-    pub fn call_options(&self) -> Result<Vec<(String, Vec<Field>)>> {
+    /// Those with one form. Python and JavaScript tell the forms of the others apart by hand.
+    pub fn plain_calls(&self, handle: &str) -> Vec<(&str, &Call)> {
+        let all = self.public_calls(handle);
+        let has_one_form = |name| all.iter().filter(|(other, _)| *other == name).count() == 1;
+        all.iter().copied().filter(|(name, _)| has_one_form(*name)).collect()
+    }
+
+    /// For a language in which each call has a type for its options: the name and fields of each.
+    pub fn request_options(&self) -> Result<Vec<(String, Vec<Field>)>> {
         let request = self.options("RequestOptions")?;
-        let of = |it: &Call| {
-            (it.options_name(), request.taken_by(&[&it.name, &format!("ctx.{}", it.name)]))
-        };
-        Ok(self.plain_calls().filter(|it| it.has_options).map(of).collect())
+        let mut all = Vec::new();
+        for handle in PUBLIC_HANDLES {
+            for (name, call) in self.plain_calls(handle) {
+                let of_context = format!("ctx.{name}");
+                let names = if handle == "Context" { [name, &of_context] } else { [name; 2] };
+                if call.options() == Some("RequestOptions") {
+                    all.push((
+                        options_name(handle, name, "RequestOptions"),
+                        request.taken_by(&names),
+                    ));
+                }
+            }
+        }
+        Ok(all)
     }
 
     /// The values of an enum as the document spells them, each in quotes.
@@ -219,4 +239,15 @@ fn is_options(item: &syn::ItemStruct) -> bool {
     matches!(item.vis, Visibility::Public(_))
         && item.ident.to_string().ends_with("Options")
         && setting(&item.attrs, "serde", "deny_unknown_fields").is_some()
+}
+
+/// What the options of a public call are named where each call has its own.
+pub fn options_name(handle: &str, call: &str, options: &str) -> String {
+    match (handle, call) {
+        _ if options != "RequestOptions" => options.into(),
+        // They serve `replace` and `modify` too.
+        ("Resource", "create") => "WriteOptions".into(),
+        ("Resource", _) => format!("{}Options", heck::AsUpperCamelCase(call)),
+        _ => format!("{handle}{}Options", heck::AsUpperCamelCase(call)),
+    }
 }

@@ -1,17 +1,29 @@
-//! Writes each language's options, enums, errors and `ctx` calls from their declarations in the core.
+//! Writes each language's options, errors, native declarations and requests from their declarations in the core.
 //!
 //! The files are committed, so that a clone installs with no generator. A test fails if one is stale.
 
-mod calls;
-mod csharp;
+mod csharp {
+    pub mod calls;
+    pub mod options;
+}
 mod description;
-mod kotlin;
-mod python;
+mod handles;
+mod kotlin {
+    pub mod calls;
+    pub mod options;
+}
+mod python {
+    pub mod calls;
+    pub mod options;
+}
 mod rust;
 mod syntax;
 #[cfg(test)]
 mod tests;
-mod typescript;
+mod typescript {
+    pub mod calls;
+    pub mod options;
+}
 
 use std::path::{Path, PathBuf};
 
@@ -29,21 +41,37 @@ pub fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
-/// The text of each source file of the core.
-pub fn read_core() -> Result<Vec<String>> {
+/// One file of the core.
+pub struct Source {
+    text: String,
+    declares_calls: bool,
+}
+
+pub fn read_core() -> Result<Vec<Source>> {
     let mut sources = Vec::new();
     for entry in walkdir::WalkDir::new(root().join("core/src")).sort_by_file_name() {
         let path = entry?.into_path();
         if path.extension().is_some_and(|it| it == "rs") {
-            sources.push(std::fs::read_to_string(path)?);
+            let declares_calls = path.parent().is_some_and(|it| it.ends_with("host/api"));
+            sources.push(Source { text: std::fs::read_to_string(path)?, declares_calls });
         }
     }
     Ok(sources)
 }
 
-pub fn generate(sources: &[String]) -> Result<Files> {
+pub fn generate(sources: &[Source]) -> Result<Files> {
     let api = Api::parse(sources)?;
-    let languages = [rust::files, python::files, typescript::files, kotlin::files, csharp::files];
+    let languages = [
+        rust::files,
+        python::options::files,
+        python::calls::files,
+        typescript::options::files,
+        typescript::calls::files,
+        kotlin::options::files,
+        kotlin::calls::files,
+        csharp::options::files,
+        csharp::calls::files,
+    ];
     Ok(languages.iter().map(|files| files(&api)).collect::<Result<Vec<_>>>()?.concat())
 }
 

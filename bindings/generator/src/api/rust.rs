@@ -1,12 +1,12 @@
 //! The setters of the crate's options, which of them JavaScript gives in milliseconds, and the
-//! dispatch of `ctx` calls.
+//! dispatch of calls.
 
 use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::calls::{Answer, Call};
 use super::description::{Api, Field, Value};
+use super::handles::{Call, Handle, Record, listed};
 use super::{Files, NOTICE};
 
 pub fn files(api: &Api) -> Result<Files> {
@@ -24,7 +24,7 @@ pub fn files(api: &Api) -> Result<Files> {
     }
     Ok(vec![
         ("core/src/facade/options/generated.rs", text),
-        ("core/src/facade/host/dispatch.rs", dispatch(api)),
+        ("core/src/host/dispatch.rs", dispatch(api)),
     ])
 }
 
@@ -66,33 +66,69 @@ fn setter(field: &Field) -> String {
 }
 
 fn dispatch(api: &Api) -> String {
-    let arm = |call: &Call| {
-        let method = &call.method;
-        let arguments = call
-            .list(|_, _| "Argument::take(texts)?".into(), call.has_options.then_some("options"));
-        let convert = match call.answer {
-            Answer::Nothing => ".map(|()| None)",
-            Answer::Object => ".map(Some)",
-            Answer::MaybeObject => "",
-        };
-        format!("            {method:?} => self.{method}({arguments}).await{convert},\n")
-    };
-    let arms: String = api.calls.iter().map(arm).collect();
+    let handles: String = api.handles.iter().map(target).collect();
+    let records: String = api.records.iter().map(|it| conversion(api, it)).collect();
     format!(
         "//! {NOTICE}
 
-use super::context_calls::{{Argument, ContextCalls}};
-use crate::client::RequestOptions;
-use crate::object::Object;
-use crate::{{Error, Result}};
+#![allow(unused_variables, unreachable_code, clippy::all)]
 
-impl ContextCalls {{
-    /// The one way in for every binding.
-    pub async fn call(self, method: &str, arguments: Vec<String>, options: RequestOptions) -> Result<Option<Object>> {{
-        let texts = &mut arguments.into_iter();
-        match method {{
-{arms}            _ => Err(Error::invalid(format!(\"a context has no call {{method}}\"))),
-        }}
+use std::sync::Arc;
+
+use super::api;
+use super::arguments::{{Argument, Arguments, Dialect}};
+use super::operation::Pending;
+use super::value::{{Target, Value}};
+use crate::{{Error, Result}};
+{handles}{records}"
+    )
+}
+
+fn target(Handle { name, calls }: &Handle) -> String {
+    let arm = |call @ Call { method, parameters, .. }: &Call| {
+        let take = |(name, _): &(String, _)| format!("let r#{name} = given.take({name:?})?; ");
+        let taken: String = parameters.iter().map(take).collect();
+        let made = format!("self.{method}({})", listed(parameters, |name, _| format!("r#{name}")));
+        let value = match (call.is_async, call.can_fail) {
+            (true, true) => format!("Pending::new(async move {{ {made}.await }})"),
+            (true, false) => format!("Pending::new(async move {{ Ok({made}.await) }})"),
+            (false, true) => format!("{made}?"),
+            (false, false) => made,
+        };
+        format!("            {method:?} => {{ {taken}{value}.into() }}\n")
+    };
+    let arms: String = calls.iter().map(arm).collect();
+    format!(
+        "
+impl Target for api::{name} {{
+    fn call(self: Arc<Self>, method: &str, given: &mut Arguments<'_>) -> Result<Value> {{
+        Ok(match method {{
+{arms}            _ => return Err(Error::invalid(format!(\"a {name} has no call {{method}}\"))),
+        }})
+    }}
+}}
+"
+    )
+}
+
+/// A record is either an argument or a result.
+fn conversion(api: &Api, Record { name, fields }: &Record) -> String {
+    let mut parameters = api.handles.iter().flat_map(|it| &it.calls).flat_map(|it| &it.parameters);
+    if !parameters.any(|(_, it)| it.name() == name) {
+        let fields = listed(fields, |name, _| format!("it.{name}.into()"));
+        return format!(
+            "\nimpl From<api::{name}> for Value {{\n    \
+             fn from(it: api::{name}) -> Self {{ Self::Record(vec![{fields}]) }}\n}}\n"
+        );
+    }
+    let fields = listed(fields, |name, _| format!("{name}: given.take({name:?})?"));
+    format!(
+        "
+impl Argument for api::{name} {{
+    const NEEDED: &str = \"a {name}\";
+
+    fn read(value: Value, dialect: &Dialect) -> Option<Result<Self>> {{
+        Arguments::within(value, dialect).map(|mut given| Ok(Self {{ {fields} }}))
     }}
 }}
 "

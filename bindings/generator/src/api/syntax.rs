@@ -34,6 +34,7 @@ fn text_of(value: &Expr) -> Option<String> {
 pub fn spell(of: &syn::Type) -> Result<String> {
     let path = match of {
         syn::Type::Path(path) => path,
+        syn::Type::Reference(it) => return spell(&it.elem),
         syn::Type::Tuple(it) if it.elems.is_empty() => return Ok("()".into()),
         _ => bail!("a type must be a name"),
     };

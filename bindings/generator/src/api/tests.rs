@@ -1,13 +1,16 @@
 //! The committed files are current, and a new declaration reaches every language.
 
-use super::{generate, read_core, root};
+use super::{Source, generate, read_core, root};
 
 const OPTIONS: &str = "pub struct RequestOptions {";
 
 /// What is generated once `declaration` follows `start` in the core.
 fn with(start: &str, declaration: &str) -> anyhow::Result<String> {
-    let add = |source: &String| source.replace(start, &format!("{start}\n{declaration}"));
-    let sources: Vec<_> = read_core()?.iter().map(add).collect();
+    let add = |source: Source| Source {
+        text: source.text.replace(start, &format!("{start}\n{declaration}")),
+        ..source
+    };
+    let sources: Vec<_> = read_core()?.into_iter().map(add).collect();
     Ok(generate(&sources)?.into_iter().map(|(_, text)| text).collect())
 }
 
@@ -55,19 +58,34 @@ fn a_declaration_that_no_binding_could_follow_is_refused() {
 }
 
 #[test]
-fn a_new_call_is_typed_in_every_language() {
-    let call = "/// Evicts.\nasync fn evict_pod(&self, pod_name: String, options: RequestOptions) -> Result<()> {}";
-    let text = with("declares.\n    is_model: bool,\n}\n\nimpl ContextCalls {", call).unwrap();
+fn a_new_request_is_typed_in_every_language() {
+    let call = "/// Evicts.\npub async fn evict_pod(&self, pod_name: String, options: RequestOptions) -> Result<()> {}";
+    let text = with("impl Resource {", call).unwrap();
     for expected in [
-        r#""evict_pod" => self.evict_pod(Argument::take(texts)?, options)"#,
-        "async def evict_pod(self, pod_name: str, **options: Unpack[_options.ContextEvictPodOptions]) -> None",
-        "    def evict_pod(self, ",
-        "evictPod(podName: string, options: types.ContextEvictPodOptions = {}): Promise<void>",
+        r#""evict_pod" => { let r#pod_name = given.take("pod_name")?;"#,
+        "async def evict_pod(self, pod_name: str, **options: Unpack[_options.EvictPodOptions]) -> None",
+        "    def evict_pod(self, pod_name: str, **",
+        "evictPod(podName: string, options: types.EvictPodOptions = {}): Promise<void>",
         "suspend fun evictPod(podName: String, options: RequestOptions = RequestOptions()): Unit",
         "fun evictPodAsync(",
         "fun evictPodBlocking(",
-        "public Task EvictPodAsync(string podName, RequestOptions? options = null)",
+        "Task EvictPodAsync(string @podName, RequestOptions? options = null, CancellationToken",
     ] {
         assert!(text.contains(expected), "{expected}");
     }
+}
+
+#[test]
+fn a_call_may_give_bytes_or_a_handle_but_no_type_that_a_binding_lacks() {
+    let text = with("impl Feed {", "pub async fn dump(&self) -> Vec<Option<Bytes>> {}").unwrap();
+    for expected in [
+        "def dump(self) -> Operation[builtins.list[bytes | None]]",
+        "dump(): Operation<Maybe<Uint8Array>[]>",
+        "fun dump(): Pending<List<ByteArray?>>",
+        "Pending<byte[]?[]> Dump()",
+    ] {
+        assert!(text.contains(expected), "{expected}");
+    }
+    let error = with("impl Feed {", "pub fn names(&self) -> HashSet<String> {}").unwrap_err();
+    assert_eq!(format!("{error:#}"), "Feed::names: no binding has the type HashSet<String>");
 }

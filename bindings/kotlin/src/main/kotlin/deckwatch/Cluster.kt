@@ -2,6 +2,7 @@
 
 package deckwatch
 
+import deckwatch.internal.library
 import deckwatch.internal.Logs
 import deckwatch.internal.ModelDecoder
 import deckwatch.internal.NativeCluster
@@ -9,8 +10,6 @@ import deckwatch.internal.NativeLeadership
 import deckwatch.internal.background
 import deckwatch.internal.encode
 import deckwatch.internal.lead
-import deckwatch.internal.native
-import deckwatch.internal.openCluster
 import deckwatch.internal.promiseEnd
 import deckwatch.internal.read
 import deckwatch.internal.runAll
@@ -27,7 +26,7 @@ import java.util.function.Predicate
 @JvmOverloads
 fun connect(options: ConnectOptions = ConnectOptions()): Cluster {
     Logs.start()
-    return Cluster(native { openCluster(encode(options)) })
+    return Cluster(library.connect(encode(options)))
 }
 
 /** A connection to a cluster, with the caches that its watches share. Any thread may use it. */
@@ -52,7 +51,7 @@ class Cluster internal constructor(private val handle: NativeCluster) : AutoClos
     @JvmOverloads
     fun <T : Any> watch(kind: String, decoder: Decoder<T>, options: WatchOptions = WatchOptions()): Watch<T> {
         val namespaces = options.namespace?.let { options.namespaces.orEmpty() + it } ?: options.namespaces
-        val watch = native { handle.watch(kind, encode(options.copy(namespaces = namespaces))) }
+        val watch = handle.watch(kind, encode(options.copy(namespaces = namespaces)))
         return Watch(ModelDecoder(watch, decoder, options.onInvalid))
     }
 
@@ -69,12 +68,12 @@ class Cluster internal constructor(private val handle: NativeCluster) : AutoClos
     /** The same, with objects as a [model] has them. */
     @JvmOverloads
     fun <T : Any> resource(kind: String, model: Model<T>, namespace: String? = null): Resource<T> =
-        Resource(native { handle.resource(kind, namespace) }, model)
+        Resource(handle.resource(kind, namespace), model)
 
     /** A new work queue. Its name labels its metrics. */
     @JvmOverloads
     fun queue(name: String, options: QueueOptions = QueueOptions()): Queue =
-        Queue(native { handle.queue(name, encode(options)) })
+        Queue(handle.queue(name, encode(options)))
 
     /** A new controller for the objects of [primary]. [filter] says which of their events cause a reconcile. */
     @JvmOverloads
@@ -133,7 +132,7 @@ class Cluster internal constructor(private val handle: NativeCluster) : AutoClos
 
     /** Closes every watch and queue, and ends every run. */
     override fun close() {
-        handle.shut()
+        handle.close()
         Logs.flush()
     }
 }

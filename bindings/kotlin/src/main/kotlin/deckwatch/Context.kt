@@ -1,11 +1,7 @@
 package deckwatch
 
-import deckwatch.internal.Form
 import deckwatch.internal.NativeContext
 import deckwatch.internal.NativeRow
-import deckwatch.internal.await
-import deckwatch.internal.encode
-import deckwatch.internal.native
 import deckwatch.internal.objectOf
 import deckwatch.internal.textOf
 
@@ -16,10 +12,10 @@ enum class EventLevel(internal val text: String) { NORMAL("Normal"), WARNING("Wa
  * One reconcile's way to write. The namespace defaults to the primary's.
  *
  * The key's next reconcile waits until the controller's caches show these writes. None begins once this replica has
- * stopped leading. A body is anything that [KubeObject] takes. Each call has an `Async` and a `Blocking` form for Java.
+ * stopped leading. A body is anything that [KubeObject] takes.
  */
 class Context internal constructor(
-    private val handle: NativeContext,
+    override val handle: NativeContext,
     private val primary: NativeRow,
     /** What the handler was given for [primary]. */
     private val decoded: Any,
@@ -34,16 +30,10 @@ class Context internal constructor(
     @get:JvmName("isCancelled")
     val cancelled: Boolean get() = handle.isCancelled()
 
-    override suspend fun call(method: String, arguments: List<String>, options: RequestOptions): KubeObject? = native {
-        handle.dispatch(method, arguments, encode(options))
-    }.await().singleOrNull()?.let { KubeObject(it.body) }
+    override fun textOf(body: Any) = objectOf(body).json
+
+    override fun answer(row: NativeRow, sent: Any?) = KubeObject(row.body)
 
     /** The handler's own model need not declare the kind, the name or the uid. */
     override fun targetText(target: Any) = if (target === decoded) primary.body else textOf(target)
-
-    override fun statusTexts(status: Any): Array<String> {
-        val given = objectOf(status)
-        val text = given.typed?.write(Form.DECLARED)?.toString() ?: given.json
-        return arrayOf(text, if (given.typed?.isModel == true) "model" else "mapping")
-    }
 }

@@ -7,7 +7,6 @@ import deckwatch.internal.elastic
 import deckwatch.internal.encode
 import deckwatch.internal.inSeconds
 import deckwatch.internal.logger
-import deckwatch.internal.native
 import kotlinx.coroutines.CancellationException
 import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.isActive
@@ -44,8 +43,8 @@ class Controller<T : Any> internal constructor(
     filter: Predicate<Event<T>>?,
 ) : Service() {
     private val decoder = primary.decoder
-    internal val handle =
-        native { cluster.controller(decoder.watch, keep(filter?.let(decoder::filter)), encode(options)) }
+    private val handle =
+        cluster.controller(decoder.watch, keep(filter?.let(decoder::filter)), encode(options))
 
     /** Its name in logs and metrics, and the field manager of its writes. */
     val name: String get() = handle.name()
@@ -74,7 +73,7 @@ class Controller<T : Any> internal constructor(
     /** Reconciles the owner of any object of [watch] whose event passes [filter]. */
     @JvmOverloads
     fun <U : Any> owns(watch: Watch<U>, filter: Predicate<Event<U>>? = null): Controller<T> =
-        apply { native { handle.owns(watch.decoder.watch, keep(filter?.let(watch.decoder::filter))) } }
+        apply { handle.owns(watch.decoder.watch, keep(filter?.let(watch.decoder::filter))) }
 
     /** Reconciles the primary objects that have the name or key of an object of [watch] in their [index]. */
     @JvmOverloads
@@ -91,11 +90,13 @@ class Controller<T : Any> internal constructor(
 
     /** Reconciles a key once [after] has passed. Any thread may call this, at any time. */
     @JvmOverloads
-    fun enqueue(key: String, after: Duration = Duration.ZERO) = native { handle.enqueue(key, after.inSeconds()) }
+    fun enqueue(key: String, after: Duration = Duration.ZERO) = handle.enqueue(key, after.inSeconds())
+
+    override fun service() = handle.service()
 
     private fun <U : Any> relate(watch: Watch<U>, index: String?, map: Callback?, filter: Predicate<Event<U>>?) =
         apply {
-            native { handle.watches(watch.decoder.watch, index, keep(map), keep(filter?.let(watch.decoder::filter))) }
+            handle.watches(watch.decoder.watch, index, keep(map), keep(filter?.let(watch.decoder::filter)))
         }
 
     private fun keep(callback: Callback?): NativeCalls? = callback?.also(callbacks::add)?.calls
@@ -106,21 +107,19 @@ class Controller<T : Any> internal constructor(
     private fun register(finalizer: String?, handler: suspend (T, Context) -> Any?) = apply {
         val callback = Callback { message ->
             val (row, context) = message.objects.single() to checkNotNull(message.context)
-            val obj = decoder.fit(row) ?: return@Callback "false"
+            val obj = decoder.fit(row) ?: return@Callback answerMisfit(message.id)
             // The process may have been frozen since the core asked.
             if (context.isCancelled()) throw CancellationException("the call was cancelled before it began")
             try {
-                (handler(obj, Context(context, row, obj)) as? Requeue)?.after?.inSeconds().toString()
+                answerHandled(message.id, (handler(obj, Context(context, row, obj)) as? Requeue)?.after?.inSeconds())
             } catch (thrown: Throwable) {
-                val stopped = when (thrown) {
-                    is CancellationException -> !currentCoroutineContext().isActive
-                    else -> kindOf(thrown)?.let { context.excuses(it.name.lowercase()) } ?: false
+                if (thrown !is CancellationException || currentCoroutineContext().isActive) {
+                    context.failure(kindOf(thrown)?.name?.lowercase())?.let { logger.error(it, thrown) }
                 }
-                if (!stopped) logger.error("{} failed on attempt {}", context.describe(), context.attempt(), thrown)
                 throw thrown
             }
         }
-        native { handle.setHandler(finalizer, callback.calls) }
+        if (finalizer == null) handle.reconcile(callback.calls) else handle.addFinalizer(finalizer, callback.calls)
         keep(callback)
     }
 }

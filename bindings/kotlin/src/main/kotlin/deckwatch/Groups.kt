@@ -2,10 +2,13 @@ package deckwatch
 
 import deckwatch.internal.ModelDecoder
 import deckwatch.internal.NativeRow
-import deckwatch.internal.encode
+import deckwatch.internal.Receiver
+import deckwatch.internal.background
 import deckwatch.internal.logger
-import deckwatch.internal.native
-import java.util.TreeSet
+import kotlinx.coroutines.flow.Flow
+import kotlinx.coroutines.flow.flow
+import kotlinx.coroutines.launch
+import java.util.function.BiConsumer
 import java.util.function.Function
 
 /** A watch's objects, grouped by a function. Each read first takes in the changes since the last. */
@@ -13,59 +16,67 @@ class Groups<K : Any, T : Any> internal constructor(
     private val decoder: ModelDecoder<T>,
     private val classify: Function<in T, out Iterable<K>>,
 ) : AutoCloseable {
-    // Only each object's latest state matters, so events merge at once.
-    private val changes = native { decoder.watch.subscribe(encode(SubscribeOptions(bufferBytes = 0))) }
-    private val members = HashMap<K, TreeSet<String>>()
-    private val groupsOf = HashMap<String, Set<K>>()
+    private val handle = decoder.watch.group()
+    private val numbers = HashMap<K, Long>()
+    private val groups = HashMap<Long, K>()
+    private var lastNumber = 0L
 
     /** The groups that have objects. */
-    val keys: Set<K> @Synchronized get() = current().keys.toSet()
+    val keys: Set<K> get() = current { handle.all().map(groups::getValue).toSet() }
 
     /** The group's objects, sorted by key. */
-    @Synchronized
-    operator fun get(group: K): List<T> = objects(current()[group].orEmpty())
+    operator fun get(group: K): List<T> = current { numbers[group]?.let(::entry)?.second.orEmpty() }
 
     /** All groups at one moment. */
-    @Synchronized
-    fun toMap(): Map<K, List<T>> = current().mapValues { objects(it.value) }
+    fun toMap(): Map<K, List<T>> = current { handle.all().associate(::entry) }
+
+    /**
+     * Each group with its objects, and again whenever those change; with none, it is gone.
+     *
+     * Changes that you have yet to collect merge. It ends when the groups or their watch are closed.
+     */
+    @JvmSynthetic
+    fun changes(): Flow<Pair<K, List<T>>> = flow {
+        val changes = synchronized(this@Groups, handle::follow)
+        val receiver = Receiver(changes::ready) { current(isRead = false) { changes.take()?.let(::entry) } }
+        AutoCloseable(changes::close).use { while (true) emit(unlessClosed { receiver.next(null) } ?: break) }
+    }
+
+    /** [changes], for Java. The callback may block, and what it throws is logged. */
+    fun onChange(callback: BiConsumer<K, List<T>>): Listener {
+        val listening = background.launch {
+            changes().collect { (group, objects) ->
+                runCatching { callback.accept(group, objects) }
+                    .onFailure { logger.error("the onChange callback failed", it) }
+            }
+        }
+        return Listener(listening::cancel)
+    }
 
     /** Stops following the watch, and frees the groups. */
     @Synchronized
     override fun close() {
-        changes.shut()
-        members.clear()
-        groupsOf.clear()
+        handle.close()
+        numbers.clear()
+        groups.clear()
     }
 
-    private fun objects(keys: Set<String>) = keys.mapNotNull {
-        native { decoder.watch.find(it, null) }?.let(decoder::fit)
+    private fun entry(number: Long) = groups.getValue(number) to handle.members(number).mapNotNull(decoder::fit)
+
+    @Synchronized
+    private fun <R> current(isRead: Boolean = true, read: () -> R): R {
+        generateSequence { handle.changed(isRead).ifEmpty { null } }.forEach { handle.assign(it.map(::numbersOf)) }
+        handle.unused().forEach { numbers.remove(groups.remove(it)) }
+        return read()
     }
 
-    private fun current(): Map<K, Set<String>> = native {
-        // It throws if the watch has not synced.
-        decoder.watch.count(false)
-        for (event in generateSequence { changes.take().ifEmpty { null } }.flatten()) {
-            val row = event.row ?: continue
-            remove(row.key)
-            if (event.kind != "deleted") add(row)
+    private fun numbersOf(row: NativeRow): List<Long> = try {
+        decoder.fit(row)?.let(classify::apply)?.toSet().orEmpty().map { group ->
+            numbers.getOrPut(group) { ++lastNumber }.also { groups[it] = group }
         }
-        members
-    }
-
-    private fun remove(key: String) {
-        for (group in groupsOf.remove(key).orEmpty()) {
-            members.computeIfPresent(group) { _, keys -> keys.apply { remove(key) }.takeIf { it.isNotEmpty() } }
-        }
-    }
-
-    private fun add(row: NativeRow) {
-        try {
-            val groups = classify.apply(decoder.fit(row) ?: return).toSet()
-            groupsOf[row.key] = groups
-            groups.forEach { members.getOrPut(it, ::TreeSet).add(row.key) }
-        } catch (thrown: Exception) {
-            // Its text may quote a Secret.
-            logger.error("the groupBy function threw {} on {}, which is left out", thrown.javaClass.name, row.key)
-        }
+    } catch (thrown: Exception) {
+        // Its text may quote a Secret.
+        logger.error("the groupBy function threw {} on {}, which is left out", thrown.javaClass.name, row.key)
+        emptyList()
     }
 }

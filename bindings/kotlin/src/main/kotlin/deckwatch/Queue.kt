@@ -7,7 +7,6 @@ import deckwatch.internal.Receiver
 import deckwatch.internal.encode
 import deckwatch.internal.inSeconds
 import deckwatch.internal.logger
-import deckwatch.internal.native
 import kotlinx.coroutines.CancellationException
 import kotlinx.coroutines.TimeoutCancellationException
 import kotlinx.coroutines.flow.Flow
@@ -34,14 +33,14 @@ class Queue internal constructor(private val handle: NativeQueue) :
 
     /** Adds a key once [after] has passed. Of several delays, the one that ends first counts. */
     @JvmOverloads
-    fun add(key: String, after: Duration = Duration.ZERO) = native { handle.add(key, after.inSeconds()) }
+    fun add(key: String, after: Duration = Duration.ZERO) = handle.add(key, after.inSeconds())
 
     /** Adds the key of each event that passes [filter], along with the event. */
     @JvmOverloads
     @Synchronized
     fun <T : Any> feed(watch: Watch<T>, options: FeedOptions = FeedOptions(), filter: Predicate<Event<T>>? = null) {
         val callback = filter?.let(watch.decoder::filter)
-        decoders[native { handle.feed(watch.decoder.watch, callback?.calls, encode(options)) }] = watch.decoder
+        decoders[handle.feed(watch.decoder.watch, callback?.calls, encode(options))] = watch.decoder
         callback?.serveInBackground()
     }
 
@@ -60,7 +59,7 @@ class Queue internal constructor(private val handle: NativeQueue) :
     }
 
     /** Takes no more keys, and drops the delayed ones. Those in line are still handed out. */
-    override fun close() = handle.shut()
+    override fun close() = handle.close()
 
     @Synchronized
     private fun decoderOf(feed: Int) = decoders.getValue(feed)
@@ -97,7 +96,7 @@ class Work internal constructor(private val turn: NativeTurn, decoderOf: (Int) -
     fun done() = turn.work.done()
 
     /** As [done], and the key comes again. */
-    fun requeue(after: Duration) = native { turn.work.requeue(after.inSeconds()) }
+    fun requeue(after: Duration) = turn.work.requeue(after.inSeconds())
 
     /** Ends the turn as a failure. The key comes again after its backoff, with its events. */
     fun retry() = turn.work.retry()

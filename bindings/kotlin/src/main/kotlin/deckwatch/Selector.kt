@@ -1,31 +1,24 @@
 package deckwatch
 
+import deckwatch.internal.library
 import deckwatch.internal.encode
-import deckwatch.internal.native
-import deckwatch.internal.parseQuery
-import deckwatch.internal.parseSelector
-import deckwatch.internal.queryContains
-import deckwatch.internal.queryUnion
 import deckwatch.internal.read
-import deckwatch.internal.selectorContains
-import deckwatch.internal.selectorMatches
-import deckwatch.internal.selectorUnion
 import kotlinx.serialization.Serializable
 
 /** A label selector, which parses, refuses and matches as the API server does. */
 class Selector(text: String = "") {
-    private val text = native { parseSelector(encode(text)) }
+    private val text = library.parseSelector(encode(text))
 
     /** Each key must have its value. */
-    constructor(labels: Map<String, String>) : this(native { parseSelector(encode(labels)) })
+    constructor(labels: Map<String, String>) : this(library.parseSelector(encode(labels)))
 
-    fun matches(labels: Map<String, String>): Boolean = native { selectorMatches(text, encode(labels)) }
+    fun matches(labels: Map<String, String>): Boolean = library.selectorMatches(text, encode(labels))
 
     /** Whether it matches all that [other] does. */
-    operator fun contains(other: Selector): Boolean = native { selectorContains(text, other.text) }
+    operator fun contains(other: Selector): Boolean = library.selectorContains(text, other.text)
 
     /** The least selector that matches all that either does. */
-    fun union(other: Selector): Selector = Selector(native { selectorUnion(text, other.text) })
+    fun union(other: Selector): Selector = Selector(library.selectorUnion(text, other.text))
 
     override fun equals(other: Any?) = other is Selector && text == other.text
 
@@ -39,7 +32,7 @@ class Selector(text: String = "") {
 class Query internal constructor(private val document: QueryDocument) {
     @JvmOverloads
     constructor(namespace: String? = null, labels: String? = null, fields: String? = null) :
-        this(read<QueryDocument>(native { parseQuery(encode(ListOptions(namespace, labels, fields))) }))
+        this(read<QueryDocument>(library.parseQuery(encode(ListOptions(namespace, labels, fields)))))
 
     /** Null means every namespace. */
     val namespace: String? get() = document.namespace
@@ -51,10 +44,10 @@ class Query internal constructor(private val document: QueryDocument) {
     private val options get() = encode(ListOptions(namespace, document.labels, fields))
 
     /** Whether it selects all that [other] does. */
-    operator fun contains(other: Query): Boolean = native { queryContains(options, other.options) }
+    operator fun contains(other: Query): Boolean = library.queryContains(options, other.options)
 
     /** The least query that selects all that either does. If there is none, it throws and says why. */
-    fun union(other: Query): Query = Query(read<QueryDocument>(native { queryUnion(options, other.options) }))
+    fun union(other: Query): Query = Query(read<QueryDocument>(library.queryUnion(options, other.options)))
 
     override fun equals(other: Any?) = other is Query && document == other.document
 

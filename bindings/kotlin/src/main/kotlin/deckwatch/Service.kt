@@ -1,9 +1,12 @@
 package deckwatch
 
 import deckwatch.internal.Callback
+import deckwatch.internal.NativeService
 import java.util.concurrent.CopyOnWriteArrayList
 
 /** What [Cluster.run] runs: a [Controller], or [Webhooks]. */
 abstract class Service internal constructor() {
     internal val callbacks = CopyOnWriteArrayList<Callback>()
+
+    internal abstract fun service(): NativeService
 }

@@ -2,18 +2,14 @@
 
 package deckwatch
 
+import deckwatch.internal.library
 import deckwatch.internal.Callback
 import deckwatch.internal.Logs
 import deckwatch.internal.ModelDecoder
 import deckwatch.internal.encode
 import deckwatch.internal.inSeconds
-import deckwatch.internal.native
-import deckwatch.internal.newFeed
-import deckwatch.internal.startPoll
 import deckwatch.internal.textOf
 import kotlinx.coroutines.runInterruptible
-import kotlinx.coroutines.sync.Mutex
-import kotlinx.coroutines.sync.withLock
 import java.time.Duration
 import java.util.concurrent.Callable
 
@@ -32,10 +28,9 @@ fun <T : Any> poll(
     options: SourceOptions = SourceOptions(),
     fetch: suspend () -> Iterable<Any>,
 ): Watch<T> {
-    val alone = Mutex()
-    val callback = Callback { alone.withLock { arrayText(fetch()) } }
+    val callback = Callback { answerJson(it.id, arrayText(fetch())) }
     Logs.start()
-    val watch = native { startPoll(callback.calls, key, every.inSeconds(), encode(options)) }
+    val watch = library.poll(callback.calls, key, every.inSeconds(), encode(options))
     callback.serveInBackground()
     return Watch(ModelDecoder(watch, decoder, options.onInvalid))
 }
@@ -68,19 +63,19 @@ fun source(key: String): Feed = Feed(key)
  * A write shows in every watch by the time it returns, and one that throws changes nothing.
  */
 class Feed internal constructor(key: String) : AutoCloseable {
-    private val handle = native { newFeed(key) }.also { Logs.start() }
+    private val handle = library.newFeed(key).also { Logs.start() }
 
     /** Makes it hold exactly these rows. Subscribers hear the differences. */
-    fun reset(rows: Iterable<Any>) = native { handle.reset(arrayText(rows)) }
+    fun reset(rows: Iterable<Any>) = handle.reset(arrayText(rows))
 
     /** Adds or replaces one row. */
-    fun put(row: Any) = native { handle.put(textOf(row)) }
+    fun put(row: Any) = handle.put(textOf(row))
 
     /** Removes the row with this key, if there is one. */
-    fun remove(key: Any) = native { handle.remove(key.toString()) }
+    fun remove(key: Any) = handle.remove(key.toString())
 
     /** Says that the rows may be stale. Watches are retrying until the next [reset]. */
-    fun fail(cause: Any) = native { handle.fail(cause.toString()) }
+    fun fail(cause: Any) = handle.fail(cause.toString())
 
     /** A watch on the rows, which syncs at the first write. */
     @JvmOverloads
@@ -89,10 +84,10 @@ class Feed internal constructor(key: String) : AutoCloseable {
     /** The same, with rows read by [decoder]. */
     @JvmOverloads
     fun <T : Any> watch(decoder: Decoder<T>, options: SourceOptions = SourceOptions()): Watch<T> =
-        Watch(ModelDecoder(native { handle.watch(encode(options)) }, decoder, options.onInvalid))
+        Watch(ModelDecoder(handle.watch(encode(options)), decoder, options.onInvalid))
 
     /** Frees the rows and closes the watches. */
-    override fun close() = handle.shut()
+    override fun close() = handle.close()
 }
 
 private fun arrayText(rows: Iterable<Any>) = rows.joinToString(",", "[", "]", transform = ::textOf)

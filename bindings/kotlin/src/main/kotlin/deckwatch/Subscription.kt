@@ -2,11 +2,10 @@ package deckwatch
 
 import deckwatch.internal.ModelDecoder
 import deckwatch.internal.NativeEvent
+import deckwatch.internal.NativeSubscription
 import deckwatch.internal.Receiver
 import deckwatch.internal.background
-import deckwatch.internal.encode
 import deckwatch.internal.logger
-import deckwatch.internal.native
 import kotlinx.coroutines.flow.Flow
 import kotlinx.coroutines.flow.FlowCollector
 import kotlinx.coroutines.launch
@@ -18,11 +17,13 @@ import java.time.Duration
  * As a flow it ends when it, its watch or its cluster is closed. Each event is delivered once: a collection that is
  * cancelled loses none, and the next one goes on from there.
  */
-class Subscription<T : Any> internal constructor(private val decoder: ModelDecoder<T>, options: SubscribeOptions) :
-    Flow<Event<T>>,
+class Subscription<T : Any> internal constructor(
+    private val decoder: ModelDecoder<T>,
+    private val handle: NativeSubscription,
+    hearsAll: Boolean,
+) : Flow<Event<T>>,
     AutoCloseable {
-    private val handle = native { decoder.watch.subscribe(encode(options)) }
-    private val hidden = HashSet<String>().takeIf { options.initial != false }
+    private val hidden = HashSet<String>().takeIf { hearsAll }
     private val batch = ArrayDeque<NativeEvent>()
     private val receiver = Receiver(handle::ready, ::takeNow)
 
@@ -46,32 +47,23 @@ class Subscription<T : Any> internal constructor(private val decoder: ModelDecod
 
     /** Drops the unread events and ends the flow. */
     override fun close() {
-        handle.shut()
+        handle.close()
         synchronized(batch, batch::clear)
     }
 
     private fun takeNow(): Event<T>? {
         synchronized(batch) {
-            while (batch.isNotEmpty() || batch.addAll(handle.take())) {
+            while (batch.isNotEmpty() || batch.addAll(handle.takeBatch())) {
                 decoder.event(batch.removeFirst(), hidden)?.let { return it }
             }
             return null
         }
     }
 
-    internal fun listen(callback: suspend (Event<T>) -> Unit, waitsForKind: Boolean = false): Listener {
-        handle.feedCallback()
-        if (waitsForKind) handle.waitForKind()
+    internal fun listen(callback: suspend (Event<T>) -> Unit): Listener {
+        handle.listen(false)
         background.launch {
-            while (true) {
-                val event = try {
-                    next()
-                } catch (error: DeckwatchException) {
-                    if (error !is ClosedException) logger.error("an onEvent callback gets no events: {}", error.message)
-                    if (error is ClosedException || error is LaggedException) break
-                    handle.waitForKind()
-                    continue
-                }
+            collect { event ->
                 runCatching { callback(event) }
                     .onFailure { logger.error("the onEvent callback failed on {}", event, it) }
             }

@@ -1,9 +1,8 @@
 package deckwatch
 
 import deckwatch.internal.ModelDecoder
-import deckwatch.internal.await
+import deckwatch.internal.encode
 import deckwatch.internal.inSeconds
-import deckwatch.internal.native
 import deckwatch.internal.promiseEnd
 import deckwatch.internal.read
 import kotlinx.coroutines.runBlocking
@@ -23,7 +22,7 @@ class Watch<T : Any> internal constructor(internal val decoder: ModelDecoder<T>)
 
     init {
         // With onInvalid every object is decoded, whether or not anybody reads it.
-        if (decoder.onInvalid != null) subscribe(SubscribeOptions(bufferBytes = 0)).listen({}, waitsForKind = true)
+        if (decoder.onInvalid != null) Subscription(decoder, handle.subscribeForMisfits(), true).listen {}
     }
 
     /** Whether the cache is current, and if not, why. */
@@ -32,9 +31,10 @@ class Watch<T : Any> internal constructor(internal val decoder: ModelDecoder<T>)
     /** How many objects it holds. */
     @get:JvmName("size")
     val size: Int
-        @Synchronized get() = native {
-            if (!decoder.fitsAll) handle.unjudged().forEach { get(it) }
-            handle.count(!decoder.fitsAll)
+        @Synchronized get() {
+            if (decoder.fitsAll) return handle.count()
+            handle.unjudged().forEach { get(it) }
+            return handle.countFitting()
         }
 
     /**
@@ -61,16 +61,16 @@ class Watch<T : Any> internal constructor(internal val decoder: ModelDecoder<T>)
     /** The object of this name or "namespace/name" key. With no [namespace], it is in the watch's only one. */
     @JvmOverloads
     operator fun get(name: String, namespace: String? = null): T? =
-        native { handle.find(name, namespace) }?.let(decoder::fit)
+        handle.get(name, namespace)?.let(decoder::fit)
 
     /** The objects in [namespace], or in all, that have these [labels], sorted by key. */
     @JvmOverloads
     fun list(namespace: String? = null, labels: String = ""): List<T> =
-        native { handle.list(namespace, labels) }.mapNotNull(decoder::fit)
+        handle.list(namespace, encode(labels)).mapNotNull(decoder::fit)
 
     /** The objects that have [value] in the named index, sorted by key. */
     fun lookup(index: String, value: Any): List<T> =
-        native { handle.lookup(index, value.toString()) }.mapNotNull(decoder::fit)
+        handle.lookup(index, value.toString()).mapNotNull(decoder::fit)
 
     /** A live map from what [classify] returns to the objects that gave it. Null leaves an object out. */
     fun <K : Any> groupBy(classify: Function<in T, out K?>): Groups<K, T> =
@@ -81,7 +81,8 @@ class Watch<T : Any> internal constructor(internal val decoder: ModelDecoder<T>)
 
     /** Starts a subscription now, whether or not the watch has synced. */
     @JvmOverloads
-    fun subscribe(options: SubscribeOptions = SubscribeOptions()): Subscription<T> = Subscription(decoder, options)
+    fun subscribe(options: SubscribeOptions = SubscribeOptions()): Subscription<T> =
+        Subscription(decoder, handle.subscribe(encode(options)), options.initial != false)
 
     /** Calls back with each event, in order, on a background thread. What the callback throws is logged. */
     @JvmSynthetic
@@ -94,7 +95,7 @@ class Watch<T : Any> internal constructor(internal val decoder: ModelDecoder<T>)
         subscribe(options).listen({ callback.accept(it) })
 
     /** Frees the cache and ends its subscriptions. */
-    override fun close() = handle.shut()
+    override fun close() = handle.close()
 
     /** What is watched, in words. */
     override fun toString() = handle.describe()

@@ -1,13 +1,12 @@
 package deckwatch
 
+import deckwatch.internal.library
 import deckwatch.internal.Callback
 import deckwatch.internal.Logs
 import deckwatch.internal.NativeRow
 import deckwatch.internal.elastic
 import deckwatch.internal.encode
 import deckwatch.internal.logger
-import deckwatch.internal.native
-import deckwatch.internal.newWebhooks
 import deckwatch.internal.read
 import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.isActive
@@ -84,7 +83,7 @@ class Admission internal constructor(parts: List<NativeRow>) {
  * A handler that throws anything but [Deny], or runs past its time, refuses the request.
  */
 class Webhooks(options: WebhookOptions) : Service() {
-    internal val handle = native { newWebhooks(encode(options)) }.also { Logs.start() }
+    private val handle = library.newWebhooks(encode(options)).also { Logs.start() }
 
     /** Calls [handler] for the requests that come to [path]. It throws [Deny] to refuse. */
     @JvmSynthetic
@@ -107,6 +106,8 @@ class Webhooks(options: WebhookOptions) : Service() {
     fun mutateBlocking(path: String, handler: Function<Admission, KubeObject?>): Webhooks =
         mutate(path) { runInterruptible(elastic) { handler.apply(it) } }
 
+    override fun service() = handle.service()
+
     private fun route(path: String, mutates: Boolean, handler: suspend (Admission) -> KubeObject?) = apply {
         val callback = Callback { message ->
             val request = Admission(message.objects)
@@ -120,9 +121,9 @@ class Webhooks(options: WebhookOptions) : Service() {
                 if (currentCoroutineContext().isActive) logger.error("the webhook {} failed", path, thrown)
                 throw thrown
             }
-            """{$verdict,"warnings":${encode(request.warnings.toList())}}"""
+            answerJson(message.id, """{$verdict,"warnings":${encode(request.warnings.toList())}}""")
         }
-        native { handle.route(path, mutates, callback.calls) }
+        handle.route(path, mutates, callback.calls)
         callbacks += callback
     }
 }

@@ -24,8 +24,13 @@ internal fun patchText(patch: Any): String {
     val given = objectOf(patch)
     val typed = given.typed ?: return given.json
     val full = typed.write(Form.PATCH).toString()
-    native { checkTypedPatch(full, typed.write(Form.EXPLICIT).toString()) }
+    library.checkTypedPatch(full, typed.write(Form.EXPLICIT).toString())
     return full
+}
+
+internal fun statusBody(status: Any): NativeStatusBody {
+    val given = objectOf(status)
+    return NativeStatusBody(given.typed?.write(Form.DECLARED)?.toString() ?: given.json, given.typed?.isModel == true)
 }
 
 internal fun bodyOf(value: Any?): Body = when (value) {

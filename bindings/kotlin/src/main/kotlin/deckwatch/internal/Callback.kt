@@ -3,7 +3,6 @@ package deckwatch.internal
 import deckwatch.ClosedException
 import kotlinx.coroutines.CoroutineScope
 import kotlinx.coroutines.CoroutineStart
-import kotlinx.coroutines.ExperimentalCoroutinesApi
 import kotlinx.coroutines.Job
 import kotlinx.coroutines.NonCancellable
 import kotlinx.coroutines.SupervisorJob
@@ -16,27 +15,25 @@ import kotlinx.coroutines.withContext
 import kotlinx.coroutines.yield
 import java.util.concurrent.ConcurrentHashMap
 
-/** One function of the user's, which answers with JSON text. The core's end is [calls]. */
-internal class Callback(private val answer: suspend (NativeCallMessage) -> String) {
-    val calls = newCalls()
+/** One function of the user's, which answers through [calls], the core's end. */
+internal class Callback(private val answer: suspend NativeCalls.(NativeCallMessage) -> Unit) {
+    val calls = library.newCalls()
 
     /** Answers each call, until the core has no more. It never waits for a call that ignores cancellation. */
-    @OptIn(ExperimentalCoroutinesApi::class)
     suspend fun serve() {
         val scope = CoroutineScope(currentCoroutineContext() + SupervisorJob())
         val running = ConcurrentHashMap<Long, Job>()
         try {
             while (true) {
-                for (message in native { calls.take() }) {
+                for (message in calls.take()) {
                     if (!message.start) {
                         running[message.id]?.cancel()
                         continue
                     }
-                    val call = scope.async { answer(message) }.also { running[message.id] = it }
+                    val call = scope.async { calls.answer(message) }.also { running[message.id] = it }
                     call.invokeOnCompletion { failure ->
                         running.remove(message.id)
-                        runCatching { calls.answer(message.id, call.getCompleted()) }
-                            .onFailure { calls.fail(message.id, (failure ?: it).toString().wellFormed()) }
+                        failure?.let { calls.fail(message.id, it.toString().wellFormed()) }
                     }
                 }
                 yield()
@@ -56,9 +53,6 @@ internal class Callback(private val answer: suspend (NativeCallMessage) -> Strin
 }
 
 private fun String.wellFormed() = toByteArray().decodeToString()
-
-/** The core renews a Lease only while this is answered, so a dispatcher that hangs gives it up. */
-internal fun signOfLife() = Callback { "null" }
 
 /** Serves [callbacks] on the caller's dispatcher for as long as [body] runs, even once that is cancelled. */
 internal suspend fun <T> serving(callbacks: List<Callback>, body: suspend () -> T): T {

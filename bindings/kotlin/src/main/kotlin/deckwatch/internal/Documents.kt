@@ -2,8 +2,6 @@
 
 package deckwatch.internal
 
-import deckwatch.ErrorKind
-import deckwatch.Failure
 import kotlinx.serialization.ExperimentalSerializationApi
 import kotlinx.serialization.KSerializer
 import kotlinx.serialization.descriptors.PrimitiveKind
@@ -26,17 +24,6 @@ internal val documentsJson = Json {
 internal inline fun <reified T> encode(options: T): String = optionsJson.encodeToString(options)
 
 internal inline fun <reified T> read(document: String): T = documentsJson.decodeFromString(document)
-
-/** Runs a call into the core, and throws what that throws as a typed exception. */
-internal inline fun <T> native(call: () -> T): T = try {
-    call()
-} catch (error: NativeException) {
-    throw read<Failure>(error.message.orEmpty()).exception()
-} catch (panic: InternalException) {
-    throw Failure(ErrorKind.INTERNAL, "panicked: ${panic.message}").exception()
-} catch (_: CharacterCodingException) {
-    throw Failure(ErrorKind.INVALID, "a text holds half of a surrogate pair").exception()
-}
 
 internal fun Duration.inSeconds(): Double = seconds + nano / 1e9
 

@@ -15,18 +15,17 @@ internal object Logs {
     init {
         background.launch {
             while (true) {
-                logsReady().await()
+                library.logsReady().await()
                 flush()
             }
         }
     }
 
-    /** The core keeps no record from before this. */
     fun start() = flush()
 
     @Synchronized
     fun flush() {
-        for (record in read<List<Record>>(takeLogs())) {
+        for (record in read<List<Record>>(library.takeLogs())) {
             when (record.level) {
                 "error" -> logger.error(record.message)
                 "warn" -> logger.warn(record.message)

@@ -6,8 +6,6 @@ import deckwatch.EventType
 import deckwatch.InvalidException
 import deckwatch.KubeObject
 import deckwatch.invalid
-import kotlinx.serialization.json.JsonArray
-import kotlinx.serialization.json.JsonPrimitive
 import java.util.function.BiConsumer
 import java.util.function.Function
 import java.util.function.Predicate
@@ -25,7 +23,7 @@ internal class ModelDecoder<T : Any>(
     fun fit(key: String, body: String): T? = try {
         if (fitsAll) KubeObject(body, key) as T else decoder.decode(body)
     } catch (thrown: Exception) {
-        if (watch.reportMisfit(key, body)) report(KubeObject(body, key), thrown)
+        if (watch.reportMisfit(NativeRow(key, body))) report(KubeObject(body, key), thrown)
         null
     }
 
@@ -46,7 +44,8 @@ internal class ModelDecoder<T : Any>(
         val now = fit(row)
         if (now == null && raw.kind != "deleted") hidden?.add(row.key)
         val allFit = now != null && fitted == (raw.previous != null)
-        val type = typeNamed(if (allFit) raw.kind else restricted(raw.kind, fitted, now != null) ?: return null)
+        val kind = if (allFit) raw.kind else library.restricted(raw.kind, fitted, now != null)
+        val type = typeNamed(kind ?: return null)
         val old = if (type == EventType.MODIFIED) before else NO_OLD
         return Event(type, row.key, now ?: before.value, old, raw.initial, raw.missed)
     }
@@ -57,15 +56,15 @@ internal class ModelDecoder<T : Any>(
             runCatching { event(raw)?.let(passes::test) ?: false }
                 .onFailure { logger.error("a filter failed on {}, which passes", raw.row?.key, it) }
         }
-        JsonArray(verdicts.map { JsonPrimitive(it.getOrDefault(true)) }).toString()
+        answerVerdicts(message.id, verdicts.map { it.getOrDefault(true) })
     }
 
     fun mapper(keys: Function<in T, out Iterable<String>>) = Callback { message ->
         val found = message.objects.map { row ->
-            runCatching { fit(row)?.let(keys::apply)?.map(::JsonPrimitive) }
+            runCatching { fit(row)?.let(keys::apply)?.filterNotNull() }
                 .onFailure { logger.error("`map` failed on {}, which reconciles nothing", row.key, it) }
         }
-        JsonArray(found.map { JsonArray(it.getOrNull().orEmpty()) }).toString()
+        answerKeys(message.id, found.map { it.getOrNull().orEmpty() })
     }
 
     private fun report(misfit: KubeObject, thrown: Exception) {

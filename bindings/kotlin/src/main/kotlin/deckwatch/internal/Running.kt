@@ -1,11 +1,9 @@
 package deckwatch.internal
 
-import deckwatch.Controller
 import deckwatch.ElectionOptions
 import deckwatch.Leadership
 import deckwatch.RunOptions
 import deckwatch.Service
-import deckwatch.Webhooks
 import kotlinx.coroutines.CancellationException
 import kotlinx.coroutines.NonCancellable
 import kotlinx.coroutines.coroutineScope
@@ -15,16 +13,13 @@ import sun.misc.Signal
 import sun.misc.SignalHandler
 
 internal suspend fun NativeCluster.runAll(services: List<Service>, options: RunOptions) {
-    val alive = signOfLife()
-    val controllers = services.filterIsInstance<Controller<*>>().map { it.handle }
-    val webhooks = services.filterIsInstance<Webhooks>().map { it.handle }
-    native { run(controllers, webhooks, alive.calls, encode(options)) }.use { running ->
-        StopOnSignals(if (options.signals) listOf("TERM", "INT") else emptyList(), running::stop).use {
-            serving(services.flatMap { it.callbacks } + alive) {
+    run(services.map { it.service() }, encode(options)).use { running ->
+        StopOnSignals(if (options.signals) listOf("TERM", "INT") else emptyList(), running.operation::stop).use {
+            serving(services.flatMap { it.callbacks }) {
                 try {
                     running.outcome()
                 } catch (cancelled: CancellationException) {
-                    running.stop()
+                    running.operation.stop()
                     withContext(NonCancellable) { running.outcome() }
                     throw cancelled
                 } finally {
@@ -53,19 +48,16 @@ internal suspend fun <R> NativeCluster.lead(
     options: ElectionOptions,
     body: suspend (Leadership) -> R,
 ): R {
-    val alive = signOfLife()
-    val term = native { leader(lease, alive.calls, encode(options)) }
-    return serving(listOf(alive)) {
-        try {
-            term.won().await()
-            coroutineScope {
-                // It ends by throwing, which cancels the body.
-                val loss = launch { term.lost().await() }
-                body(Leadership(term)).also { if (term.isLeading()) loss.cancel() }
-            }
-        } finally {
-            withContext(NonCancellable) { term.release().await() }
-            Logs.flush()
+    val term = leader(lease, encode(options))
+    try {
+        term.won().await()
+        return coroutineScope {
+            // It ends by throwing, which cancels the body.
+            val loss = launch { term.lost().await() }
+            body(Leadership(term)).also { if (term.isLeading()) loss.cancel() }
         }
+    } finally {
+        withContext(NonCancellable) { term.release().await() }
+        Logs.flush()
     }
 }

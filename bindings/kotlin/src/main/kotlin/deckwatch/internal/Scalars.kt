@@ -27,12 +27,12 @@ internal fun scalarText(value: Any): String? = when (value) {
     is OffsetDateTime -> value.toInstant().toString()
     is ZonedDateTime -> value.toInstant().toString()
     is Date -> Instant.ofEpochMilli(value.time).toString()
-    is Duration -> native { formatDuration(nanosOf(value)) }
+    is Duration -> library.formatDuration(nanosOf(value))
     is kotlin.time.Duration -> scalarText(value.toJavaDuration())
     else -> null
 }
 
-internal fun durationOf(text: String): Duration = Duration.ofNanos(native { parseDuration(text) })
+internal fun durationOf(text: String): Duration = Duration.ofNanos(library.parseDuration(text))
 
 private fun nanosOf(duration: Duration): Long = try {
     duration.toNanos()

@@ -31,34 +31,42 @@ internal fun promiseEnd(call: suspend () -> Unit): CompletableFuture<Void?> = pr
 
 /** A thread of ours waits here, so that none of the core's ever enters the JVM. */
 private object Notifier {
-    val handle = newNotifier()
+    val handle = library.blockingNotifier()
     val waiting = ConcurrentHashMap<Long, Channel<Unit>>()
     val tokens = AtomicLong()
 
     init {
         thread(isDaemon = true, name = "deckwatch-notifier") {
-            while (true) handle.awaitTokens().forEach { waiting[it]?.trySend(Unit) }
+            while (true) handle.take().forEach { waiting[it]?.trySend(Unit) }
         }
     }
 }
 
-/** The outcome. Cancelling gives the call up. */
-internal suspend fun NativeOperation.await(): List<NativeRow> = use { it.outcome() }
+/** A call that has not finished yet. Closing it gives it up. */
+internal class Pending<T>(val operation: NativeOperation, private val convert: (Any?) -> T) : AutoCloseable {
+    /** The outcome. Cancelling gives the call up. */
+    suspend fun await(): T = use { outcome() }
 
-/** As [await], but the call outlives a cancelled wait. */
-internal suspend fun NativeOperation.outcome(): List<NativeRow> {
-    currentCoroutineContext().ensureActive()
-    val token = Notifier.tokens.incrementAndGet()
-    val woken = Channel<Unit>(Channel.CONFLATED).also { Notifier.waiting[token] = it }
-    try {
-        while (true) native { poll(Notifier.handle, token) }?.let { return it } ?: woken.receive()
-    } finally {
-        Notifier.waiting.remove(token)
+    /** As [await], but the call outlives a cancelled wait. */
+    suspend fun outcome(): T {
+        currentCoroutineContext().ensureActive()
+        val token = Notifier.tokens.incrementAndGet()
+        val woken = Channel<Unit>(Channel.CONFLATED).also { Notifier.waiting[token] = it }
+        try {
+            while (true) {
+                val outcome = operation.poll(Notifier.handle, token)
+                if (outcome.isEmpty()) woken.receive() else return convert(outcome.single())
+            }
+        } finally {
+            Notifier.waiting.remove(token)
+        }
     }
+
+    override fun close() = checkNotNull(operation.raw).close()
 }
 
 /** Reads one mailbox. Every wait comes before the take, so that a cancellation finds nothing in hand. */
-internal class Receiver<T : Any>(private val ready: (Double?) -> NativeOperation, private val take: () -> T?) {
+internal class Receiver<T : Any>(private val ready: (Double?) -> Pending<Unit>, private val take: () -> T?) {
     private var turnBegan = 0L
 
     suspend fun next(timeout: Duration?): T {
@@ -69,7 +77,7 @@ internal class Receiver<T : Any>(private val ready: (Double?) -> NativeOperation
         }
         while (true) {
             currentCoroutineContext().ensureActive()
-            native(take)?.let { return it }
+            take()?.let { return it }
             awaitReady(timeout, began)
             turnBegan = System.nanoTime()
         }
@@ -80,13 +88,13 @@ internal class Receiver<T : Any>(private val ready: (Double?) -> NativeOperation
         val began = System.nanoTime()
         while (true) {
             if (Thread.interrupted()) throw InterruptedException()
-            native(take)?.let { return it }
+            take()?.let { return it }
             runBlocking { awaitReady(timeout, began) }
         }
     }
 
     private suspend fun awaitReady(timeout: Duration?, began: Long) =
-        native { ready(timeout?.minusNanos(System.nanoTime() - began)?.inSeconds()) }.await()
+        ready(timeout?.minusNanos(System.nanoTime() - began)?.inSeconds()).await()
 
     private companion object {
         /** How long a busy consumer keeps its thread before other coroutines get a turn. */

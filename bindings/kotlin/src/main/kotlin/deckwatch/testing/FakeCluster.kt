@@ -2,14 +2,12 @@ package deckwatch.testing
 
 import deckwatch.Cluster
 import deckwatch.ConnectOptions
+import deckwatch.internal.library
 import deckwatch.internal.Logs
-import deckwatch.internal.await
 import deckwatch.internal.encode
 import deckwatch.internal.inSeconds
-import deckwatch.internal.native
 import deckwatch.internal.promiseEnd
 import deckwatch.internal.read
-import deckwatch.internal.startFake
 import deckwatch.internal.textOf
 import kotlinx.coroutines.runBlocking
 import kotlinx.coroutines.yield
@@ -45,7 +43,7 @@ data class Fault(
 
 /** An API server on loopback that any client can talk to. It serves from when it is made until it is closed. */
 class FakeCluster : AutoCloseable {
-    private val handle = native { startFake() }
+    private val handle = library.startFake()
 
     init {
         Logs.start()
@@ -67,7 +65,7 @@ class FakeCluster : AutoCloseable {
     /** A cluster that [advance] and [settle] have a hold on. */
     @JvmOverloads
     fun connect(options: ConnectOptions = ConnectOptions()): Cluster =
-        Cluster(native { handle.connect(encode(options)) })
+        Cluster(handle.connect(encode(options)))
 
     /**
      * Stores objects. A string or a path names a YAML or JSON file, or a folder of them; anything else is a body.
@@ -76,7 +74,7 @@ class FakeCluster : AutoCloseable {
      */
     fun load(vararg sources: Any) {
         val each = sources.map { if (it is String || it is Path || it is File) encode(it.toString()) else textOf(it) }
-        native { handle.load(each.joinToString(",", "[", "]")) }
+        handle.load(each.joinToString(",", "[", "]"))
     }
 
     /**
@@ -93,7 +91,7 @@ class FakeCluster : AutoCloseable {
 
     /** Makes requests with this verb, on this kind, fail before they have any effect. */
     @JvmOverloads
-    fun fail(verb: String, kind: String, fault: Fault = Fault()) = native { handle.fail(verb, kind, encode(fault)) }
+    fun fail(verb: String, kind: String, fault: Fault = Fault()) = handle.fail(verb, kind, encode(fault))
 
     /**
      * Waits until watches are current, events delivered and queues idle.
@@ -132,7 +130,7 @@ class FakeCluster : AutoCloseable {
 
     /** Closes its clusters, and stops. */
     override fun close() {
-        handle.shut()
+        handle.close()
         serving.remove(this)
     }
 }

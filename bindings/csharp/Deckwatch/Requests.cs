@@ -1,0 +1,96 @@
+// Written by `make bindings` from the declarations in core/src. Do not edit.
+
+using Deckwatch.Internal;
+
+namespace Deckwatch;
+
+public sealed partial class Context
+{
+    /// <summary>
+    /// A forced server-side apply under the controller's name, with the primary as owner. It
+    /// is a conflict if the object exists and is not the primary's child, but see the option
+    /// <c>adopt</c>.
+    /// </summary>
+    public async Task<KubeObject> ApplyAsync(object body, RequestOptions? options = null) =>
+        Answer(await handle.Apply(TextOf(body), Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false), body);
+
+    /// <summary>Makes an object, with the primary as owner.</summary>
+    public async Task<KubeObject> CreateAsync(object body, RequestOptions? options = null) =>
+        Answer(await handle.Create(TextOf(body), Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false), body);
+
+    /// <summary>
+    /// Patches the object that the patch's own kind and metadata name, else the primary.
+    /// </summary>
+    public async Task<KubeObject> PatchAsync(object patch, RequestOptions? options = null) =>
+        Answer(await handle.Patch(Bodies.Patch(patch), Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false), patch);
+
+    /// <summary>Patches the object of this kind and name or key.</summary>
+    public async Task<KubeObject> PatchAsync(string @kind, string @name, object patch, RequestOptions? options = null) =>
+        Answer(await handle.PatchNamed(@kind, @name, Bodies.Patch(patch), Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false), patch);
+
+    /// <summary>Patches this very object, and never a later one of its name.</summary>
+    public async Task<KubeObject> PatchAsync(object target, object patch, RequestOptions? options = null) =>
+        Answer(await handle.PatchObject(TargetText(target), Bodies.Patch(patch), Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false), patch);
+
+    /// <summary>
+    /// Deletes the object of this kind and name or key. One that is already gone is no error.
+    /// </summary>
+    public async Task<KubeObject?> DeleteAsync(string @kind, string @name, RequestOptions? options = null) =>
+        await handle.DeleteNamed(@kind, @name, Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false) is { } row ? Answer(row, null) : null;
+
+    /// <summary>
+    /// Deletes this very object, and never a later one of its name. One that is already gone is
+    /// no error.
+    /// </summary>
+    public async Task<KubeObject?> DeleteAsync(object target, RequestOptions? options = null) =>
+        await handle.DeleteObject(TargetText(target), Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false) is { } row ? Answer(row, null) : null;
+
+    /// <summary>
+    /// Writes the primary's status. A model sets every field that it declares, and only
+    /// <c>conditions</c> merge, by type. Anything else is a merge patch, but see the option
+    /// <c>replace</c>.
+    /// </summary>
+    public async Task<KubeObject> StatusAsync(object status, RequestOptions? options = null) =>
+        Answer(await handle.Status(Bodies.Status(status), Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false), null);
+
+    /// <summary>
+    /// Records a Kubernetes Event on the primary. A repeat raises the count of the first. A failure
+    /// is only logged, unless this replica no longer leads.
+    /// </summary>
+    public async Task EventAsync(string @reason, string @message, EventLevel type = EventLevel.Normal) =>
+        await handle.Event(@reason, @message, type.ToString()).Await(CancellationToken).ConfigureAwait(false);
+}
+
+public sealed partial class Resource<T>
+{
+    /// <summary>
+    /// The object. It is an error of the kind <c>not_found</c> if there is none.
+    /// </summary>
+    public async Task<T> GetAsync(string @name, RequestOptions? options = null, CancellationToken cancellationToken = default) =>
+        Answer(await handle.Get(@name, Documents.Encode(options)).Await(cancellationToken).ConfigureAwait(false), null);
+
+    /// <summary>The objects in the resource's namespace, or in all if it has none.</summary>
+    public async Task<IReadOnlyList<T>> ListAsync(ListOptions? options = null, CancellationToken cancellationToken = default) =>
+        Array.ConvertAll(await handle.List(Documents.Encode(options)).Await(cancellationToken).ConfigureAwait(false), row => Answer(row, null));
+
+    /// <summary>Makes an object. It is a conflict if that exists.</summary>
+    public async Task<T> CreateAsync(T body, RequestOptions? options = null, CancellationToken cancellationToken = default) =>
+        Answer(await handle.Create(TextOf(body), Documents.Encode(options)).Await(cancellationToken).ConfigureAwait(false), body);
+
+    /// <summary>
+    /// Changes a part of an object. A model's nulls are left out, and a field of it that holds any
+    /// other default is refused, since it may never have been set.
+    /// </summary>
+    public async Task<T> PatchAsync(string @name, object patch, RequestOptions? options = null, CancellationToken cancellationToken = default) =>
+        Answer(await handle.Patch(@name, Bodies.Patch(patch), Documents.Encode(options)).Await(cancellationToken).ConfigureAwait(false), patch);
+
+    /// <summary>
+    /// Server-side apply. It needs a field manager, or a connection with a name.
+    /// </summary>
+    public async Task<T> ApplyAsync(T body, RequestOptions? options = null, CancellationToken cancellationToken = default) =>
+        Answer(await handle.Apply(TextOf(body), Documents.Encode(options)).Await(cancellationToken).ConfigureAwait(false), body);
+
+    /// <summary>Deletes an object, and gives its last state if the server sends one.</summary>
+    public async Task<T?> DeleteAsync(string @name, RequestOptions? options = null, CancellationToken cancellationToken = default) =>
+        await handle.Delete(@name, Documents.Encode(options)).Await(cancellationToken).ConfigureAwait(false) is { } row ? Answer(row, null) : null;
+}

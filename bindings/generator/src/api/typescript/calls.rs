@@ -1,0 +1,118 @@
+//! An interface for each handle, and the public requests.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use heck::ToLowerCamelCase;
+
+use crate::api::description::{Api, options_name};
+use crate::api::handles::Language::TypeScript;
+use crate::api::handles::{Call, Handle, Type, listed};
+use crate::api::{Files, NOTICE, block_comment};
+
+pub fn files(api: &Api) -> Result<Files> {
+    Ok(vec![
+        ("node/lib/handles.ts", declarations(api)),
+        ("node/lib/request-calls.ts", requests(api)),
+    ])
+}
+
+fn declarations(api: &Api) -> String {
+    let mut text = format!(
+        "// {NOTICE}\n/* eslint-disable */\n\nimport type {{ EventFields, Maybe, Row }} from \"./native\";\n"
+    );
+    for Handle { name, calls } in &api.handles {
+        let generic = if name == "Operation" { "<T = unknown>" } else { "" };
+        text += &format!("\n// prettier-ignore\nexport interface {name}{generic} {{\n");
+        for call in calls {
+            let doc =
+                if call.doc.is_empty() { String::new() } else { block_comment(&call.doc, "  ") };
+            let method = call.method.to_lower_camel_case();
+            let parameters = listed(&call.parameters, declare);
+            text +=
+                &format!("{doc}  {method}({parameters}): {};\n", call.returned().spell(TypeScript));
+        }
+        text += "}\n";
+    }
+    for record in &api.records {
+        let fields = listed(&record.fields, declare);
+        text += &format!("\n// prettier-ignore\nexport type {} = [{fields}];\n", record.name);
+    }
+    let calls = api.handles.iter().flat_map(|it| &it.calls);
+    let methods: BTreeSet<_> = calls.map(|it| &it.method).collect();
+    let entry = |it: &&String| format!("  {}: {it:?},\n", it.to_lower_camel_case());
+    let entries: String = methods.iter().map(entry).collect();
+    text + &format!(
+        "\n/** Each method's name in the core. */\nexport const METHODS = {{\n{entries}}};\n"
+    )
+}
+
+fn declare(name: &str, of: &Type) -> String {
+    format!("{}: {}", name.to_lower_camel_case(), of.spell(TypeScript))
+}
+
+fn requests(api: &Api) -> String {
+    let class = |handle: &str, generic: &str| {
+        // How such an argument is written depends on the call's options.
+        let is_by_hand =
+            |(_, of): &(String, Type)| matches!(of.name(), "StatusBody" | "EventLevel");
+        let calls = api.plain_calls(handle).into_iter();
+        let calls = calls.filter(|(_, call)| !call.parameters.iter().any(is_by_hand));
+        let methods: String = calls.map(|(name, call)| method(handle, name, call)).collect();
+        format!(
+            "
+// prettier-ignore
+export abstract class {handle}Calls{generic} {{
+  /** @internal */
+  protected abstract readonly native: core.{handle};
+  /** @internal */
+  protected abstract textOf(body: unknown): string;
+{methods}}}
+"
+        )
+    };
+    format!(
+        r#"// {NOTICE}
+/* eslint-disable */
+
+import type * as core from "./handles";
+import type {{ BodyOf, KubernetesObject, Plain }} from "./json";
+import type * as types from "./options";
+import {{ objectIn, objectsIn, request }} from "./requests";
+{}{}"#,
+        class("Context", ""),
+        class("Resource", "<T>"),
+    )
+}
+
+fn method(handle: &str, name: &str, call: &Call) -> String {
+    let is_typed = handle == "Resource";
+    let given = &call.parameters[..call.parameters.len() - usize::from(call.options().is_some())];
+    let parameters = listed(given, |name, of| match of.name() {
+        "Body" if is_typed => format!("{name}: BodyOf<T>"),
+        "Body" | "Patch" | "Target" => format!("{name}: object"),
+        _ => declare(name, of),
+    });
+    let arguments = listed(&call.parameters, |name, of| match of.name() {
+        "Body" | "Patch" | "Target" => format!("this.textOf({name})"),
+        options if options.ends_with("Options") => "rest".into(),
+        _ => name.to_lower_camel_case(),
+    });
+    let options = call.options().map_or("Abortable".into(), |it| options_name(handle, name, it));
+    let object = if is_typed { "Plain<T>" } else { "R" };
+    let (answer, convert) = match &call.answer {
+        Type::List(_) => (format!("{object}[]"), "objectsIn"),
+        Type::Optional(_) => (format!("{object} | undefined"), "objectIn"),
+        it if it.name() == "Object" => (object.into(), "objectIn"),
+        it => (it.spell(TypeScript), ""),
+    };
+    format!(
+        "\n{}  async {}{}({parameters}{}options: types.{options} = {{}}): Promise<{answer}> {{\n    \
+         return {convert}(await request(options, (rest) => this.native.{}({arguments}))) as {answer};\n  }}\n",
+        block_comment(&call.doc, "  "),
+        name.to_lower_camel_case(),
+        if is_typed || convert.is_empty() { "" } else { "<R = KubernetesObject>" },
+        if given.is_empty() { "" } else { ", " },
+        call.method.to_lower_camel_case(),
+    )
+}

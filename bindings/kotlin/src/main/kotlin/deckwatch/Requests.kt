@@ -1,0 +1,313 @@
+// Written by `make bindings` from the declarations in core/src. Do not edit.
+@file:Suppress("ktlint")
+
+package deckwatch
+
+import deckwatch.internal.*
+import kotlinx.coroutines.runBlocking
+import java.util.concurrent.CompletableFuture
+
+/** The requests of a [Context]. Each has an `Async` and a `Blocking` form for Java. */
+abstract class ContextCalls internal constructor() {
+    internal abstract val handle: NativeContext
+
+    internal abstract fun textOf(body: Any): String
+
+    internal abstract fun targetText(target: Any): String
+
+    internal abstract fun answer(row: NativeRow, sent: Any?): KubeObject
+
+    /**
+     * A forced server-side apply under the controller's name, with the primary as owner. It is a
+     * conflict if the object exists and is not the primary's child, but see the option `adopt`.
+     */
+    @JvmSynthetic
+    suspend fun apply(body: Any, options: RequestOptions = RequestOptions()): KubeObject =
+        handle.apply(textOf(body), encode(options)).await().let { answer(it, body) }
+
+    /**
+     * A forced server-side apply under the controller's name, with the primary as owner. It is a
+     * conflict if the object exists and is not the primary's child, but see the option `adopt`.
+     */
+    @JvmOverloads
+    fun applyAsync(body: Any, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject> =
+        promise { apply(body, options) }
+
+    /**
+     * A forced server-side apply under the controller's name, with the primary as owner. It is a
+     * conflict if the object exists and is not the primary's child, but see the option `adopt`.
+     */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun applyBlocking(body: Any, options: RequestOptions = RequestOptions()): KubeObject =
+        runBlocking { apply(body, options) }
+
+    /** Makes an object, with the primary as owner. */
+    @JvmSynthetic
+    suspend fun create(body: Any, options: RequestOptions = RequestOptions()): KubeObject =
+        handle.create(textOf(body), encode(options)).await().let { answer(it, body) }
+
+    /** Makes an object, with the primary as owner. */
+    @JvmOverloads
+    fun createAsync(body: Any, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject> =
+        promise { create(body, options) }
+
+    /** Makes an object, with the primary as owner. */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun createBlocking(body: Any, options: RequestOptions = RequestOptions()): KubeObject =
+        runBlocking { create(body, options) }
+
+    /** Patches the object that the patch's own kind and metadata name, else the primary. */
+    @JvmSynthetic
+    suspend fun patch(patch: Any, options: RequestOptions = RequestOptions()): KubeObject =
+        handle.patch(patchText(patch), encode(options)).await().let { answer(it, null) }
+
+    /** Patches the object that the patch's own kind and metadata name, else the primary. */
+    @JvmOverloads
+    fun patchAsync(patch: Any, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject> =
+        promise { patch(patch, options) }
+
+    /** Patches the object that the patch's own kind and metadata name, else the primary. */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun patchBlocking(patch: Any, options: RequestOptions = RequestOptions()): KubeObject =
+        runBlocking { patch(patch, options) }
+
+    /** Patches the object of this kind and name or key. */
+    @JvmSynthetic
+    suspend fun patch(kind: String, name: String, patch: Any, options: RequestOptions = RequestOptions()): KubeObject =
+        handle.patchNamed(kind, name, patchText(patch), encode(options)).await().let { answer(it, null) }
+
+    /** Patches the object of this kind and name or key. */
+    @JvmOverloads
+    fun patchAsync(kind: String, name: String, patch: Any, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject> =
+        promise { patch(kind, name, patch, options) }
+
+    /** Patches the object of this kind and name or key. */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun patchBlocking(kind: String, name: String, patch: Any, options: RequestOptions = RequestOptions()): KubeObject =
+        runBlocking { patch(kind, name, patch, options) }
+
+    /** Patches this very object, and never a later one of its name. */
+    @JvmSynthetic
+    suspend fun patch(target: Any, patch: Any, options: RequestOptions = RequestOptions()): KubeObject =
+        handle.patchObject(targetText(target), patchText(patch), encode(options)).await().let { answer(it, null) }
+
+    /** Patches this very object, and never a later one of its name. */
+    @JvmOverloads
+    fun patchAsync(target: Any, patch: Any, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject> =
+        promise { patch(target, patch, options) }
+
+    /** Patches this very object, and never a later one of its name. */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun patchBlocking(target: Any, patch: Any, options: RequestOptions = RequestOptions()): KubeObject =
+        runBlocking { patch(target, patch, options) }
+
+    /** Deletes the object of this kind and name or key. One that is already gone is no error. */
+    @JvmSynthetic
+    suspend fun delete(kind: String, name: String, options: RequestOptions = RequestOptions()): KubeObject? =
+        handle.deleteNamed(kind, name, encode(options)).await()?.let { answer(it, null) }
+
+    /** Deletes the object of this kind and name or key. One that is already gone is no error. */
+    @JvmOverloads
+    fun deleteAsync(kind: String, name: String, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject?> =
+        promise { delete(kind, name, options) }
+
+    /** Deletes the object of this kind and name or key. One that is already gone is no error. */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun deleteBlocking(kind: String, name: String, options: RequestOptions = RequestOptions()): KubeObject? =
+        runBlocking { delete(kind, name, options) }
+
+    /**
+     * Deletes this very object, and never a later one of its name. One that is already gone is
+     * no error.
+     */
+    @JvmSynthetic
+    suspend fun delete(target: Any, options: RequestOptions = RequestOptions()): KubeObject? =
+        handle.deleteObject(targetText(target), encode(options)).await()?.let { answer(it, null) }
+
+    /**
+     * Deletes this very object, and never a later one of its name. One that is already gone is
+     * no error.
+     */
+    @JvmOverloads
+    fun deleteAsync(target: Any, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject?> =
+        promise { delete(target, options) }
+
+    /**
+     * Deletes this very object, and never a later one of its name. One that is already gone is
+     * no error.
+     */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun deleteBlocking(target: Any, options: RequestOptions = RequestOptions()): KubeObject? =
+        runBlocking { delete(target, options) }
+
+    /**
+     * Writes the primary's status. A model sets every field that it declares, and only `conditions`
+     * merge, by type. Anything else is a merge patch, but see the option `replace`.
+     */
+    @JvmSynthetic
+    suspend fun status(status: Any, options: RequestOptions = RequestOptions()): KubeObject =
+        handle.status(statusBody(status), encode(options)).await().let { answer(it, null) }
+
+    /**
+     * Writes the primary's status. A model sets every field that it declares, and only `conditions`
+     * merge, by type. Anything else is a merge patch, but see the option `replace`.
+     */
+    @JvmOverloads
+    fun statusAsync(status: Any, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject> =
+        promise { status(status, options) }
+
+    /**
+     * Writes the primary's status. A model sets every field that it declares, and only `conditions`
+     * merge, by type. Anything else is a merge patch, but see the option `replace`.
+     */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun statusBlocking(status: Any, options: RequestOptions = RequestOptions()): KubeObject =
+        runBlocking { status(status, options) }
+
+    /**
+     * Records a Kubernetes Event on the primary. A repeat raises the count of the first. A failure
+     * is only logged, unless this replica no longer leads.
+     */
+    @JvmSynthetic
+    suspend fun event(reason: String, message: String, type: EventLevel = EventLevel.NORMAL): Unit =
+        handle.event(reason, message, type.text).await()
+
+    /**
+     * Records a Kubernetes Event on the primary. A repeat raises the count of the first. A failure
+     * is only logged, unless this replica no longer leads.
+     */
+    @JvmOverloads
+    fun eventAsync(reason: String, message: String, type: EventLevel = EventLevel.NORMAL): CompletableFuture<Void?> =
+        promiseEnd { event(reason, message, type) }
+
+    /**
+     * Records a Kubernetes Event on the primary. A repeat raises the count of the first. A failure
+     * is only logged, unless this replica no longer leads.
+     */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun eventBlocking(reason: String, message: String, type: EventLevel = EventLevel.NORMAL): Unit =
+        runBlocking { event(reason, message, type) }
+}
+
+/** The requests of a [Resource]. Each has an `Async` and a `Blocking` form for Java. */
+abstract class ResourceCalls<T : Any> internal constructor() {
+    internal abstract val handle: NativeResource
+
+    internal abstract fun textOf(body: T): String
+
+    internal abstract fun answer(row: NativeRow, sent: T?): T
+
+    /** The object. It is an error of the kind `not_found` if there is none. */
+    @JvmSynthetic
+    suspend fun get(name: String, options: RequestOptions = RequestOptions()): T =
+        handle.get(name, encode(options)).await().let { answer(it, null) }
+
+    /** The object. It is an error of the kind `not_found` if there is none. */
+    @JvmOverloads
+    fun getAsync(name: String, options: RequestOptions = RequestOptions()): CompletableFuture<T> =
+        promise { get(name, options) }
+
+    /** The object. It is an error of the kind `not_found` if there is none. */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun getBlocking(name: String, options: RequestOptions = RequestOptions()): T =
+        runBlocking { get(name, options) }
+
+    /** The objects in the resource's namespace, or in all if it has none. */
+    @JvmSynthetic
+    suspend fun list(options: ListOptions = ListOptions()): List<T> =
+        handle.list(encode(options)).await().map { answer(it, null) }
+
+    /** The objects in the resource's namespace, or in all if it has none. */
+    @JvmOverloads
+    fun listAsync(options: ListOptions = ListOptions()): CompletableFuture<List<T>> =
+        promise { list(options) }
+
+    /** The objects in the resource's namespace, or in all if it has none. */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun listBlocking(options: ListOptions = ListOptions()): List<T> =
+        runBlocking { list(options) }
+
+    /** Makes an object. It is a conflict if that exists. */
+    @JvmSynthetic
+    suspend fun create(body: T, options: RequestOptions = RequestOptions()): T =
+        handle.create(textOf(body), encode(options)).await().let { answer(it, body) }
+
+    /** Makes an object. It is a conflict if that exists. */
+    @JvmOverloads
+    fun createAsync(body: T, options: RequestOptions = RequestOptions()): CompletableFuture<T> =
+        promise { create(body, options) }
+
+    /** Makes an object. It is a conflict if that exists. */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun createBlocking(body: T, options: RequestOptions = RequestOptions()): T =
+        runBlocking { create(body, options) }
+
+    /**
+     * Changes a part of an object. A model's nulls are left out, and a field of it that holds any
+     * other default is refused, since it may never have been set.
+     */
+    @JvmSynthetic
+    suspend fun patch(name: String, patch: Any, options: RequestOptions = RequestOptions()): T =
+        handle.patch(name, patchText(patch), encode(options)).await().let { answer(it, null) }
+
+    /**
+     * Changes a part of an object. A model's nulls are left out, and a field of it that holds any
+     * other default is refused, since it may never have been set.
+     */
+    @JvmOverloads
+    fun patchAsync(name: String, patch: Any, options: RequestOptions = RequestOptions()): CompletableFuture<T> =
+        promise { patch(name, patch, options) }
+
+    /**
+     * Changes a part of an object. A model's nulls are left out, and a field of it that holds any
+     * other default is refused, since it may never have been set.
+     */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun patchBlocking(name: String, patch: Any, options: RequestOptions = RequestOptions()): T =
+        runBlocking { patch(name, patch, options) }
+
+    /** Server-side apply. It needs a field manager, or a connection with a name. */
+    @JvmSynthetic
+    suspend fun apply(body: T, options: RequestOptions = RequestOptions()): T =
+        handle.apply(textOf(body), encode(options)).await().let { answer(it, body) }
+
+    /** Server-side apply. It needs a field manager, or a connection with a name. */
+    @JvmOverloads
+    fun applyAsync(body: T, options: RequestOptions = RequestOptions()): CompletableFuture<T> =
+        promise { apply(body, options) }
+
+    /** Server-side apply. It needs a field manager, or a connection with a name. */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun applyBlocking(body: T, options: RequestOptions = RequestOptions()): T =
+        runBlocking { apply(body, options) }
+
+    /** Deletes an object, and gives its last state if the server sends one. */
+    @JvmSynthetic
+    suspend fun delete(name: String, options: RequestOptions = RequestOptions()): T? =
+        handle.delete(name, encode(options)).await()?.let { answer(it, null) }
+
+    /** Deletes an object, and gives its last state if the server sends one. */
+    @JvmOverloads
+    fun deleteAsync(name: String, options: RequestOptions = RequestOptions()): CompletableFuture<T?> =
+        promise { delete(name, options) }
+
+    /** Deletes an object, and gives its last state if the server sends one. */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun deleteBlocking(name: String, options: RequestOptions = RequestOptions()): T? =
+        runBlocking { delete(name, options) }
+}

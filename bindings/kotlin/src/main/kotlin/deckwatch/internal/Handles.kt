@@ -1,0 +1,222 @@
+// Written by `make bindings` from the declarations in core/src. Do not edit.
+@file:Suppress("ktlint")
+
+package deckwatch.internal
+
+internal class NativeCluster(handle: Any?) : Handle(handle) {
+    fun home(): String = call("home") as String
+    fun health(): String = call("health") as String
+    fun explain(): String = call("explain") as String
+    fun metrics(): String = call("metrics") as String
+    fun watch(kind: String, options: String): NativeWatch = NativeWatch(call("watch", kind, options))
+    fun resource(kind: String, namespace: String?): NativeResource = NativeResource(call("resource", kind, namespace))
+    fun queue(name: String, options: String): NativeQueue = NativeQueue(call("queue", name, options))
+    fun controller(primary: NativeWatch, filter: NativeCalls?, options: String): NativeController = NativeController(call("controller", primary, filter, options))
+    fun run(services: List<NativeService>, options: String): Pending<Unit> = Pending(NativeOperation(call("run", services, options))) { it.let {} }
+    fun leader(lease: String, options: String): NativeLeadership = NativeLeadership(call("leader", lease, options))
+    fun close(): Unit = call("close").let {}
+}
+
+internal class NativeService(handle: Any?) : Handle(handle) {
+}
+
+internal class NativeLeadership(handle: Any?) : Handle(handle) {
+    fun won(): Pending<Unit> = Pending(NativeOperation(call("won"))) { it.let {} }
+    fun isLeading(): Boolean = call("is_leading") as Boolean
+    fun lost(): Pending<Unit> = Pending(NativeOperation(call("lost"))) { it.let {} }
+    fun release(): Pending<Unit> = Pending(NativeOperation(call("release"))) { it.let {} }
+}
+
+internal class NativeContext(handle: Any?) : Handle(handle) {
+    fun key(): String = call("key") as String
+    fun attempt(): Int = (call("attempt") as Long).toInt()
+    fun isCancelled(): Boolean = call("is_cancelled") as Boolean
+    fun failure(errorKind: String?): String? = call("failure", errorKind)?.let { it as String }
+    fun apply(body: String, options: String): Pending<NativeRow> = Pending(NativeOperation(call("apply", body, options))) { it as NativeRow }
+    fun create(body: String, options: String): Pending<NativeRow> = Pending(NativeOperation(call("create", body, options))) { it as NativeRow }
+    fun patch(patch: String, options: String): Pending<NativeRow> = Pending(NativeOperation(call("patch", patch, options))) { it as NativeRow }
+    fun patchNamed(kind: String, name: String, patch: String, options: String): Pending<NativeRow> = Pending(NativeOperation(call("patch_named", kind, name, patch, options))) { it as NativeRow }
+    fun patchObject(target: String, patch: String, options: String): Pending<NativeRow> = Pending(NativeOperation(call("patch_object", target, patch, options))) { it as NativeRow }
+    fun deleteNamed(kind: String, name: String, options: String): Pending<NativeRow?> = Pending(NativeOperation(call("delete_named", kind, name, options))) { it?.let { it as NativeRow } }
+    fun deleteObject(target: String, options: String): Pending<NativeRow?> = Pending(NativeOperation(call("delete_object", target, options))) { it?.let { it as NativeRow } }
+    fun status(status: NativeStatusBody, options: String): Pending<NativeRow> = Pending(NativeOperation(call("status", status, options))) { it as NativeRow }
+    fun event(reason: String, message: String, type: String): Pending<Unit> = Pending(NativeOperation(call("event", reason, message, type))) { it.let {} }
+}
+
+internal class NativeController(handle: Any?) : Handle(handle) {
+    fun name(): String = call("name") as String
+    fun service(): NativeService = NativeService(call("service"))
+    fun reconcile(handler: NativeCalls): Unit = call("reconcile", handler).let {}
+    fun addFinalizer(name: String, handler: NativeCalls): Unit = call("add_finalizer", name, handler).let {}
+    fun owns(watch: NativeWatch, filter: NativeCalls?): Unit = call("owns", watch, filter).let {}
+    fun watches(watch: NativeWatch, index: String?, map: NativeCalls?, filter: NativeCalls?): Unit = call("watches", watch, index, map, filter).let {}
+    fun enqueue(key: String, after: Double): Unit = call("enqueue", key, after).let {}
+}
+
+internal class NativeWebhooks(handle: Any?) : Handle(handle) {
+    fun service(): NativeService = NativeService(call("service"))
+    fun route(path: String, mutates: Boolean, handler: NativeCalls): Unit = call("route", path, mutates, handler).let {}
+}
+
+internal class NativeCalls(handle: Any?) : Handle(handle) {
+    fun ready(): Pending<Unit> = Pending(NativeOperation(call("ready"))) { it.let {} }
+    fun take(): List<NativeCallMessage> = (call("take") as List<*>).map { NativeCallMessage((it as List<*>).iterator()) }
+    fun answerHandled(id: Long, requeueAfter: Double?): Unit = call("answer_handled", id, requeueAfter).let {}
+    fun answerMisfit(id: Long): Unit = call("answer_misfit", id).let {}
+    fun answerVerdicts(id: Long, verdicts: List<Boolean>): Unit = call("answer_verdicts", id, verdicts).let {}
+    fun answerKeys(id: Long, keys: List<List<String>>): Unit = call("answer_keys", id, keys).let {}
+    fun answerJson(id: Long, text: String): Unit = call("answer_json", id, text).let {}
+    fun fail(id: Long, raised: String): Unit = call("fail", id, raised).let {}
+    fun pause(): Unit = call("pause").let {}
+    fun resume(): Unit = call("resume").let {}
+}
+
+internal class NativeGroups(handle: Any?) : Handle(handle) {
+    fun changed(isRead: Boolean): List<NativeRow> = (call("changed", isRead) as List<*>).map { it as NativeRow }
+    fun assign(groups: List<List<Long>>): Unit = call("assign", groups).let {}
+    fun unused(): List<Long> = (call("unused") as List<*>).map { it as Long }
+    fun all(): List<Long> = (call("all") as List<*>).map { it as Long }
+    fun count(): Int = (call("count") as Long).toInt()
+    fun has(group: Long): Boolean = call("has", group) as Boolean
+    fun members(group: Long): List<NativeRow> = (call("members", group) as List<*>).map { it as NativeRow }
+    fun follow(): NativeGroupChanges = NativeGroupChanges(call("follow"))
+    fun close(): Unit = call("close").let {}
+}
+
+internal class NativeGroupChanges(handle: Any?) : Handle(handle) {
+    fun ready(timeout: Double?): Pending<Unit> = Pending(NativeOperation(call("ready", timeout))) { it.let {} }
+    fun take(): Long? = call("take")?.let { it as Long }
+    fun close(): Unit = call("close").let {}
+}
+
+internal class NativeLibrary(handle: Any?) : Handle(handle) {
+    fun connect(options: String): NativeCluster = NativeCluster(call("connect", options))
+    fun newWebhooks(options: String): NativeWebhooks = NativeWebhooks(call("new_webhooks", options))
+    fun newCalls(): NativeCalls = NativeCalls(call("new_calls"))
+    fun logsReady(): Pending<Unit> = Pending(NativeOperation(call("logs_ready"))) { it.let {} }
+    fun takeLogs(): String = call("take_logs") as String
+    fun parseSelector(selection: String): String = call("parse_selector", selection) as String
+    fun selectorMatches(text: String, labels: String): Boolean = call("selector_matches", text, labels) as Boolean
+    fun selectorContains(one: String, other: String): Boolean = call("selector_contains", one, other) as Boolean
+    fun selectorUnion(one: String, other: String): String = call("selector_union", one, other) as String
+    fun parseQuery(parts: String): String = call("parse_query", parts) as String
+    fun queryContains(one: String, other: String): Boolean = call("query_contains", one, other) as Boolean
+    fun queryUnion(one: String, other: String): String = call("query_union", one, other) as String
+    fun restricted(kind: String, fitted: Boolean, fits: Boolean): String? = call("restricted", kind, fitted, fits)?.let { it as String }
+    fun checkTypedPatch(full: String, chosen: String): Unit = call("check_typed_patch", full, chosen).let {}
+    fun formatDuration(nanoseconds: Long): String = call("format_duration", nanoseconds) as String
+    fun parseDuration(text: String): Long = call("parse_duration", text) as Long
+    fun startFake(): NativeFakeCluster = NativeFakeCluster(call("start_fake"))
+    fun blockingNotifier(): NativeNotifier = NativeNotifier(call("blocking_notifier"))
+    fun poll(fetch: NativeCalls, key: String, every: Double, options: String): NativeWatch = NativeWatch(call("poll", fetch, key, every, options))
+    fun newFeed(key: String): NativeFeed = NativeFeed(call("new_feed", key))
+}
+
+internal class NativeQueue(handle: Any?) : Handle(handle) {
+    fun add(key: String, after: Double): Unit = call("add", key, after).let {}
+    fun feed(watch: NativeWatch, filter: NativeCalls?, options: String): Int = (call("feed", watch, filter, options) as Long).toInt()
+    fun ready(timeout: Double?): Pending<Unit> = Pending(NativeOperation(call("ready", timeout))) { it.let {} }
+    fun take(): NativeTurn? = call("take")?.let { NativeTurn((it as List<*>).iterator()) }
+    fun depth(): Int = (call("depth") as Long).toInt()
+    fun close(): Unit = call("close").let {}
+}
+
+internal class NativeWork(handle: Any?) : Handle(handle) {
+    fun done(): Unit = call("done").let {}
+    fun requeue(after: Double): Unit = call("requeue", after).let {}
+    fun retry(): Unit = call("retry").let {}
+}
+
+internal class NativeResource(handle: Any?) : Handle(handle) {
+    fun get(name: String, options: String): Pending<NativeRow> = Pending(NativeOperation(call("get", name, options))) { it as NativeRow }
+    fun list(options: String): Pending<List<NativeRow>> = Pending(NativeOperation(call("list", options))) { (it as List<*>).map { it as NativeRow } }
+    fun create(body: String, options: String): Pending<NativeRow> = Pending(NativeOperation(call("create", body, options))) { it as NativeRow }
+    fun patch(name: String, patch: String, options: String): Pending<NativeRow> = Pending(NativeOperation(call("patch", name, patch, options))) { it as NativeRow }
+    fun apply(body: String, options: String): Pending<NativeRow> = Pending(NativeOperation(call("apply", body, options))) { it as NativeRow }
+    fun delete(name: String, options: String): Pending<NativeRow?> = Pending(NativeOperation(call("delete", name, options))) { it?.let { it as NativeRow } }
+    fun replaceWhole(body: String, options: String): Pending<NativeRow> = Pending(NativeOperation(call("replace_whole", body, options))) { it as NativeRow }
+    fun modify(name: String, options: String): NativeModification = NativeModification(call("modify", name, options))
+    fun modifyNamedIn(body: String, options: String): NativeModification = NativeModification(call("modify_named_in", body, options))
+    fun isKind(name: String): Boolean = call("is_kind", name) as Boolean
+}
+
+internal class NativeModification(handle: Any?) : Handle(handle) {
+    fun read(): Pending<NativeRow> = Pending(NativeOperation(call("read"))) { it as NativeRow }
+    fun writeModel(known: String, changed: String): Pending<NativeRow?> = Pending(NativeOperation(call("write_model", known, changed))) { it?.let { it as NativeRow } }
+    fun writeBody(edited: String, returned: String?, knowns: List<String>): Pending<NativeRow?> = Pending(NativeOperation(call("write_body", edited, returned, knowns))) { it?.let { it as NativeRow } }
+}
+
+internal class NativeFakeCluster(handle: Any?) : Handle(handle) {
+    fun url(): String = call("url") as String
+    fun kubeconfig(): String = call("kubeconfig") as String
+    fun connect(options: String): NativeCluster = NativeCluster(call("connect", options))
+    fun load(sources: String): Unit = call("load", sources).let {}
+    fun loadApart(sources: String): Pending<Unit> = Pending(NativeOperation(call("load_apart", sources))) { it.let {} }
+    fun disconnect(): Unit = call("disconnect").let {}
+    fun reconnect(expireHistory: Boolean): Unit = call("reconnect", expireHistory).let {}
+    fun fail(verb: String, kind: String, fault: String): Unit = call("fail", verb, kind, fault).let {}
+    fun requests(forget: Boolean): String = call("requests", forget) as String
+    fun settle(timeout: Double?): Pending<Unit> = Pending(NativeOperation(call("settle", timeout))) { it.let {} }
+    fun advance(time: Double): Pending<Unit> = Pending(NativeOperation(call("advance", time))) { it.let {} }
+    fun close(): Unit = call("close").let {}
+}
+
+internal class NativeOperation(handle: Any?) : Handle(handle) {
+    fun poll(notifier: NativeNotifier, token: Long): List<Any?> = (call("poll", notifier, token) as List<*>).map { it }
+    fun stop(): Unit = call("stop").let {}
+    fun cancel(): Unit = call("cancel").let {}
+}
+
+internal class NativeNotifier(handle: Any?) : Handle(handle) {
+    fun take(): List<Long> = (call("take") as List<*>).map { it as Long }
+}
+
+internal class NativeWatch(handle: Any?) : Handle(handle) {
+    fun group(): NativeGroups = NativeGroups(call("group"))
+    fun synced(timeout: Double?): Pending<Unit> = Pending(NativeOperation(call("synced", timeout))) { it.let {} }
+    fun closed(): Pending<Unit> = Pending(NativeOperation(call("closed"))) { it.let {} }
+    fun health(): String = call("health") as String
+    fun describe(): String = call("describe") as String
+    fun get(name: String, namespace: String?): NativeRow? = call("get", name, namespace)?.let { it as NativeRow }
+    fun list(namespace: String?, labels: String): List<NativeRow> = (call("list", namespace, labels) as List<*>).map { it as NativeRow }
+    fun lookup(index: String, value: String): List<NativeRow> = (call("lookup", index, value) as List<*>).map { it as NativeRow }
+    fun count(): Int = (call("count") as Long).toInt()
+    fun countFitting(): Int = (call("count_fitting") as Long).toInt()
+    fun unjudged(): List<String> = (call("unjudged") as List<*>).map { it as String }
+    fun reportMisfit(misfit: NativeRow): Boolean = call("report_misfit", misfit) as Boolean
+    fun subscribe(options: String): NativeSubscription = NativeSubscription(call("subscribe", options))
+    fun subscribeForMisfits(): NativeSubscription = NativeSubscription(call("subscribe_for_misfits"))
+    fun close(): Unit = call("close").let {}
+}
+
+internal class NativeSubscription(handle: Any?) : Handle(handle) {
+    fun ready(timeout: Double?): Pending<Unit> = Pending(NativeOperation(call("ready", timeout))) { it.let {} }
+    fun take(): NativeEvent? = call("take")?.let { it as NativeEvent }
+    fun takeBatch(): List<NativeEvent> = (call("take_batch") as List<*>).map { it as NativeEvent }
+    fun listen(hearsErrors: Boolean): Unit = call("listen", hearsErrors).let {}
+    fun close(): Unit = call("close").let {}
+}
+
+internal class NativeFeed(handle: Any?) : Handle(handle) {
+    fun reset(rows: String): Unit = call("reset", rows).let {}
+    fun put(row: String): Unit = call("put", row).let {}
+    fun remove(key: String): Unit = call("remove", key).let {}
+    fun fail(cause: String): Unit = call("fail", cause).let {}
+    fun watch(options: String): NativeWatch = NativeWatch(call("watch", options))
+    fun close(): Unit = call("close").let {}
+}
+
+internal class NativeStatusBody(val text: String, val isModel: Boolean) : Record {
+    constructor(fields: Iterator<*>) : this(fields.next() as String, fields.next() as Boolean)
+    override val fields get() = listOf(text, isModel)
+}
+
+internal class NativeCallMessage(val id: Long, val start: Boolean, val objects: List<NativeRow>, val events: List<NativeEvent>, val context: NativeContext?) : Record {
+    constructor(fields: Iterator<*>) : this(fields.next() as Long, fields.next() as Boolean, (fields.next() as List<*>).map { it as NativeRow }, (fields.next() as List<*>).map { it as NativeEvent }, fields.next()?.let { NativeContext(it) })
+    override val fields get() = listOf(id, start, objects, events, context)
+}
+
+internal class NativeTurn(val key: String, val attempt: Int, val events: List<NativeEvent>, val feeds: List<Int>, val work: NativeWork) : Record {
+    constructor(fields: Iterator<*>) : this(fields.next() as String, (fields.next() as Long).toInt(), (fields.next() as List<*>).map { it as NativeEvent }, (fields.next() as List<*>).map { (it as Long).toInt() }, NativeWork(fields.next()))
+    override val fields get() = listOf(key, attempt, events, feeds, work)
+}

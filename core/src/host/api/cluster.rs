@@ -1,0 +1,119 @@
+//! A cluster, what it runs, and its elections.
+
+use std::sync::Arc;
+
+use tokio_util::sync::CancellationToken;
+
+use super::{Calls, Controller, Library, Queue, Resource, Watch};
+use crate::Result;
+use crate::facade::{
+    self, ConnectOptions, ControllerOptions, ElectionOptions, QueueOptions, Run, RunOptions,
+    WatchOptions,
+};
+use crate::host::documents::Document;
+use crate::host::liveness::Liveness;
+use crate::host::operation::Pending;
+use crate::testing::FakeCluster;
+
+pub(crate) struct Cluster {
+    pub(super) cluster: facade::Cluster,
+    /// A host's collector must not stop a fake that is in use.
+    pub(super) _fake: Option<FakeCluster>,
+}
+
+impl Library {
+    pub fn connect(&self, options: ConnectOptions) -> Result<Cluster> {
+        Ok(Cluster { cluster: facade::Cluster::connect(options)?, _fake: None })
+    }
+}
+
+impl Cluster {
+    /// The namespace of the context or the service account.
+    pub fn home(&self) -> &str {
+        self.cluster.namespace()
+    }
+
+    pub fn health(&self) -> String {
+        self.cluster.health().to_document()
+    }
+
+    pub fn explain(&self) -> String {
+        self.cluster.explain().to_document()
+    }
+
+    pub fn metrics(&self) -> String {
+        self.cluster.metrics()
+    }
+
+    pub fn watch(&self, kind: String, options: WatchOptions) -> Result<Watch> {
+        self.cluster.watch(&kind, options).map(Watch::new)
+    }
+
+    pub fn resource(&self, kind: String, namespace: Option<String>) -> Resource {
+        Resource(self.cluster.resource(&kind, namespace.as_deref()))
+    }
+
+    pub fn queue(&self, name: String, options: QueueOptions) -> Result<Queue> {
+        Ok(Queue { queue: self.cluster.queue(&name, options)?, _cluster: self.cluster.clone() })
+    }
+
+    pub fn controller(
+        &self,
+        primary: Arc<Watch>,
+        filter: Option<Arc<Calls>>,
+        options: ControllerOptions,
+    ) -> Result<Controller> {
+        let filter = filter.map(Calls::role).transpose()?;
+        let options = filter.into_iter().fold(options, ControllerOptions::when);
+        self.cluster.controller(&primary.watch, options).map(Controller)
+    }
+
+    /// The Lease is renewed only while the host polls the operation. Its `stop` starts the drain.
+    pub fn run(&self, services: Vec<Arc<Service>>, options: RunOptions) -> Result<Pending<()>> {
+        let services: Vec<_> = services.iter().map(|it| &*it.0).collect();
+        let liveness = Arc::<Liveness>::default();
+        let run = Run::new(&self.cluster, &services, options, Some(liveness.ping()))?;
+        let stop = CancellationToken::new();
+        let running = run.until(stop.clone().cancelled_owned());
+        Ok(Pending::new(async move { liveness.during(running).await }).stopped_by(stop))
+    }
+
+    /// Starts to campaign.
+    pub fn leader(&self, lease: String, options: ElectionOptions) -> Result<Leadership> {
+        let liveness = Arc::<Liveness>::default();
+        let term = facade::Leadership::new(&self.cluster, &lease, options, Some(liveness.ping()))?;
+        Ok(Leadership { term, liveness })
+    }
+
+    pub fn close(&self) {
+        self.cluster.close();
+    }
+}
+
+/// Anything that a cluster can run.
+pub(crate) struct Service(pub(super) Box<dyn facade::Service>);
+
+/// One term. The Lease is renewed only while the host polls `won` or `lost`.
+pub(crate) struct Leadership {
+    term: facade::Leadership,
+    liveness: Arc<Liveness>,
+}
+
+impl Leadership {
+    pub async fn won(&self) -> Result<()> {
+        self.liveness.during(self.term.won()).await
+    }
+
+    pub fn is_leading(&self) -> bool {
+        self.term.is_leading()
+    }
+
+    /// Ends with the error that says so, once the term is over.
+    pub async fn lost(&self) -> Result<()> {
+        Err(self.liveness.during(self.term.lost()).await)
+    }
+
+    pub async fn release(&self) {
+        self.liveness.during(self.term.release()).await;
+    }
+}

@@ -1,0 +1,114 @@
+//! A handler's `ctx`. A call with a `doc(alias)` is another form of the call so named.
+
+use super::{Body, Patch, Target};
+use crate::Result;
+use crate::client::{RequestOptions, Verb};
+use crate::controller::{self, EventLevel};
+use crate::object::Object;
+
+pub(crate) struct Context(pub(super) controller::Context);
+
+pub(crate) struct StatusBody {
+    pub text: String,
+    /// A model has every field that it declares.
+    pub is_model: bool,
+}
+
+impl Context {
+    pub fn key(&self) -> &str {
+        self.0.key()
+    }
+
+    pub fn attempt(&self) -> u32 {
+        self.0.attempt()
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled()
+    }
+
+    /// What to log beside an exception that ended the handler, unless it only stopped as it should.
+    /// `error_kind` is that of one of our errors, or `cancelled` for the host's own cancellation.
+    pub fn failure(&self, error_kind: Option<String>) -> Option<String> {
+        let is_excused = |kind: String| match &*kind {
+            "cancelled" => self.0.is_cancelled(),
+            kind => self.0.excuses(kind),
+        };
+        let message = || format!("{} failed on attempt {}", self.0, self.0.attempt());
+        (!error_kind.is_some_and(is_excused)).then(message)
+    }
+
+    /// A forced server-side apply under the controller's name, with the primary as owner. It is a
+    /// conflict if the object exists and is not the primary's child, but see the option `adopt`.
+    pub async fn apply(&self, body: Body, options: RequestOptions) -> Result<Object> {
+        Object::expected(self.0.send(Verb::Apply, None, None, body, options).await?)
+    }
+
+    /// Makes an object, with the primary as owner.
+    pub async fn create(&self, body: Body, options: RequestOptions) -> Result<Object> {
+        Object::expected(self.0.send(Verb::Create, None, None, body, options).await?)
+    }
+
+    /// Patches the object that the patch's own kind and metadata name, else the primary.
+    pub async fn patch(&self, patch: Patch, options: RequestOptions) -> Result<Object> {
+        Object::expected(self.0.send(Verb::Patch, None, None, patch, options).await?)
+    }
+
+    /// Patches the object of this kind and name or key.
+    #[doc(alias = "patch")]
+    pub async fn patch_named(
+        &self,
+        kind: String,
+        name: String,
+        patch: Patch,
+        options: RequestOptions,
+    ) -> Result<Object> {
+        Object::expected(self.0.send(Verb::Patch, Some(&kind), Some(&name), patch, options).await?)
+    }
+
+    /// Patches this very object, and never a later one of its name.
+    #[doc(alias = "patch")]
+    pub async fn patch_object(
+        &self,
+        target: Target,
+        patch: Patch,
+        options: RequestOptions,
+    ) -> Result<Object> {
+        Object::expected(
+            self.0.send_json(Verb::Patch, (None, None, Some(&target)), patch, options).await?,
+        )
+    }
+
+    /// Deletes the object of this kind and name or key. One that is already gone is no error.
+    #[doc(alias = "delete")]
+    pub async fn delete_named(
+        &self,
+        kind: String,
+        name: String,
+        options: RequestOptions,
+    ) -> Result<Option<Object>> {
+        self.0.delete(&kind, &name, options).await
+    }
+
+    /// Deletes this very object, and never a later one of its name. One that is already gone is no error.
+    #[doc(alias = "delete")]
+    pub async fn delete_object(
+        &self,
+        target: Target,
+        options: RequestOptions,
+    ) -> Result<Option<Object>> {
+        self.0.send_json(Verb::Delete, (None, None, Some(&target)), String::new(), options).await
+    }
+
+    /// Writes the primary's status. A model sets every field that it declares, and only `conditions`
+    /// merge, by type. Anything else is a merge patch, but see the option `replace`.
+    pub async fn status(&self, status: StatusBody, options: RequestOptions) -> Result<Object> {
+        self.0.status_json(status.text, status.is_model, options).await
+    }
+
+    /// Records a Kubernetes Event on the primary. A repeat raises the count of the first. A failure
+    /// is only logged, unless this replica no longer leads.
+    pub async fn event(&self, reason: String, message: String, r#type: EventLevel) -> Result<()> {
+        self.0.event(&reason, &message, r#type).await
+    }
+}

@@ -1,0 +1,28 @@
+//! Every call that a binding can make, declared once.
+//!
+//! `make bindings` reads these files. A struct whose fields are all `pub` is a record. Any other is a
+//! handle, and each `pub fn` of it is a call; an `async fn` returns an operation. The `async fn`s
+//! of [`Context`] and [`Resource`] also become public methods in every language, with their doc text,
+//! unless they are `doc(hidden)`.
+
+mod cluster;
+mod context;
+mod controller;
+mod functions;
+mod groups;
+mod library;
+mod queue;
+mod resource;
+mod testing;
+mod waiting;
+mod watch;
+
+pub(super) use self::{
+    cluster::*, context::*, controller::*, functions::*, groups::*, library::*, queue::*,
+    resource::*, testing::*, waiting::*, watch::*,
+};
+
+/// JSON text. A binding converts its models by the rules for each of these.
+type Body = String;
+type Patch = String;
+type Target = String;

@@ -1,0 +1,161 @@
+//! A function of the host's, in each role that the core has for one.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use futures::future::{BoxFuture, Either, select};
+use tokio::sync::Mutex;
+
+use super::calls::{Call, Caller};
+use crate::controller::{Context, Filter, Handler, Mapper, Next};
+use crate::object::Object;
+use crate::store::Event;
+use crate::webhook::{Admission, Reviewer};
+use crate::{Error, Result};
+
+/// What a host's function is called with.
+pub(super) enum CallArgs {
+    Fetch,
+    Handle(Object, Context),
+    Filter(Vec<Event>),
+    Map(Vec<Object>),
+    Review(Box<Admission>),
+}
+
+/// How a call ended.
+pub(super) enum Answer {
+    Handled(Next),
+    /// The handler was not called, since the object does not fit its model.
+    Misfit,
+    Verdicts(Vec<bool>),
+    Keys(Vec<Vec<String>>),
+    /// A poll's rows, or a webhook's verdict.
+    Json(String),
+    /// What the function raised, in words.
+    Raised(String),
+}
+
+/// The core's end of a host's function. Once it is dropped, the host's end reports `closed`.
+pub(super) struct Function(pub Caller<CallArgs, Answer>);
+
+impl From<Function> for Handler {
+    fn from(function: Function) -> Self {
+        Self(Arc::new(move |(object, context): (Object, Context)| {
+            let is_finalizing = object.is_terminating();
+            let call = function.0.call(CallArgs::Handle(object, context.clone()));
+            async move {
+                // The key stays taken until the host's function has really ended.
+                let cancelled = std::pin::pin!(context.cancellation().cancelled());
+                let answer = match select(call, cancelled).await {
+                    Either::Left((answer, _)) => answer,
+                    Either::Right(((), mut call)) => {
+                        call.cancel();
+                        call.await
+                    }
+                };
+                match answer? {
+                    Answer::Handled(next) => Some(next),
+                    Answer::Misfit if is_finalizing => {
+                        tracing::error!(
+                            "{context}: the object does not fit the model, so its finalizer stays"
+                        );
+                        None
+                    }
+                    Answer::Misfit => Some(Next::Done),
+                    _ => None,
+                }
+            }
+            .boxed()
+        }))
+    }
+}
+
+impl From<Function> for Filter {
+    fn from(function: Function) -> Self {
+        let verdicts = |answer| if let Some(Answer::Verdicts(all)) = answer { all } else { vec![] };
+        Self(Arc::new(move |events| {
+            function.0.call(CallArgs::Filter(events)).map(verdicts).boxed()
+        }))
+    }
+}
+
+impl From<Function> for Mapper {
+    fn from(function: Function) -> Self {
+        let keys = |answer| if let Some(Answer::Keys(all)) = answer { all } else { vec![] };
+        Self(Arc::new(move |objects| function.0.call(CallArgs::Map(objects)).map(keys).boxed()))
+    }
+}
+
+impl From<Function> for Reviewer {
+    fn from(function: Function) -> Self {
+        let verdict = |answer| {
+            let cause = match answer {
+                Some(Answer::Json(text)) => match serde_json::from_str(&text) {
+                    Ok(verdict) => return Some(verdict),
+                    Err(_) => "its message, status or warning has the wrong type".to_owned(),
+                },
+                // The host has logged what it raised.
+                Some(_) => return None,
+                None => host_has_stopped().to_string(),
+            };
+            tracing::error!("a webhook gave no verdict: {cause}");
+            None
+        };
+        Self(Arc::new(move |request| {
+            function.0.call(CallArgs::Review(Box::new(request))).map(verdict).boxed()
+        }))
+    }
+}
+
+/// A poll's function. Its calls never overlap, even if one ignores its cancellation.
+#[derive(Clone)]
+pub(super) struct Fetch {
+    function: Arc<Function>,
+    unfinished: Arc<Mutex<Option<Call<CallArgs, Answer>>>>,
+}
+
+impl From<Function> for Fetch {
+    fn from(function: Function) -> Self {
+        Self { function: Arc::new(function), unfinished: Arc::default() }
+    }
+}
+
+impl Fetch {
+    /// The rows as a JSON array.
+    pub(super) fn rows(&self) -> BoxFuture<'static, Result<String>> {
+        let this = self.clone();
+        async move {
+            let mut slot = CancelOnDrop(this.unfinished.lock().await);
+            if let Some(earlier) = &mut *slot.0 {
+                earlier.await;
+            }
+            let answer = slot.0.insert(this.function.0.call(CallArgs::Fetch)).await;
+            *slot.0 = None;
+            match answer {
+                Some(Answer::Json(rows)) => Ok(rows),
+                Some(Answer::Raised(what)) => {
+                    Err(Error::unavailable(format!("the function raised {what}")))
+                }
+                _ => {
+                    // A host that is ending lets go of the watch a moment later, and needs no warning.
+                    tokio::time::sleep(Duration::from_millis(250)).await;
+                    Err(host_has_stopped())
+                }
+            }
+        }
+        .boxed()
+    }
+}
+
+struct CancelOnDrop<'a>(tokio::sync::MutexGuard<'a, Option<Call<CallArgs, Answer>>>);
+
+impl Drop for CancelOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.iter_mut().for_each(Call::cancel);
+    }
+}
+
+fn host_has_stopped() -> Error {
+    Error::closed("the event loop or thread that ran the function")
+}

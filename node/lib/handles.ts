@@ -1,0 +1,464 @@
+// Written by `make bindings` from the declarations in core/src. Do not edit.
+/* eslint-disable */
+
+import type { EventFields, Maybe, Row } from "./native";
+
+// prettier-ignore
+export interface Cluster {
+  /** The namespace of the context or the service account. */
+  home(): string;
+  health(): string;
+  explain(): string;
+  metrics(): string;
+  watch(kind: string, options: string): Watch;
+  resource(kind: string, namespace: Maybe<string>): Resource;
+  queue(name: string, options: string): Queue;
+  controller(primary: Watch, filter: Maybe<Calls>, options: string): Controller;
+  /** The Lease is renewed only while the host polls the operation. Its `stop` starts the drain. */
+  run(services: Service[], options: string): Operation<void>;
+  /** Starts to campaign. */
+  leader(lease: string, options: string): Leadership;
+  close(): void;
+}
+
+// prettier-ignore
+export interface Service {
+}
+
+// prettier-ignore
+export interface Leadership {
+  won(): Operation<void>;
+  isLeading(): boolean;
+  /** Ends with the error that says so, once the term is over. */
+  lost(): Operation<void>;
+  release(): Operation<void>;
+}
+
+// prettier-ignore
+export interface Context {
+  key(): string;
+  attempt(): number;
+  isCancelled(): boolean;
+  /**
+   * What to log beside an exception that ended the handler, unless it only stopped as it should.
+   * `error_kind` is that of one of our errors, or `cancelled` for the host's own cancellation.
+   */
+  failure(errorKind: Maybe<string>): Maybe<string>;
+  /**
+   * A forced server-side apply under the controller's name, with the primary as owner. It is a
+   * conflict if the object exists and is not the primary's child, but see the option `adopt`.
+   */
+  apply(body: string, options: string): Operation<Row>;
+  /** Makes an object, with the primary as owner. */
+  create(body: string, options: string): Operation<Row>;
+  /** Patches the object that the patch's own kind and metadata name, else the primary. */
+  patch(patch: string, options: string): Operation<Row>;
+  /** Patches the object of this kind and name or key. */
+  patchNamed(kind: string, name: string, patch: string, options: string): Operation<Row>;
+  /** Patches this very object, and never a later one of its name. */
+  patchObject(target: string, patch: string, options: string): Operation<Row>;
+  /** Deletes the object of this kind and name or key. One that is already gone is no error. */
+  deleteNamed(kind: string, name: string, options: string): Operation<Maybe<Row>>;
+  /**
+   * Deletes this very object, and never a later one of its name. One that is already gone is no
+   * error.
+   */
+  deleteObject(target: string, options: string): Operation<Maybe<Row>>;
+  /**
+   * Writes the primary's status. A model sets every field that it declares, and only `conditions`
+   * merge, by type. Anything else is a merge patch, but see the option `replace`.
+   */
+  status(status: StatusBody, options: string): Operation<Row>;
+  /**
+   * Records a Kubernetes Event on the primary. A repeat raises the count of the first. A failure is
+   * only logged, unless this replica no longer leads.
+   */
+  event(reason: string, message: string, type: string): Operation<void>;
+}
+
+// prettier-ignore
+export interface Controller {
+  name(): string;
+  service(): Service;
+  reconcile(handler: Calls): void;
+  addFinalizer(name: string, handler: Calls): void;
+  owns(watch: Watch, filter: Maybe<Calls>): void;
+  /** By an index or by a function, of which exactly one must be given. */
+  watches(watch: Watch, index: Maybe<string>, map: Maybe<Calls>, filter: Maybe<Calls>): void;
+  enqueue(key: string, after: number): void;
+}
+
+// prettier-ignore
+export interface Webhooks {
+  service(): Service;
+  route(path: string, mutates: boolean, handler: Calls): void;
+}
+
+// prettier-ignore
+export interface Calls {
+  /** Waits until `take` has something to give. The wait does not keep the host's end open. */
+  ready(): Operation<void>;
+  /** The messages that are waiting. It fails with `closed` once no more can come. */
+  take(): CallMessage[];
+  /** A handler has returned, and may want another call. */
+  answerHandled(id: number, requeueAfter: Maybe<number>): void;
+  /** A handler was not called, since the object does not fit its model. */
+  answerMisfit(id: number): void;
+  /** A filter's verdict on each event. */
+  answerVerdicts(id: number, verdicts: boolean[]): void;
+  /** The keys that each object leads to. */
+  answerKeys(id: number, keys: string[][]): void;
+  /**
+   * A poll's rows; or a webhook's verdict, with any of `deny`, `status`, `object`, `known` and
+   * `warnings`.
+   */
+  answerJson(id: number, text: string): void;
+  /** The function raised. A call that was already answered stays so. */
+  fail(id: number, raised: string): void;
+  /** Ends every call with no answer, until `resume`. */
+  pause(): void;
+  resume(): void;
+}
+
+// prettier-ignore
+export interface Groups {
+  /** Some of the objects to classify, until there are none. A read fails before the first sync. */
+  changed(isRead: boolean): Row[];
+  /** The groups of each object that `changed` gave. */
+  assign(groups: number[][]): void;
+  /** The groups that have no member, and that every subscriber knows to be so. */
+  unused(): number[];
+  /** The groups that have members. */
+  all(): number[];
+  count(): number;
+  has(group: number): boolean;
+  /** Sorted by key. */
+  members(group: number): Row[];
+  /** Each group that there is, and then each whose members change. */
+  follow(): GroupChanges;
+  close(): void;
+}
+
+// prettier-ignore
+export interface GroupChanges {
+  /** Waits until there are objects to classify, a group to take, or an error. */
+  ready(timeout: Maybe<number>): Operation<void>;
+  take(): Maybe<number>;
+  close(): void;
+}
+
+// prettier-ignore
+export interface Library {
+  connect(options: string): Cluster;
+  newWebhooks(options: string): Webhooks;
+  newCalls(): Calls;
+  /** Waits until there is a log record to take. */
+  logsReady(): Operation<void>;
+  /** The log records that are waiting, as JSON. */
+  takeLogs(): string;
+  /** The canonical text of a label selector, from a JSON string or object. */
+  parseSelector(selection: string): string;
+  selectorMatches(text: string, labels: string): boolean;
+  selectorContains(one: string, other: string): boolean;
+  selectorUnion(one: string, other: string): string;
+  /**
+   * A query's canonical parts, from a JSON object with any of `namespace`, `labels` and `fields`.
+   */
+  parseQuery(parts: string): string;
+  queryContains(one: string, other: string): boolean;
+  queryUnion(one: string, other: string): string;
+  /** The type of an event for a reader who sees an object only while it fits a model, if any. */
+  restricted(kind: string, fitted: boolean, fits: boolean): Maybe<string>;
+  /** Refuses a typed patch with fields at their defaults. `chosen` is `full` without those. */
+  checkTypedPatch(full: string, chosen: string): void;
+  formatDuration(nanoseconds: number): string;
+  parseDuration(text: string): number;
+  startFake(): FakeCluster;
+  /** A notifier for a thread of the host's to wait at. */
+  blockingNotifier(): Notifier;
+  poll(fetch: Calls, key: string, every: number, options: string): Watch;
+  newFeed(key: string): Feed;
+}
+
+// prettier-ignore
+export interface Queue {
+  add(key: string, after: number): void;
+  /** Gives the feed's number. */
+  feed(watch: Watch, filter: Maybe<Calls>, options: string): number;
+  /** Waits until `take` has work or an error to give. It consumes nothing. */
+  ready(timeout: Maybe<number>): Operation<void>;
+  take(): Maybe<Turn>;
+  depth(): number;
+  close(): void;
+}
+
+// prettier-ignore
+export interface Work {
+  done(): void;
+  requeue(after: number): void;
+  retry(): void;
+}
+
+// prettier-ignore
+export interface Resource {
+  /** The object. It is an error of the kind `not_found` if there is none. */
+  get(name: string, options: string): Operation<Row>;
+  /** The objects in the resource's namespace, or in all if it has none. */
+  list(options: string): Operation<Row[]>;
+  /** Makes an object. It is a conflict if that exists. */
+  create(body: string, options: string): Operation<Row>;
+  /**
+   * Changes a part of an object. A model's nulls are left out, and a field of it that holds any
+   * other default is refused, since it may never have been set.
+   */
+  patch(name: string, patch: string, options: string): Operation<Row>;
+  /** Server-side apply. It needs a field manager, or a connection with a name. */
+  apply(body: string, options: string): Operation<Row>;
+  /** Deletes an object, and gives its last state if the server sends one. */
+  delete(name: string, options: string): Operation<Maybe<Row>>;
+  /** Writes a body that is whole, so that nothing need be read first. */
+  replaceWhole(body: string, options: string): Operation<Row>;
+  modify(name: string, options: string): Modification;
+  /** As `modify`, for a replacement by a body that may lack fields. */
+  modifyNamedIn(body: string, options: string): Modification;
+  /** Whether another name is for the same kind, as far as is known with no request. */
+  isKind(name: string): boolean;
+}
+
+// prettier-ignore
+export interface Modification {
+  read(): Operation<Row>;
+  /** `known` is the model of the object last read, and `changed` what it should become. */
+  writeModel(known: string, changed: string): Operation<Maybe<Row>>;
+  /**
+   * `edited` is the body after the change, and `returned` any object that the change gave back.
+   * `knowns` are what this kind's `decode` functions make of the object last read.
+   */
+  writeBody(edited: string, returned: Maybe<string>, knowns: string[]): Operation<Maybe<Row>>;
+}
+
+// prettier-ignore
+export interface FakeCluster {
+  url(): string;
+  kubeconfig(): string;
+  connect(options: string): Cluster;
+  /**
+   * `sources` is a JSON array, in which a string is the path of a file or folder, and the rest
+   * are bodies.
+   */
+  load(sources: string): void;
+  /** As `load`, on a thread of its own. */
+  loadApart(sources: string): Operation<void>;
+  disconnect(): void;
+  reconnect(expireHistory: boolean): void;
+  fail(verb: string, kind: string, fault: string): void;
+  requests(forget: boolean): string;
+  settle(timeout: Maybe<number>): Operation<void>;
+  advance(time: number): Operation<void>;
+  close(): void;
+}
+
+// prettier-ignore
+export interface Operation<T = unknown> {
+  /**
+   * The outcome alone in a list. With none yet, `notifier` gets `token` when it is worth asking
+   * again.
+   */
+  poll(notifier: Notifier, token: number): T[];
+  /** Asks a run to drain and end. Any other call goes on. */
+  stop(): void;
+  /** Gives it up at once. */
+  cancel(): void;
+}
+
+// prettier-ignore
+export interface Notifier {
+  /**
+   * The tokens of the operations woken since the last call. A blocking one waits for the first.
+   */
+  take(): number[];
+}
+
+// prettier-ignore
+export interface Watch {
+  group(): Groups;
+  synced(timeout: Maybe<number>): Operation<void>;
+  /** Waits until it is closed, by whatever means. The wait does not keep it open. */
+  closed(): Operation<void>;
+  health(): string;
+  describe(): string;
+  get(name: string, namespace: Maybe<string>): Maybe<Row>;
+  /** `labels` is a JSON string or object. */
+  list(namespace: Maybe<string>, labels: string): Row[];
+  lookup(index: string, value: string): Row[];
+  count(): number;
+  /** How many objects are not known to be misfits. */
+  countFitting(): number;
+  /**
+   * The keys of the objects that the host has yet to try. From now on each counts as fitting,
+   * unless it is reported.
+   */
+  unjudged(): string[];
+  /**
+   * Notes that an object does not fit, and says whether the user has yet to hear of it. Text that a
+   * later version has replaced is not worth a report.
+   */
+  reportMisfit(misfit: Row): boolean;
+  subscribe(options: string): Subscription;
+  /** Each object's latest state, for a host that reports misfits whether or not anybody reads. */
+  subscribeForMisfits(): Subscription;
+  close(): void;
+}
+
+// prettier-ignore
+export interface Subscription {
+  /** Waits until there are events or an error to take. It consumes nothing. */
+  ready(timeout: Maybe<number>): Operation<void>;
+  take(): Maybe<EventFields>;
+  takeBatch(): EventFields[];
+  /**
+   * Says that a callback hears the events, so that a fake's `settle` waits for it. Unless it
+   * `hears_errors`, they are logged and waited out, and it only ever learns of the end.
+   */
+  listen(hearsErrors: boolean): void;
+  close(): void;
+}
+
+// prettier-ignore
+export interface Feed {
+  reset(rows: string): void;
+  put(row: string): void;
+  remove(key: string): void;
+  fail(cause: string): void;
+  watch(options: string): Watch;
+  close(): void;
+}
+
+// prettier-ignore
+export type StatusBody = [text: string, isModel: boolean];
+
+// prettier-ignore
+export type CallMessage = [id: number, start: boolean, objects: Row[], events: EventFields[], context: Maybe<Context>];
+
+// prettier-ignore
+export type Turn = [key: string, attempt: number, events: EventFields[], feeds: number[], work: Work];
+
+/** Each method's name in the core. */
+export const METHODS = {
+  add: "add",
+  addFinalizer: "add_finalizer",
+  advance: "advance",
+  all: "all",
+  answerHandled: "answer_handled",
+  answerJson: "answer_json",
+  answerKeys: "answer_keys",
+  answerMisfit: "answer_misfit",
+  answerVerdicts: "answer_verdicts",
+  apply: "apply",
+  assign: "assign",
+  attempt: "attempt",
+  blockingNotifier: "blocking_notifier",
+  cancel: "cancel",
+  changed: "changed",
+  checkTypedPatch: "check_typed_patch",
+  close: "close",
+  closed: "closed",
+  connect: "connect",
+  controller: "controller",
+  count: "count",
+  countFitting: "count_fitting",
+  create: "create",
+  delete: "delete",
+  deleteNamed: "delete_named",
+  deleteObject: "delete_object",
+  depth: "depth",
+  describe: "describe",
+  disconnect: "disconnect",
+  done: "done",
+  enqueue: "enqueue",
+  event: "event",
+  explain: "explain",
+  fail: "fail",
+  failure: "failure",
+  feed: "feed",
+  follow: "follow",
+  formatDuration: "format_duration",
+  get: "get",
+  group: "group",
+  has: "has",
+  health: "health",
+  home: "home",
+  isCancelled: "is_cancelled",
+  isKind: "is_kind",
+  isLeading: "is_leading",
+  key: "key",
+  kubeconfig: "kubeconfig",
+  leader: "leader",
+  list: "list",
+  listen: "listen",
+  load: "load",
+  loadApart: "load_apart",
+  logsReady: "logs_ready",
+  lookup: "lookup",
+  lost: "lost",
+  members: "members",
+  metrics: "metrics",
+  modify: "modify",
+  modifyNamedIn: "modify_named_in",
+  name: "name",
+  newCalls: "new_calls",
+  newFeed: "new_feed",
+  newWebhooks: "new_webhooks",
+  owns: "owns",
+  parseDuration: "parse_duration",
+  parseQuery: "parse_query",
+  parseSelector: "parse_selector",
+  patch: "patch",
+  patchNamed: "patch_named",
+  patchObject: "patch_object",
+  pause: "pause",
+  poll: "poll",
+  put: "put",
+  queryContains: "query_contains",
+  queryUnion: "query_union",
+  queue: "queue",
+  read: "read",
+  ready: "ready",
+  reconcile: "reconcile",
+  reconnect: "reconnect",
+  release: "release",
+  remove: "remove",
+  replaceWhole: "replace_whole",
+  reportMisfit: "report_misfit",
+  requests: "requests",
+  requeue: "requeue",
+  reset: "reset",
+  resource: "resource",
+  restricted: "restricted",
+  resume: "resume",
+  retry: "retry",
+  route: "route",
+  run: "run",
+  selectorContains: "selector_contains",
+  selectorMatches: "selector_matches",
+  selectorUnion: "selector_union",
+  service: "service",
+  settle: "settle",
+  startFake: "start_fake",
+  status: "status",
+  stop: "stop",
+  subscribe: "subscribe",
+  subscribeForMisfits: "subscribe_for_misfits",
+  synced: "synced",
+  take: "take",
+  takeBatch: "take_batch",
+  takeLogs: "take_logs",
+  unjudged: "unjudged",
+  unused: "unused",
+  url: "url",
+  watch: "watch",
+  watches: "watches",
+  won: "won",
+  writeBody: "write_body",
+  writeModel: "write_model",
+};

@@ -1,0 +1,69 @@
+// Written by `make bindings` from the declarations in core/src. Do not edit.
+/* eslint-disable */
+
+import type * as core from "./handles";
+import type { BodyOf, KubernetesObject, Plain } from "./json";
+import type * as types from "./options";
+import { objectIn, objectsIn, request } from "./requests";
+
+// prettier-ignore
+export abstract class ContextCalls {
+  /** @internal */
+  protected abstract readonly native: core.Context;
+  /** @internal */
+  protected abstract textOf(body: unknown): string;
+
+  /**
+   * A forced server-side apply under the controller's name, with the primary as owner. It is a
+   * conflict if the object exists and is not the primary's child, but see the option `adopt`.
+   */
+  async apply<R = KubernetesObject>(body: object, options: types.ContextApplyOptions = {}): Promise<R> {
+    return objectIn(await request(options, (rest) => this.native.apply(this.textOf(body), rest))) as R;
+  }
+
+  /** Makes an object, with the primary as owner. */
+  async create<R = KubernetesObject>(body: object, options: types.ContextCreateOptions = {}): Promise<R> {
+    return objectIn(await request(options, (rest) => this.native.create(this.textOf(body), rest))) as R;
+  }
+}
+
+// prettier-ignore
+export abstract class ResourceCalls<T> {
+  /** @internal */
+  protected abstract readonly native: core.Resource;
+  /** @internal */
+  protected abstract textOf(body: unknown): string;
+
+  /** The object. It is an error of the kind `not_found` if there is none. */
+  async get(name: string, options: types.GetOptions = {}): Promise<Plain<T>> {
+    return objectIn(await request(options, (rest) => this.native.get(name, rest))) as Plain<T>;
+  }
+
+  /** The objects in the resource's namespace, or in all if it has none. */
+  async list(options: types.ListOptions = {}): Promise<Plain<T>[]> {
+    return objectsIn(await request(options, (rest) => this.native.list(rest))) as Plain<T>[];
+  }
+
+  /** Makes an object. It is a conflict if that exists. */
+  async create(body: BodyOf<T>, options: types.WriteOptions = {}): Promise<Plain<T>> {
+    return objectIn(await request(options, (rest) => this.native.create(this.textOf(body), rest))) as Plain<T>;
+  }
+
+  /**
+   * Changes a part of an object. A model's nulls are left out, and a field of it that holds any
+   * other default is refused, since it may never have been set.
+   */
+  async patch(name: string, patch: object, options: types.PatchOptions = {}): Promise<Plain<T>> {
+    return objectIn(await request(options, (rest) => this.native.patch(name, this.textOf(patch), rest))) as Plain<T>;
+  }
+
+  /** Server-side apply. It needs a field manager, or a connection with a name. */
+  async apply(body: BodyOf<T>, options: types.ApplyOptions = {}): Promise<Plain<T>> {
+    return objectIn(await request(options, (rest) => this.native.apply(this.textOf(body), rest))) as Plain<T>;
+  }
+
+  /** Deletes an object, and gives its last state if the server sends one. */
+  async delete(name: string, options: types.DeleteOptions = {}): Promise<Plain<T> | undefined> {
+    return objectIn(await request(options, (rest) => this.native.delete(name, rest))) as Plain<T> | undefined;
+  }
+}

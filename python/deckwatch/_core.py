@@ -1,0 +1,437 @@
+"""Written by `make bindings` from the declarations in core/src. Do not edit."""
+
+# fmt: off
+# ruff: noqa
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Mapping, Sequence
+from typing import Protocol, TypeAlias, TypeVar
+
+from ._native import LIBRARY, Object, RawEvent
+
+T_co = TypeVar("T_co", covariant=True)
+library: Library = LIBRARY
+
+
+class Cluster(Protocol):
+    """A handle."""
+    def home(self) -> str:
+        """The namespace of the context or the service account."""
+    def health(self) -> str:
+        ...
+    def explain(self) -> str:
+        ...
+    def metrics(self) -> str:
+        ...
+    def watch(self, kind: str, options: Mapping[str, object], /) -> Watch:
+        ...
+    def resource(self, kind: str, namespace: str | None, /) -> Resource:
+        ...
+    def queue(self, name: str, options: Mapping[str, object], /) -> Queue:
+        ...
+    def controller(self, primary: Watch, filter: Calls | None, options: Mapping[str, object], /) -> Controller:
+        ...
+    def run(self, services: builtins.list[Service], options: Mapping[str, object], /) -> Operation[None]:
+        """
+        The Lease is renewed only while the host polls the operation. Its `stop` starts the drain.
+        """
+    def leader(self, lease: str, options: Mapping[str, object], /) -> Leadership:
+        """Starts to campaign."""
+    def close(self) -> None:
+        ...
+
+
+class Service(Protocol):
+    """A handle."""
+
+
+class Leadership(Protocol):
+    """A handle."""
+    def won(self) -> Operation[None]:
+        ...
+    def is_leading(self) -> bool:
+        ...
+    def lost(self) -> Operation[None]:
+        """Ends with the error that says so, once the term is over."""
+    def release(self) -> Operation[None]:
+        ...
+
+
+class Context(Protocol):
+    """A handle."""
+    def key(self) -> str:
+        ...
+    def attempt(self) -> int:
+        ...
+    def is_cancelled(self) -> bool:
+        ...
+    def failure(self, error_kind: str | None, /) -> str | None:
+        """
+        What to log beside an exception that ended the handler, unless it only stopped as it should.
+        `error_kind` is that of one of our errors, or `cancelled` for the host's own cancellation.
+        """
+    def apply(self, body: str, options: Mapping[str, object], /) -> Operation[Object]:
+        """
+        A forced server-side apply under the controller's name, with the primary as owner. It is a
+        conflict if the object exists and is not the primary's child, but see the option `adopt`.
+        """
+    def create(self, body: str, options: Mapping[str, object], /) -> Operation[Object]:
+        """Makes an object, with the primary as owner."""
+    def patch(self, patch: str, options: Mapping[str, object], /) -> Operation[Object]:
+        """Patches the object that the patch's own kind and metadata name, else the primary."""
+    def patch_named(self, kind: str, name: str, patch: str, options: Mapping[str, object], /) -> Operation[Object]:
+        """Patches the object of this kind and name or key."""
+    def patch_object(self, target: str, patch: str, options: Mapping[str, object], /) -> Operation[Object]:
+        """Patches this very object, and never a later one of its name."""
+    def delete_named(self, kind: str, name: str, options: Mapping[str, object], /) -> Operation[Object | None]:
+        """Deletes the object of this kind and name or key. One that is already gone is no error."""
+    def delete_object(self, target: str, options: Mapping[str, object], /) -> Operation[Object | None]:
+        """
+        Deletes this very object, and never a later one of its name. One that is already gone is no
+        error.
+        """
+    def status(self, status: StatusBody, options: Mapping[str, object], /) -> Operation[Object]:
+        """
+        Writes the primary's status. A model sets every field that it declares, and only `conditions`
+        merge, by type. Anything else is a merge patch, but see the option `replace`.
+        """
+    def event(self, reason: str, message: str, type: str, /) -> Operation[None]:
+        """
+        Records a Kubernetes Event on the primary. A repeat raises the count of the first. A failure is
+        only logged, unless this replica no longer leads.
+        """
+
+
+class Controller(Protocol):
+    """A handle."""
+    def name(self) -> str:
+        ...
+    def service(self) -> Service:
+        ...
+    def reconcile(self, handler: Calls, /) -> None:
+        ...
+    def add_finalizer(self, name: str, handler: Calls, /) -> None:
+        ...
+    def owns(self, watch: Watch, filter: Calls | None, /) -> None:
+        ...
+    def watches(self, watch: Watch, index: str | None, map: Calls | None, filter: Calls | None, /) -> None:
+        """By an index or by a function, of which exactly one must be given."""
+    def enqueue(self, key: str, after: float, /) -> None:
+        ...
+
+
+class Webhooks(Protocol):
+    """A handle."""
+    def service(self) -> Service:
+        ...
+    def route(self, path: str, mutates: bool, handler: Calls, /) -> None:
+        ...
+
+
+class Calls(Protocol):
+    """A handle."""
+    def ready(self) -> Operation[None]:
+        """Waits until `take` has something to give. The wait does not keep the host's end open."""
+    def take(self) -> builtins.list[CallMessage]:
+        """The messages that are waiting. It fails with `closed` once no more can come."""
+    def answer_handled(self, id: int, requeue_after: float | None, /) -> None:
+        """A handler has returned, and may want another call."""
+    def answer_misfit(self, id: int, /) -> None:
+        """A handler was not called, since the object does not fit its model."""
+    def answer_verdicts(self, id: int, verdicts: builtins.list[bool], /) -> None:
+        """A filter's verdict on each event."""
+    def answer_keys(self, id: int, keys: builtins.list[builtins.list[str]], /) -> None:
+        """The keys that each object leads to."""
+    def answer_json(self, id: int, text: str, /) -> None:
+        """
+        A poll's rows; or a webhook's verdict, with any of `deny`, `status`, `object`, `known` and
+        `warnings`.
+        """
+    def fail(self, id: int, raised: str, /) -> None:
+        """The function raised. A call that was already answered stays so."""
+    def pause(self) -> None:
+        """Ends every call with no answer, until `resume`."""
+    def resume(self) -> None:
+        ...
+
+
+class Groups(Protocol):
+    """A handle."""
+    def changed(self, is_read: bool, /) -> builtins.list[Object]:
+        """
+        Some of the objects to classify, until there are none. A read fails before the first sync.
+        """
+    def assign(self, groups: builtins.list[builtins.list[int]], /) -> None:
+        """The groups of each object that `changed` gave."""
+    def unused(self) -> builtins.list[int]:
+        """The groups that have no member, and that every subscriber knows to be so."""
+    def all(self) -> builtins.list[int]:
+        """The groups that have members."""
+    def count(self) -> int:
+        ...
+    def has(self, group: int, /) -> bool:
+        ...
+    def members(self, group: int, /) -> builtins.list[Object]:
+        """Sorted by key."""
+    def follow(self) -> GroupChanges:
+        """Each group that there is, and then each whose members change."""
+    def close(self) -> None:
+        ...
+
+
+class GroupChanges(Protocol):
+    """A handle."""
+    def ready(self, timeout: float | None, /) -> Operation[None]:
+        """Waits until there are objects to classify, a group to take, or an error."""
+    def take(self) -> int | None:
+        ...
+    def close(self) -> None:
+        ...
+
+
+class Library(Protocol):
+    """A handle."""
+    def connect(self, options: Mapping[str, object], /) -> Cluster:
+        ...
+    def new_webhooks(self, options: Mapping[str, object], /) -> Webhooks:
+        ...
+    def new_calls(self) -> Calls:
+        ...
+    def logs_ready(self) -> Operation[None]:
+        """Waits until there is a log record to take."""
+    def take_logs(self) -> str:
+        """The log records that are waiting, as JSON."""
+    def parse_selector(self, selection: str, /) -> str:
+        """The canonical text of a label selector, from a JSON string or object."""
+    def selector_matches(self, text: str, labels: str, /) -> bool:
+        ...
+    def selector_contains(self, one: str, other: str, /) -> bool:
+        ...
+    def selector_union(self, one: str, other: str, /) -> str:
+        ...
+    def parse_query(self, parts: str, /) -> str:
+        """
+        A query's canonical parts, from a JSON object with any of `namespace`, `labels` and `fields`.
+        """
+    def query_contains(self, one: str, other: str, /) -> bool:
+        ...
+    def query_union(self, one: str, other: str, /) -> str:
+        ...
+    def restricted(self, kind: str, fitted: bool, fits: bool, /) -> str | None:
+        """The type of an event for a reader who sees an object only while it fits a model, if any."""
+    def check_typed_patch(self, full: str, chosen: str, /) -> None:
+        """Refuses a typed patch with fields at their defaults. `chosen` is `full` without those."""
+    def format_duration(self, nanoseconds: int, /) -> str:
+        ...
+    def parse_duration(self, text: str, /) -> int:
+        ...
+    def start_fake(self) -> FakeCluster:
+        ...
+    def blocking_notifier(self) -> Notifier:
+        """A notifier for a thread of the host's to wait at."""
+    def poll(self, fetch: Calls, key: str, every: float, options: Mapping[str, object], /) -> Watch:
+        ...
+    def new_feed(self, key: str, /) -> Feed:
+        ...
+
+
+class Queue(Protocol):
+    """A handle."""
+    def add(self, key: str, after: float, /) -> None:
+        ...
+    def feed(self, watch: Watch, filter: Calls | None, options: Mapping[str, object], /) -> int:
+        """Gives the feed's number."""
+    def ready(self, timeout: float | None, /) -> Operation[None]:
+        """Waits until `take` has work or an error to give. It consumes nothing."""
+    def take(self) -> Turn | None:
+        ...
+    def depth(self) -> int:
+        ...
+    def close(self) -> None:
+        ...
+
+
+class Work(Protocol):
+    """A handle."""
+    def done(self) -> None:
+        ...
+    def requeue(self, after: float, /) -> None:
+        ...
+    def retry(self) -> None:
+        ...
+
+
+class Resource(Protocol):
+    """A handle."""
+    def get(self, name: str, options: Mapping[str, object], /) -> Operation[Object]:
+        """The object. It is an error of the kind `not_found` if there is none."""
+    def list(self, options: Mapping[str, object], /) -> Operation[builtins.list[Object]]:
+        """The objects in the resource's namespace, or in all if it has none."""
+    def create(self, body: str, options: Mapping[str, object], /) -> Operation[Object]:
+        """Makes an object. It is a conflict if that exists."""
+    def patch(self, name: str, patch: str, options: Mapping[str, object], /) -> Operation[Object]:
+        """
+        Changes a part of an object. A model's nulls are left out, and a field of it that holds any
+        other default is refused, since it may never have been set.
+        """
+    def apply(self, body: str, options: Mapping[str, object], /) -> Operation[Object]:
+        """Server-side apply. It needs a field manager, or a connection with a name."""
+    def delete(self, name: str, options: Mapping[str, object], /) -> Operation[Object | None]:
+        """Deletes an object, and gives its last state if the server sends one."""
+    def replace_whole(self, body: str, options: Mapping[str, object], /) -> Operation[Object]:
+        """Writes a body that is whole, so that nothing need be read first."""
+    def modify(self, name: str, options: Mapping[str, object], /) -> Modification:
+        ...
+    def modify_named_in(self, body: str, options: Mapping[str, object], /) -> Modification:
+        """As `modify`, for a replacement by a body that may lack fields."""
+    def is_kind(self, name: str, /) -> bool:
+        """Whether another name is for the same kind, as far as is known with no request."""
+
+
+class Modification(Protocol):
+    """A handle."""
+    def read(self) -> Operation[Object]:
+        ...
+    def write_model(self, known: str, changed: str, /) -> Operation[Object | None]:
+        """`known` is the model of the object last read, and `changed` what it should become."""
+    def write_body(self, edited: str, returned: str | None, knowns: builtins.list[str], /) -> Operation[Object | None]:
+        """
+        `edited` is the body after the change, and `returned` any object that the change gave back.
+        `knowns` are what this kind's `decode` functions make of the object last read.
+        """
+
+
+class FakeCluster(Protocol):
+    """A handle."""
+    def url(self) -> str:
+        ...
+    def kubeconfig(self) -> str:
+        ...
+    def connect(self, options: Mapping[str, object], /) -> Cluster:
+        ...
+    def load(self, sources: str, /) -> None:
+        """
+        `sources` is a JSON array, in which a string is the path of a file or folder, and the rest are
+        bodies.
+        """
+    def load_apart(self, sources: str, /) -> Operation[None]:
+        """As `load`, on a thread of its own."""
+    def disconnect(self) -> None:
+        ...
+    def reconnect(self, expire_history: bool, /) -> None:
+        ...
+    def fail(self, verb: str, kind: str, fault: Mapping[str, object], /) -> None:
+        ...
+    def requests(self, forget: bool, /) -> str:
+        ...
+    def settle(self, timeout: float | None, /) -> Operation[None]:
+        ...
+    def advance(self, time: float, /) -> Operation[None]:
+        ...
+    def close(self) -> None:
+        ...
+
+
+class Operation(Protocol[T_co]):
+    """A handle."""
+    def poll(self, notifier: Notifier, token: int, /) -> Sequence[T_co]:
+        """
+        The outcome alone in a list. With none yet, `notifier` gets `token` when it is worth asking
+        again.
+        """
+    def stop(self) -> None:
+        """Asks a run to drain and end. Any other call goes on."""
+    def cancel(self) -> None:
+        """Gives it up at once."""
+
+
+class Notifier(Protocol):
+    """A handle."""
+    def take(self) -> builtins.list[int]:
+        """
+        The tokens of the operations woken since the last call. A blocking one waits for the first.
+        """
+
+
+class Watch(Protocol):
+    """A handle."""
+    def group(self) -> Groups:
+        ...
+    def synced(self, timeout: float | None, /) -> Operation[None]:
+        ...
+    def closed(self) -> Operation[None]:
+        """Waits until it is closed, by whatever means. The wait does not keep it open."""
+    def health(self) -> str:
+        ...
+    def describe(self) -> str:
+        ...
+    def get(self, name: object, namespace: str | None, /) -> Object | None:
+        ...
+    def list(self, namespace: str | None, labels: str, /) -> builtins.list[Object]:
+        """`labels` is a JSON string or object."""
+    def lookup(self, index: str, value: object, /) -> builtins.list[Object]:
+        ...
+    def count(self) -> int:
+        ...
+    def count_fitting(self) -> int:
+        """How many objects are not known to be misfits."""
+    def unjudged(self) -> builtins.list[str]:
+        """
+        The keys of the objects that the host has yet to try. From now on each counts as fitting, unless
+        it is reported.
+        """
+    def report_misfit(self, misfit: Object, /) -> bool:
+        """
+        Notes that an object does not fit, and says whether the user has yet to hear of it. Text that a
+        later version has replaced is not worth a report.
+        """
+    def subscribe(self, options: Mapping[str, object], /) -> Subscription:
+        ...
+    def subscribe_for_misfits(self) -> Subscription:
+        """Each object's latest state, for a host that reports misfits whether or not anybody reads."""
+    def close(self) -> None:
+        ...
+
+
+class Subscription(Protocol):
+    """A handle."""
+    def ready(self, timeout: float | None, /) -> Operation[None]:
+        """Waits until there are events or an error to take. It consumes nothing."""
+    def take(self) -> RawEvent | None:
+        ...
+    def take_batch(self) -> builtins.list[RawEvent]:
+        ...
+    def listen(self, hears_errors: bool, /) -> None:
+        """
+        Says that a callback hears the events, so that a fake's `settle` waits for it. Unless it
+        `hears_errors`, they are logged and waited out, and it only ever learns of the end.
+        """
+    def close(self) -> None:
+        ...
+
+
+class Feed(Protocol):
+    """A handle."""
+    def reset(self, rows: str, /) -> None:
+        ...
+    def put(self, row: str, /) -> None:
+        ...
+    def remove(self, key: object, /) -> None:
+        ...
+    def fail(self, cause: str, /) -> None:
+        ...
+    def watch(self, options: Mapping[str, object], /) -> Watch:
+        ...
+    def close(self) -> None:
+        ...
+
+
+StatusBody: TypeAlias = "tuple[str, bool]"  # text, is_model
+
+
+CallMessage: TypeAlias = "tuple[int, bool, builtins.list[Object], builtins.list[RawEvent], Context | None]"  # id, start, objects, events, context
+
+
+Turn: TypeAlias = "tuple[str, int, builtins.list[RawEvent], builtins.list[int], Work]"  # key, attempt, events, feeds, work
