@@ -8,6 +8,8 @@ from tests.api.listers import node_package, python, rustdoc
 from tests.api.listers.running import run
 
 PYTHON = """
+from dataclasses import dataclass
+from typing import overload
 Mode = Literal["fast", "safe"]
 class Options(TypedDict, total=False):
     limit: int
@@ -18,6 +20,12 @@ class Shelf(Base, Sized):
     width: int; height: int
     def take(self, name: str, mode: Mode = "fast", **options: Unpack[Options]) -> bytes: ...
     def _tidy(self) -> None: ...
+    @overload
+    def find(self, by: int) -> int: ...
+    @overload
+    def find(self, by: str) -> str: ...
+    @property
+    def depth(self) -> float: ...
 """
 PYTHON_EDITS = {
     "member removed": ("def close", "def _close", "break"),
@@ -26,6 +34,8 @@ PYTHON_EDITS = {
     "default changed": ('= "fast"', '= "safe"', "break"),
     "type changed": ("-> bytes", "-> str", "break"),
     "made async": ("def take", "async def take", "break"),
+    "overload changed": ("by: int", "by: bool", "break"),
+    "property made a method": ("@property", "", "break"),
     "option renamed": ("limit", "most", "break"),
     "choice removed": (', "safe"]', "]", "break"),
     "base removed": (", Sized", "", "break"),

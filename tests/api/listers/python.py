@@ -1,191 +1,118 @@
-"""Lists a package's public API from its source and stubs, which no Python version reads otherwise.
+"""Lists a package's public API as griffe reads it from the source and stubs.
 
 A member that is inherited from a private class is listed under the public one. A private type that
 a signature names, such as a TypedDict of options, is listed after a `~`.
 """
 
-import ast
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
-_HOOKS = {"__post_init__", "__slots__", "__del__", "__repr__"}
+import griffe
+
+_HOOKS = {"__post_init__", "__slots__", "__del__", "__repr__", "__all__"}
 # Users are given these, though the types of their constructors do not show it.
 _NEVER_CONSTRUCTED = {"Admission", "Feed"}
 
 
-@dataclass(frozen=True)
-class _Definition:
-    module: Path
-    name: str
-    statements: tuple[ast.stmt, ...]
-
-    @property
-    def as_class(self) -> ast.ClassDef | None:
-        return self.statements[0] if isinstance(self.statements[0], ast.ClassDef) else None
-
-
 def listing(package: Path) -> set[str]:
-    return set(_Package(package).lines())
+    module = griffe.load(package.name, search_paths=[package.parent], allow_inspection=False)
+    return set(_Lister(module).lines())
 
 
-class _Package:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._modules = {
-            _module_at(file): list(_top_level(ast.parse(file.read_bytes()).body))
-            for file in [*folder.rglob("*.py"), *folder.rglob("*.pyi")]
-        }
-        self._public = dict(self._exports())
-        self._mentioned: list[_Definition] = []
+class _Lister:
+    def __init__(self, package: griffe.Module) -> None:
+        self._package = package
+        self._exports = dict(_exports(package))
+        self._public = {it.path for it in self._exports.values()}
+        self._mentioned: list[griffe.Object] = []
 
     def lines(self) -> Iterator[str]:
-        for path, definition in self._public.items():
-            yield from self._describe(path, definition) if definition else [path]
+        for path, it in self._exports.items():
+            yield from self._describe(path, it)
         # The list grows as it is read.
-        for definition in self._mentioned:
-            yield from self._describe(f"~{definition.name}", definition)
+        for it in self._mentioned:
+            yield from self._describe(f"~{it.name}", it)
 
-    def _exports(self) -> Iterator[tuple[str, _Definition | None]]:
-        for module, body in self._modules.items():
-            parts = module.relative_to(self._folder.parent).parts
-            if any(part.startswith("_") for part in parts):
+    def _describe(self, path: str, it: griffe.Object) -> Iterator[str]:
+        if it.is_class:
+            keywords = [f"{name}={value}" for name, value in it.keywords.items()]
+            yield f"{path}: class({', '.join([*self._bases(it), *keywords])}){_decorators(it)}"
+            yield from self._members(path, it)
+        elif it.is_function:
+            for form in it.overloads or [it]:
+                yield f"{path}: {self._signature(form)}"
+        else:
+            annotation = f": {self._code(it.annotation)}" if it.annotation else ""
+            is_constant = it.labels != {"instance-attribute"} and it.name != "__version__"
+            value = f" = {self._code(it.value)}" if it.value and is_constant else ""
+            labels = "".join(f" @{label}" for label in sorted(it.labels & {"property", "writable"}))
+            yield f"{path}{annotation}{value}{labels}"
+        # In a stub, overloads have no implementation to be listed with.
+        for name, forms in it.overloads.items() if it.is_class else ():
+            yield from (f"{path}.{name}: {self._signature(form)}" for form in forms)
+
+    def _bases(self, it: griffe.Class) -> Iterator[str]:
+        """Those that users can name."""
+        for base in it.bases:
+            hidden = self._private(base)
+            yield from self._bases(hidden) if hidden and hidden.is_class else [self._code(base)]
+
+    def _members(self, path: str, owner: griffe.Class) -> Iterator[str]:
+        for name, member in owner.all_members.items():
+            if member.inherited and member.final_target.parent.path in self._public:
                 continue
-            names = [name for name in map(_name_of, body) if _is_public(name)]
-            if declared := self._find(module, "__all__"):
-                names = [name for name in names if name.startswith("__") and name != "__all__"]
-                names += ast.literal_eval(declared.statements[0].value)
-            for name in names:
-                yield ".".join([*parts, name]), self._find(module, name)
+            if _is_public(name) and (name != "__init__" or self._is_constructible(owner, member)):
+                yield from self._describe(f"{path}.{name}", member)
 
-    def _find(self, module: Path, name: str) -> _Definition | None:
-        """Follows relative imports to where a name is defined."""
-        body = self._modules.get(module, [])
-        if statements := tuple(it for it in body if _name_of(it) == name):
-            return _Definition(module, name, statements)
-        for statement in body:
-            if isinstance(statement, ast.ImportFrom) and statement.level:
-                start = (module / "__init__" if module.is_dir() else module).parents
-                source = start[statement.level - 1].joinpath(*(statement.module or "").split("."))
-                for alias in statement.names:
-                    if (alias.asname or alias.name) == name and source != module:
-                        return self._find(source, alias.name)
-        return None
+    def _is_constructible(self, owner: griffe.Class, constructor: griffe.Function) -> bool:
+        """Whether users can make all that the constructor takes."""
+        names = [name for it in constructor.parameters for name in _names(it.annotation)]
+        if owner.name in _NEVER_CONSTRUCTED or "_native" in map(str, names):
+            return False
+        classes = [it for it in map(self._private, names) if it and it.is_class]
+        return all("TypedDict" in self._bases(it) for it in classes)
 
-    def _private(self, module: Path, node: ast.AST) -> _Definition | None:
-        found = self._find(module, node.id) if isinstance(node, ast.Name) else None
-        return None if found in self._public.values() else found
+    def _signature(self, it: griffe.Function) -> str:
+        for annotation in [it.returns, *(parameter.annotation for parameter in it.parameters)]:
+            self._code(annotation)
+        keyword = "async def" if "async" in it.labels else "def"
+        return it.signature(return_type=True, name=keyword) + _decorators(it)
 
-    def _code(self, module: Path, node: ast.AST) -> str:
-        """The node as text. The private names in it are noted, to be listed too."""
-        for part in ast.walk(node):
-            found = self._private(module, part)
+    def _code(self, expression: griffe.Expr | str | None) -> str:
+        """As text. The private names in it are noted, to be listed too."""
+        for found in map(self._private, _names(expression)):
             if found and found not in self._mentioned:
                 self._mentioned.append(found)
-        return ast.unparse(node)
+        return str(expression)
 
-    def _describe(self, path: str, definition: _Definition) -> Iterator[str]:
-        if not (node := definition.as_class):
-            yield from self._member(path, definition)
-            return
-        bases, members = self._flatten(definition)
-        keywords = [ast.unparse(it) for it in node.keywords]
-        yield f"{path}: class({', '.join(bases + keywords)}){_decorators(node)}"
-        if "dataclass" in _decorators(node):
-            fields = [it for it in node.body if isinstance(it, ast.AnnAssign)]
-            for position, field in enumerate(fields):
-                yield f"{path}.{_name_of(field)}: argument {position}"
-        if node.name in _NEVER_CONSTRUCTED:
-            members.pop("__init__", None)
-        for name, member in members.items():
-            if _is_public(name) and not self._is_internal_constructor(member):
-                yield from self._member(f"{path}.{name}", member)
-
-    def _flatten(self, definition: _Definition) -> tuple[list[str], dict[str, _Definition]]:
-        """The bases that users can name, and the members with those of the other bases."""
-        module, node = definition.module, definition.as_class
-        bases: list[str] = []
-        members: dict[str, _Definition] = {}
-        for base in node.bases:
-            parent = self._private(module, base.value if isinstance(base, ast.Subscript) else base)
-            if parent and parent.as_class:
-                further, inherited = self._flatten(parent)
-                bases += further
-                members = inherited | members
-            else:
-                bases.append(self._code(module, base))
-        body = [*_attributes(node), *node.body]
-        for name in filter(None, map(_name_of, body)):
-            members[name] = _Definition(module, name, tuple(s for s in body if _name_of(s) == name))
-        return list(dict.fromkeys(bases)), members
-
-    def _is_internal_constructor(self, member: _Definition) -> bool:
-        """Whether it takes something that users cannot make."""
-        if member.name != "__init__":
-            return False
-        for part in ast.walk(member.statements[-1].args):
-            found = self._private(member.module, part)
-            if found and found.as_class and "TypedDict" not in self._flatten(found)[0]:
-                return True
-            if isinstance(part, ast.Name) and part.id == "_native":
-                return True
-        return False
-
-    def _member(self, path: str, member: _Definition) -> Iterator[str]:
-        functions = [it for it in member.statements if isinstance(it, Function)]
-        for it in [it for it in functions if "@overload" in _decorators(it)] or functions:
-            keyword = "async def" if isinstance(it, ast.AsyncFunctionDef) else "def"
-            returns = f" -> {self._code(member.module, it.returns)}" if it.returns else ""
-            parameters = self._code(member.module, it.args)
-            yield f"{path}: {keyword}({parameters}){returns}{_decorators(it)}"
-        for it in member.statements:
-            if isinstance(it, ast.AnnAssign | ast.Assign):
-                text = path
-                if isinstance(it, ast.AnnAssign):
-                    text += f": {self._code(member.module, it.annotation)}"
-                if it.value and member.name != "__version__":
-                    text += f" = {self._code(member.module, it.value)}"
-                yield text
+    def _private(self, name: griffe.Expr) -> griffe.Object | None:
+        package, _, path = name.canonical_path.partition(".")
+        if package != self._package.name:
+            return None
+        found = _resolved(self._package[path])
+        return None if found.is_module or found.path in self._public else found
 
 
-def _module_at(file: Path) -> Path:
-    return file.parent if file.stem == "__init__" else file.with_suffix("")
+def _exports(module: griffe.Module) -> Iterator[tuple[str, griffe.Object]]:
+    for name, member in module.members.items():
+        if not member.is_alias and member.is_module:
+            yield from _exports(member) if _is_public(name) else ()
+        elif member.is_public or name == "__version__":
+            yield member.path, _resolved(member)
 
 
-def _top_level(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    for statement in body:
-        if isinstance(statement, ast.If):
-            yield from _top_level(statement.body + statement.orelse)
-        else:
-            yield statement
+def _resolved(it: griffe.Object | griffe.Alias) -> griffe.Object:
+    return it.final_target if it.is_alias else it
 
 
-def _attributes(node: ast.ClassDef) -> Iterator[ast.stmt]:
-    """What the methods assign to `self`, as declarations without values."""
-    annotations = {
-        it.target: it.annotation for it in ast.walk(node) if isinstance(it, ast.AnnAssign)
-    }
-    declared = set(map(_name_of, node.body))
-    for it in ast.walk(node):
-        match it:
-            case ast.Attribute(ast.Name("self"), name, ast.Store()) if name not in declared:
-                declared.add(name)
-                yield ast.AnnAssign(ast.Name(name), annotations.get(it, ast.Constant(...)), None, 1)
-
-
-def _name_of(statement: ast.stmt) -> str:
-    match statement:
-        case ast.ClassDef(name) | ast.FunctionDef(name) | ast.AsyncFunctionDef(name):
-            return name
-        case ast.AnnAssign(ast.Name(name)) | ast.Assign([ast.Name(name)]):
-            return name
-    return ""
+def _names(expression: griffe.Expr | str | None) -> list[griffe.ExprName]:
+    parts = expression.iterate(flat=True) if isinstance(expression, griffe.Expr) else []
+    return [it for it in parts if isinstance(it, griffe.ExprName)]
 
 
 def _is_public(name: str) -> bool:
     return name not in _HOOKS and (name[:1].isalpha() or name.endswith("__"))
 
 
-def _decorators(node: ast.ClassDef | Function) -> str:
-    return "".join(f" @{ast.unparse(it)}" for it in node.decorator_list)
+def _decorators(it: griffe.Class | griffe.Function) -> str:
+    return "".join(f" @{decorator.value}" for decorator in it.decorators)
