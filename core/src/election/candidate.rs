@@ -9,7 +9,7 @@ use futures::future::{Fuse, FusedFuture};
 use prometheus::Gauge;
 
 use super::campaign::{Campaign, LastError, RELEASE_WITHIN};
-use super::elector::{Ask, Elector, Record, Standing};
+use super::elector::{Elector, LeaseRequest, Record, Standing};
 use super::shards::{mismatch, shards_named_in};
 use crate::runtime::{Fence, Task, lease_clock};
 use crate::{Error, ErrorKind, Result};
@@ -126,9 +126,9 @@ impl Candidate {
         tracing::warn!("{identity} has lost {self}{last_error}");
     }
 
-    async fn answer(&self, ask: Ask) -> Result<Option<Record>> {
+    async fn answer(&self, ask: LeaseRequest) -> Result<Option<Record>> {
         let Campaign { lease, identity, timing, .. } = &self.campaign;
-        let Ask::Claim(over) = ask else { return lease.read().await };
+        let LeaseRequest::Claim(over) = ask else { return lease.read().await };
         self.campaign.await_host().await;
         self.has_claimed.store(true, Ordering::Relaxed);
         lease.write(over, identity, timing.duration, &[]).await.map(Some)

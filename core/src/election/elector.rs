@@ -53,7 +53,7 @@ pub(crate) struct Record {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Ask {
+pub(crate) enum LeaseRequest {
     Read,
     /// Write our name over this version, or create the Lease.
     Claim(Option<Record>),
@@ -70,7 +70,7 @@ pub(crate) enum Standing {
 }
 
 enum ElectionPhase {
-    Resting { until: Instant, next: Ask },
+    Resting { until: Instant, next: LeaseRequest },
     Asking { since: Instant, claims: bool },
 }
 
@@ -79,7 +79,7 @@ pub(crate) struct Elector {
     timing: Timing,
     phase: ElectionPhase,
     attempt: u64,
-    request: Option<Ask>,
+    request: Option<LeaseRequest>,
     /// The last stamp that was read, and when it may be taken for expired.
     observed: Option<(String, Instant)>,
     standing: Standing,
@@ -93,7 +93,7 @@ impl Elector {
         Self {
             identity,
             timing,
-            phase: ElectionPhase::Resting { until: now, next: Ask::Read },
+            phase: ElectionPhase::Resting { until: now, next: LeaseRequest::Read },
             attempt: 0,
             request: None,
             observed: None,
@@ -117,7 +117,7 @@ impl Elector {
     }
 
     /// Each request replaces the one before.
-    pub(crate) fn poll_request(&mut self) -> Option<(u64, Ask)> {
+    pub(crate) fn poll_request(&mut self) -> Option<(u64, LeaseRequest)> {
         self.request.take().map(|ask| (self.attempt, ask))
     }
 
@@ -130,7 +130,7 @@ impl Elector {
         let next = if let ElectionPhase::Resting { next, .. } = &self.phase {
             next.clone()
         } else {
-            Ask::Read
+            LeaseRequest::Read
         };
         self.ask(next, now);
     }
@@ -144,11 +144,13 @@ impl Elector {
         match reply {
             Ok(written) if claims && now < since + self.timing.renew_deadline => {
                 self.standing = Standing::Leading { until: since + self.timing.renew_deadline };
-                self.rest(since + self.timing.retry, Ask::Claim(written));
+                self.rest(since + self.timing.retry, LeaseRequest::Claim(written));
             }
             Ok(record) if !claims => self.read(record, now),
-            Err(error) if claims && error.kind() == ErrorKind::Conflict => self.ask(Ask::Read, now),
-            _ => self.rest(now + self.timing.retry / 2, Ask::Read),
+            Err(error) if claims && error.kind() == ErrorKind::Conflict => {
+                self.ask(LeaseRequest::Read, now)
+            }
+            _ => self.rest(now + self.timing.retry / 2, LeaseRequest::Read),
         }
     }
 
@@ -160,7 +162,7 @@ impl Elector {
                 && self.unanswered_claims >= 2
             {
                 self.unanswered_claims = 0;
-                return self.rest(now + self.timing.stand_aside(0), Ask::Read);
+                return self.rest(now + self.timing.stand_aside(0), LeaseRequest::Read);
             } else if holder.is_empty() || *holder == self.identity {
                 self.observed = None;
             } else if self.standing != Standing::Waiting {
@@ -174,9 +176,9 @@ impl Elector {
         match self.observed {
             Some((_, expires)) if now < expires => {
                 let pause = self.timing.retry.mul_f64(1.0 - self.random.f64() / 5.0);
-                self.rest(expires.min(now + pause), Ask::Read);
+                self.rest(expires.min(now + pause), LeaseRequest::Read);
             }
-            _ => self.ask(Ask::Claim(record), now),
+            _ => self.ask(LeaseRequest::Claim(record), now),
         }
     }
 
@@ -187,13 +189,14 @@ impl Elector {
         self.standing == Standing::Lost
     }
 
-    fn ask(&mut self, ask: Ask, now: Instant) {
+    fn ask(&mut self, ask: LeaseRequest, now: Instant) {
         self.attempt += 1;
-        self.phase = ElectionPhase::Asking { since: now, claims: matches!(ask, Ask::Claim(_)) };
+        self.phase =
+            ElectionPhase::Asking { since: now, claims: matches!(ask, LeaseRequest::Claim(_)) };
         self.request = Some(ask);
     }
 
-    fn rest(&mut self, until: Instant, next: Ask) {
+    fn rest(&mut self, until: Instant, next: LeaseRequest) {
         self.phase = ElectionPhase::Resting { until, next };
     }
 }

@@ -10,7 +10,7 @@ pub(crate) use campaign::{Campaign, Ping, RELEASE_WITHIN};
 pub(crate) use candidate::{Candidate, Term};
 pub(crate) use elector::Timing;
 #[cfg(test)]
-pub(crate) use elector::{Ask, Elector, Record, Standing};
-#[cfg(test)]
-pub(crate) use shards::{Ask as ShardAsk, Peer, Reply, Sharder, Step};
+pub(crate) use elector::{Elector, LeaseRequest, Record, Standing};
 pub(crate) use shards::{Member, ShardWorker};
+#[cfg(test)]
+pub(crate) use shards::{Peer, ShardAction, ShardReply, ShardRequest, Sharder};

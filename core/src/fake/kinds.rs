@@ -47,7 +47,7 @@ apiextensions.k8s.io/v1 CustomResourceDefinition customresourcedefinitions crd,c
 
 /// One version of one kind.
 #[derive(Debug)]
-pub(super) struct Kind {
+pub(super) struct ServedKind {
     pub group: String,
     pub version: String,
     pub name: String,
@@ -64,7 +64,7 @@ pub(super) struct Kind {
     pub warnings: Vec<String>,
 }
 
-impl Kind {
+impl ServedKind {
     pub(super) fn api_version(&self) -> String {
         if self.group.is_empty() {
             self.version.clone()
@@ -138,30 +138,30 @@ impl Kind {
 }
 
 #[derive(Clone)]
-pub(super) struct Kinds(Vec<Arc<Kind>>);
+pub(super) struct Kinds(Vec<Arc<ServedKind>>);
 
 impl Default for Kinds {
     fn default() -> Self {
-        Self(BUILT_IN.lines().map(Kind::built_in).map(Arc::new).collect())
+        Self(BUILT_IN.lines().map(ServedKind::built_in).map(Arc::new).collect())
     }
 }
 
 impl Kinds {
-    pub(super) fn iter(&self) -> impl Iterator<Item = &Arc<Kind>> + Clone {
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Arc<ServedKind>> + Clone {
         self.0.iter()
     }
 
-    pub(super) fn find(&self, matches: impl Fn(&Kind) -> bool) -> Option<Arc<Kind>> {
+    pub(super) fn find(&self, matches: impl Fn(&ServedKind) -> bool) -> Option<Arc<ServedKind>> {
         self.0.iter().find(|kind| matches(kind)).cloned()
     }
 
     /// The kind that a body, or a reference to one, names.
-    pub(super) fn of(&self, body: &Value) -> Option<Arc<Kind>> {
+    pub(super) fn of(&self, body: &Value) -> Option<Arc<ServedKind>> {
         self.find(|kind| body["kind"] == kind.name && body["apiVersion"] == kind.api_version())
     }
 
     /// By a name that kubectl takes, or `apiVersion/Kind`.
-    pub(super) fn named(&self, name: &str) -> Option<Arc<Kind>> {
+    pub(super) fn named(&self, name: &str) -> Option<Arc<ServedKind>> {
         let name = name.to_lowercase();
         let (name, place) = name
             .rsplit_once('/')
@@ -180,7 +180,7 @@ impl Kinds {
     /// Follows a change to the CRD of this name.
     pub(super) fn define(&mut self, name: &str, definition: Option<&Value>) {
         self.0.retain(|kind| kind.schema.is_none() || kind.resource() != name);
-        self.0.extend(definition.into_iter().flat_map(Kind::defined_by).map(Arc::new));
+        self.0.extend(definition.into_iter().flat_map(ServedKind::defined_by).map(Arc::new));
     }
 }
 

@@ -25,7 +25,7 @@ use crate::{Error, Result};
 
 /// What all connections share.
 #[derive(Default)]
-pub(crate) struct Server {
+pub(crate) struct FakeServer {
     state: Mutex<State>,
     changed: Notify,
 }
@@ -43,7 +43,7 @@ struct State {
     bookmarks: u64,
 }
 
-impl Server {
+impl FakeServer {
     pub(crate) fn new() -> Arc<Self> {
         let server = Self::default();
         server.state.lock().store.seed();

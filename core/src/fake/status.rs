@@ -4,9 +4,9 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use super::kinds::Kind;
+use super::kinds::ServedKind;
 
-pub(super) type Answer<T> = Result<T, Refusal>;
+pub(super) type ApiResult<T> = Result<T, Refusal>;
 
 #[derive(Debug)]
 pub(super) struct Refusal {
@@ -50,7 +50,7 @@ impl Refusal {
         Self::new(405, "the server does not allow this method on the requested resource")
     }
 
-    pub(super) fn not_found(kind: &Kind, name: &str) -> Self {
+    pub(super) fn not_found(kind: &ServedKind, name: &str) -> Self {
         Self::new(404, format!("{} {name:?} not found", kind.resource())).about(
             kind,
             &kind.plural,
@@ -58,18 +58,22 @@ impl Refusal {
         )
     }
 
-    pub(super) fn already_exists(kind: &Kind, name: &str) -> Self {
+    pub(super) fn already_exists(kind: &ServedKind, name: &str) -> Self {
         let refusal = Self::new(409, format!("{} {name:?} already exists", kind.resource()));
         Self { reason: "AlreadyExists", ..refusal }.about(kind, &kind.plural, name)
     }
 
-    pub(super) fn conflict(kind: &Kind, name: &str, cause: impl fmt::Display) -> Self {
+    pub(super) fn conflict(kind: &ServedKind, name: &str, cause: impl fmt::Display) -> Self {
         let message =
             format!("Operation cannot be fulfilled on {} {name:?}: {cause}", kind.resource());
         Self::new(409, message).about(kind, &kind.plural, name)
     }
 
-    pub(super) fn invalid(kind: &Kind, name: &str, (field, problem): (String, String)) -> Self {
+    pub(super) fn invalid(
+        kind: &ServedKind,
+        name: &str,
+        (field, problem): (String, String),
+    ) -> Self {
         let dot = if kind.group.is_empty() { "" } else { "." };
         let message =
             format!("{}{dot}{} {name:?} is invalid: {field}: {problem}", kind.name, kind.group);
@@ -90,7 +94,7 @@ impl Refusal {
         self
     }
 
-    pub(super) fn about(self, kind: &Kind, called: &str, name: &str) -> Self {
+    pub(super) fn about(self, kind: &ServedKind, called: &str, name: &str) -> Self {
         Self { details: details(kind, called, name), ..self }
     }
 
@@ -107,7 +111,7 @@ impl Refusal {
     }
 }
 
-fn details(kind: &Kind, called: &str, name: &str) -> Value {
+fn details(kind: &ServedKind, called: &str, name: &str) -> Value {
     let mut details = json!({ "name": name, "kind": called });
     if !kind.group.is_empty() {
         details["group"] = kind.group.as_str().into();
@@ -115,7 +119,7 @@ fn details(kind: &Kind, called: &str, name: &str) -> Value {
     details
 }
 
-pub(super) fn deleted(kind: &Kind, name: &str, uid: &str) -> Value {
+pub(super) fn deleted(kind: &ServedKind, name: &str, uid: &str) -> Value {
     let mut details = details(kind, &kind.plural, name);
     details["uid"] = uid.into();
     json!({ "kind": "Status", "apiVersion": "v1", "metadata": {}, "status": "Success", "details": details })

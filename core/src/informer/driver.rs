@@ -7,8 +7,8 @@ use futures::{FutureExt, StreamExt};
 
 use tokio::sync::Notify;
 
-use super::reflector::{Attempt, Reflector, Request};
-use super::{Backoff, Change, Reporter, Source, Update, Updates};
+use super::reflector::{Attempt, Reflector, SourceRequest};
+use super::{Backoff, CacheChange, Reporter, Source, Update, Updates};
 use crate::store::{Health, HealthState};
 use crate::{Error, Result};
 
@@ -21,7 +21,7 @@ pub(crate) async fn drive(
     source: &dyn Source,
     timeout: Duration,
     retry_now: &Notify,
-    mut deliver: impl FnMut(Vec<Change>, Health) + Send,
+    mut deliver: impl FnMut(Vec<CacheChange>, Health) + Send,
 ) {
     let mut reporter = Reporter::new(source.describe());
     let mut deliver = |changes, health: Health| {
@@ -35,7 +35,7 @@ pub(crate) async fn drive(
         AssertUnwindSafe(run(source, timeout, retry_now, &mut deliver)).catch_unwind().await
     {
         let error = Error::from_panic(&*panic).context(format!("watching {}", source.describe()));
-        deliver(vec![Change::Abandon], Health::new(HealthState::Retrying, Some(error)));
+        deliver(vec![CacheChange::Abandon], Health::new(HealthState::Retrying, Some(error)));
         tokio::time::sleep(backoff.after_failure()).await;
     }
 }
@@ -44,7 +44,7 @@ async fn run(
     source: &dyn Source,
     timeout: Duration,
     retry_now: &Notify,
-    deliver: &mut impl FnMut(Vec<Change>, Health),
+    deliver: &mut impl FnMut(Vec<CacheChange>, Health),
 ) {
     let mut reflector =
         Reflector::new(source.describe(), timeout, fastrand::u64(..), Instant::now());
@@ -87,20 +87,20 @@ async fn run(
     }
 }
 
-fn ask(source: &dyn Source, request: Request) -> Option<Updates> {
+fn ask(source: &dyn Source, request: SourceRequest) -> Option<Updates> {
     match request {
-        Request::Stream => source.stream(),
-        Request::List(page) => Some(source.list(page)),
-        Request::Probe => source.probe(),
-        Request::Watch(version) => Some(source.watch(&version)),
+        SourceRequest::Stream => source.stream(),
+        SourceRequest::List(page) => Some(source.list(page)),
+        SourceRequest::Probe => source.probe(),
+        SourceRequest::Watch(version) => Some(source.watch(&version)),
     }
 }
 
-type Reply = Option<Result<Update>>;
+type SourceReply = Option<Result<Update>>;
 
 async fn next_reply(
     answer: &mut Option<(Attempt, Updates)>,
-) -> Option<(Attempt, &mut Updates, Reply)> {
+) -> Option<(Attempt, &mut Updates, SourceReply)> {
     let (attempt, updates) = answer.as_mut()?;
     let reply = updates.next().await;
     Some((*attempt, updates, reply))
@@ -111,7 +111,7 @@ fn take_batch(
     reflector: &mut Reflector,
     attempt: Attempt,
     updates: &mut Updates,
-    first: Reply,
+    first: SourceReply,
 ) -> bool {
     let now = Instant::now();
     let mut next = Some(first);

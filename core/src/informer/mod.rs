@@ -14,8 +14,8 @@ pub(crate) use distinct::Distinct;
 pub(crate) use driver::drive;
 pub(crate) use kubernetes::{KubernetesSource, ListSettings};
 pub(crate) use polling::PollingSource;
-pub(crate) use reflector::Change;
+pub(crate) use reflector::CacheChange;
 #[cfg(test)]
-pub(crate) use reflector::{Attempt, Reflector, Request};
+pub(crate) use reflector::{Attempt, Reflector, SourceRequest};
 pub(crate) use reporter::Reporter;
 pub use source::{Page, Source, Update, Updates};

@@ -29,7 +29,7 @@ pub(crate) struct Attempt(u64);
 
 /// What to ask of the source. Each request replaces the one before.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Request {
+pub(crate) enum SourceRequest {
     Stream,
     List(Page),
     Probe,
@@ -38,7 +38,7 @@ pub(crate) enum Request {
 
 /// What to do to the cache.
 #[derive(Debug)]
-pub(crate) enum Change {
+pub(crate) enum CacheChange {
     /// One object of a listing, which readers do not see yet.
     Stage(Object),
     /// The staged objects are the whole contents at this version.
@@ -55,7 +55,7 @@ pub(crate) enum Change {
 
 enum ReflectorPhase {
     Resting {
-        next: Request,
+        next: SourceRequest,
     },
     Listing {
         page: Page,
@@ -99,8 +99,8 @@ pub(crate) struct Reflector {
     backoff: Backoff,
     live_since: Option<Instant>,
     health: Health,
-    request: Option<Request>,
-    changes: Vec<Change>,
+    request: Option<SourceRequest>,
+    changes: Vec<CacheChange>,
 }
 
 impl Reflector {
@@ -108,7 +108,7 @@ impl Reflector {
     pub(crate) fn new(subject: String, timeout: Duration, seed: u64, now: Instant) -> Self {
         Self {
             subject,
-            phase: ReflectorPhase::Resting { next: Request::Stream },
+            phase: ReflectorPhase::Resting { next: SourceRequest::Stream },
             attempt: Attempt::default(),
             deadline: Some(now),
             version: None,
@@ -140,11 +140,11 @@ impl Reflector {
         self.deadline
     }
 
-    pub(crate) fn poll_request(&mut self) -> Option<(Attempt, Request)> {
+    pub(crate) fn poll_request(&mut self) -> Option<(Attempt, SourceRequest)> {
         self.request.take().map(|request| (self.attempt, request))
     }
 
-    pub(crate) fn poll_changes(&mut self) -> Vec<Change> {
+    pub(crate) fn poll_changes(&mut self) -> Vec<CacheChange> {
         std::mem::take(&mut self.changes)
     }
 
@@ -170,7 +170,7 @@ impl Reflector {
                 if matches!(self.phase, ReflectorPhase::Opening | ReflectorPhase::Watching(_)) =>
             {
                 self.version = None;
-                self.rest(Request::Stream, now);
+                self.rest(SourceRequest::Stream, now);
             }
             Some(Ok(update)) => self.progress(update, now),
         }
@@ -214,11 +214,11 @@ impl Reflector {
                 ReflectorPhase::Listing { .. } | ReflectorPhase::Streaming { .. },
                 Update::Put(object),
             ) => {
-                self.changes.push(Change::Stage(object));
+                self.changes.push(CacheChange::Stage(object));
                 self.expect_answer(now);
             }
             (ReflectorPhase::Listing { .. }, Update::Listed { next: Some(token), .. }) => {
-                self.start(Request::List(Page::Next(token)), now);
+                self.start(SourceRequest::List(Page::Next(token)), now);
             }
             (ReflectorPhase::Listing { .. }, Update::Listed { version, .. }) => {
                 self.listed(version, now);
@@ -244,7 +244,7 @@ impl Reflector {
     }
 
     fn listed(&mut self, version: String, now: Instant) {
-        self.changes.push(Change::Commit(version.clone()));
+        self.changes.push(CacheChange::Commit(version.clone()));
         (self.version, self.timeout_factor) = (Some(version), 1);
         self.set_live(now);
     }
@@ -261,12 +261,14 @@ impl Reflector {
 
     fn changed(&mut self, watch: OpenWatch, update: Update, now: Instant) {
         let (version, change) = match update {
-            Update::Put(object) => (object.resource_version().to_owned(), Change::Put(object)),
-            Update::Delete(object) => (object.resource_version().into(), Change::Delete(object)),
-            Update::Bookmark(version) => (version.clone(), Change::Advance(version)),
+            Update::Put(object) => (object.resource_version().to_owned(), CacheChange::Put(object)),
+            Update::Delete(object) => {
+                (object.resource_version().into(), CacheChange::Delete(object))
+            }
+            Update::Bookmark(version) => (version.clone(), CacheChange::Advance(version)),
             _ => return,
         };
-        let is_news = !matches!(change, Change::Advance(_));
+        let is_news = !matches!(change, CacheChange::Advance(_));
         if !version.is_empty() {
             self.version = Some(version);
         }
@@ -290,8 +292,11 @@ impl Reflector {
             ReflectorPhase::Watching(watch) if watch.works || now >= watch.since + SETTLING => {
                 // A watch that ends early, or says nothing at all, may mean a restore.
                 let on_time = watch.ends.is_some_and(|ends| now + SETTLING >= ends);
-                let next =
-                    if on_time && watch.heard { self.watch_request() } else { Request::Probe };
+                let next = if on_time && watch.heard {
+                    self.watch_request()
+                } else {
+                    SourceRequest::Probe
+                };
                 self.rest(next, now.max(watch.since + SPACING));
             }
             ReflectorPhase::Watching(_) | ReflectorPhase::Opening => {
@@ -323,10 +328,10 @@ impl Reflector {
         self.set_trouble(HealthState::Retrying, error, now);
         let wait = if steady { self.backoff.brief() } else { self.backoff.after_failure() };
         let next = match self.phase {
-            _ if self.version.is_some() => Request::Probe,
+            _ if self.version.is_some() => SourceRequest::Probe,
             // Paging would only expire again.
-            ReflectorPhase::Listing { page: Page::Whole } => Request::List(Page::Whole),
-            _ => Request::Stream,
+            ReflectorPhase::Listing { page: Page::Whole } => SourceRequest::List(Page::Whole),
+            _ => SourceRequest::Stream,
         };
         self.abandon_listing();
         self.rest(next, now + wait.max(least));
@@ -336,7 +341,7 @@ impl Reflector {
         match self.phase {
             ReflectorPhase::Listing { page: Page::Next(_) } => {
                 self.abandon_listing();
-                self.start(Request::List(Page::Whole), now);
+                self.start(SourceRequest::List(Page::Whole), now);
             }
             ReflectorPhase::Listing { .. } => self.failed(error, now),
             ReflectorPhase::Streaming { .. } => self.fall_back(now),
@@ -348,50 +353,52 @@ impl Reflector {
                 (self.version, self.expired_before) = (None, true);
                 let wait = error.retry_after().unwrap_or_default();
                 self.set_trouble(HealthState::Retrying, error, now);
-                self.rest(Request::Stream, now + wait);
+                self.rest(SourceRequest::Stream, now + wait);
             }
         }
     }
 
     fn missing(&mut self, error: Error, is_empty: bool, now: Instant) {
         self.abandon_listing();
-        self.changes.extend(is_empty.then_some(Change::Missing));
+        self.changes.extend(is_empty.then_some(CacheChange::Missing));
         self.version = None;
         self.set_trouble(HealthState::Waiting, error, now);
         let wait = self.backoff.after_missing();
-        self.rest(Request::Stream, now + wait);
+        self.rest(SourceRequest::Stream, now + wait);
     }
 
     /// Gives up on streaming lists for good. Paged ones do the same job.
     fn fall_back(&mut self, now: Instant) {
         self.streams = false;
         self.abandon_listing();
-        self.start(Request::List(Page::First), now);
+        self.start(SourceRequest::List(Page::First), now);
     }
 
     fn abandon_listing(&mut self) {
         if matches!(self.phase, ReflectorPhase::Listing { .. } | ReflectorPhase::Streaming { .. }) {
-            self.changes.push(Change::Abandon);
+            self.changes.push(CacheChange::Abandon);
         }
     }
 
-    fn watch_request(&self) -> Request {
-        self.version.clone().map_or(Request::Stream, Request::Watch)
+    fn watch_request(&self) -> SourceRequest {
+        self.version.clone().map_or(SourceRequest::Stream, SourceRequest::Watch)
     }
 
-    fn rest(&mut self, next: Request, until: Instant) {
+    fn rest(&mut self, next: SourceRequest, until: Instant) {
         self.attempt.0 += 1;
         (self.phase, self.request, self.deadline) =
             (ReflectorPhase::Resting { next }, None, Some(until));
     }
 
-    fn start(&mut self, request: Request, now: Instant) {
+    fn start(&mut self, request: SourceRequest, now: Instant) {
         self.phase = match &request {
-            Request::Stream if !self.streams => return self.start(Request::List(Page::First), now),
-            Request::Stream => ReflectorPhase::Streaming { open: None },
-            Request::List(page) => ReflectorPhase::Listing { page: page.clone() },
-            Request::Probe => ReflectorPhase::Probing,
-            Request::Watch(_) => ReflectorPhase::Opening,
+            SourceRequest::Stream if !self.streams => {
+                return self.start(SourceRequest::List(Page::First), now);
+            }
+            SourceRequest::Stream => ReflectorPhase::Streaming { open: None },
+            SourceRequest::List(page) => ReflectorPhase::Listing { page: page.clone() },
+            SourceRequest::Probe => ReflectorPhase::Probing,
+            SourceRequest::Watch(_) => ReflectorPhase::Opening,
         };
         self.attempt.0 += 1;
         self.request = Some(request);

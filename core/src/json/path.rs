@@ -10,7 +10,7 @@ use crate::{Error, Result};
 const MAX_STEPS: usize = 64;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Step {
+pub(crate) enum PathSegment {
     Key(String),
     Position(usize),
     Each,
@@ -18,14 +18,14 @@ pub(crate) enum Step {
 
 /// A route from the top of a document to some of its values. It is never empty.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct FieldPath(Vec<Step>);
+pub(crate) struct FieldPath(Vec<PathSegment>);
 
 impl FieldPath {
     pub(crate) fn of_keys(keys: &[&str]) -> Self {
-        Self(keys.iter().map(|key| Step::Key((*key).to_owned())).collect())
+        Self(keys.iter().map(|key| PathSegment::Key((*key).to_owned())).collect())
     }
 
-    pub(super) fn steps(&self) -> &[Step] {
+    pub(super) fn steps(&self) -> &[PathSegment] {
         &self.0
     }
 
@@ -40,8 +40,8 @@ impl FieldPath {
 
     /// This path with `[*]` in place of each position.
     pub(crate) fn over_all_positions(&self) -> Self {
-        let widen = |step: &Step| match step {
-            Step::Position(_) => Step::Each,
+        let widen = |step: &PathSegment| match step {
+            PathSegment::Position(_) => PathSegment::Each,
             other => other.clone(),
         };
         Self(self.0.iter().map(widen).collect())
@@ -53,9 +53,11 @@ impl FieldPath {
         for step in &self.0 {
             let parents = values.into_iter();
             values = match step {
-                Step::Key(key) => parents.filter_map(|parent| member(parent, key)).collect(),
-                Step::Position(at) => parents.filter_map(|list| elements(list).nth(*at)).collect(),
-                Step::Each => parents.flat_map(elements).collect(),
+                PathSegment::Key(key) => parents.filter_map(|parent| member(parent, key)).collect(),
+                PathSegment::Position(at) => {
+                    parents.filter_map(|list| elements(list).nth(*at)).collect()
+                }
+                PathSegment::Each => parents.flat_map(elements).collect(),
             };
         }
         let flattened = values.into_iter().flat_map(|value| elements(value).chain([value]));
@@ -82,7 +84,7 @@ impl FromStr for FieldPath {
     }
 }
 
-fn parse(text: &str) -> Result<Vec<Step>, String> {
+fn parse(text: &str) -> Result<Vec<PathSegment>, String> {
     let mut steps = Vec::new();
     let mut rest = text;
     while !rest.is_empty() || steps.is_empty() {
@@ -99,30 +101,30 @@ fn parse(text: &str) -> Result<Vec<Step>, String> {
         }
     }
     match steps[0] {
-        Step::Key(_) => Ok(steps),
+        PathSegment::Key(_) => Ok(steps),
         _ => Err("it must start with a field name".into()),
     }
 }
 
-fn plain_key(text: &str) -> Result<(Step, &str), String> {
+fn plain_key(text: &str) -> Result<(PathSegment, &str), String> {
     let ends = |letter: char| letter.is_whitespace() || ".[]{}\"'*\\,".contains(letter);
     match text.split_at(text.find(ends).unwrap_or(text.len())) {
         ("", "") => Err("a field name is missing at the end".into()),
         ("", rest) => Err(format!("a field name is missing before {rest:?}")),
-        (key, rest) => Ok((Step::Key(key.to_owned()), rest)),
+        (key, rest) => Ok((PathSegment::Key(key.to_owned()), rest)),
     }
 }
 
-fn bracketed(text: &str) -> Result<(Step, &str), String> {
+fn bracketed(text: &str) -> Result<(PathSegment, &str), String> {
     if let Some(quote) = text.chars().next().filter(|letter| "\"'".contains(*letter)) {
         let (key, rest) = text[1..].split_once(quote).ok_or("a quote is not closed")?;
         let rest = rest.strip_prefix(']').ok_or("a ] must follow the quoted key")?;
-        return Ok((Step::Key(key.to_owned()), rest));
+        return Ok((PathSegment::Key(key.to_owned()), rest));
     }
     match text.split_once(']').ok_or("a [ is not closed")? {
-        ("*", rest) => Ok((Step::Each, rest)),
+        ("*", rest) => Ok((PathSegment::Each, rest)),
         (inside, rest) => match inside.parse() {
-            Ok(position) => Ok((Step::Position(position), rest)),
+            Ok(position) => Ok((PathSegment::Position(position), rest)),
             Err(_) => Err(format!("[{inside}] is not *, a position or a quoted key")),
         },
     }

@@ -1,6 +1,6 @@
 //! Copies the wanted parts of a document.
 
-use super::path::Step;
+use super::path::PathSegment;
 use super::{FieldPath, elements, members};
 
 /// What `document` holds under `keep` (everything, if `None`) and not under `drop`.
@@ -19,18 +19,18 @@ pub(crate) fn prune(document: &str, keep: Option<&[FieldPath]>, drop: &[FieldPat
 
 /// The remainders of the paths that lead through one value.
 struct PathFilter<'a> {
-    keep: Option<Vec<&'a [Step]>>,
-    drop: Vec<&'a [Step]>,
+    keep: Option<Vec<&'a [PathSegment]>>,
+    drop: Vec<&'a [PathSegment]>,
 }
 
 impl<'a> PathFilter<'a> {
     /// The filter for `value`, one step down, or `None` if it is left out.
-    fn below(&self, value: &str, taken: impl Fn(&Step) -> bool) -> Option<Self> {
-        let follow = |paths: &[&'a [Step]]| -> Vec<&'a [Step]> {
+    fn below(&self, value: &str, taken: impl Fn(&PathSegment) -> bool) -> Option<Self> {
+        let follow = |paths: &[&'a [PathSegment]]| -> Vec<&'a [PathSegment]> {
             let steps = paths.iter().filter_map(|path| path.split_first());
             steps.filter(|(step, _)| taken(step)).map(|(_, rest)| rest).collect()
         };
-        let ends_here = |paths: &[&[Step]]| paths.iter().any(|path| path.is_empty());
+        let ends_here = |paths: &[&[PathSegment]]| paths.iter().any(|path| path.is_empty());
         let drop = follow(&self.drop);
         let keep = self.keep.as_deref().map(follow).filter(|paths| !ends_here(paths));
         let reached =
@@ -47,14 +47,14 @@ impl<'a> PathFilter<'a> {
         let start = out.len();
         for member in members(value) {
             let key = member.key();
-            let named = |step: &Step| matches!(step, Step::Key(name) if *name == key);
+            let named = |step: &PathSegment| matches!(step, PathSegment::Key(name) if *name == key);
             if let Some(filter) = self.below(member.value, named) {
                 out.extend([if out.len() > start { "," } else { "" }, member.quoted_key, ":"]);
                 filter.copy(member.value, out);
             }
         }
         for element in elements(value) {
-            if let Some(filter) = self.below(element, |step| *step == Step::Each) {
+            if let Some(filter) = self.below(element, |step| *step == PathSegment::Each) {
                 out.push_str(if out.len() > start { "," } else { "" });
                 filter.copy(element, out);
             }

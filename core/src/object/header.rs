@@ -20,7 +20,7 @@ pub(super) struct Header {
 }
 
 #[derive(Default)]
-struct Fields<'a> {
+struct HeaderFields<'a> {
     namespace: Cow<'a, str>,
     name: Cow<'a, str>,
     uid: Cow<'a, str>,
@@ -33,7 +33,7 @@ struct Fields<'a> {
 
 impl Header {
     pub(super) fn parse(body: &str) -> Result<Self> {
-        let mut fields = Fields::default();
+        let mut fields = HeaderFields::default();
         for member in json::members(json::member_onwards(body, "metadata").unwrap_or_default()) {
             let text = || json::string(member.value).unwrap_or_default();
             match &*member.key() {
@@ -52,11 +52,11 @@ impl Header {
     }
 
     pub(super) fn of_row(key: &str) -> Result<Self> {
-        Self::new(&Fields { name: key.into(), ..Fields::default() })
+        Self::new(&HeaderFields { name: key.into(), ..HeaderFields::default() })
     }
 
-    fn new(fields: &Fields<'_>) -> Result<Self> {
-        let Fields { namespace, name, uid, version, labels, .. } = fields;
+    fn new(fields: &HeaderFields<'_>) -> Result<Self> {
+        let HeaderFields { namespace, name, uid, version, labels, .. } = fields;
         let slash = if namespace.is_empty() { "" } else { "/" };
         let text = [namespace, slash, name, uid, version, labels].concat();
         if u32::try_from(text.len()).is_err() {

@@ -1,11 +1,11 @@
 //! Immutable objects: JSON text with a small parsed header.
 
 mod aligner;
-mod body;
 mod decode_cache;
 mod header;
 mod packer;
 mod rows;
+mod stored_text;
 
 use std::borrow::{Borrow, Cow};
 use std::cmp::Ordering;
@@ -15,11 +15,11 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use self::body::Body;
 pub use self::decode_cache::DecodeCache;
 use self::header::Header;
 pub(crate) use self::packer::Packer;
 pub(crate) use self::rows::RowKey;
+use self::stored_text::StoredText;
 use crate::{Error, Result, json};
 
 /// The largest object, watch line or reply that is read.
@@ -37,7 +37,7 @@ pub struct Object(Arc<Parts>);
 
 struct Parts {
     header: Header,
-    body: Body,
+    body: StoredText,
 }
 
 impl Object {
@@ -54,7 +54,7 @@ impl Object {
         if header.name().is_empty() {
             return Err(Error::invalid("an object has no metadata.name"));
         }
-        Ok(Self::new(header, Body::plain(text)))
+        Ok(Self::new(header, StoredText::plain(text)))
     }
 
     /// The answer to a request, which has no name if it is a review.
@@ -62,7 +62,7 @@ impl Object {
         if json::validate(&text).is_err() || !text.starts_with('{') {
             return Err(Error::unavailable("the reply is not a JSON object"));
         }
-        Ok(Self::new(Header::parse(&text)?, Body::plain(text.trim_ascii_end().to_owned())))
+        Ok(Self::new(Header::parse(&text)?, StoredText::plain(text.trim_ascii_end().to_owned())))
     }
 
     /// A row from another source: any JSON object, known by `key`.
@@ -80,10 +80,10 @@ impl Object {
                 "a row must be a JSON object, with a key that is not empty",
             ));
         }
-        Ok(Self::new(Header::of_row(key)?, Body::plain(text.to_owned())))
+        Ok(Self::new(Header::of_row(key)?, StoredText::plain(text.to_owned())))
     }
 
-    fn new(header: Header, body: Body) -> Self {
+    fn new(header: Header, body: StoredText) -> Self {
         Self(Arc::new(Parts { header, body }))
     }
 
@@ -177,7 +177,7 @@ impl Object {
 
     /// The same object with another body, which must agree with the header.
     pub(crate) fn with_body(&self, text: String) -> Self {
-        Self::new(self.0.header.clone(), Body::plain(text))
+        Self::new(self.0.header.clone(), StoredText::plain(text))
     }
 
     /// Only its header and owners, which are all that says where it belongs.

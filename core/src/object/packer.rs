@@ -11,7 +11,7 @@ use lz4_flex::block::{compress_into_with_dict, get_maximum_output_size};
 
 use super::Object;
 use super::aligner::align;
-use super::body::Body;
+use super::stored_text::StoredText;
 
 /// Below this, the saving is lost in the allocator's overhead.
 const MIN_BYTES: usize = 512;
@@ -41,7 +41,7 @@ pub(crate) struct Packer {
 impl Packer {
     /// An equal object, smaller if that pays.
     pub(crate) fn pack(&mut self, object: Object) -> Object {
-        let Body::Plain(text) = &object.0.body else { return object };
+        let StoredText::Plain(text) = &object.0.body else { return object };
         let family = object.0.header.family;
         let len = text.len();
         if len < MIN_BYTES {
@@ -66,7 +66,7 @@ impl Packer {
         if rebase || bytes.len() > len / 4 * 3 {
             return object;
         }
-        let body = Body::Packed { bytes, dictionary, len };
+        let body = StoredText::Packed { bytes, dictionary, len };
         let header = match Arc::try_unwrap(object.0) {
             Ok(parts) => parts.header,
             Err(shared) => shared.header.clone(),
@@ -123,8 +123,8 @@ mod tests {
         let packed: Vec<_> = plain.iter().map(|object| packer.pack(object.clone())).collect();
         assert_eq!(packed, plain);
         let stored = packed.iter().map(|object| match &object.0.body {
-            Body::Plain(text) => text.len(),
-            Body::Packed { bytes, .. } => bytes.len(),
+            StoredText::Plain(text) => text.len(),
+            StoredText::Packed { bytes, .. } => bytes.len(),
         });
         assert!(stored.sum::<usize>() < 500 * 4000 / 10);
     }

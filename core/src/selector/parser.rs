@@ -9,7 +9,7 @@ type Parsed<T> = Result<T, String>;
 
 /// Each requirement's key and what it allows, or why the text is refused.
 pub(super) fn parse(text: &str) -> Parsed<Vec<(&str, Allowed)>> {
-    let mut tokens = Tokens { rest: text };
+    let mut tokens = Lexer { rest: text };
     let mut requirements = Vec::new();
     if tokens.peek().is_empty() {
         return Ok(requirements);
@@ -25,11 +25,11 @@ pub(super) fn parse(text: &str) -> Parsed<Vec<(&str, Allowed)>> {
 }
 
 /// The empty token is the end of the text.
-struct Tokens<'a> {
+struct Lexer<'a> {
     rest: &'a str,
 }
 
-impl<'a> Tokens<'a> {
+impl<'a> Lexer<'a> {
     fn take(&mut self) -> &'a str {
         let text = self.rest.trim_start_matches(SPACES);
         let length = match SYMBOLS.iter().find(|symbol| text.starts_with(**symbol)) {

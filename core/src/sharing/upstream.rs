@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::planner::WatchSpec;
 use super::router::Router;
-use crate::informer::Change;
+use crate::informer::CacheChange;
 use crate::object::Object;
 use crate::selector::ShardFilter;
 use crate::store::{Contact, Health, HealthState, Table};
@@ -42,18 +42,20 @@ impl Upstream {
     }
 
     /// `change` as a watch on its shard filter alone would have heard it, if at all.
-    pub(super) fn sift(&mut self, change: Change) -> Option<Change> {
+    pub(super) fn sift(&mut self, change: CacheChange) -> Option<CacheChange> {
         let is_outside = |object| !self.shard_filter.admits(object, self.spec.shard_by);
         let left_out = match &change {
-            Change::Stage(object) if is_outside(object) => None,
-            Change::Put(object) | Change::Delete(object) if is_outside(object) => {
+            CacheChange::Stage(object) if is_outside(object) => None,
+            CacheChange::Put(object) | CacheChange::Delete(object) if is_outside(object) => {
                 let version = object.resource_version();
-                let held =
-                    self.table.get(object.key()).map(|it| Change::Delete(it.at_version(version)));
-                Some(held.unwrap_or_else(|| Change::Advance(version.to_owned())))
+                let held = self
+                    .table
+                    .get(object.key())
+                    .map(|it| CacheChange::Delete(it.at_version(version)));
+                Some(held.unwrap_or_else(|| CacheChange::Advance(version.to_owned())))
             }
             _ => {
-                self.is_partial &= !matches!(change, Change::Missing);
+                self.is_partial &= !matches!(change, CacheChange::Missing);
                 return Some(change);
             }
         };

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 
 use super::{for_each_seed, one_in};
-use crate::election::{Ask, Elector, Record, Standing, Timing};
+use crate::election::{Elector, LeaseRequest, Record, Standing, Timing};
 use crate::{Error, ErrorKind, Result};
 
 const STEP: Duration = Duration::from_millis(100);
@@ -24,7 +24,7 @@ struct Replica {
 }
 
 enum Message {
-    Request(Ask),
+    Request(LeaseRequest),
     Reply(Result<Option<Record>>),
 }
 
@@ -61,11 +61,11 @@ impl Replica {
 /// The server: a write must name the version that it replaces.
 fn serve(
     lease: &mut Option<Record>,
-    ask: Ask,
+    ask: LeaseRequest,
     holder: &str,
     duration: Duration,
 ) -> Result<Option<Record>> {
-    let Ask::Claim(over) = ask else { return Ok(lease.clone()) };
+    let LeaseRequest::Claim(over) = ask else { return Ok(lease.clone()) };
     let version =
         |record: &Option<Record>| record.as_ref().map_or(0, |it| it.body.parse().unwrap());
     let current: u64 = version(lease);
@@ -183,7 +183,11 @@ fn leader_with_slow_claims(delay: Duration) -> Option<usize> {
             }
             replica.elector.handle_timeout(replica.clock(time));
             if let Some((attempt, ask)) = replica.elector.poll_request() {
-                let due = if at == 0 && matches!(ask, Ask::Claim(_)) { time + delay } else { time };
+                let due = if at == 0 && matches!(ask, LeaseRequest::Claim(_)) {
+                    time + delay
+                } else {
+                    time
+                };
                 *reply = Some((
                     due,
                     attempt,

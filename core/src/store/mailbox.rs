@@ -34,12 +34,12 @@ pub(crate) struct MailboxOptions {
 /// Holds every event up to a byte budget, and past that a few per key.
 pub(crate) struct Mailbox {
     options: MailboxOptions,
-    pending: Mutex<Pending>,
+    pending: Mutex<PendingEvents>,
     pub changed: Notify,
 }
 
 #[derive(Default)]
-struct Pending {
+struct PendingEvents {
     /// Events in order, each with what it counts against the budget.
     exact: VecDeque<(Event, usize)>,
     used: usize,
@@ -50,7 +50,7 @@ struct Pending {
     closed: bool,
 }
 
-impl Pending {
+impl PendingEvents {
     fn push(&mut self, event: Event, weight: usize) {
         self.used += weight;
         self.resyncs += usize::from(event.kind == EventKind::Resync);
@@ -118,7 +118,7 @@ impl Mailbox {
         });
     }
 
-    fn update(&self, change: impl FnOnce(&mut Pending)) {
+    fn update(&self, change: impl FnOnce(&mut PendingEvents)) {
         let mut pending = self.pending.lock();
         if !pending.lagged && !pending.closed {
             change(&mut pending);
@@ -128,7 +128,7 @@ impl Mailbox {
     }
 
     /// One unread listing is free, like the snapshot. Past the budget a newer one replaces it.
-    fn reset(&self, pending: &mut Pending, objects: &[Object], initial: bool) {
+    fn reset(&self, pending: &mut PendingEvents, objects: &[Object], initial: bool) {
         let items = objects.iter().map(|object| (EventKind::Reset, Some(object.clone())));
         let all = [(EventKind::ResetStart, None)].into_iter().chain(items);
         let events: Vec<_> = all
@@ -199,7 +199,7 @@ impl Sink for Mailbox {
     }
 
     fn close(&self) {
-        *self.pending.lock() = Pending { closed: true, ..Pending::default() };
+        *self.pending.lock() = PendingEvents { closed: true, ..PendingEvents::default() };
         self.changed.notify_waiters();
     }
 }

@@ -17,4 +17,4 @@ pub use mailbox::OnLag;
 pub(crate) use mailbox::{Mailbox, MailboxOptions};
 pub(crate) use projection::Projection;
 pub(crate) use table::Table;
-pub(crate) use view::{Cause, Delta, Listing, Sink, Step, View, ViewOptions};
+pub(crate) use view::{Cause, Delta, Listing, Sink, View, ViewChange, ViewOptions};

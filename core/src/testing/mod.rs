@@ -16,7 +16,7 @@ use serde_json::json;
 use tempfile::NamedTempFile;
 
 use crate::facade::{Cluster, ConnectOptions, Options, WeakCluster};
-use crate::fake::{self, Server};
+use crate::fake::{self, FakeServer};
 pub use crate::fake::{Fault, Manifests, RecordedRequest};
 use crate::runtime::{Runtime, Task};
 use crate::{Error, ErrorKind, Result};
@@ -27,7 +27,7 @@ use crate::{Error, ErrorKind, Result};
 pub struct FakeCluster(Arc<FakeClusterInner>);
 
 struct FakeClusterInner {
-    server: Arc<Server>,
+    server: Arc<FakeServer>,
     runtime: Runtime,
     url: String,
     kubeconfig: PathBuf,
@@ -42,7 +42,7 @@ impl FakeCluster {
             Error::new(ErrorKind::Unavailable, format!("cannot start the fake cluster: {cause}"))
         };
         let runtime = Runtime::current()?;
-        let server = Server::new();
+        let server = FakeServer::new();
         let listener = runtime.listen_on_loopback().map_err(failed)?;
         let url = format!("http://{}", listener.local_addr().map_err(failed)?);
         let config = json!({

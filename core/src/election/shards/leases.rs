@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::group_lease;
 use super::membership::Peer;
-use super::messages::{Ask, Reply};
+use super::messages::{ShardReply, ShardRequest};
 use crate::election::elector::Record;
 use crate::election::lease::Lease;
 use crate::selector::Selector;
@@ -41,7 +41,7 @@ impl Leases {
     }
 
     /// Carries out a request of the member `id`.
-    pub(super) async fn answer(&self, ask: Ask, id: &str) -> Result<Reply> {
+    pub(super) async fn answer(&self, ask: ShardRequest, id: &str) -> Result<ShardReply> {
         let Self { group_lease, count, identity, duration, .. } = self;
         let shard = |number| group_lease.beside(&format!("shard-{number}-of-{count}"));
         let marks = |label, annotation, value| {
@@ -49,29 +49,33 @@ impl Leases {
         };
         let numbers;
         let (lease, over, holder, marks) = match ask {
-            Ask::ReadGroupLease => return group_lease.read().await.map(Reply::GroupLease),
-            Ask::ListMembers => return self.members().await.map(Reply::Members),
-            Ask::Remove(id) => return self.member(&id).delete().await.map(|()| Reply::Done),
-            Ask::Read(number) => {
-                return Ok(Reply::Shard(shard(number).read().await?.map(with_member)));
+            ShardRequest::ReadGroupLease => {
+                return group_lease.read().await.map(ShardReply::GroupLease);
             }
-            Ask::WriteGroupLease(over, lasts) => {
+            ShardRequest::ListMembers => return self.members().await.map(ShardReply::Members),
+            ShardRequest::Remove(id) => {
+                return self.member(&id).delete().await.map(|()| ShardReply::Done);
+            }
+            ShardRequest::Read(number) => {
+                return Ok(ShardReply::Shard(shard(number).read().await?.map(with_member)));
+            }
+            ShardRequest::WriteGroupLease(over, lasts) => {
                 let written =
                     group_lease.write(over, &group_lease::holder(*count), lasts, &[]).await;
-                return written.map(|_| Reply::Done);
+                return written.map(|_| ShardReply::Done);
             }
-            Ask::Renew(over, shards) => {
+            ShardRequest::Renew(over, shards) => {
                 numbers = listed(&shards);
                 (self.member(id), over, &**identity, marks(MEMBER_OF, SHARDS, &numbers))
             }
-            Ask::Claim(number, over) => {
+            ShardRequest::Claim(number, over) => {
                 (shard(number), over, &**identity, marks(SHARD_OF, MEMBER, id))
             }
-            Ask::Release(number, over) => {
+            ShardRequest::Release(number, over) => {
                 (shard(number), Some(over), "", marks(SHARD_OF, MEMBER, ""))
             }
         };
-        lease.write(over, holder, *duration, &marks).await.map(|_| Reply::Done)
+        lease.write(over, holder, *duration, &marks).await.map(|_| ShardReply::Done)
     }
 
     fn member(&self, id: &str) -> Lease {

@@ -12,14 +12,14 @@ use tokio_util::sync::CancellationToken;
 
 use super::group_lease::shards_named_in;
 use super::leases::{Leases, listed};
-use super::messages::{Ask, Reply, Step};
+use super::messages::{ShardAction, ShardReply, ShardRequest};
 use super::sharder::Sharder;
 use crate::election::campaign::{Campaign, LastError};
 use crate::election::elector::Standing;
 use crate::runtime::{Fence, lease_clock};
 use crate::{Error, ErrorKind, Result};
 
-/// What works on a member's shards. See [`Step`].
+/// What works on a member's shards. See [`ShardAction`].
 ///
 /// It is called on the thread that renews the Lease, and does its work elsewhere.
 pub(crate) trait ShardWorker: Send + Sync + 'static {
@@ -38,7 +38,7 @@ pub(crate) struct Member {
 }
 
 enum Done {
-    Sent(u64, Result<Reply>),
+    Sent(u64, Result<ShardReply>),
     Cached(u64),
     CaughtUp(u64),
     Opened,
@@ -106,20 +106,20 @@ impl Member {
             }
             while let Some(step) = sharder.poll_step() {
                 work.push(match step {
-                    Step::Send(it, ask) => {
+                    ShardAction::Send(it, ask) => {
                         self.send(ask, id).map(move |reply| Done::Sent(it, reply)).boxed()
                     }
-                    Step::Cache(it, shards) => {
+                    ShardAction::Cache(it, shards) => {
                         worker.cache(shards).map(move |()| Done::Cached(it)).boxed()
                     }
-                    Step::CatchUp(it) => {
+                    ShardAction::CatchUp(it) => {
                         worker.catch_up().map(move |()| Done::CaughtUp(it)).boxed()
                     }
-                    Step::Drain(shard) => {
+                    ShardAction::Drain(shard) => {
                         worker.drain(shard).map(move |()| Done::Drained(shard)).boxed()
                     }
-                    Step::Open(shards) if shards.is_empty() => continue,
-                    Step::Open(shards) => {
+                    ShardAction::Open(shards) if shards.is_empty() => continue,
+                    ShardAction::Open(shards) => {
                         tracing::info!(
                             "{identity} takes the shards {} of {lease}",
                             listed(&shards)
@@ -153,7 +153,7 @@ impl Member {
                             Err(error) if error.kind() != ErrorKind::Conflict => last_error.note(lease, error.clone()),
                             _ => last_error.forget_after(timing.duration),
                         }
-                        let is_listing = matches!(reply, Ok(Reply::Members(_)));
+                        let is_listing = matches!(reply, Ok(ShardReply::Members(_)));
                         let now = lease_clock::now();
                         sharder.handle(request, reply, now);
                         knows_its_share |= is_listing && sharder.is_settled(now);
@@ -185,9 +185,9 @@ impl Member {
         Ok(())
     }
 
-    async fn send(&self, ask: Ask, id: &str) -> Result<Reply> {
+    async fn send(&self, ask: ShardRequest, id: &str) -> Result<ShardReply> {
         let answer = async {
-            if matches!(ask, Ask::Renew(..)) {
+            if matches!(ask, ShardRequest::Renew(..)) {
                 self.campaign.await_host().await;
             }
             self.leases.answer(ask, id).await

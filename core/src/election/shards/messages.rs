@@ -8,7 +8,7 @@ use crate::election::elector::Record;
 
 /// A request to the server. A write replaces the given version, or else creates the Lease.
 #[derive(Clone, Debug)]
-pub(crate) enum Ask {
+pub(crate) enum ShardRequest {
     ReadGroupLease,
     /// Write the group Lease, to last this long.
     WriteGroupLease(Option<Record>, Duration),
@@ -22,14 +22,14 @@ pub(crate) enum Ask {
     Release(u32, Record),
 }
 
-impl Ask {
+impl ShardRequest {
     pub(super) fn is_renewal(&self) -> bool {
         matches!(self, Self::Renew(..) | Self::WriteGroupLease(..))
     }
 }
 
 #[derive(Debug)]
-pub(crate) enum Reply {
+pub(crate) enum ShardReply {
     Done,
     GroupLease(Option<Record>),
     Members(Vec<Peer>),
@@ -39,9 +39,9 @@ pub(crate) enum Reply {
 
 /// What the driver is to do.
 #[derive(Debug)]
-pub(crate) enum Step {
+pub(crate) enum ShardAction {
     /// Answer with `Sharder::handle`. One that takes too long is given up unasked.
-    Send(u64, Ask),
+    Send(u64, ShardRequest),
     /// Keep these shards in the caches, and then call `Sharder::handle_cached`.
     Cache(u64, BTreeSet<u32>),
     /// Bring the caches up to the present, and then call `Sharder::handle_caught_up`.

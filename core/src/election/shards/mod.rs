@@ -18,6 +18,6 @@ pub(crate) use self::member::{Member, ShardWorker};
 #[cfg(test)]
 pub(crate) use self::{
     membership::Peer,
-    messages::{Ask, Reply, Step},
+    messages::{ShardAction, ShardReply, ShardRequest},
     sharder::Sharder,
 };

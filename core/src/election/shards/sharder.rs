@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::group_lease::{GroupLease, GroupState};
 use super::holdings::{Holdings, Stage};
 use super::membership::{Membership, Peer};
-use super::messages::{Ask, Reply, Step};
+use super::messages::{ShardAction, ShardReply, ShardRequest};
 use crate::election::elector::{Record, Standing, Timing};
 use crate::{ErrorKind, Result};
 
@@ -46,8 +46,8 @@ pub(crate) struct Sharder {
     cached: BTreeSet<u32>,
     /// The shards whose Leases are to be read, as soon as there is room.
     due: BTreeSet<u32>,
-    pending: BTreeMap<u64, (Ask, Instant)>,
-    steps: VecDeque<Step>,
+    pending: BTreeMap<u64, (ShardRequest, Instant)>,
+    steps: VecDeque<ShardAction>,
     serial: u64,
 }
 
@@ -118,7 +118,7 @@ impl Sharder {
             && self.holdings.at(|it| it != Stage::Working).is_empty()
     }
 
-    pub(crate) fn poll_step(&mut self) -> Option<Step> {
+    pub(crate) fn poll_step(&mut self) -> Option<ShardAction> {
         self.steps.pop_front()
     }
 
@@ -143,15 +143,17 @@ impl Sharder {
         }
         let hurries = self.short_since.is_some() || !self.has_looked_around(now) || self.leaving;
         self.next_round = now + self.timing.retry / if hurries { 4 } else { 1 };
-        if !self.awaits(|it| matches!(it, Ask::ReadGroupLease | Ask::WriteGroupLease(..))) {
-            self.send(Ask::ReadGroupLease, now);
+        if !self.awaits(|it| {
+            matches!(it, ShardRequest::ReadGroupLease | ShardRequest::WriteGroupLease(..))
+        }) {
+            self.send(ShardRequest::ReadGroupLease, now);
         }
         self.list_members(now);
         self.due.extend(self.holdings.at(|it| matches!(it, Stage::Claiming | Stage::Releasing)));
         self.proceed(now);
     }
 
-    pub(crate) fn handle(&mut self, request: u64, reply: Result<Reply>, now: Instant) {
+    pub(crate) fn handle(&mut self, request: u64, reply: Result<ShardReply>, now: Instant) {
         let Some((ask, asked)) = self.pending.remove(&request) else { return };
         if self.is_over(now) {
             return;
@@ -160,24 +162,30 @@ impl Sharder {
             self.slow_renewals = 0;
         }
         match (ask, reply) {
-            (Ask::ReadGroupLease, Ok(Reply::GroupLease(record))) => {
+            (ShardRequest::ReadGroupLease, Ok(ShardReply::GroupLease(record))) => {
                 self.read_group_lease(record, asked, now)
             }
-            (Ask::WriteGroupLease(..), Ok(_)) => self.group_lease.written(asked),
+            (ShardRequest::WriteGroupLease(..), Ok(_)) => self.group_lease.written(asked),
             // The write that came first protects us too, but only once we have seen it.
-            (Ask::WriteGroupLease(..), Err(error)) if error.kind() == ErrorKind::Conflict => {
-                self.send(Ask::ReadGroupLease, now)
+            (ShardRequest::WriteGroupLease(..), Err(error))
+                if error.kind() == ErrorKind::Conflict =>
+            {
+                self.send(ShardRequest::ReadGroupLease, now)
             }
-            (Ask::ListMembers, Ok(Reply::Members(peers))) => self.read_members(peers, asked, now),
-            (Ask::Renew(..), Ok(_)) => {
+            (ShardRequest::ListMembers, Ok(ShardReply::Members(peers))) => {
+                self.read_members(peers, asked, now)
+            }
+            (ShardRequest::Renew(..), Ok(_)) => {
                 self.renewed_until = Some(asked + self.timing.renew_deadline);
                 self.next_renewal = asked + self.timing.retry / 2;
                 self.joined.get_or_insert(now);
             }
-            (Ask::Remove(id), _) if id == self.id => self.standing = Standing::Lost,
-            (Ask::Read(shard), Ok(Reply::Shard(lease))) => self.read_shard(shard, lease, now),
-            (Ask::Claim(shard, _), Ok(_)) => self.holdings.set(shard, Stage::Claimed),
-            (Ask::Release(shard, _), Ok(_)) => self.holdings.remove(shard),
+            (ShardRequest::Remove(id), _) if id == self.id => self.standing = Standing::Lost,
+            (ShardRequest::Read(shard), Ok(ShardReply::Shard(lease))) => {
+                self.read_shard(shard, lease, now)
+            }
+            (ShardRequest::Claim(shard, _), Ok(_)) => self.holdings.set(shard, Stage::Claimed),
+            (ShardRequest::Release(shard, _), Ok(_)) => self.holdings.remove(shard),
             // The next round asks again.
             _ => {}
         }
@@ -194,7 +202,7 @@ impl Sharder {
         let is_due = |it| matches!(it, Stage::CatchingUp(asked) if asked <= request);
         if !self.is_over(now) {
             self.taking_since = None;
-            self.steps.push_back(Step::Open(self.holdings.advance(is_due, Stage::Working)));
+            self.steps.push_back(ShardAction::Open(self.holdings.advance(is_due, Stage::Working)));
         }
     }
 
@@ -215,14 +223,16 @@ impl Sharder {
         let keeper = self.membership.is_most_senior(&self.id);
         match self.group_lease.read(record.as_ref(), keeper, (asked, now)) {
             GroupState::Wait => {}
-            GroupState::Write { lasts } => self.send(Ask::WriteGroupLease(record, lasts), now),
+            GroupState::Write { lasts } => {
+                self.send(ShardRequest::WriteGroupLease(record, lasts), now)
+            }
             GroupState::Taken { by } => (self.standing, self.rival) = (Standing::Lost, Some(by)),
         }
     }
 
     fn list_members(&mut self, now: Instant) {
-        if !self.awaits(|it| matches!(it, Ask::ListMembers | Ask::Renew(..))) {
-            self.send(Ask::ListMembers, now);
+        if !self.awaits(|it| matches!(it, ShardRequest::ListMembers | ShardRequest::Renew(..))) {
+            self.send(ShardRequest::ListMembers, now);
         }
     }
 
@@ -245,13 +255,13 @@ impl Sharder {
         let is_due = is_news || runs_low || now >= self.next_renewal;
         if self.group_lease.safe_until.is_some() && !departs && is_due {
             self.renewed_until.get_or_insert(now + self.timing.renew_deadline);
-            self.send(Ask::Renew(own.map(|it| it.record), shards), now);
+            self.send(ShardRequest::Renew(own.map(|it| it.record), shards), now);
         }
         if self.membership.is_most_senior(&self.id)
-            && !self.awaits(|it| matches!(it, Ask::Remove(_)))
+            && !self.awaits(|it| matches!(it, ShardRequest::Remove(_)))
         {
             let dead: Vec<_> = self.membership.long_dead(now).take(AT_ONCE).cloned().collect();
-            dead.into_iter().for_each(|id| self.send(Ask::Remove(id), now));
+            dead.into_iter().for_each(|id| self.send(ShardRequest::Remove(id), now));
         }
     }
 
@@ -279,12 +289,12 @@ impl Sharder {
             .take(wanted)
             .for_each(|it| self.holdings.set(*it, Stage::Caching(self.serial)));
         self.cached = self.holdings.all();
-        self.steps.push_back(Step::Cache(self.serial, self.cached.clone()));
+        self.steps.push_back(ShardAction::Cache(self.serial, self.cached.clone()));
     }
 
     fn shed(&mut self, quota: usize) {
         if self.holdings.kept() > quota {
-            self.steps.extend(self.holdings.shed(quota).into_iter().map(Step::Drain));
+            self.steps.extend(self.holdings.shed(quota).into_iter().map(ShardAction::Drain));
             self.due.extend(self.holdings.at(|it| it == Stage::Releasing));
         }
     }
@@ -294,7 +304,7 @@ impl Sharder {
         let is_ours = member.as_ref() == Some(&self.id);
         match (self.holdings.stage(shard), record, member) {
             (Some(Stage::Releasing), Some(record), _) if is_ours => {
-                self.send(Ask::Release(shard, record), now)
+                self.send(ShardRequest::Release(shard, record), now)
             }
             (Some(Stage::Releasing), ..) => self.holdings.remove(shard),
             (Some(Stage::Claiming), ..) if is_ours => self.holdings.set(shard, Stage::Claimed),
@@ -302,13 +312,15 @@ impl Sharder {
                 // Dropped while it still looks free, it would be cached again, with a new listing.
                 let is_spoken_for = |it: &Peer| it.shards.contains(&shard);
                 if self.membership.is_dead(&other, record.duration, now) {
-                    self.send(Ask::Claim(shard, Some(record)), now);
+                    self.send(ShardRequest::Claim(shard, Some(record)), now);
                 } else if self.leaving || self.membership.listed(&other).is_some_and(is_spoken_for)
                 {
                     self.holdings.remove(shard);
                 }
             }
-            (Some(Stage::Claiming), record, _) => self.send(Ask::Claim(shard, record), now),
+            (Some(Stage::Claiming), record, _) => {
+                self.send(ShardRequest::Claim(shard, record), now)
+            }
             _ => {}
         }
     }
@@ -324,8 +336,10 @@ impl Sharder {
         if self.leaving {
             self.shed(0);
         }
-        let shard_of = |(ask, _): &(Ask, Instant)| match ask {
-            Ask::Read(shard) | Ask::Claim(shard, _) | Ask::Release(shard, _) => Some(*shard),
+        let shard_of = |(ask, _): &(ShardRequest, Instant)| match ask {
+            ShardRequest::Read(shard)
+            | ShardRequest::Claim(shard, _)
+            | ShardRequest::Release(shard, _) => Some(*shard),
             _ => None,
         };
         let mut busy: BTreeSet<_> = self.pending.values().filter_map(shard_of).collect();
@@ -333,7 +347,7 @@ impl Sharder {
             let is_due =
                 matches!(self.holdings.stage(shard), Some(Stage::Claiming | Stage::Releasing));
             if is_due && busy.insert(shard) {
-                self.send(Ask::Read(shard), now);
+                self.send(ShardRequest::Read(shard), now);
             }
         }
         if busy.is_empty() {
@@ -346,19 +360,20 @@ impl Sharder {
         let serial = self.serial + 1;
         if !self.holdings.advance(|it| it == Stage::Claimed, Stage::CatchingUp(serial)).is_empty() {
             self.serial = serial;
-            self.steps.push_back(Step::CatchUp(serial));
+            self.steps.push_back(ShardAction::CatchUp(serial));
         }
         let shards = self.holdings.all();
         if self.leaving {
-            let removes_us = |it: &Ask| matches!(it, Ask::Remove(id) if *id == self.id);
+            let removes_us =
+                |it: &ShardRequest| matches!(it, ShardRequest::Remove(id) if *id == self.id);
             if self.renewed_until.is_none() {
                 self.standing = Standing::Lost;
             } else if shards.is_empty() && !self.awaits(removes_us) {
-                self.send(Ask::Remove(self.id.clone()), now);
+                self.send(ShardRequest::Remove(self.id.clone()), now);
             }
         } else if shards != self.cached {
             self.cached = shards.clone();
-            self.steps.push_back(Step::Cache(0, shards));
+            self.steps.push_back(ShardAction::Cache(0, shards));
             // The others wait to hear of it.
             self.list_members(now);
         }
@@ -380,15 +395,15 @@ impl Sharder {
         self.standing == Standing::Lost
     }
 
-    fn awaits(&self, is_it: impl Fn(&Ask) -> bool) -> bool {
+    fn awaits(&self, is_it: impl Fn(&ShardRequest) -> bool) -> bool {
         self.pending.values().any(|(ask, _)| is_it(ask))
     }
 
-    fn send(&mut self, ask: Ask, now: Instant) {
+    fn send(&mut self, ask: ShardRequest, now: Instant) {
         // It counts as slow until it is answered in good time.
-        self.slow_renewals += u32::from(ask.is_renewal() && !self.awaits(Ask::is_renewal));
+        self.slow_renewals += u32::from(ask.is_renewal() && !self.awaits(ShardRequest::is_renewal));
         self.serial += 1;
         self.pending.insert(self.serial, (ask.clone(), now));
-        self.steps.push_back(Step::Send(self.serial, ask));
+        self.steps.push_back(ShardAction::Send(self.serial, ask));
     }
 }

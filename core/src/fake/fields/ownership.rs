@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::topology::{Path, Place};
-use crate::fake::kinds::Kind;
-use crate::fake::status::{Answer, Refusal};
+use super::topology::{FieldSchema, Path};
+use crate::fake::kinds::ServedKind;
+use crate::fake::status::{ApiResult, Refusal};
 use crate::fake::store::timestamp;
 use crate::fake::values::{items, text};
 
@@ -36,13 +36,13 @@ struct ManagedFieldsEntry {
 
 /// The owners of one object's fields, during one write by one manager.
 pub(in crate::fake) struct Ownership<'a> {
-    kind: &'a Kind,
+    kind: &'a ServedKind,
     manager: &'a Manager,
     entries: Vec<ManagedFieldsEntry>,
 }
 
 impl<'a> Ownership<'a> {
-    pub(in crate::fake) fn of(object: &Value, kind: &'a Kind, manager: &'a Manager) -> Self {
+    pub(in crate::fake) fn of(object: &Value, kind: &'a ServedKind, manager: &'a Manager) -> Self {
         let entry = |entry: &Value| {
             let applies = entry["operation"] == "Apply";
             let on_status = entry["subresource"] == "status";
@@ -85,8 +85,8 @@ impl<'a> Ownership<'a> {
         live: &Value,
         applied: &Value,
         force: bool,
-    ) -> Answer<Value> {
-        let root = Place::root(self.kind);
+    ) -> ApiResult<Value> {
+        let root = FieldSchema::root(self.kind);
         let mut new = live.clone();
         if let Some(step) = root.repeated_item(applied) {
             let message =
@@ -153,8 +153,8 @@ impl<'a> Ownership<'a> {
 
     /// The fields that are new or have another value, and those that are gone.
     fn differences(&self, old: &Value, new: &Value) -> (BTreeSet<Path>, BTreeSet<Path>) {
-        let old = Place::root(self.kind).fields(old);
-        let new = Place::root(self.kind).fields(new);
+        let old = FieldSchema::root(self.kind).fields(old);
+        let new = FieldSchema::root(self.kind).fields(new);
         let changed =
             new.iter().filter(|(path, it)| old.get(*path).is_none_or(|old| old.whole != it.whole));
         let removed = old.keys().filter(|path| !new.contains_key(*path));

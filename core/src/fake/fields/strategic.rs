@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::topology::Place;
-use crate::fake::status::{Answer, Refusal};
+use super::topology::FieldSchema;
+use crate::fake::status::{ApiResult, Refusal};
 
-pub(in crate::fake) fn strategic_merge(live: &mut Value, patch: &Value) -> Answer<()> {
-    merge(Place::BuiltIn(""), live, patch)
+pub(in crate::fake) fn strategic_merge(live: &mut Value, patch: &Value) -> ApiResult<()> {
+    merge(FieldSchema::BuiltIn(""), live, patch)
 }
 
-fn merge<'a>(place: Place<'a>, live: &mut Value, patch: &'a Value) -> Answer<()> {
+fn merge<'a>(place: FieldSchema<'a>, live: &mut Value, patch: &'a Value) -> ApiResult<()> {
     match (patch, place.keys()) {
         (Value::Object(members), _) => {
             if !live.is_object() {
@@ -40,11 +40,11 @@ fn merge<'a>(place: Place<'a>, live: &mut Value, patch: &'a Value) -> Answer<()>
 
 /// The patch's items keep its order, and the others go before those that they came before.
 fn merged_list<'a>(
-    place: Place<'a>,
+    place: FieldSchema<'a>,
     keys: &[&str],
     live: &Value,
     patch: &'a [Value],
-) -> Answer<Vec<Value>> {
+) -> ApiResult<Vec<Value>> {
     let id = |item: &Value| keys.iter().find_map(|key| item.get(key)).unwrap_or(item).clone();
     let old = live.as_array().cloned().unwrap_or_default();
     let others =

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value};
 
-use crate::fake::kinds::Kind;
+use crate::fake::kinds::ServedKind;
 use crate::fake::schema;
 use crate::fake::values::{items, text};
 
@@ -41,7 +41,7 @@ const ATOMIC: [&str; 8] = [
 
 /// One place in a kind's bodies.
 #[derive(Clone, Copy)]
-pub(super) enum Place<'a> {
+pub(super) enum FieldSchema<'a> {
     /// Under the field of this name, in a built-in kind or in any metadata.
     BuiltIn(&'a str),
     Root(&'a Value),
@@ -55,8 +55,8 @@ pub(super) struct Field<'a> {
     pub claimed: bool,
 }
 
-impl<'a> Place<'a> {
-    pub(super) fn root(kind: &'a Kind) -> Self {
+impl<'a> FieldSchema<'a> {
+    pub(super) fn root(kind: &'a ServedKind) -> Self {
         kind.schema.as_ref().map_or(Self::BuiltIn(""), Self::Root)
     }
 

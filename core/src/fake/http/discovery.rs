@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::fake::kinds::{Kind, Kinds};
-use crate::fake::status::{Answer, Refusal};
+use crate::fake::kinds::{Kinds, ServedKind};
+use crate::fake::status::{ApiResult, Refusal};
 
-pub(super) fn document(kinds: &Kinds, path: &[&str]) -> Answer<Value> {
+pub(super) fn document(kinds: &Kinds, path: &[&str]) -> ApiResult<Value> {
     let found = match path {
         ["version"] => {
             Some(json!({ "major": "1", "minor": "34", "gitVersion": "v1.34.0+deckwatch-fake" }))
@@ -45,7 +45,7 @@ fn distinct(all: impl Iterator<Item = String>) -> Vec<String> {
     })
 }
 
-fn root(kind: &Kind) -> String {
+fn root(kind: &ServedKind) -> String {
     format!("{}/{}", if kind.group.is_empty() { "api" } else { "apis" }, kind.api_version())
 }
 
@@ -85,7 +85,7 @@ fn resources(kinds: &Kinds, api_version: &str) -> Option<Value> {
 
 /// No schemas: only what makes kubectl leave validation to the server.
 fn operations(kinds: &Kinds, wanted: &str) -> Value {
-    let operation = |kind: &Kind| {
+    let operation = |kind: &ServedKind| {
         let patch = json!({
             "x-kubernetes-group-version-kind": { "group": kind.group, "version": kind.version, "kind": kind.name },
             "parameters": [{ "name": "fieldValidation", "in": "query" }],

@@ -2,9 +2,9 @@
 
 use serde::Deserialize;
 
-use super::request::Request;
-use crate::fake::status::{Answer, Refusal};
-use crate::fake::store::Target;
+use super::request::ApiRequest;
+use crate::fake::status::{ApiResult, Refusal};
+use crate::fake::store::ObjectRef;
 use crate::{Error, Result};
 
 const VERBS: [&str; 7] = ["get", "list", "watch", "create", "update", "patch", "delete"];
@@ -49,7 +49,7 @@ impl Armed {
         })
     }
 
-    fn matches(&self, request: &Request<'_>) -> bool {
+    fn matches(&self, request: &ApiRequest<'_>) -> bool {
         // A streaming list stands in for a list.
         (self.verb == request.verb || self.verb == "list" && request.flag("sendInitialEvents"))
             && self.resource == request.target.kind.resource()
@@ -59,13 +59,13 @@ impl Armed {
 }
 
 /// Fails the request, before it has any effect, if a fault is waiting for it.
-pub(super) fn spring(faults: &mut Vec<Armed>, request: &Request<'_>) -> Answer<()> {
+pub(super) fn spring(faults: &mut Vec<Armed>, request: &ApiRequest<'_>) -> ApiResult<()> {
     faults.retain(|armed| armed.fault.times > 0);
     let Some(Armed { fault, .. }) = faults.iter_mut().find(|armed| armed.matches(request)) else {
         return Ok(());
     };
     fault.times -= 1;
     let refusal = Refusal::new(fault.status, "the fake cluster was told to fail this request");
-    let Target { kind, name, .. } = &request.target;
+    let ObjectRef { kind, name, .. } = &request.target;
     Err(refusal.about(kind, &kind.plural, name))
 }

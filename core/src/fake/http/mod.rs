@@ -26,7 +26,7 @@ use tokio_util::sync::CancellationToken;
 pub(super) use self::faults::Armed;
 pub use self::faults::Fault;
 pub use self::request::RecordedRequest;
-use super::Server;
+use super::FakeServer;
 use super::status::Refusal;
 use crate::runtime::accept_all;
 
@@ -36,10 +36,10 @@ const MAX_BODY: usize = 3 << 20;
 const MAX_WARNINGS: usize = 16;
 const MAX_WARNING_LENGTH: usize = 256;
 
-type Body = UnsyncBoxBody<Bytes, std::io::Error>;
+type ReplyBody = UnsyncBoxBody<Bytes, std::io::Error>;
 
 /// Answers until it is dropped.
-pub(crate) async fn serve(listener: TcpListener, server: Arc<Server>) {
+pub(crate) async fn serve(listener: TcpListener, server: Arc<FakeServer>) {
     accept_all(listener, &CancellationToken::new(), |stream| {
         let server = server.clone();
         let service = service_fn(move |request| answer(server.clone(), request));
@@ -49,9 +49,9 @@ pub(crate) async fn serve(listener: TcpListener, server: Arc<Server>) {
 }
 
 async fn answer(
-    server: Arc<Server>,
+    server: Arc<FakeServer>,
     request: http::Request<Incoming>,
-) -> Result<Response<Body>, Infallible> {
+) -> Result<Response<ReplyBody>, Infallible> {
     let (head, body) = request.into_parts();
     let mut warnings = Vec::new();
     let outcome = match Limited::new(body, MAX_BODY).collect().await {
@@ -77,6 +77,6 @@ fn warning_header(message: &str) -> Option<HeaderValue> {
     HeaderValue::try_from(format!("299 - {}", Value::from(plain))).ok()
 }
 
-fn whole(value: &Value) -> Body {
+fn whole(value: &Value) -> ReplyBody {
     Full::from(format!("{value}\n")).map_err(|never| match never {}).boxed_unsync()
 }

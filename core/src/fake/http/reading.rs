@@ -5,24 +5,24 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as TOKEN, Engine};
 use serde_json::{Value, json};
 
-use super::request::Request;
-use crate::fake::kinds::Kind;
-use crate::fake::status::{Answer, Refusal};
+use super::request::ApiRequest;
+use crate::fake::kinds::ServedKind;
+use crate::fake::status::{ApiResult, Refusal};
 use crate::fake::store::{Store, as_version};
 use crate::fake::values::text;
 use crate::selector::{FieldSelector, Selector};
 
 /// Which objects a request selects, and how they are shown.
-pub(super) struct Reading {
-    pub kind: Arc<Kind>,
+pub(super) struct ReadScope {
+    pub kind: Arc<ServedKind>,
     namespace: String,
     labels: Selector,
     fields: FieldSelector,
     metadata_only: bool,
 }
 
-impl Reading {
-    pub(super) fn of(request: &Request<'_>) -> Answer<Self> {
+impl ReadScope {
+    pub(super) fn of(request: &ApiRequest<'_>) -> ApiResult<Self> {
         let kind = request.target.kind.clone();
         let namespace = request.target.namespace.clone();
         let given = |name| request.parameter(name).unwrap_or_default();
@@ -57,7 +57,7 @@ impl Reading {
         as_version(object, &self.kind)
     }
 
-    pub(super) fn list(&self, store: &Store, request: &Request<'_>) -> Answer<Value> {
+    pub(super) fn list(&self, store: &Store, request: &ApiRequest<'_>) -> ApiResult<Value> {
         check_options(request)?;
         let asked = request.number("resourceVersion")?.unwrap_or_default();
         let is_exact = match request.parameter("resourceVersionMatch") {
@@ -115,7 +115,7 @@ impl Reading {
 }
 
 /// Refuses options that contradict each other.
-pub(super) fn check_options(request: &Request<'_>) -> Answer<()> {
+pub(super) fn check_options(request: &ApiRequest<'_>) -> ApiResult<()> {
     let [version, rule, initial, token] =
         ["resourceVersion", "resourceVersionMatch", "sendInitialEvents", "continue"]
             .map(|name| request.parameter(name));

@@ -10,8 +10,8 @@ use serde_json::Value;
 
 use crate::fake::kinds::Kinds;
 use crate::fake::manifests::read_one;
-use crate::fake::status::{Answer, Refusal};
-use crate::fake::store::Target;
+use crate::fake::status::{ApiResult, Refusal};
+use crate::fake::store::ObjectRef;
 
 /// A request for a resource, as the fake answered it. Discovery is left out.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,24 +31,24 @@ pub struct RecordedRequest {
     pub status: u16,
 }
 
-pub(super) struct Request<'a> {
+pub(super) struct ApiRequest<'a> {
     pub verb: &'static str,
     /// Its name is empty for a collection.
-    pub target: Target,
+    pub target: ObjectRef,
     pub subresource: Option<String>,
     head: &'a Parts,
     query: HashMap<Cow<'a, str>, Cow<'a, str>>,
     bytes: &'a [u8],
 }
 
-impl<'a> Request<'a> {
+impl<'a> ApiRequest<'a> {
     /// `rest` is the path after the group and version.
     pub(super) fn parse(
         kinds: &Kinds,
         (api_version, rest): (&str, &[&str]),
         head: &'a Parts,
         bytes: &'a [u8],
-    ) -> Answer<Self> {
+    ) -> ApiResult<Self> {
         let rest: Vec<_> =
             rest.iter().map(|it| percent_decode_str(it).decode_utf8_lossy().into_owned()).collect();
         let (namespace, rest) = match &rest[..] {
@@ -71,10 +71,10 @@ impl<'a> Request<'a> {
         let kind = kind.filter(|kind| in_place(kind.namespaced)).ok_or_else(Refusal::no_route)?;
         let query =
             form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes()).collect();
-        let target = Target { kind, namespace, name };
+        let target = ObjectRef { kind, namespace, name };
         let subresource = rest.get(2).cloned();
         let mut request = Self { verb: "", target, subresource, head, query, bytes };
-        let Target { kind, namespace, name } = &request.target;
+        let ObjectRef { kind, namespace, name } = &request.target;
         let is_scoped = !kind.namespaced || !namespace.is_empty();
         request.verb = match (head.method.as_str(), name.is_empty()) {
             ("GET", true) if request.flag("watch") => "watch",
@@ -98,7 +98,7 @@ impl<'a> Request<'a> {
         self.parameter(name).is_some_and(|value| !["0", "false", "False"].contains(&value))
     }
 
-    pub(super) fn number(&self, name: &str) -> Answer<Option<u64>> {
+    pub(super) fn number(&self, name: &str) -> ApiResult<Option<u64>> {
         let number = self.parameter(name).map(str::parse).transpose();
         number.map_err(|_| Refusal::new(400, format!("{name} is not a number")))
     }
@@ -112,7 +112,7 @@ impl<'a> Request<'a> {
     }
 
     /// Whether the first form of reply that it accepts, and we have, is metadata alone.
-    pub(super) fn wants_metadata(&self) -> Answer<bool> {
+    pub(super) fn wants_metadata(&self) -> ApiResult<bool> {
         let is_served = |it: &&str| {
             (it.is_empty() || it.contains("json") || it.contains("*/*")) && !it.contains("as=Table")
         };
@@ -124,7 +124,7 @@ impl<'a> Request<'a> {
     }
 
     /// `null` if there is none.
-    pub(super) fn body(&self) -> Answer<Value> {
+    pub(super) fn body(&self) -> ApiResult<Value> {
         let media = self.media_type();
         if self.bytes.is_empty() {
             Ok(Value::Null)

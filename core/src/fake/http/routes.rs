@@ -6,24 +6,24 @@ use http::header::USER_AGENT;
 use http::request::Parts;
 use serde_json::Value;
 
-use super::reading::Reading;
-use super::request::Request;
-use super::{Body, discovery, faults, whole};
+use super::reading::ReadScope;
+use super::request::ApiRequest;
+use super::{ReplyBody, discovery, faults, whole};
 use crate::fake::fields::Manager;
 use crate::fake::kinds::{self, DEFINITIONS};
-use crate::fake::status::{Answer, Refusal};
-use crate::fake::store::{DeleteOptions, Store, Target, Write, WriteOptions};
+use crate::fake::status::{ApiResult, Refusal};
+use crate::fake::store::{DeleteOptions, ObjectRef, Store, WriteOptions, WriteVerb};
 use crate::fake::values::{items, text};
-use crate::fake::{Server, State};
+use crate::fake::{FakeServer, State};
 
 const RECORDED: usize = 100_000;
 
 pub(super) fn answer(
-    server: &Arc<Server>,
+    server: &Arc<FakeServer>,
     head: &Parts,
     bytes: &[u8],
     warnings: &mut Vec<String>,
-) -> Answer<(u16, Body)> {
+) -> ApiResult<(u16, ReplyBody)> {
     if head.headers.contains_key("impersonate-user") {
         return Err(Refusal::unimplemented("impersonation; every client has every right"));
     }
@@ -40,7 +40,7 @@ pub(super) fn answer(
         }
     };
     server.update(|state| {
-        let request = Request::parse(&state.store.kinds, (&api_version, rest), head, bytes)?;
+        let request = ApiRequest::parse(&state.store.kinds, (&api_version, rest), head, bytes)?;
         let outcome = faults::spring(&mut state.faults, &request)
             .and_then(|()| serve(server, state, &request, warnings));
         state.store.collect_garbage();
@@ -55,19 +55,19 @@ pub(super) fn answer(
 }
 
 fn serve(
-    server: &Arc<Server>,
+    server: &Arc<FakeServer>,
     state: &mut State,
-    request: &Request<'_>,
+    request: &ApiRequest<'_>,
     warnings: &mut Vec<String>,
-) -> Answer<(u16, Body)> {
-    let Request { verb, target, .. } = request;
+) -> ApiResult<(u16, ReplyBody)> {
+    let ApiRequest { verb, target, .. } = request;
     match request.subresource.as_deref() {
         None => {}
         Some("status") if target.kind.has_status && ["get", "update", "patch"].contains(verb) => {}
         Some("status") => return Err(Refusal::not_found(&target.kind, &target.name)),
         Some(other) => return Err(Refusal::unimplemented(format!("the {other} subresource"))),
     }
-    let reading = Reading::of(request)?;
+    let reading = ReadScope::of(request)?;
     let store = &mut state.store;
     let (code, value) = match *verb {
         "watch" => return Ok((200, reading.watch(server, state, request)?)),
@@ -78,7 +78,7 @@ fn serve(
             let list = reading.list(store, request)?;
             let options = delete_options(request)?;
             for name in items(&list["items"]).iter().map(|item| text(&item["metadata"]["name"])) {
-                store.delete(&Target { name: name.into(), ..target.clone() }, &options)?;
+                store.delete(&ObjectRef { name: name.into(), ..target.clone() }, &options)?;
             }
             return Ok((200, whole(&list)));
         }
@@ -95,30 +95,30 @@ fn serve(
     Ok((code, whole(&if value["kind"] == "Status" { value } else { reading.present(&value) })))
 }
 
-fn write(store: &mut Store, request: &Request<'_>) -> Answer<(u16, Value)> {
+fn write(store: &mut Store, request: &ApiRequest<'_>) -> ApiResult<(u16, Value)> {
     let body = request.body()?;
     let force = request.flag("force");
     let write = match (request.verb, request.media_type()) {
-        ("create", _) => Write::Create,
-        ("update", _) => Write::Replace,
+        ("create", _) => WriteVerb::Create,
+        ("update", _) => WriteVerb::Replace,
         (_, "application/apply-patch+yaml") if request.parameter("fieldManager").is_none() => {
             return Err(Refusal::new(
                 422,
                 "fieldManager: Required value: is required for apply patch",
             ));
         }
-        (_, "application/apply-patch+yaml") => Write::Apply { force },
+        (_, "application/apply-patch+yaml") => WriteVerb::Apply { force },
         _ if force => {
             return Err(Refusal::new(
                 422,
                 "force: Forbidden: may not be specified for non-apply patch",
             ));
         }
-        (_, "application/json-patch+json") => Write::JsonPatch,
+        (_, "application/json-patch+json") => WriteVerb::JsonPatch,
         _ if !body.is_object() => return Err(Refusal::new(400, "the patch is not a JSON object")),
-        (_, "application/merge-patch+json") => Write::MergePatch,
+        (_, "application/merge-patch+json") => WriteVerb::MergePatch,
         (_, "application/strategic-merge-patch+json") if request.target.kind.schema.is_none() => {
-            Write::StrategicPatch
+            WriteVerb::StrategicPatch
         }
         (_, other) => {
             return Err(Refusal::new(
@@ -130,7 +130,7 @@ fn write(store: &mut Store, request: &Request<'_>) -> Answer<(u16, Value)> {
     let agent = request.header(USER_AGENT).split('/').next().filter(|name| !name.is_empty());
     let manager = Manager {
         name: request.parameter("fieldManager").or(agent).unwrap_or("unknown").into(),
-        applies: matches!(write, Write::Apply { .. }),
+        applies: matches!(write, WriteVerb::Apply { .. }),
         on_status: request.subresource.is_some(),
     };
     let strict = match request.parameter("fieldValidation") {
@@ -148,7 +148,7 @@ fn write(store: &mut Store, request: &Request<'_>) -> Answer<(u16, Value)> {
     Ok((if is_new { 201 } else { 200 }, stored))
 }
 
-fn is_dry_run(request: &Request<'_>) -> Answer<bool> {
+fn is_dry_run(request: &ApiRequest<'_>) -> ApiResult<bool> {
     match request.parameter("dryRun") {
         None | Some("All") => Ok(request.flag("dryRun")),
         Some(other) => Err(Refusal::new(422, format!("dryRun: Unsupported value: {other:?}"))),
@@ -156,7 +156,7 @@ fn is_dry_run(request: &Request<'_>) -> Answer<bool> {
 }
 
 /// From the body if there is one, else from the query.
-fn delete_options(request: &Request<'_>) -> Answer<DeleteOptions> {
+fn delete_options(request: &ApiRequest<'_>) -> ApiResult<DeleteOptions> {
     match request.body()? {
         Value::Null => Ok(DeleteOptions {
             propagation_policy: request.parameter("propagationPolicy").map(String::from),

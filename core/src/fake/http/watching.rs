@@ -11,23 +11,23 @@ use hyper::body::Frame;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use super::Body;
-use super::reading::{Reading, check_options};
-use super::request::Request;
-use crate::fake::status::{Answer, Refusal};
-use crate::fake::store::Change;
-use crate::fake::{Server, State};
+use super::ReplyBody;
+use super::reading::{ReadScope, check_options};
+use super::request::ApiRequest;
+use crate::fake::status::{ApiResult, Refusal};
+use crate::fake::store::HistoryEntry;
+use crate::fake::{FakeServer, State};
 
 const BOOKMARK_EVERY: Duration = Duration::from_secs(60);
 const LONGEST_WATCH: u64 = 3600;
 
-impl Reading {
+impl ReadScope {
     pub(super) fn watch(
         self,
-        server: &Arc<Server>,
+        server: &Arc<FakeServer>,
         state: &State,
-        request: &Request<'_>,
-    ) -> Answer<Body> {
+        request: &ApiRequest<'_>,
+    ) -> ApiResult<ReplyBody> {
         if state.outages > 0 {
             return Err(Refusal::new(503, "the fake cluster is disconnected"));
         }
@@ -60,8 +60,8 @@ impl Reading {
 }
 
 struct WatchStream {
-    server: Arc<Server>,
-    reading: Reading,
+    server: Arc<FakeServer>,
+    reading: ReadScope,
     /// The last revision that it has looked at.
     sent: u64,
     cuts: u64,
@@ -114,7 +114,7 @@ impl WatchStream {
         Ok(())
     }
 
-    fn tell(&mut self, Change { revision, before, after, .. }: &Change) {
+    fn tell(&mut self, HistoryEntry { revision, before, after, .. }: &HistoryEntry) {
         match [before, after].map(|state| state.as_deref().filter(|it| self.reading.selects(it))) {
             [None, Some(after)] => self.emit("ADDED", after),
             [Some(_), Some(after)] => self.emit("MODIFIED", after),

@@ -3,10 +3,10 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
 
-use super::Target;
-use crate::fake::kinds::{DEFINITIONS, Kind};
+use super::ObjectRef;
+use crate::fake::kinds::{DEFINITIONS, ServedKind};
 use crate::fake::schema;
-use crate::fake::status::{Answer, Refusal};
+use crate::fake::status::{ApiResult, Refusal};
 use crate::fake::values::{items, text};
 
 const TEXT_MAPS: [&str; 5] = ["labels", "annotations", "data", "binaryData", "stringData"];
@@ -25,7 +25,7 @@ const OTHER_METADATA: [&str; 10] = [
 ];
 
 /// Checks the shape that all else relies on.
-pub(super) fn check_shape(body: &Value, kind: &Kind) -> Answer<()> {
+pub(super) fn check_shape(body: &Value, kind: &ServedKind) -> ApiResult<()> {
     let metadata = &body["metadata"];
     let holds_text = |map: &Value| {
         map.is_null()
@@ -68,9 +68,9 @@ pub(super) fn check_shape(body: &Value, kind: &Kind) -> Answer<()> {
 /// Brings a body to the form in which it is stored. Returns the unknown fields that it dropped.
 pub(super) fn normalize(
     body: &mut Value,
-    Target { kind, name, .. }: &Target,
+    ObjectRef { kind, name, .. }: &ObjectRef,
     applied: bool,
-) -> Answer<Vec<String>> {
+) -> ApiResult<Vec<String>> {
     check_shape(body, kind)?;
     let mut unknown = Vec::new();
     let mut prune = |value: &mut Value, prefix: &str, known: &[&[&str]]| {
@@ -121,7 +121,7 @@ pub(super) fn normalize(
 }
 
 /// The top-level fields of a built-in kind, where the fake knows them all.
-fn sections(kind: &Kind) -> Option<&'static [&'static str]> {
+fn sections(kind: &ServedKind) -> Option<&'static [&'static str]> {
     match kind.name.as_str() {
         "ConfigMap" => Some(&["data", "binaryData", "immutable"]),
         "Secret" => Some(&["data", "stringData", "type", "immutable"]),
@@ -160,7 +160,7 @@ pub(super) fn tidy(value: &mut Value) {
 }
 
 /// The status that a new object starts with.
-pub(super) fn first_status(body: &Value, kind: &Kind) -> Option<Value> {
+pub(super) fn first_status(body: &Value, kind: &ServedKind) -> Option<Value> {
     kind.schema.is_none().then(|| match kind.name.as_str() {
         "Pod" => json!({ "phase": "Pending" }),
         "Namespace" => json!({ "phase": "Active" }),

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::admission::decoded;
-use crate::fake::kinds::{Kind, warnings};
+use crate::fake::kinds::{ServedKind, warnings};
 use crate::fake::schema::{Problem, require};
 use crate::fake::values::{items, text};
 
@@ -23,7 +23,7 @@ pub(super) fn fixed_in_pod(pod: &Value) -> Map<String, Value> {
     spec
 }
 
-fn check_data(new: &Value, kind: &Kind) -> Result<(), Problem> {
+fn check_data(new: &Value, kind: &ServedKind) -> Result<(), Problem> {
     let (plain, encoded) = match kind.name.as_str() {
         "Secret" => (&Value::Null, &new["data"]),
         _ => (&new["data"], &new["binaryData"]),
@@ -67,7 +67,7 @@ fn check_containers(spec: &Value, path: &str) -> Result<(), Problem> {
     Ok(())
 }
 
-pub(super) fn check_built_in(new: &Value, kind: &Kind) -> Result<(), Problem> {
+pub(super) fn check_built_in(new: &Value, kind: &ServedKind) -> Result<(), Problem> {
     let spec = &new["spec"];
     match kind.name.as_str() {
         "ConfigMap" | "Secret" => check_data(new, kind),

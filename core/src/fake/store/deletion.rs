@@ -6,9 +6,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::admission::tidy;
-use super::{Key, Store, Target, as_version, finalizers, is_terminating, owners, timestamp, uid};
+use super::{
+    Key, ObjectRef, Store, as_version, finalizers, is_terminating, owners, timestamp, uid,
+};
 use crate::fake::kinds::DEFINITIONS;
-use crate::fake::status::{self, Answer, Refusal};
+use crate::fake::status::{self, ApiResult, Refusal};
 use crate::fake::values::text;
 
 const ORPHAN: &str = "orphan";
@@ -34,7 +36,7 @@ enum Policy {
 }
 
 impl DeleteOptions {
-    fn policy(&self) -> Answer<Policy> {
+    fn policy(&self) -> ApiResult<Policy> {
         let invalid = |problem: String| Err(Refusal::new(422, problem));
         if let Some(other) = self.dry_run.iter().flatten().find(|it| *it != "All") {
             return invalid(format!("dryRun: Unsupported value: {other:?}"));
@@ -55,10 +57,10 @@ impl DeleteOptions {
 impl Store {
     pub(in crate::fake) fn delete(
         &mut self,
-        target: &Target,
+        target: &ObjectRef,
         options: &DeleteOptions,
-    ) -> Answer<Value> {
-        let Target { kind, name, .. } = target;
+    ) -> ApiResult<Value> {
+        let ObjectRef { kind, name, .. } = target;
         let policy = options.policy()?;
         if kind.resource() == "namespaces"
             && ["default", "kube-public", "kube-system"].contains(&&**name)
@@ -147,7 +149,7 @@ impl Store {
         let kind = self.kinds.of(owner).filter(|kind| !kind.namespaced || !home.is_empty());
         kind.is_some_and(|kind| {
             let namespace = if kind.namespaced { home.into() } else { String::new() };
-            let key = Target { kind, namespace, name: text(&owner["name"]).into() }.key();
+            let key = ObjectRef { kind, namespace, name: text(&owner["name"]).into() }.key();
             self.objects.get(&key).is_none_or(|it| owner["uid"] != uid(it))
         })
     }

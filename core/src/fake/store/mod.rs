@@ -14,9 +14,9 @@ use foldhash::HashSet;
 use serde_json::{Value, json};
 
 pub(super) use self::deletion::DeleteOptions;
-pub(super) use self::writes::{Write, WriteOptions};
-use super::kinds::{DEFINITIONS, Kind, Kinds};
-use super::status::{Answer, Refusal};
+pub(super) use self::writes::{WriteOptions, WriteVerb};
+use super::kinds::{DEFINITIONS, Kinds, ServedKind};
+use super::status::{ApiResult, Refusal};
 use super::values::{items, text};
 
 /// How many changes a watch or a paged list can lie behind.
@@ -26,7 +26,7 @@ const HISTORY: usize = 10_000;
 pub(super) type Key = (String, String);
 
 #[derive(Clone)]
-pub(super) struct Change {
+pub(super) struct HistoryEntry {
     pub revision: u64,
     pub key: Key,
     pub before: Option<Arc<Value>>,
@@ -41,21 +41,21 @@ pub(super) struct Store {
     horizon: u64,
     objects: BTreeMap<Key, Arc<Value>>,
     uids: HashSet<String>,
-    history: VecDeque<Change>,
+    history: VecDeque<HistoryEntry>,
     /// Whether the garbage collector may have work.
     untidy: bool,
 }
 
 /// One object, or the place for one.
 #[derive(Clone)]
-pub(super) struct Target {
-    pub kind: Arc<Kind>,
+pub(super) struct ObjectRef {
+    pub kind: Arc<ServedKind>,
     /// Empty for a cluster-scoped kind.
     pub namespace: String,
     pub name: String,
 }
 
-impl Target {
+impl ObjectRef {
     fn key(&self) -> Key {
         let slash = if self.namespace.is_empty() { "" } else { "/" };
         (self.kind.resource(), format!("{}{slash}{}", self.namespace, self.name))
@@ -71,7 +71,7 @@ impl Store {
         }
     }
 
-    pub(super) fn get(&self, target: &Target) -> Answer<Value> {
+    pub(super) fn get(&self, target: &ObjectRef) -> ApiResult<Value> {
         let stored = self.objects.get(&target.key());
         stored
             .map(|it| as_version(it, &target.kind))
@@ -83,10 +83,10 @@ impl Store {
         &self,
         resource: &str,
         revision: u64,
-    ) -> Answer<BTreeMap<String, Arc<Value>>> {
+    ) -> ApiResult<BTreeMap<String, Arc<Value>>> {
         let mut objects: BTreeMap<_, _> =
             self.all_of(resource).map(|(key, it)| (key.1.clone(), it.clone())).collect();
-        for Change { key, before, .. } in
+        for HistoryEntry { key, before, .. } in
             self.changes_after(revision)?.rev().filter(|it| it.key.0 == resource)
         {
             match before {
@@ -100,7 +100,7 @@ impl Store {
     pub(super) fn changes_after(
         &self,
         revision: u64,
-    ) -> Answer<impl DoubleEndedIterator<Item = &Change>> {
+    ) -> ApiResult<impl DoubleEndedIterator<Item = &HistoryEntry>> {
         if revision < self.horizon {
             return Err(Refusal::new(
                 410,
@@ -143,7 +143,7 @@ impl Store {
             before.as_deref().is_some_and(|it| Some(owners(it)) != after.as_deref().map(owners));
         self.untidy |= owners_changed
             || after.as_deref().is_none_or(|it| is_terminating(it) || self.lacks_an_owner(it));
-        self.history.push_back(Change {
+        self.history.push_back(HistoryEntry {
             revision: self.revision,
             key,
             before,
@@ -157,7 +157,7 @@ impl Store {
 }
 
 /// All versions of a kind share one body, as with a CRD that has no conversion.
-pub(super) fn as_version(object: &Value, kind: &Kind) -> Value {
+pub(super) fn as_version(object: &Value, kind: &ServedKind) -> Value {
     let mut object = object.clone();
     object["apiVersion"] = kind.api_version().into();
     object

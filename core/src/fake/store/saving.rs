@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::admission::{first_status, tidy};
 use super::validation::validate;
-use super::{Store, Target, WriteOptions, as_version, is_terminating, timestamp, uid};
+use super::{ObjectRef, Store, WriteOptions, as_version, is_terminating, timestamp, uid};
 use crate::fake::fields::Ownership;
-use crate::fake::kinds::{DEFINITIONS, Kind};
-use crate::fake::status::{Answer, Refusal};
+use crate::fake::kinds::{DEFINITIONS, ServedKind};
+use crate::fake::status::{ApiResult, Refusal};
 use crate::fake::values::{items, set, text};
 
 const STALE: &str =
@@ -16,11 +16,11 @@ const STALE: &str =
 impl Store {
     pub(super) fn create(
         &mut self,
-        target: &Target,
+        target: &ObjectRef,
         mut new: Value,
         options: &WriteOptions,
-    ) -> Answer<Value> {
-        let Target { kind, name, .. } = target;
+    ) -> ApiResult<Value> {
+        let ObjectRef { kind, name, .. } = target;
         self.check_room(target)?;
         if !options.manager.applies {
             Ownership::of(&new, kind, &options.manager).update(&json!({}), &mut new);
@@ -54,7 +54,7 @@ impl Store {
     }
 
     /// Nothing can be made in a namespace, or of a kind, that is absent or on its way out.
-    fn check_room(&self, Target { kind, namespace, .. }: &Target) -> Answer<()> {
+    fn check_room(&self, ObjectRef { kind, namespace, .. }: &ObjectRef) -> ApiResult<()> {
         if self
             .objects
             .get(&(DEFINITIONS.into(), kind.resource()))
@@ -68,7 +68,7 @@ impl Store {
         let Some(kind) = self.kinds.named("namespaces").filter(|_| kind.namespaced) else {
             return Ok(());
         };
-        if is_terminating(&self.get(&Target {
+        if is_terminating(&self.get(&ObjectRef {
             kind,
             namespace: String::new(),
             name: namespace.clone(),
@@ -84,13 +84,13 @@ impl Store {
 
     pub(super) fn update(
         &mut self,
-        target: &Target,
+        target: &ObjectRef,
         old: &Value,
         mut new: Value,
         replaces: bool,
         options: &WriteOptions,
-    ) -> Answer<Value> {
-        let Target { kind, name, .. } = target;
+    ) -> ApiResult<Value> {
+        let ObjectRef { kind, name, .. } = target;
         match text(&new["metadata"]["resourceVersion"]) {
             _ if replaces && !["", uid(old)].contains(&uid(&new)) => {
                 return Err(Refusal::conflict(
@@ -170,7 +170,7 @@ impl Store {
         Ok(self.store(target, new, options))
     }
 
-    fn store(&mut self, target: &Target, new: Value, options: &WriteOptions) -> Value {
+    fn store(&mut self, target: &ObjectRef, new: Value, options: &WriteOptions) -> Value {
         if options.dry_run {
             return new;
         }
@@ -181,7 +181,7 @@ impl Store {
 }
 
 /// What a write to the status subresource makes of `old`. A built-in kind takes most metadata too.
-fn with_status_of(mut written: Value, old: &Value, kind: &Kind) -> Value {
+fn with_status_of(mut written: Value, old: &Value, kind: &ServedKind) -> Value {
     let mut new = old.clone();
     let status = written.get("status").cloned();
     set(&mut new, "status", status.or(kind.schema.is_none().then(|| json!({}))));
@@ -199,7 +199,7 @@ fn with_status_of(mut written: Value, old: &Value, kind: &Kind) -> Value {
 }
 
 /// The part of an object whose change raises its generation.
-fn desired(object: &Value, Target { kind, .. }: &Target) -> Value {
+fn desired(object: &Value, ObjectRef { kind, .. }: &ObjectRef) -> Value {
     let mut rest = object.clone();
     let annotations =
         (kind.resource() == "deployments.apps").then(|| object["metadata"]["annotations"].clone());

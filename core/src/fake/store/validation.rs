@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::built_in::{check_built_in, fixed_in_pod};
-use super::{Target, finalizers, is_terminating, owners};
-use crate::fake::kinds::{DEFINITIONS, Kind};
+use super::{ObjectRef, finalizers, is_terminating, owners};
+use crate::fake::kinds::{DEFINITIONS, ServedKind};
 use crate::fake::schema::{self, Problem, require};
-use crate::fake::status::{Answer, Refusal};
+use crate::fake::status::{ApiResult, Refusal};
 use crate::fake::values::text;
 use crate::selector::Selector;
 
@@ -15,8 +15,8 @@ const MAX_ANNOTATIONS: usize = 256 << 10;
 pub(super) fn validate(
     new: &Value,
     old: Option<&Value>,
-    Target { kind, name, .. }: &Target,
-) -> Answer<()> {
+    ObjectRef { kind, name, .. }: &ObjectRef,
+) -> ApiResult<()> {
     if kind.resource() == DEFINITIONS && new["spec"]["conversion"]["strategy"] == "Webhook" {
         return Err(Refusal::unimplemented("conversion webhooks"));
     }
@@ -33,7 +33,7 @@ fn is_key(key: &str) -> bool {
     Selector::from_labels([(key, "")]).is_ok()
 }
 
-fn check_metadata(new: &Value, name: &str, kind: &Kind) -> Result<(), Problem> {
+fn check_metadata(new: &Value, name: &str, kind: &ServedKind) -> Result<(), Problem> {
     require(!name.is_empty(), "metadata.name", "Required value: name or generateName is required")?;
     let is_subdomain = is_key(&format!("{name}/x"));
     let (fits, rule) = match kind.name.as_str() {
@@ -93,7 +93,7 @@ fn check_metadata(new: &Value, name: &str, kind: &Kind) -> Result<(), Problem> {
     )
 }
 
-fn check_update(new: &Value, old: &Value, kind: &Kind) -> Result<(), Problem> {
+fn check_update(new: &Value, old: &Value, kind: &ServedKind) -> Result<(), Problem> {
     let adds = finalizers(new).iter().any(|name| !finalizers(old).contains(name));
     require(
         !(adds && is_terminating(old)),

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::admission::{check_shape, normalize};
-use super::{Store, Target, finalizers, uid};
+use super::{ObjectRef, Store, finalizers, uid};
 use crate::fake::fields::{Manager, Ownership, strategic_merge};
-use crate::fake::status::{Answer, Refusal};
+use crate::fake::status::{ApiResult, Refusal};
 use crate::fake::values::{set, text};
 
 /// The kinds that a replace creates if the object is absent.
@@ -21,7 +21,7 @@ const MADE_BY_REPLACE: [&str; 9] = [
     "ClusterRoleBinding",
 ];
 
-pub(in crate::fake) enum Write {
+pub(in crate::fake) enum WriteVerb {
     Create,
     Replace,
     MergePatch,
@@ -43,32 +43,32 @@ impl Store {
     /// The object as stored, and whether it is new.
     pub(in crate::fake) fn write(
         &mut self,
-        target: Target,
-        write: Write,
+        target: ObjectRef,
+        write: WriteVerb,
         mut body: Value,
         options: &WriteOptions,
-    ) -> Answer<(Value, bool)> {
+    ) -> ApiResult<(Value, bool)> {
         let kind = &target.kind;
         let old = match (&write, self.get(&target)) {
-            (Write::Create, _) => None,
-            (Write::Apply { .. }, old) if !options.manager.on_status => old.ok(),
-            (Write::Replace, old)
+            (WriteVerb::Create, _) => None,
+            (WriteVerb::Apply { .. }, old) if !options.manager.on_status => old.ok(),
+            (WriteVerb::Replace, old)
                 if kind.is_one_of(&MADE_BY_REPLACE) && !options.manager.on_status =>
             {
                 old.ok()
             }
             (_, old) => Some(old?),
         };
-        if old.is_none() && !matches!(write, Write::Create) && !uid(&body).is_empty() {
+        if old.is_none() && !matches!(write, WriteVerb::Create) && !uid(&body).is_empty() {
             let cause = format!("uid mismatch: no object with the uid {} exists", uid(&body));
             return Err(Refusal::conflict(kind, &target.name, cause));
         }
         let mut new = old.clone().unwrap_or(json!({}));
         match write {
-            Write::Create | Write::Replace => new = body,
-            Write::MergePatch => json_patch::merge(&mut new, &body),
-            Write::StrategicPatch => strategic_merge(&mut new, &body)?,
-            Write::JsonPatch => {
+            WriteVerb::Create | WriteVerb::Replace => new = body,
+            WriteVerb::MergePatch => json_patch::merge(&mut new, &body),
+            WriteVerb::StrategicPatch => strategic_merge(&mut new, &body)?,
+            WriteVerb::JsonPatch => {
                 let steps: json_patch::Patch = serde_json::from_value(body)
                     .map_err(|_| Refusal::new(400, "the body is not a JSON patch"))?;
                 let rejected = |_| {
@@ -79,7 +79,7 @@ impl Store {
                 };
                 json_patch::patch(&mut new, &steps).map_err(rejected)?;
             }
-            Write::Apply { force } => {
+            WriteVerb::Apply { force } => {
                 check_shape(&body, kind)?;
                 if body["apiVersion"] != kind.api_version() || body["kind"] != kind.name {
                     return Err(Refusal::new(
@@ -98,7 +98,8 @@ impl Store {
                 new = Ownership::of(&new, kind, &options.manager).apply(&new, &body, force)?;
             }
         }
-        let is_patch = !matches!(write, Write::Create | Write::Replace | Write::Apply { .. });
+        let is_patch =
+            !matches!(write, WriteVerb::Create | WriteVerb::Replace | WriteVerb::Apply { .. });
         let target = identify(target, &mut new, &write).and_then(|target| {
             match normalize(&mut new, &target, options.manager.applies)?.first() {
                 Some(field) if options.manager.applies => Err(Refusal::new(
@@ -122,10 +123,10 @@ impl Store {
         })?;
         let stored = match &old {
             Some(old) => {
-                self.update(&target, old, new, matches!(write, Write::Replace), options)?
+                self.update(&target, old, new, matches!(write, WriteVerb::Replace), options)?
             }
             None => {
-                if matches!(write, Write::Replace) {
+                if matches!(write, WriteVerb::Replace) {
                     new["metadata"]["resourceVersion"].take();
                 }
                 self.create(&target, new, options)?
@@ -135,7 +136,7 @@ impl Store {
     }
 
     /// Stores a manifest as it was saved, over any object of that name.
-    pub(in crate::fake) fn load(&mut self, mut body: Value) -> Answer<()> {
+    pub(in crate::fake) fn load(&mut self, mut body: Value) -> ApiResult<()> {
         let named = format!("{} of {}", text(&body["kind"]), text(&body["apiVersion"]));
         let kind = self.kinds.of(&body).ok_or_else(|| {
             Refusal::new(404, format!("the fake has no {named}; load its CRD too"))
@@ -144,7 +145,7 @@ impl Store {
         let namespace =
             body["metadata"]["namespace"].as_str().filter(|it| !it.is_empty()).unwrap_or("default");
         let namespace = if kind.namespaced { namespace.into() } else { String::new() };
-        let target = Target { kind, namespace, name: text(&body["metadata"]["name"]).into() };
+        let target = ObjectRef { kind, namespace, name: text(&body["metadata"]["name"]).into() };
         let old = self.get(&target).unwrap_or_default();
         body["metadata"]["resourceVersion"] = old["metadata"]["resourceVersion"].clone();
         if !old.is_null() || self.uids.contains(uid(&body)) {
@@ -157,7 +158,7 @@ impl Store {
         let options = WriteOptions { manager, dry_run: false, strict: true, as_saved: true };
         self.write(
             target,
-            if old.is_null() { Write::Create } else { Write::Replace },
+            if old.is_null() { WriteVerb::Create } else { WriteVerb::Replace },
             body,
             &options,
         )
@@ -166,7 +167,7 @@ impl Store {
 }
 
 /// Makes the body and the URL agree on what is written, or refuses.
-fn identify(mut target: Target, body: &mut Value, write: &Write) -> Answer<Target> {
+fn identify(mut target: ObjectRef, body: &mut Value, write: &WriteVerb) -> ApiResult<ObjectRef> {
     let kind = target.kind.clone();
     check_shape(body, &kind)?;
     for (field, expected) in [("apiVersion", kind.api_version()), ("kind", kind.name.clone())] {
@@ -179,7 +180,7 @@ fn identify(mut target: Target, body: &mut Value, write: &Write) -> Answer<Targe
         body[field] = expected.into();
     }
     let metadata = &mut body["metadata"];
-    if matches!(write, Write::Create) {
+    if matches!(write, WriteVerb::Create) {
         target.name = match (text(&metadata["name"]), text(&metadata["generateName"])) {
             ("", stem) if !stem.is_empty() => {
                 let letters =

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use super::{Registration, SharedInformer};
-use crate::informer::Change;
+use crate::informer::CacheChange;
 use crate::object::{Object, is_older};
 use crate::selector::Query;
 use crate::sharing::router::Router;
 use crate::sharing::upstream::{Upstream, UpstreamId};
-use crate::store::{Cause, Delta, Health, Listing, Step, Table, View};
+use crate::store::{Cause, Delta, Health, Listing, Table, View, ViewChange};
 use crate::{Error, ErrorKind};
 
 /// So many upstream watches are all searched for an equal object.
@@ -39,7 +39,7 @@ impl SharedInformer {
     pub(crate) fn handle_changes(
         &mut self,
         id: UpstreamId,
-        changes: Vec<Change>,
+        changes: Vec<CacheChange>,
         health: Health,
         now: Instant,
     ) {
@@ -49,7 +49,9 @@ impl SharedInformer {
             (upstream.health.state, &upstream.health.error) != (health.state, &health.error);
         upstream.health = health;
         // A listing brings its health with it.
-        if is_news && !changes.iter().any(|it| matches!(it, Change::Commit(_) | Change::Missing)) {
+        if is_news
+            && !changes.iter().any(|it| matches!(it, CacheChange::Commit(_) | CacheChange::Missing))
+        {
             self.report(id, now);
         } else if is_news && upstream.is_live() {
             self.forgive(id, now);
@@ -91,22 +93,22 @@ impl SharedInformer {
             .for_each(|(view, part)| view.report(part, health, contact));
     }
 
-    fn apply(&mut self, id: UpstreamId, changes: Vec<Change>) {
+    fn apply(&mut self, id: UpstreamId, changes: Vec<CacheChange>) {
         let mut transitions = Vec::new();
         for change in changes {
             let Some(change) = self.upstreams.get_mut(&id).and_then(|it| it.sift(change)) else {
                 continue;
             };
             let change = match change {
-                Change::Put(object) => Change::Put(self.intern(id, object)),
-                Change::Delete(object) => Change::Delete(self.intern(id, object)),
-                Change::Stage(object) => Change::Stage(self.intern(id, object)),
+                CacheChange::Put(object) => CacheChange::Put(self.intern(id, object)),
+                CacheChange::Delete(object) => CacheChange::Delete(self.intern(id, object)),
+                CacheChange::Stage(object) => CacheChange::Stage(self.intern(id, object)),
                 other => other,
             };
             let Some(upstream) = self.upstreams.get_mut(&id) else { return };
-            let deleted = matches!(change, Change::Delete(_));
+            let deleted = matches!(change, CacheChange::Delete(_));
             match change {
-                Change::Put(object) | Change::Delete(object) => {
+                CacheChange::Put(object) | CacheChange::Delete(object) => {
                     let table = &mut upstream.table;
                     let before = if deleted {
                         table.remove(object.key())
@@ -116,13 +118,13 @@ impl SharedInformer {
                     object.resource_version().clone_into(&mut upstream.version);
                     transitions.push(Transition { before, object, deleted });
                 }
-                Change::Stage(object) => drop(upstream.staged.insert(object)),
-                Change::Abandon => upstream.staged = Table::default(),
-                Change::Advance(version) => upstream.version = version,
-                Change::Commit(version) => {
+                CacheChange::Stage(object) => drop(upstream.staged.insert(object)),
+                CacheChange::Abandon => upstream.staged = Table::default(),
+                CacheChange::Advance(version) => upstream.version = version,
+                CacheChange::Commit(version) => {
                     self.commit(id, version, Cause::Listing, &mut transitions)
                 }
-                Change::Missing => {
+                CacheChange::Missing => {
                     self.commit(id, String::new(), Cause::MissingKind, &mut transitions)
                 }
             }
@@ -222,7 +224,7 @@ impl SharedInformer {
     fn spread(&mut self, id: UpstreamId, transitions: &[Transition]) {
         let Some(Upstream { spec, router, .. }) = self.upstreams.get(&id) else { return };
         // By view, since two parts of one may share an upstream watch.
-        let mut batches: BTreeMap<*const View, (usize, Vec<Step>)> = BTreeMap::new();
+        let mut batches: BTreeMap<*const View, (usize, Vec<ViewChange>)> = BTreeMap::new();
         let mut concerned = Vec::new();
         for transition in transitions {
             let states = transition.before.iter().chain([&transition.object]);
@@ -276,8 +278,10 @@ mod tests {
             let metadata =
                 serde_json::json!({"name": "x", "resourceVersion": "7", "labels": labels});
             let body = serde_json::json!({"metadata": metadata, "spec": spec}).to_string();
-            let listing =
-                vec![Change::Stage(Object::from_json(body).unwrap()), Change::Commit("7".into())];
+            let listing = vec![
+                CacheChange::Stage(Object::from_json(body).unwrap()),
+                CacheChange::Commit("7".into()),
+            ];
             informer.handle_changes(id, listing, Health::new(HealthState::Live, None), now);
         }
         let [a, b, c] = views.map(|view| view.get("x").unwrap().unwrap());

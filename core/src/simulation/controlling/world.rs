@@ -47,7 +47,7 @@ enum Request {
     Lookup(Lookup),
 }
 
-struct Turn {
+struct RunningJob {
     writes: VecDeque<(usize, String, Change)>,
     outcome: Outcome,
     attempt: u32,
@@ -76,7 +76,7 @@ pub(super) struct World {
     serial: u64,
     /// The term's number and its catch-up, unless it stands by.
     term: Option<(u64, Arc<str>)>,
-    turns: BTreeMap<Arc<str>, Turn>,
+    turns: BTreeMap<Arc<str>, RunningJob>,
     pending: BTreeMap<u64, Pending>,
     /// One request in so many is refused or lost.
     pub mishaps: Option<u32>,
@@ -279,8 +279,12 @@ impl World {
         assert!(self.turns.len() < self.operator.workers, "too many workers are busy");
         assert!(!self.turns.contains_key(&key), "{key} is with two workers");
         self.check_caches(&key);
-        let mut turn =
-            Turn { writes: VecDeque::new(), outcome: Outcome::Done, attempt, is_cancelled: false };
+        let mut turn = RunningJob {
+            writes: VecDeque::new(),
+            outcome: Outcome::Done,
+            attempt,
+            is_cancelled: false,
+        };
         if let Some(primary) = self.caches[PRIMARIES].view.get(&key).unwrap() {
             let ours = [FINALIZER].into_iter().filter(|_| self.operator.finalizes);
             let own = |change| (PRIMARIES, key.to_string(), change);
@@ -308,7 +312,7 @@ impl World {
         }
     }
 
-    fn reconcile(&mut self, key: &Arc<str>, primary: &Object, turn: &mut Turn) {
+    fn reconcile(&mut self, key: &Arc<str>, primary: &Object, turn: &mut RunningJob) {
         let spec = json::member(&primary.json(), "spec").unwrap().parse().unwrap();
         self.reconciles += 1;
         self.reconciled.insert(key.clone(), spec);

@@ -5,9 +5,11 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 
 use super::server::{Caller, Server};
-use super::worker::{ShardWorker, Titles};
+use super::worker::{ModelWorker, Titles};
 use crate::Result;
-use crate::election::{Ask, Elector, Reply, ShardAsk, Sharder, Standing, Step, Timing};
+use crate::election::{
+    Elector, LeaseRequest, ShardAction, ShardReply, ShardRequest, Sharder, Standing, Timing,
+};
 
 pub(super) enum Machine {
     Sharded(Box<Sharder>),
@@ -18,14 +20,14 @@ pub(super) enum Machine {
 pub(super) enum Input {
     Time,
     Leave,
-    Reply(u64, Result<Reply>),
+    Reply(u64, Result<ShardReply>),
     Cached { request: u64, order: u64 },
     CaughtUp(u64, Titles),
     Drained(u32),
 }
 
 pub(super) enum Output {
-    Request(u64, ShardAsk),
+    Request(u64, ShardRequest),
     /// It hears this once its shard worker is done.
     Work(Input),
     Opened(u32),
@@ -35,7 +37,7 @@ pub(super) struct Replica {
     pub caller: Caller,
     pub timing: Timing,
     pub machine: Machine,
-    pub worker: ShardWorker,
+    pub worker: ModelWorker,
     /// Its clock is minutes off, and runs up to a tenth fast or slow.
     epoch: Instant,
     rate: f64,
@@ -64,7 +66,7 @@ impl Replica {
             caller: Caller { id, count, duration: timing.duration },
             timing,
             machine,
-            worker: ShardWorker::default(),
+            worker: ModelWorker::default(),
             epoch,
             rate,
             leaving: false,
@@ -131,8 +133,8 @@ impl Replica {
         while let Some(step) = sharder.poll_step().filter(|_| sharder.standing() != Standing::Lost)
         {
             match step {
-                Step::Send(request, ask) => {
-                    if let ShardAsk::Release(shard, _) = &ask {
+                ShardAction::Send(request, ask) => {
+                    if let ShardRequest::Release(shard, _) = &ask {
                         assert!(
                             !worker.open.contains(shard),
                             "shard {shard} is released undrained"
@@ -140,20 +142,20 @@ impl Replica {
                     }
                     outputs.push(Output::Request(request, ask));
                 }
-                Step::Cache(request, shards) => {
+                ShardAction::Cache(request, shards) => {
                     let order = worker.cache(&shards);
                     outputs.push(Output::Work(Input::Cached { request, order }));
                 }
-                Step::CatchUp(request) => {
+                ShardAction::CatchUp(request) => {
                     let titled = |shard| Some((shard, server.title(shard, &self.caller)?));
                     let titles = worker.cached().filter_map(titled).collect();
                     outputs.push(Output::Work(Input::CaughtUp(request, titles)));
                 }
-                Step::Open(shards) => {
+                ShardAction::Open(shards) => {
                     shards.iter().for_each(|it| worker.open(*it, server.title(*it, &self.caller)));
                     outputs.extend(shards.into_iter().map(Output::Opened));
                 }
-                Step::Drain(shard) => {
+                ShardAction::Drain(shard) => {
                     worker.drain(shard);
                     outputs.push(Output::Work(Input::Drained(shard)));
                 }
@@ -166,16 +168,16 @@ impl Replica {
 /// A plain election is held on the group Lease.
 fn elect(elector: &mut Elector, input: Input, timing: Timing, now: Instant) -> Vec<Output> {
     match input {
-        Input::Reply(attempt, Ok(Reply::GroupLease(record))) => {
+        Input::Reply(attempt, Ok(ShardReply::GroupLease(record))) => {
             elector.handle(attempt, Ok(record), now)
         }
         Input::Reply(attempt, Err(error)) => elector.handle(attempt, Err(error), now),
         _ => elector.handle_timeout(now),
     }
     let request = |(attempt, ask)| match ask {
-        Ask::Read => Output::Request(attempt, ShardAsk::ReadGroupLease),
-        Ask::Claim(over) => {
-            Output::Request(attempt, ShardAsk::WriteGroupLease(over, timing.duration))
+        LeaseRequest::Read => Output::Request(attempt, ShardRequest::ReadGroupLease),
+        LeaseRequest::Claim(over) => {
+            Output::Request(attempt, ShardRequest::WriteGroupLease(over, timing.duration))
         }
     };
     elector.poll_request().map(request).into_iter().collect()

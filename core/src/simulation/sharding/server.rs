@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::election::{Peer, Record, Reply, ShardAsk as Ask};
+use crate::election::{Peer, Record, ShardReply, ShardRequest};
 use crate::{Error, ErrorKind, Result};
 
 /// The term that sends a request.
@@ -25,7 +25,12 @@ pub(super) struct Server {
 }
 
 impl Server {
-    pub(super) fn answer(&mut self, ask: Ask, caller: &Caller, time: Duration) -> Result<Reply> {
+    pub(super) fn answer(
+        &mut self,
+        ask: ShardRequest,
+        caller: &Caller,
+        time: Duration,
+    ) -> Result<ShardReply> {
         let Caller { id, count, duration } = caller;
         self.version += 1;
         let write = |held: Option<&Record>, over: Option<Record>, holder: &str, duration| {
@@ -36,19 +41,21 @@ impl Server {
             Ok(Record { holder: holder.to_owned(), duration, stamp, body: String::new() })
         };
         let (shard, over, member) = match ask {
-            Ask::ReadGroupLease => return Ok(Reply::GroupLease(self.group_lease.clone())),
-            Ask::ListMembers => {
-                return Ok(Reply::Members(self.members.values().cloned().collect()));
+            ShardRequest::ReadGroupLease => {
+                return Ok(ShardReply::GroupLease(self.group_lease.clone()));
             }
-            Ask::Read(shard) => {
-                return Ok(Reply::Shard(self.shards.get(&(*count, shard)).cloned()));
+            ShardRequest::ListMembers => {
+                return Ok(ShardReply::Members(self.members.values().cloned().collect()));
             }
-            Ask::WriteGroupLease(over, lasts) => {
+            ShardRequest::Read(shard) => {
+                return Ok(ShardReply::Shard(self.shards.get(&(*count, shard)).cloned()));
+            }
+            ShardRequest::WriteGroupLease(over, lasts) => {
                 let holder = count.map_or(id.clone(), |it| format!("deckwatch/shards={it}"));
                 self.group_lease = Some(write(self.group_lease.as_ref(), over, &holder, lasts)?);
-                return Ok(Reply::GroupLease(self.group_lease.clone()));
+                return Ok(ShardReply::GroupLease(self.group_lease.clone()));
             }
-            Ask::Renew(over, shards) => {
+            ShardRequest::Renew(over, shards) => {
                 let held = self.members.get(id);
                 let record = write(held.map(|it| &it.record), over, "", *duration)?;
                 // Timestamps have whole seconds, so members tie.
@@ -56,19 +63,19 @@ impl Server {
                     held.map_or(format!("{:06}", time.as_secs()), |it| it.created.clone());
                 let shards = shards.into_iter().collect();
                 self.members.insert(id.clone(), Peer { id: id.clone(), created, shards, record });
-                return Ok(Reply::Done);
+                return Ok(ShardReply::Done);
             }
-            Ask::Remove(id) => {
+            ShardRequest::Remove(id) => {
                 self.members.remove(&id);
-                return Ok(Reply::Done);
+                return Ok(ShardReply::Done);
             }
-            Ask::Claim(shard, over) => (shard, over, Some(id.clone())),
-            Ask::Release(shard, over) => (shard, Some(over), None),
+            ShardRequest::Claim(shard, over) => (shard, over, Some(id.clone())),
+            ShardRequest::Release(shard, over) => (shard, Some(over), None),
         };
         let held = self.shards.get(&(*count, shard)).map(|it| &it.0);
         let record = write(held, over, member.as_deref().unwrap_or_default(), *duration)?;
         self.shards.insert((*count, shard), (record, member));
-        Ok(Reply::Done)
+        Ok(ShardReply::Done)
     }
 
     pub(super) fn delete_all(&mut self) {

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(super) type Titles = BTreeMap<u32, String>;
 
 #[derive(Default)]
-pub(super) struct ShardWorker {
+pub(super) struct ModelWorker {
     /// The shards to cache, each with the number of the order since which it has been wanted.
     wanted: BTreeMap<u32, u64>,
     orders: u64,
@@ -18,7 +18,7 @@ pub(super) struct ShardWorker {
     pub draining: BTreeSet<u32>,
 }
 
-impl ShardWorker {
+impl ModelWorker {
     /// Returns the number of the order.
     pub(super) fn cache(&mut self, shards: &BTreeSet<u32>) -> u64 {
         assert!(self.open.is_subset(shards), "an open shard is dropped from the cache");

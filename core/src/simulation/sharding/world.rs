@@ -8,11 +8,11 @@ use fastrand::Rng;
 use super::replica::{Input, Output, Replica};
 use super::server::{Caller, Server};
 use crate::Error;
-use crate::election::{ShardAsk, Sharder, Standing, Timing};
+use crate::election::{ShardRequest, Sharder, Standing, Timing};
 use crate::simulation::one_in;
 
 enum Event {
-    Request(u64, ShardAsk, Caller),
+    Request(u64, ShardRequest, Caller),
     /// For the term with this id only.
     Input(String, Input),
 }
@@ -84,7 +84,9 @@ impl World {
                     let fails = self.is_mishap();
                     let reads = matches!(
                         ask,
-                        ShardAsk::ReadGroupLease | ShardAsk::ListMembers | ShardAsk::Read(_)
+                        ShardRequest::ReadGroupLease
+                            | ShardRequest::ListMembers
+                            | ShardRequest::Read(_)
                     );
                     let reply = self.server.answer(ask, &caller, self.time);
                     if let Some((_, delay)) = self.slow_writer.filter(|it| it.0 == at && !reads) {

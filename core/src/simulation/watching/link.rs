@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 
 use super::server::Server;
-use crate::informer::{Attempt, Page, Reflector, Request, Update};
+use crate::informer::{Attempt, Page, Reflector, SourceRequest, Update};
 use crate::selector::Query;
 use crate::simulation::one_in;
 use crate::{Error, ErrorKind, Result};
@@ -81,7 +81,7 @@ impl Link {
     fn answer_to(
         &self,
         attempt: Attempt,
-        request: Request,
+        request: SourceRequest,
         server: &Server,
         weather: Weather,
         random: &mut Rng,
@@ -98,19 +98,23 @@ impl Link {
         let (updates, from) = match request {
             _ if weather.server_is_down => (Err(reset()), None),
             _ if weather.faulty && one_in(random, 8) => (Err(refusal(random)), None),
-            Request::Stream if !weather.streams => (Err(status(ErrorKind::Invalid, 422)), None),
-            Request::Stream => (Ok([opened(), page(latest, 0, usize::MAX)].concat()), Some(latest)),
-            Request::List(Page::First) => (Ok(page(latest, 0, PAGE)), None),
-            Request::List(Page::Whole) => (Ok(page(latest, 0, usize::MAX)), None),
-            Request::List(Page::Next(token)) => {
+            SourceRequest::Stream if !weather.streams => {
+                (Err(status(ErrorKind::Invalid, 422)), None)
+            }
+            SourceRequest::Stream => {
+                (Ok([opened(), page(latest, 0, usize::MAX)].concat()), Some(latest))
+            }
+            SourceRequest::List(Page::First) => (Ok(page(latest, 0, PAGE)), None),
+            SourceRequest::List(Page::Whole) => (Ok(page(latest, 0, usize::MAX)), None),
+            SourceRequest::List(Page::Next(token)) => {
                 let (at, skip) = token.split_once(' ').unwrap();
                 let at = at.parse().unwrap();
                 let skip = skip.parse().unwrap();
                 let kept = (server.horizon..=latest).contains(&at);
                 (Ok(if kept { page(at, skip, PAGE) } else { vec![gone()] }), None)
             }
-            Request::Probe => (Ok(vec![listed(latest, None)]), None),
-            Request::Watch(version) => (Ok(opened()), Some(version.parse().unwrap())),
+            SourceRequest::Probe => (Ok(vec![listed(latest, None)]), None),
+            SourceRequest::Watch(version) => (Ok(opened()), Some(version.parse().unwrap())),
         };
         let mut replies: VecDeque<_> = match updates {
             Ok(updates) => updates.into_iter().map(|update| Some(Ok(update))).collect(),

@@ -1,6 +1,6 @@
 //! Changing a view.
 //!
-//! The costly work of pruning and indexing comes first, as [`Step`]s, so that readers wait only
+//! The costly work of pruning and indexing comes first, as [`ViewChange`]s, so that readers wait only
 //! while the steps are applied.
 
 use foldhash::HashSet;
@@ -41,19 +41,24 @@ pub(crate) struct Listing<'a, Objects> {
 }
 
 /// One change to a view, ready to apply.
-pub(crate) enum Step {
+pub(crate) enum ViewChange {
     Put { object: Object, index_values: Vec<Vec<String>> },
     Remove { last_state: Object },
 }
 
 impl View {
     /// `delta` as this view keeps it, given the projection in which the upstream watch does.
-    pub(crate) fn step(&self, delta: &Delta, upstream: &Projection, packer: &mut Packer) -> Step {
+    pub(crate) fn step(
+        &self,
+        delta: &Delta,
+        upstream: &Projection,
+        packer: &mut Packer,
+    ) -> ViewChange {
         let object = self.project(&delta.object, upstream, packer);
         if delta.deleted {
-            return Step::Remove { last_state: object };
+            return ViewChange::Remove { last_state: object };
         }
-        Step::Put { object, index_values: self.index_values(&delta.object) }
+        ViewChange::Put { object, index_values: self.index_values(&delta.object) }
     }
 
     fn project(&self, object: &Object, upstream: &Projection, packer: &mut Packer) -> Object {
@@ -73,7 +78,7 @@ impl View {
     }
 
     /// Applies each view's steps at once, so that no reader sees one ahead of another.
-    pub(crate) fn advance_together(batches: Vec<(&Self, Vec<Step>)>) {
+    pub(crate) fn advance_together(batches: Vec<(&Self, Vec<ViewChange>)>) {
         let mut locked: Vec<_> = batches.iter().map(|(view, _)| view.state.write()).collect();
         for (state, (view, steps)) in locked.iter_mut().zip(batches) {
             steps.iter().for_each(|step| state.note_version(step));
@@ -127,7 +132,7 @@ impl View {
         objects: impl Iterator<Item = &'a Object>,
         upstream: &Projection,
         packer: &mut Packer,
-    ) -> Vec<Step> {
+    ) -> Vec<ViewChange> {
         // A copy, so that a subscriber who joins meanwhile does not wait for the whole comparison.
         let held: Vec<_> = self.state.read().table.iter(namespace).cloned().collect();
         let mut held: HashSet<_> = held.into_iter().map(ByKey).collect();
@@ -136,23 +141,23 @@ impl View {
             let object = self.project(full, upstream, packer);
             let unchanged = held.take(full.key()).is_some_and(|known| known.0.is(&object));
             if !unchanged {
-                steps.push(Step::Put { object, index_values: self.index_values(full) });
+                steps.push(ViewChange::Put { object, index_values: self.index_values(full) });
             }
         }
-        steps.extend(held.into_iter().map(|gone| Step::Remove { last_state: gone.0 }));
+        steps.extend(held.into_iter().map(|gone| ViewChange::Remove { last_state: gone.0 }));
         steps
     }
 }
 
 impl ViewState {
-    fn note_version(&mut self, step: &Step) {
-        let (Step::Put { object, .. } | Step::Remove { last_state: object }) = step;
+    fn note_version(&mut self, step: &ViewChange) {
+        let (ViewChange::Put { object, .. } | ViewChange::Remove { last_state: object }) = step;
         if let Some(part) = self.parts.iter_mut().find(|part| part.covers(object.namespace())) {
             object.resource_version().clone_into(&mut part.version);
         }
     }
 
-    fn apply(&mut self, steps: Vec<Step>) -> Vec<Event> {
+    fn apply(&mut self, steps: Vec<ViewChange>) -> Vec<Event> {
         let mut events = Vec::new();
         if self.closed.is_some() {
             return events;
@@ -163,7 +168,7 @@ impl ViewState {
         };
         for step in steps {
             match step {
-                Step::Put { object, index_values } => {
+                ViewChange::Put { object, index_values } => {
                     for (index, values) in self.indexes.iter_mut().zip(&index_values) {
                         index.insert(&object, values);
                     }
@@ -177,7 +182,7 @@ impl ViewState {
                         Some(old) => tell(EventKind::Modified, object, Some(old)),
                     }
                 }
-                Step::Remove { last_state } => {
+                ViewChange::Remove { last_state } => {
                     self.indexes.iter_mut().for_each(|index| index.remove(last_state.key()));
                     let Some(old) = self.table.remove(last_state.key()) else { continue };
                     let last_state =

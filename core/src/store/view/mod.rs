@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use parking_lot::RwLock;
 use tokio::sync::Notify;
 
-pub(crate) use self::feed::{Cause, Delta, Listing, Step};
+pub(crate) use self::feed::{Cause, Delta, Listing, ViewChange};
 use super::index::Index;
 use super::table::sort_by_key;
 use super::{Contact, Event, Health, HealthState, Projection, Table};

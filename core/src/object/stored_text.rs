@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-pub(super) enum Body {
+pub(super) enum StoredText {
     /// Shared, so that it can be the dictionary of its siblings at no cost.
     Plain(Arc<String>),
     Packed {
@@ -13,7 +13,7 @@ pub(super) enum Body {
     },
 }
 
-impl Body {
+impl StoredText {
     pub(super) fn plain(mut text: String) -> Self {
         text.shrink_to_fit();
         Self::Plain(Arc::new(text))
