@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Priority;
+use super::priority::Priority;
 use crate::store::{Backlog, Event};
 
 /// An event, and which of the queue's feeds it came from.

@@ -8,8 +8,9 @@ use parking_lot::Mutex;
 use prometheus::{Histogram, IntCounter};
 use tokio::sync::Notify;
 
-use super::state::{Job, WorkQueue};
-use super::{FeedEvent, Outcome, Priority, QueueSettings};
+use super::events::FeedEvent;
+use super::priority::Priority;
+use super::state::{Job, Outcome, QueueSettings, WorkQueue};
 use crate::metrics::{Metrics, Series};
 use crate::runtime::{Attention, Busy, Runtime, Task};
 use crate::{Error, Result};
@@ -117,6 +118,7 @@ impl SharedQueue {
     pub(crate) fn take(self: &Arc<Self>) -> Result<Option<Turn>> {
         // Keys whose timers are due must join the line by themselves, so that each wakes a worker.
         self.with(WorkQueue::is_ready);
+        // Both under one lock, so that they agree.
         let (job, drained) = self.with(|queue, now| (queue.pop(now), queue.is_drained()));
         let Some(job) = job else { return if drained { Err(self.closed()) } else { Ok(None) } };
         self.taken.fetch_add(1, Ordering::SeqCst);
@@ -134,15 +136,6 @@ impl SharedQueue {
             self.retries.inc_by(u64::from(outcome != Outcome::Done));
         }
         self.attention.note();
-    }
-
-    pub(crate) async fn next(self: &Arc<Self>) -> Result<Turn> {
-        loop {
-            if let Some(turn) = self.take()? {
-                return Ok(turn);
-            }
-            self.ready().await;
-        }
     }
 
     pub(crate) fn close(&self) {

@@ -7,28 +7,12 @@ use std::time::{Duration, Instant};
 use foldhash::HashMap;
 
 use super::events::{FeedEvent, merged, weight};
-use crate::store::{Event, EventKind};
+use super::priority::Priority;
+use crate::store::EventKind;
 
 /// After this many changes in a row, one routine key gets a turn, so that churn cannot starve it.
 const FAIRNESS: u32 = 100;
 const KEPT_CAPACITY: usize = 1024;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Priority {
-    Change,
-    /// The initial list, or a resync.
-    Routine,
-}
-
-impl Priority {
-    pub(crate) fn of(event: &Event) -> Self {
-        if event.is_initial() || event.kind() == EventKind::Resync {
-            Self::Routine
-        } else {
-            Self::Change
-        }
-    }
-}
 
 /// How a worker's turn with a key ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

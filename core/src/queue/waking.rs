@@ -8,12 +8,22 @@ use std::time::{Duration, Instant};
 use futures::future::select;
 use tokio::sync::Notify;
 
-use super::SharedQueue;
+use super::shared::{SharedQueue, Turn};
+use crate::Result;
 
 /// A worker that was woken may be cancelled, or its host may hang. After this long, all are woken.
 const UNCLAIMED: Duration = Duration::from_millis(50);
 
 impl SharedQueue {
+    pub(crate) async fn next(self: &Arc<Self>) -> Result<Turn> {
+        loop {
+            if let Some(turn) = self.take()? {
+                return Ok(turn);
+            }
+            self.ready().await;
+        }
+    }
+
     /// Waits until [`Self::take`] has a key or an error to give. It consumes nothing.
     pub(crate) async fn ready(self: &Arc<Self>) {
         self.timekeeper.get_or_init(|| {
