@@ -86,7 +86,8 @@ impl Candidate {
                 if !answer.is_terminated() {
                     last_error.note(lease, LastError::silence());
                 }
-                (attempt, answer) = (id, self.answer(ask).boxed().fuse());
+                attempt = id;
+                answer = self.answer(ask).boxed().fuse();
             } else if answered {
                 // A read that leads straight to a claim does not show that claims work again.
                 last_error.forget_after(Duration::ZERO);

@@ -79,7 +79,8 @@ impl Manifests {
         for (at, mut item) in items(all).iter().cloned().enumerate() {
             // The server leaves the kind out of the items of a `PodList`.
             if let Some(kind) = listed.filter(|_| item.is_object() && item["kind"].is_null()) {
-                (item["apiVersion"], item["kind"]) = (body["apiVersion"].clone(), kind.into());
+                item["apiVersion"] = body["apiVersion"].clone();
+                item["kind"] = kind.into();
             }
             self.add(format!("{place}, item {at}"), item)?;
         }
@@ -126,7 +127,8 @@ fn json_documents(text: &str) -> Result<Vec<(usize, Value)>, ManifestError> {
     let mut counted = 0;
     loop {
         let start = text.len() - text[reader.byte_offset()..].trim_start().len();
-        (line, counted) = (line + text[counted..start].matches('\n').count(), start);
+        line = line + text[counted..start].matches('\n').count();
+        counted = start;
         match reader.next() {
             Some(Ok(body)) => found.push((line, body)),
             Some(Err(error)) => {

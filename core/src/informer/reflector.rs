@@ -245,7 +245,8 @@ impl Reflector {
 
     fn listed(&mut self, version: String, now: Instant) {
         self.changes.push(CacheChange::Commit(version.clone()));
-        (self.version, self.timeout_factor) = (Some(version), 1);
+        self.version = Some(version);
+        self.timeout_factor = 1;
         self.set_live(now);
     }
 
@@ -282,7 +283,8 @@ impl Reflector {
         self.deadline = Some(watch.since + SETTLING);
         if works {
             self.deadline = watch.ends.map(|ends| ends + GRACE);
-            (self.expired_before, self.timeout_factor) = (false, 1);
+            self.expired_before = false;
+            self.timeout_factor = 1;
             self.set_live(now);
         }
     }
@@ -350,7 +352,8 @@ impl Reflector {
                 self.failed(error, now);
             }
             _ => {
-                (self.version, self.expired_before) = (None, true);
+                self.version = None;
+                self.expired_before = true;
                 let wait = error.retry_after().unwrap_or_default();
                 self.set_trouble(HealthState::Retrying, error, now);
                 self.rest(SourceRequest::Stream, now + wait);
@@ -386,8 +389,9 @@ impl Reflector {
 
     fn rest(&mut self, next: SourceRequest, until: Instant) {
         self.attempt.0 += 1;
-        (self.phase, self.request, self.deadline) =
-            (ReflectorPhase::Resting { next }, None, Some(until));
+        self.phase = ReflectorPhase::Resting { next };
+        self.request = None;
+        self.deadline = Some(until);
     }
 
     fn start(&mut self, request: SourceRequest, now: Instant) {

@@ -27,7 +27,8 @@ pub(super) fn align(text: &[u8], dictionary: &[u8], limit: usize, out: &mut Vec<
         let skip = if length >= MIN_MATCH {
             let distance = u16::try_from(dictionary.len() - from + at).ok()?;
             write_sequence(&text[written..at], Some((distance, length)), out);
-            (written, misses) = (at + length, 0);
+            written = at + length;
+            misses = 0;
             length
         } else {
             misses += 1;
@@ -38,7 +39,8 @@ pub(super) fn align(text: &[u8], dictionary: &[u8], limit: usize, out: &mut Vec<
             write_sequence(&text[written..], None, out);
             return (out.len() <= limit).then_some(());
         };
-        (at, from) = (quote, next_quote(dictionary, from + skip).unwrap_or(from));
+        at = quote;
+        from = next_quote(dictionary, from + skip).unwrap_or(from);
         if let Some(anchor) = body.get(at..at + ANCHOR).filter(|_| misses >= 2) {
             searches += 1;
             (searches <= MAX_SEARCHES).then_some(())?;

@@ -51,8 +51,8 @@ fn read([chain, key]: &[PathBuf; 2]) -> Result<[Vec<u8>; 2]> {
 }
 
 fn parse(paths: &[PathBuf; 2], files: &Result<[Vec<u8>; 2]>) -> Result<Arc<CertifiedKey>> {
-    let ([chain, key], names) =
-        (files.as_ref().map_err(Error::clone)?, paths.each_ref().map(|it| it.display()));
+    let [chain, key] = files.as_ref().map_err(Error::clone)?;
+    let names = paths.each_ref().map(|it| it.display());
     parse_certificate("serving", chain, key)
         .map_err(|it| it.context(format!("cannot use {} and {}", names[0], names[1])))
 }

@@ -93,7 +93,8 @@ impl ServerInner {
     }
 
     async fn answer(&self, request: Request<Incoming>) -> Response<Full<Bytes>> {
-        let ((head, mut body), began) = (request.into_parts(), Instant::now());
+        let began = Instant::now();
+        let (head, mut body) = request.into_parts();
         let outcome = self.review(&head, &mut body, began).await;
         if !body.is_end_stream() {
             // Hanging up on a peer that is still sending would destroy the answer on its way.

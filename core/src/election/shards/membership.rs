@@ -78,7 +78,8 @@ impl Membership {
                 known.expires = now + peer.record.duration;
             }
             known.dead |= asked >= known.expires;
-            (known.peer, known.presence) = (peer, Liveness::Listed(self.listings));
+            known.peer = peer;
+            known.presence = Liveness::Listed(self.listings);
         }
         self.members.retain(|_, it| {
             match it.presence {

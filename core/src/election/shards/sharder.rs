@@ -139,7 +139,8 @@ impl Sharder {
         self.taking_since = is_taking.then(|| self.taking_since.unwrap_or(now));
         let is_stuck = |since| now >= since + self.timing.start_limit(self.failures);
         if self.taking_since.is_some_and(is_stuck) && self.live_members() > 1 {
-            (self.has_given_up, self.leaving) = (true, true);
+            self.has_given_up = true;
+            self.leaving = true;
         }
         let hurries = self.short_since.is_some() || !self.has_looked_around(now) || self.leaving;
         self.next_round = now + self.timing.retry / if hurries { 4 } else { 1 };
@@ -242,7 +243,8 @@ impl Sharder {
         if own.is_none() && self.joined.is_some() {
             // Whoever deleted our Lease may have deleted those of members who are still at work,
             // and the next term would not know of them.
-            (self.standing, self.pause) = (Standing::Lost, self.membership.longest_duration());
+            self.standing = Standing::Lost;
+            self.pause = self.membership.longest_duration();
             return;
         }
         if !self.leaving && self.has_looked_around(now) {

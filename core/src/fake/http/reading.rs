@@ -116,9 +116,10 @@ impl ReadScope {
 
 /// Refuses options that contradict each other.
 pub(super) fn check_options(request: &ApiRequest<'_>) -> ApiResult<()> {
-    let [version, rule, initial, token] =
-        ["resourceVersion", "resourceVersionMatch", "sendInitialEvents", "continue"]
-            .map(|name| request.parameter(name));
+    let version = request.parameter("resourceVersion");
+    let rule = request.parameter("resourceVersionMatch");
+    let initial = request.parameter("sendInitialEvents");
+    let token = request.parameter("continue");
     let problem = match (request.verb, rule, initial) {
         (_, None, None) => return Ok(()),
         (_, Some(_), _) if token.is_some() => "resourceVersionMatch is forbidden with continue",

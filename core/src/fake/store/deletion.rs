@@ -116,8 +116,8 @@ impl Store {
         }
         if !is_terminating(&old) {
             let metadata = &mut new["metadata"];
-            (metadata["deletionTimestamp"], metadata["deletionGracePeriodSeconds"]) =
-                (timestamp().into(), 0.into());
+            metadata["deletionTimestamp"] = timestamp().into();
+            metadata["deletionGracePeriodSeconds"] = 0.into();
             if let Some(generation) = metadata["generation"].as_i64() {
                 metadata["generation"] = (generation + 1).into();
             }

@@ -214,7 +214,8 @@ impl SharedInformer {
                     );
                 }
                 self.edit_registration(at, |registration| {
-                    (registration.upstream, registration.successor) = (Some(id), None)
+                    registration.upstream = Some(id);
+                    registration.successor = None;
                 });
             } else if registration.successor != successor {
                 self.edit_registration(at, |registration| registration.successor = successor);

@@ -154,7 +154,8 @@ impl SharedInformer {
     ) {
         self.spread(id, &std::mem::take(earlier));
         let Some(upstream) = self.upstreams.get_mut(&id) else { return };
-        (upstream.table, upstream.version) = (std::mem::take(&mut upstream.staged), version);
+        upstream.table = std::mem::take(&mut upstream.staged);
+        upstream.version = version;
         let served =
             upstream.registrations.iter().filter(|at| self.registrations[*at].upstream == Some(id));
         let served = served.map(|at| (*at, cause)).collect();
@@ -216,7 +217,8 @@ impl SharedInformer {
         for (at, _) in registrations {
             self.edit_registration(at, |registration| {
                 registration.successor.take_if(|successor| *successor == id);
-                (registration.upstream, registration.floor) = (Some(id), Some(version.clone()));
+                registration.upstream = Some(id);
+                registration.floor = Some(version.clone());
             });
         }
     }

@@ -104,7 +104,8 @@ impl View {
         if let Some(part) = state.parts.get_mut(part) {
             part.listed |= cause != Cause::MissingKind || self.options.waits_for_kind;
             part.set_health(health, contact);
-            (part.namespace, part.version) = (namespace.map(String::from), version.to_owned());
+            part.namespace = namespace.map(String::from);
+            part.version = version.to_owned();
         }
         if state.synced {
             events.sort_by(|a, b| a.key().cmp(&b.key()));

@@ -99,7 +99,8 @@ impl Part {
     fn set_health(&mut self, health: &Health, contact: &Contact) {
         let behind = health.state != HealthState::Live;
         self.behind_since = behind.then(|| self.behind_since.unwrap_or_else(Instant::now));
-        (self.health, self.contact) = (health.clone(), contact.clone());
+        self.health = health.clone();
+        self.contact = contact.clone();
     }
 }
 
