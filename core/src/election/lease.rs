@@ -1,4 +1,6 @@
 //! Reads and writes one Lease, in the form that client-go uses.
+//!
+//! <https://github.com/kubernetes/client-go/blob/v0.34.0/tools/leaderelection/resourcelock/leaselock.go>
 
 use std::fmt;
 use std::sync::Arc;

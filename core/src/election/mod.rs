@@ -1,4 +1,9 @@
-//! Leader election on Leases, in step with client-go's, and shards on top of the same.
+//! Leader election on Leases, and shards on top of the same.
+//!
+//! - A term ends by its renew deadline, before another replica may take the Lease.
+//! - Only a replica's own clock is read, so clocks need not agree on the time, only on its rate.
+//! - A replica can compete for one Lease with programs that use client-go, whose rules these are:
+//!   <https://github.com/kubernetes/client-go/blob/v0.34.0/tools/leaderelection/leaderelection.go>
 
 mod campaign;
 mod candidate;

@@ -1,6 +1,8 @@
 //! An API server in memory, on loopback HTTP, for any client.
 //!
-//! What it does not implement, it refuses with a message that says so.
+//! - What it does not implement, it refuses with a message that says so.
+//! - It shares no protocol code with the client, so a mistake in one does not hide in the other.
+//! - Manifests are loaded whole or not at all.
 
 mod fields;
 mod http;

@@ -1,4 +1,6 @@
 //! The server's `Status` objects.
+//!
+//! <https://github.com/kubernetes/apimachinery/blob/v0.34.0/pkg/api/errors/errors.go>
 
 use std::fmt;
 

@@ -1,7 +1,10 @@
-//! Reading JSON text in place, without building a tree.
+//! Reads and edits JSON text in place, without building a tree.
 //!
-//! No reader recurses on the input, and nothing panics on malformed text. The readers find boundaries
-//! and trust what lies between them, so text from a user is checked with [`validate`] first.
+//! - No reader recurses on the input, and nothing panics on malformed text.
+//! - An edit copies the values that it does not change, so unknown fields and large integers survive.
+//!
+//! The readers find boundaries and trust what lies between them, so text from a user is checked with
+//! [`validate`] first.
 
 mod compare;
 mod cursor;

@@ -1,4 +1,8 @@
 //! Immutable objects: JSON text with a small parsed header.
+//!
+//! - An object never changes, and reads back as the text that it was made from, packed or not.
+//! - Its key, uid, version and labels are read without unpacking it.
+//! - Its `Debug` form and its decoding errors quote nothing of the body, which may hold secrets.
 
 mod aligner;
 mod decode_cache;
@@ -283,6 +287,7 @@ impl Hash for ByKey {
 
 /// How two resource versions compare, if that can be told. Those of kube-apiserver are decimal
 /// numbers of any length, but an aggregated API's may be anything.
+/// <https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/storage/api_object_versioner.go>
 pub(crate) fn compare_versions(a: &str, b: &str) -> Option<Ordering> {
     let is_number = |it: &str| !it.is_empty() && it.bytes().all(|it| it.is_ascii_digit());
     (a == b || is_number(a) && is_number(b)).then(|| (a.len(), a).cmp(&(b.len(), b)))

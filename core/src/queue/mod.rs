@@ -1,4 +1,11 @@
 //! Keys that wait for a worker.
+//!
+//! - No key is with two workers at once, and any number of adds during a run cause exactly one more.
+//! - Changes go before the initial list and resyncs, but cannot starve them.
+//! - A key that failed comes back after its backoff. Waiting consumes nothing, so it can be cancelled.
+//!
+//! The first is the rule of client-go's work queue:
+//! <https://github.com/kubernetes/client-go/blob/v0.34.0/util/workqueue/doc.go>
 
 mod events;
 mod priority;

@@ -1,4 +1,8 @@
-//! The threads that do the work.
+//! The threads that do the work, their clocks, and the fence.
+//!
+//! - Work runs on the caller's Tokio runtime, or else on threads that end with the last handle.
+//! - Futures made here can be polled from any thread. A forked child starts threads of its own.
+//! - A fence that has shut never opens again, and its time runs on while the machine is suspended.
 
 mod activity;
 mod clock;

@@ -1,4 +1,6 @@
 //! Field selectors.
+//!
+//! <https://github.com/kubernetes/apimachinery/blob/v0.34.0/pkg/fields/selector.go>
 
 use std::collections::BTreeSet;
 use std::fmt;

@@ -1,4 +1,6 @@
 //! The API server's grammar for label selectors.
+//!
+//! <https://github.com/kubernetes/apimachinery/blob/v0.34.0/pkg/labels/selector.go>
 
 use super::allowed::{Allowed, Values};
 

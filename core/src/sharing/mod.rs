@@ -1,4 +1,8 @@
 //! Which upstream watch serves which handle.
+//!
+//! - A handle has the same contents, and a valid history, whichever upstream watch serves it.
+//! - It moves to another one only when that has synced, and the move takes no object back in time.
+//! - An upstream watch ends when no handle needs it.
 
 mod planner;
 mod query_index;

@@ -1,4 +1,8 @@
 //! Cached objects, their indexes, and the mailboxes of subscribers. Nothing here does I/O.
+//!
+//! - Folding a subscriber's events gives the view's contents, with no gap or repeat after the snapshot.
+//! - A relist yields only the differences. A name with a new uid is a deletion, then an addition.
+//! - A slow subscriber holds up no other. Past its budget, its events are merged or it gets an error.
 
 mod backlog;
 mod event;

@@ -178,6 +178,7 @@ async fn read(body: &mut Incoming) -> Result<String, HttpError> {
 }
 
 /// A little less than the API server waits. Past that, `failurePolicy: Ignore` would admit.
+/// <https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/admission/plugin/webhook/validating/dispatcher.go>
 fn callers_timeout(head: &http::request::Parts) -> Option<Duration> {
     let seconds = head
         .uri

@@ -1,5 +1,7 @@
 //! Shards, spread over the live replicas through Leases alone.
 //!
+//! No two live replicas work on one shard, and a shard is released only after its reconciles end.
+//!
 //! Each term of a replica is a member, with a Lease that it renews. A shard's Lease names a member,
 //! and is written only when the shard moves. The group Lease, which is the Lease that a plain election
 //! would use, says how many shards there are.

@@ -1,4 +1,6 @@
 //! Merging bodies field by field, and who owns each field.
+//!
+//! An apply takes no field from another manager unless it is forced, and removes only what no other owns.
 
 mod ownership;
 mod strategic;

@@ -1,4 +1,6 @@
 //! `managedFields`: which manager owns which field, and server-side apply on top of that.
+//!
+//! <https://github.com/kubernetes/apimachinery/blob/v0.34.0/pkg/util/managedfields/fieldmanager.go>
 
 use std::collections::BTreeSet;
 

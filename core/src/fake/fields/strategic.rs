@@ -1,4 +1,6 @@
 //! Strategic merge patches, without most of their `$` directives.
+//!
+//! <https://github.com/kubernetes/apimachinery/blob/v0.34.0/pkg/util/strategicpatch/patch.go>
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,6 @@
 //! The fake's HTTP side.
+//!
+//! A body is read only up to the real server's limit, and a refusal is sent as a `Status`.
 
 mod discovery;
 mod faults;
@@ -31,6 +33,7 @@ use super::status::Refusal;
 use crate::runtime::accept_all;
 
 /// The real server's limit.
+/// <https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/server/config.go>
 const MAX_BODY: usize = 3 << 20;
 /// Clients refuse a reply whose headers are too many or too long.
 const MAX_WARNINGS: usize = 16;
@@ -71,6 +74,7 @@ async fn answer(
 }
 
 /// Code 299 and a quoted string: the only form that kubectl shows.
+/// <https://github.com/kubernetes/client-go/blob/v0.34.0/rest/warnings.go>
 fn warning_header(message: &str) -> Option<HeaderValue> {
     let plain = message.chars().take(MAX_WARNING_LENGTH);
     let plain: String = plain.map(|it| if matches!(it, ' '..='~') { it } else { '?' }).collect();

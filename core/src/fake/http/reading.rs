@@ -115,6 +115,7 @@ impl ReadScope {
 }
 
 /// Refuses options that contradict each other.
+/// <https://github.com/kubernetes/apimachinery/blob/v0.34.0/pkg/apis/meta/internalversion/validation/validation.go>
 pub(super) fn check_options(request: &ApiRequest<'_>) -> ApiResult<()> {
     let version = request.parameter("resourceVersion");
     let rule = request.parameter("resourceVersionMatch");

@@ -1,4 +1,6 @@
 //! Whether a value fits a schema.
+//!
+//! <https://github.com/kubernetes/apiextensions-apiserver/blob/v0.34.0/pkg/apiserver/validation/validation.go>
 
 use std::collections::BTreeSet;
 

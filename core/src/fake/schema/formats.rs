@@ -1,4 +1,6 @@
 //! The values of `format`, read as loosely as the real server reads them.
+//!
+//! <https://github.com/kubernetes/apiextensions-apiserver/blob/v0.34.0/pkg/apiserver/validation/formats.go>
 
 use std::net::Ipv6Addr;
 

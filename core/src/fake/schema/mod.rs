@@ -1,4 +1,6 @@
 //! Prunes, defaults and checks a custom resource by its CRD's schema.
+//!
+//! A rule that cannot be checked here never refuses an object, and [`unchecked`] names it.
 
 mod checking;
 mod formats;

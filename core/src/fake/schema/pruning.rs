@@ -1,4 +1,7 @@
 //! Pruning and defaults.
+//!
+//! <https://github.com/kubernetes/apiextensions-apiserver/blob/v0.34.0/pkg/apiserver/schema/pruning/algorithm.go>
+//! <https://github.com/kubernetes/apiextensions-apiserver/blob/v0.34.0/pkg/apiserver/schema/defaulting/algorithm.go>
 
 use serde_json::Value;
 
@@ -7,6 +10,7 @@ use super::{join, of_member};
 /// Fills in defaults and removes what the schema does not know, whose paths go in `unknown`.
 ///
 /// The real server drops nulls as it decodes, so those in the result of an apply stay, to be refused.
+/// <https://github.com/kubernetes/apiextensions-apiserver/blob/v0.34.0/pkg/apiserver/schema/defaulting/prunenulls.go>
 pub(in crate::fake) fn normalize(
     value: &mut Value,
     schema: &Value,

@@ -1,4 +1,6 @@
 //! Deleting, and what a cluster's controllers then do: collect garbage and empty namespaces.
+//!
+//! <https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/registry/generic/registry/store.go>
 
 use std::sync::Arc;
 

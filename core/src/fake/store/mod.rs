@@ -1,4 +1,6 @@
 //! The objects, and their recent history.
+//!
+//! Each change takes the next revision. A revision older than the history is refused as expired.
 
 mod admission;
 mod built_in;

@@ -1,4 +1,6 @@
 //! Storing the object that a write has produced, with the fields that the server sets.
+//!
+//! <https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/registry/rest/update.go>
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,6 @@
 //! The rules that make an object invalid.
+//!
+//! <https://github.com/kubernetes/apimachinery/blob/v0.34.0/pkg/api/validation/objectmeta.go>
 
 use serde_json::Value;
 

@@ -1,4 +1,6 @@
 //! The upstream watches of one kind and the views that they serve, with no I/O.
+//!
+//! Each part of a view is fed by at most one upstream watch at a time, whose query contains its own.
 
 mod assignment;
 mod explain;

@@ -1,4 +1,6 @@
 //! What one handle sees: its own contents, indexes and subscribers.
+//!
+//! Its contents, indexes and subscribers change under one lock, so they always agree.
 
 mod feed;
 mod read;
