@@ -37,6 +37,9 @@ FORMS = {
     "a JSON array": f"[{','.join(AS_JSON)}]",
     "a JSON stream": "\n".join(AS_JSON),
     "JSON between markers": "\n---\n".join(AS_JSON),
+    "JSON with a comment": f"[{','.join(AS_JSON)}] # both",
+    "JSON with a trailing comma": f"[{','.join(AS_JSON)},]",
+    "YAML in braces": "\n---\n".join(AS_JSON).replace('"', ""),
     "JSON with tabs": "\n".join(AS_JSON).replace("  ", "\t"),
 }
 
@@ -116,9 +119,13 @@ async def test_yaml_values_mean_what_they_mean_to_kubectl(fake_cluster, save):
     assert pod["spec"]["volumes"][0]["secret"]["defaultMode"] == 0o644
 
 
-async def test_bad_json_is_named_by_its_line(fake_cluster, save):
-    with pytest.raises(deckwatch.InvalidError, match=r"saved\.json:3: it is not valid JSON"):
-        await fake_cluster.load(save('{\n"kind": "ConfigMap"\n"data": {}\n', "saved.json"))
+@pytest.mark.parametrize(("before", "line"), [("", 3), ("{}\n", 4), ("{}\n---\n", 5)])
+async def test_bad_json_is_named_by_its_line(fake_cluster, save, before, line):
+    content = before + '{\n\t"kind": "ConfigMap"\n\t"data": {}\n}\n'
+    with pytest.raises(deckwatch.InvalidError) as raised:
+        await fake_cluster.load(save(content, "saved.json"))
+    assert f"saved.json:{line}: it is not valid JSON" in str(raised.value)
+    assert "tabs" not in str(raised.value)
 
 
 async def test_an_error_does_not_quote_a_secret(fake_cluster, save):

@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
@@ -114,10 +115,23 @@ fn documents(bytes: &[u8]) -> Result<Vec<(usize, Value)>, ManifestError> {
     let (text, _, false) = encoding_rs::UTF_8.decode(bytes) else {
         return Err((None, "it is neither UTF-8 nor UTF-16 text".into()));
     };
-    if text.trim_start().starts_with(['{', '[']) {
-        return json_documents(&text).or_else(|flaw| yaml_documents(&text).map_err(|_| flaw));
+    if is_json(&text) { json_documents(&text) } else { yaml_documents(&text) }
+}
+
+/// Whether it opens with a JSON object or array that stands alone or is followed by another.
+/// All else is YAML, such as JSON with comments or between `---`. kubectl divides files likewise:
+/// <https://github.com/kubernetes/apimachinery/blob/v0.34.0/pkg/util/yaml/decoder.go>
+fn is_json(text: &str) -> bool {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    if !opens_with_bracket(text) || !matches!(values.next(), Some(Ok(_))) {
+        return false;
     }
-    yaml_documents(&text)
+    let rest = &text[values.byte_offset()..];
+    rest.trim().is_empty() || opens_with_bracket(rest)
+}
+
+fn opens_with_bracket(text: &str) -> bool {
+    text.trim_start().starts_with(['{', '['])
 }
 
 fn json_documents(text: &str) -> Result<Vec<(usize, Value)>, ManifestError> {
@@ -127,7 +141,7 @@ fn json_documents(text: &str) -> Result<Vec<(usize, Value)>, ManifestError> {
     let mut counted = 0;
     loop {
         let start = text.len() - text[reader.byte_offset()..].trim_start().len();
-        line = line + text[counted..start].matches('\n').count();
+        line += text[counted..start].matches('\n').count();
         counted = start;
         match reader.next() {
             Some(Ok(body)) => found.push((line, body)),
@@ -155,7 +169,8 @@ fn yaml_documents(text: &str) -> Result<Vec<(usize, Value)>, ManifestError> {
             let line = error.location().map(|at| at.line() as usize);
             let cause = line.and_then(|line| likely_slip(text, line));
             let cause = cause.unwrap_or(", or passes the limits on aliases, nesting or size");
-            (line, format!("it is not valid YAML{cause}"))
+            let format = if opens_with_bracket(text) { "JSON or YAML" } else { "YAML" };
+            (line, format!("it is not valid {format}{cause}"))
         })?;
     if let Some(line) = second_kind(text) {
         return Err((
@@ -170,7 +185,7 @@ fn yaml_documents(text: &str) -> Result<Vec<(usize, Value)>, ManifestError> {
 fn likely_slip(text: &str, line: usize) -> Option<&'static str> {
     text.lines().take(line).skip(line.saturating_sub(2)).find_map(|line| match line {
         _ if line.starts_with("```") => Some(": remove the Markdown fence"),
-        _ if line.trim_start_matches(' ').starts_with('\t') => {
+        _ if line.trim_start_matches(' ').starts_with('\t') && !opens_with_bracket(text) => {
             Some(": indent with spaces, not tabs")
         }
         _ if line.contains('\u{a0}') => Some(": replace the no-break space with a plain one"),
