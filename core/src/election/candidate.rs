@@ -9,7 +9,7 @@ use futures::future::{Fuse, FusedFuture};
 use prometheus::Gauge;
 
 use super::campaign::{Campaign, LastError, RELEASE_WITHIN};
-use super::elector::{Ask, Elector, Record, Standing};
+use super::elector::{Elector, LeaseRequest, Record, Standing};
 use super::shards::{mismatch, shards_named_in};
 use crate::runtime::{Fence, Task, lease_clock};
 use crate::{Error, ErrorKind, Result};
@@ -86,7 +86,8 @@ impl Candidate {
                 if !answer.is_terminated() {
                     last_error.note(lease, LastError::silence());
                 }
-                (attempt, answer) = (id, self.answer(ask).boxed().fuse());
+                attempt = id;
+                answer = self.answer(ask).boxed().fuse();
             } else if answered {
                 // A read that leads straight to a claim does not show that claims work again.
                 last_error.forget_after(Duration::ZERO);
@@ -126,9 +127,9 @@ impl Candidate {
         tracing::warn!("{identity} has lost {self}{last_error}");
     }
 
-    async fn answer(&self, ask: Ask) -> Result<Option<Record>> {
+    async fn answer(&self, ask: LeaseRequest) -> Result<Option<Record>> {
         let Campaign { lease, identity, timing, .. } = &self.campaign;
-        let Ask::Claim(over) = ask else { return lease.read().await };
+        let LeaseRequest::Claim(over) = ask else { return lease.read().await };
         self.campaign.await_host().await;
         self.has_claimed.store(true, Ordering::Relaxed);
         lease.write(over, identity, timing.duration, &[]).await.map(Some)

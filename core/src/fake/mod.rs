@@ -1,6 +1,8 @@
 //! An API server in memory, on loopback HTTP, for any client.
 //!
-//! What it does not implement, it refuses with a message that says so.
+//! - What it does not implement, it refuses with a message that says so.
+//! - It shares no protocol code with the client, so a mistake in one does not hide in the other.
+//! - Manifests are loaded whole or not at all.
 
 mod fields;
 mod http;
@@ -25,7 +27,7 @@ use crate::{Error, Result};
 
 /// What all connections share.
 #[derive(Default)]
-pub(crate) struct Server {
+pub(crate) struct FakeServer {
     state: Mutex<State>,
     changed: Notify,
 }
@@ -43,7 +45,7 @@ struct State {
     bookmarks: u64,
 }
 
-impl Server {
+impl FakeServer {
     pub(crate) fn new() -> Arc<Self> {
         let server = Self::default();
         server.state.lock().store.seed();

@@ -1,11 +1,15 @@
 //! Immutable objects: JSON text with a small parsed header.
+//!
+//! - An object never changes, and reads back as the text that it was made from, packed or not.
+//! - Its key, uid, version and labels are read without unpacking it.
+//! - Its `Debug` form and its decoding errors quote nothing of the body, which may hold secrets.
 
 mod aligner;
-mod body;
 mod decode_cache;
 mod header;
 mod packer;
 mod rows;
+mod stored_text;
 
 use std::borrow::{Borrow, Cow};
 use std::cmp::Ordering;
@@ -15,11 +19,11 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use self::body::Body;
 pub use self::decode_cache::DecodeCache;
 use self::header::Header;
 pub(crate) use self::packer::Packer;
 pub(crate) use self::rows::RowKey;
+use self::stored_text::StoredText;
 use crate::{Error, Result, json};
 
 /// The largest object, watch line or reply that is read.
@@ -37,7 +41,7 @@ pub struct Object(Arc<Parts>);
 
 struct Parts {
     header: Header,
-    body: Body,
+    body: StoredText,
 }
 
 impl Object {
@@ -54,7 +58,7 @@ impl Object {
         if header.name().is_empty() {
             return Err(Error::invalid("an object has no metadata.name"));
         }
-        Ok(Self::new(header, Body::plain(text)))
+        Ok(Self::new(header, StoredText::plain(text)))
     }
 
     /// The answer to a request, which has no name if it is a review.
@@ -62,7 +66,7 @@ impl Object {
         if json::validate(&text).is_err() || !text.starts_with('{') {
             return Err(Error::unavailable("the reply is not a JSON object"));
         }
-        Ok(Self::new(Header::parse(&text)?, Body::plain(text.trim_ascii_end().to_owned())))
+        Ok(Self::new(Header::parse(&text)?, StoredText::plain(text.trim_ascii_end().to_owned())))
     }
 
     /// A row from another source: any JSON object, known by `key`.
@@ -80,10 +84,10 @@ impl Object {
                 "a row must be a JSON object, with a key that is not empty",
             ));
         }
-        Ok(Self::new(Header::of_row(key)?, Body::plain(text.to_owned())))
+        Ok(Self::new(Header::of_row(key)?, StoredText::plain(text.to_owned())))
     }
 
-    fn new(header: Header, body: Body) -> Self {
+    fn new(header: Header, body: StoredText) -> Self {
         Self(Arc::new(Parts { header, body }))
     }
 
@@ -175,7 +179,7 @@ impl Object {
 
     /// The same object with another body, which must agree with the header.
     pub(crate) fn with_body(&self, text: String) -> Self {
-        Self::new(self.0.header.clone(), Body::plain(text))
+        Self::new(self.0.header.clone(), StoredText::plain(text))
     }
 
     /// Only its header and owners, which are all that says where it belongs.
@@ -281,6 +285,7 @@ impl Hash for ByKey {
 
 /// How two resource versions compare, if that can be told. Those of kube-apiserver are decimal
 /// numbers of any length, but an aggregated API's may be anything.
+/// <https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/storage/api_object_versioner.go>
 pub(crate) fn compare_versions(a: &str, b: &str) -> Option<Ordering> {
     let is_number = |it: &str| !it.is_empty() && it.bytes().all(|it| it.is_ascii_digit());
     (a == b || is_number(a) && is_number(b)).then(|| (a.len(), a).cmp(&(b.len(), b)))

@@ -93,7 +93,8 @@ impl ServerInner {
     }
 
     async fn answer(&self, request: Request<Incoming>) -> Response<Full<Bytes>> {
-        let ((head, mut body), began) = (request.into_parts(), Instant::now());
+        let began = Instant::now();
+        let (head, mut body) = request.into_parts();
         let outcome = self.review(&head, &mut body, began).await;
         if !body.is_end_stream() {
             // Hanging up on a peer that is still sending would destroy the answer on its way.
@@ -177,6 +178,7 @@ async fn read(body: &mut Incoming) -> Result<String, HttpError> {
 }
 
 /// A little less than the API server waits. Past that, `failurePolicy: Ignore` would admit.
+/// <https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/admission/plugin/webhook/validating/dispatcher.go>
 fn callers_timeout(head: &http::request::Parts) -> Option<Duration> {
     let seconds = head
         .uri

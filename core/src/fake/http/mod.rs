@@ -1,4 +1,6 @@
 //! The fake's HTTP side.
+//!
+//! A body is read only up to the real server's limit, and a refusal is sent as a `Status`.
 
 mod discovery;
 mod faults;
@@ -26,20 +28,21 @@ use tokio_util::sync::CancellationToken;
 pub(super) use self::faults::Armed;
 pub use self::faults::Fault;
 pub use self::request::RecordedRequest;
-use super::Server;
+use super::FakeServer;
 use super::status::Refusal;
 use crate::runtime::accept_all;
 
 /// The real server's limit.
+/// <https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/server/config.go>
 const MAX_BODY: usize = 3 << 20;
 /// Clients refuse a reply whose headers are too many or too long.
 const MAX_WARNINGS: usize = 16;
 const MAX_WARNING_LENGTH: usize = 256;
 
-type Body = UnsyncBoxBody<Bytes, std::io::Error>;
+type ReplyBody = UnsyncBoxBody<Bytes, std::io::Error>;
 
 /// Answers until it is dropped.
-pub(crate) async fn serve(listener: TcpListener, server: Arc<Server>) {
+pub(crate) async fn serve(listener: TcpListener, server: Arc<FakeServer>) {
     accept_all(listener, &CancellationToken::new(), |stream| {
         let server = server.clone();
         let service = service_fn(move |request| answer(server.clone(), request));
@@ -49,9 +52,9 @@ pub(crate) async fn serve(listener: TcpListener, server: Arc<Server>) {
 }
 
 async fn answer(
-    server: Arc<Server>,
+    server: Arc<FakeServer>,
     request: http::Request<Incoming>,
-) -> Result<Response<Body>, Infallible> {
+) -> Result<Response<ReplyBody>, Infallible> {
     let (head, body) = request.into_parts();
     let mut warnings = Vec::new();
     let outcome = match Limited::new(body, MAX_BODY).collect().await {
@@ -71,12 +74,13 @@ async fn answer(
 }
 
 /// Code 299 and a quoted string: the only form that kubectl shows.
+/// <https://github.com/kubernetes/client-go/blob/v0.34.0/rest/warnings.go>
 fn warning_header(message: &str) -> Option<HeaderValue> {
     let plain = message.chars().take(MAX_WARNING_LENGTH);
     let plain: String = plain.map(|it| if matches!(it, ' '..='~') { it } else { '?' }).collect();
     HeaderValue::try_from(format!("299 - {}", Value::from(plain))).ok()
 }
 
-fn whole(value: &Value) -> Body {
+fn whole(value: &Value) -> ReplyBody {
     Full::from(format!("{value}\n")).map_err(|never| match never {}).boxed_unsync()
 }

@@ -1,4 +1,6 @@
 //! What one handle sees: its own contents, indexes and subscribers.
+//!
+//! Its contents, indexes and subscribers change under one lock, so they always agree.
 
 mod feed;
 mod read;
@@ -11,7 +13,7 @@ use std::time::{Duration, Instant};
 use parking_lot::RwLock;
 use tokio::sync::Notify;
 
-pub(crate) use self::feed::{Cause, Delta, Listing, Step};
+pub(crate) use self::feed::{Cause, Delta, Listing, ViewChange};
 use super::index::Index;
 use super::table::sort_by_key;
 use super::{Contact, Event, Health, HealthState, Projection, Table};
@@ -99,7 +101,8 @@ impl Part {
     fn set_health(&mut self, health: &Health, contact: &Contact) {
         let behind = health.state != HealthState::Live;
         self.behind_since = behind.then(|| self.behind_since.unwrap_or_else(Instant::now));
-        (self.health, self.contact) = (health.clone(), contact.clone());
+        self.health = health.clone();
+        self.contact = contact.clone();
     }
 }
 
