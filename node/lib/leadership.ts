@@ -7,9 +7,7 @@ export class Leadership implements AsyncDisposable {
   private readonly ended = new AbortController();
   private over: Promise<unknown> | undefined;
 
-  private constructor(
-    private readonly native: addon.Leadership,
-  ) {}
+  private constructor(private readonly native: addon.Leadership) {}
 
   /** @internal */
   static async win(

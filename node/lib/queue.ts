@@ -37,7 +37,8 @@ export class Work<T = KubernetesObject> {
     this.key = key;
     this.attempt = attempt;
     this.native = native;
-    this.decode = () => events.flatMap((it, at) => eventOf(it, models[feeds[at] as number] as Model<T>) ?? []);
+    this.decode = () =>
+      events.flatMap((it, at) => eventOf(it, models[feeds[at] as number] as Model<T>) ?? []);
   }
 
   /** All of the key's events since it was last done, merged if the queue passed its budget. */

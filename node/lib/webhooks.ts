@@ -127,12 +127,15 @@ export class Webhooks {
         const known = decode && given ? `"known":${String(before)},` : "";
         return `{"object":${after},${known}"warnings":${JSON.stringify(warnings)}}`;
       } catch (error) {
-        if (error instanceof Deny) return stringify({ deny: error.message, status: error.status, warnings });
+        if (error instanceof Deny)
+          return stringify({ deny: error.message, status: error.status, warnings });
         if (!signal.aborted) log("error", `the webhook ${path} failed`, error);
         throw error;
       }
     };
-    const callback = new Callback(async (call) => call.calls.answerJson(call.id, await verdictOn(call)));
+    const callback = new Callback(async (call) =>
+      call.calls.answerJson(call.id, await verdictOn(call)),
+    );
     this.native.route(path, mutates, callback.calls);
     this.callbacks.push(callback);
     return this;

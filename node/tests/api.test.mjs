@@ -114,6 +114,18 @@ test("groups follow their objects", (t) => {
   assert.deepEqual([groups.keys(), groups.has("x"), groups.get("x")], [[7], false, undefined]);
 });
 
+test("changes of groups start whole, and end with the groups", async (t) => {
+  const feed = feedOf(t, "a");
+  feed.put({ id: "a", in: "x" });
+  const [groups, heard] = [feed.watch().groupBy((row) => row.in), []];
+  for await (const [group, rows] of groups.changes()) {
+    heard.push(`${group}:${rows.map((row) => row.id)}`);
+    if (group === "y") groups.close();
+    else feed.put({ id: "a", in: "y" });
+  }
+  assert.deepEqual(heard, ["x:a", "x:", "y:a"]);
+});
+
 test("a poll aborts a fetch that takes too long, and then delivers differences", async (t) => {
   captureLog(t);
   let [rows, aborted] = [new Set([{ id: "a" }]), false];

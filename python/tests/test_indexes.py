@@ -1,3 +1,5 @@
+import asyncio
+import weakref
 from collections.abc import Mapping, MutableMapping
 
 import pytest
@@ -71,3 +73,39 @@ async def test_group_by_takes_a_list_as_several_keys_and_a_tuple_as_one(synced, 
     configmaps.create(configmap("a"))
     groups = (await synced()).group_by(lambda each: [1, (each.name, 2)])
     assert members(groups) == {1: ["a"], ("a", 2): ["a"]}
+
+
+async def test_changes_of_groups_start_whole_then_merge_and_end_with_the_watch():
+    feed = deckwatch.source(key="id")
+    groups = feed.watch().group_by(lambda row: row["in"])
+    changes = aiter(groups.changes())
+
+    async def heard():
+        group, rows = await anext(changes)
+        return group, [row.key for row in rows]
+
+    first = asyncio.ensure_future(heard())
+    await asyncio.sleep(0)
+    feed.reset([{"id": "a", "in": "x"}, {"id": "b", "in": "x"}])
+    assert await first == ("x", ["a", "b"])
+    feed.put({"id": "a", "in": "y"})
+    assert len(groups) == 2
+    feed.remove("b")
+    assert "x" not in groups
+    assert [await heard(), await heard()] == [("x", []), ("y", ["a"])]
+    assert next(iter(groups.changes()))[0] == "y"
+    feed.close()
+    assert [it async for it in changes] == []
+
+
+def test_a_group_that_has_gone_is_forgotten():
+    class Group:
+        pass
+
+    feed, held = deckwatch.source(key="id"), [Group()]
+    gone = weakref.ref(held[0])
+    feed.put({"id": "a"})
+    groups = feed.watch().group_by(lambda _: held.pop())
+    assert len(groups) == 1 and gone() is not None
+    feed.remove("a")
+    assert len(groups) == 0 and gone() is None

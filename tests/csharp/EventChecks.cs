@@ -77,6 +77,24 @@ internal static class EventChecks
         return Task.CompletedTask;
     }
 
+    public static async Task ChangesOfGroupsStartWholeAndEndWithTheGroups()
+    {
+        using var feed = Sources.Source("id");
+        feed.Put(new Row("a", 1));
+        var groups = feed.Watch<Row>().GroupBy(it => it.Step);
+        var heard = new List<string>();
+        await foreach (var (step, rows) in groups.Changes())
+        {
+            heard.Add($"{step}:{rows.Count}");
+            feed.Put(new Row("a", 2));
+            if (step == 2)
+            {
+                groups.Dispose();
+            }
+        }
+        Sequence("1:1, 1:0, 2:1", heard);
+    }
+
     private sealed class Recorder : IObserver<Event<Row>>
     {
         public ConcurrentQueue<string> Heard { get; } = new();

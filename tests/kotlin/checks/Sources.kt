@@ -37,6 +37,22 @@ fun sources() {
         expect(mapOf("y" to listOf("a")), teams.toMap().mapValues { group -> group.value.map { it.key } })
     }
 
+    test("changes of groups start whole, and end with the groups") {
+        val feed = source("id").apply { put(mapOf("id" to "a", "team" to "x")) }
+        val teams = feed.watch().groupBy { it.text("team") }
+        val heard = ArrayList<String>()
+        teams.changes().collect { (team, rows) ->
+            heard += team + ":" + rows.joinToString { it.key }
+            if (team == "y") teams.close() else feed.put(mapOf("id" to "a", "team" to "y"))
+        }
+        expect(listOf("x:a", "x:", "y:a"), heard)
+        val first = java.util.concurrent.CompletableFuture<String>()
+        feed.watch().groupBy { it.text("team") }.onChange { team, _ -> first.complete(team) }.use {
+            eventually { first.isDone }
+        }
+        expect("y", first.get())
+    }
+
     test("a turn that throws is logged and retried, and one that returns is done") {
         val queue = cluster.queue("jobs").apply { add("a") }
         val attempts = ArrayList<Int>()

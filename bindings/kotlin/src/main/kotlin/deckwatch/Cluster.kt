@@ -2,7 +2,6 @@
 
 package deckwatch
 
-import deckwatch.internal.library
 import deckwatch.internal.Logs
 import deckwatch.internal.ModelDecoder
 import deckwatch.internal.NativeCluster
@@ -10,6 +9,7 @@ import deckwatch.internal.NativeLeadership
 import deckwatch.internal.background
 import deckwatch.internal.encode
 import deckwatch.internal.lead
+import deckwatch.internal.library
 import deckwatch.internal.promiseEnd
 import deckwatch.internal.read
 import deckwatch.internal.runAll
@@ -72,8 +72,7 @@ class Cluster internal constructor(private val handle: NativeCluster) : AutoClos
 
     /** A new work queue. Its name labels its metrics. */
     @JvmOverloads
-    fun queue(name: String, options: QueueOptions = QueueOptions()): Queue =
-        Queue(handle.queue(name, encode(options)))
+    fun queue(name: String, options: QueueOptions = QueueOptions()): Queue = Queue(handle.queue(name, encode(options)))
 
     /** A new controller for the objects of [primary]. [filter] says which of their events cause a reconcile. */
     @JvmOverloads

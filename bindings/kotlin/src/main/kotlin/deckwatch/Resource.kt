@@ -30,7 +30,7 @@ class Resource<T : Any> internal constructor(override val handle: NativeResource
      */
     @JvmSynthetic
     suspend fun replace(body: T, options: RequestOptions = RequestOptions()): T = when {
-        isWhole && (body as KubeObject).typed == null -> 
+        isWhole && (body as KubeObject).typed == null ->
             answer(handle.replaceWhole(textOf(body), encode(options)).await(), body)
         else -> rewrite(handle.modifyNamedIn(model.encode(body), encode(options))) { body }
     }

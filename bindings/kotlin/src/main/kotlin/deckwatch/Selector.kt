@@ -1,7 +1,7 @@
 package deckwatch
 
-import deckwatch.internal.library
 import deckwatch.internal.encode
+import deckwatch.internal.library
 import deckwatch.internal.read
 import kotlinx.serialization.Serializable
 

@@ -2,12 +2,12 @@
 
 package deckwatch
 
-import deckwatch.internal.library
 import deckwatch.internal.Callback
 import deckwatch.internal.Logs
 import deckwatch.internal.ModelDecoder
 import deckwatch.internal.encode
 import deckwatch.internal.inSeconds
+import deckwatch.internal.library
 import deckwatch.internal.textOf
 import kotlinx.coroutines.runInterruptible
 import java.time.Duration

@@ -60,8 +60,7 @@ class Watch<T : Any> internal constructor(internal val decoder: ModelDecoder<T>)
 
     /** The object of this name or "namespace/name" key. With no [namespace], it is in the watch's only one. */
     @JvmOverloads
-    operator fun get(name: String, namespace: String? = null): T? =
-        handle.get(name, namespace)?.let(decoder::fit)
+    operator fun get(name: String, namespace: String? = null): T? = handle.get(name, namespace)?.let(decoder::fit)
 
     /** The objects in [namespace], or in all, that have these [labels], sorted by key. */
     @JvmOverloads
@@ -69,8 +68,7 @@ class Watch<T : Any> internal constructor(internal val decoder: ModelDecoder<T>)
         handle.list(namespace, encode(labels)).mapNotNull(decoder::fit)
 
     /** The objects that have [value] in the named index, sorted by key. */
-    fun lookup(index: String, value: Any): List<T> =
-        handle.lookup(index, value.toString()).mapNotNull(decoder::fit)
+    fun lookup(index: String, value: Any): List<T> = handle.lookup(index, value.toString()).mapNotNull(decoder::fit)
 
     /** A live map from what [classify] returns to the objects that gave it. Null leaves an object out. */
     fun <K : Any> groupBy(classify: Function<in T, out K?>): Groups<K, T> =

@@ -1,11 +1,11 @@
 package deckwatch
 
-import deckwatch.internal.library
 import deckwatch.internal.Callback
 import deckwatch.internal.Logs
 import deckwatch.internal.NativeRow
 import deckwatch.internal.elastic
 import deckwatch.internal.encode
+import deckwatch.internal.library
 import deckwatch.internal.logger
 import deckwatch.internal.read
 import kotlinx.coroutines.currentCoroutineContext

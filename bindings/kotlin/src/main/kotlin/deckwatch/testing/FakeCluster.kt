@@ -2,10 +2,10 @@ package deckwatch.testing
 
 import deckwatch.Cluster
 import deckwatch.ConnectOptions
-import deckwatch.internal.library
 import deckwatch.internal.Logs
 import deckwatch.internal.encode
 import deckwatch.internal.inSeconds
+import deckwatch.internal.library
 import deckwatch.internal.promiseEnd
 import deckwatch.internal.read
 import deckwatch.internal.textOf
@@ -64,8 +64,7 @@ class FakeCluster : AutoCloseable {
 
     /** A cluster that [advance] and [settle] have a hold on. */
     @JvmOverloads
-    fun connect(options: ConnectOptions = ConnectOptions()): Cluster =
-        Cluster(handle.connect(encode(options)))
+    fun connect(options: ConnectOptions = ConnectOptions()): Cluster = Cluster(handle.connect(encode(options)))
 
     /**
      * Stores objects. A string or a path names a YAML or JSON file, or a folder of them; anything else is a body.
