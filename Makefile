@@ -35,14 +35,12 @@ DOTNET := $(BIN)/python -m tools.dotnet
 CSHARP = $(shell find bindings/csharp examples tests -name '*.cs' -not -path '*/obj/*')
 FORMAT_CSHARP = $(DOTNET) format whitespace --folder --include $(CSHARP)
 WITH_SERVER := $(BIN)/python -m tools.apiserver run --
-CORE := -p deckwatch --features fake,kube
+CORE := -p deckwatch --features fake
 
 # Debug packages never replace those of a release.
 export DECKWATCH_DIST = $(if $(filter release,$(PROFILE)),dist,target/dist)
 # PyO3 is rebuilt whenever it sees another interpreter.
 export PYO3_PYTHON := $(CURDIR)/$(BIN)/python
-# The crate leaves this choice to the program.
-export K8S_OPENAPI_ENABLED_VERSION := 1.33
 # A build is too brief for the JVM's optimising compiler to pay.
 export MAVEN_OPTS ?= -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
 
@@ -92,7 +90,7 @@ lint-rust: $(VENV)/.installed
 	cargo fmt --check --manifest-path tests/fuzz/Cargo.toml
 	rustfmt --check --edition 2024 tests/bench/clients/rust/src/main.rs
 	$(BIN)/python -m tools.check_layers core/src
-	cargo clippy --workspace --all-targets --features deckwatch/kube -- -D warnings
+	cargo clippy --workspace --all-targets -- -D warnings
 
 lint-python: $(VENV)/.installed
 	$(BIN)/ruff check .
@@ -242,7 +240,7 @@ bench: $(BENCH_VENV)/.installed $(NODE_TOOLS)
 	$(MAVEN) -f tests/bench/clients/kotlin kotlin:compile dependency:copy-dependencies
 	$(DOTNET) build tests/bench/clients/csharp --configuration Release --verbosity quiet
 	go build -C tests/bench/clients/go -o $(CURDIR)/target/bench/client-go
-	env -u K8S_OPENAPI_ENABLED_VERSION cargo build --release --locked --manifest-path tests/bench/clients/rust/Cargo.toml \
+	cargo build --release --locked --manifest-path tests/bench/clients/rust/Cargo.toml \
 		--target-dir target/bench
 	$(BENCH_VENV)/bin/pip install --quiet --force-reinstall --no-deps ./python
 	$(BENCH_VENV)/bin/python -m tests.bench $(ARGS)

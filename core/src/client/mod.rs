@@ -23,7 +23,6 @@ use http::header::{ACCEPT, USER_AGENT};
 use http::{HeaderValue, Response, Version};
 use http_body_util::BodyExt;
 
-#[cfg(feature = "kube")]
 pub(crate) use self::connection::GivenConfig;
 use self::connection::SendError;
 pub(crate) use self::connection::{
@@ -113,7 +112,6 @@ impl Client {
     }
 
     /// Sends another client's request once, within the rate limit. Any HTTP status is `Ok`.
-    #[cfg(feature = "kube")]
     pub(crate) async fn forward(&self, request: http::Request<Bytes>) -> Result<Response<Body>> {
         self.limiter.admit().await;
         let limit = self.request_timeout;

@@ -4,7 +4,6 @@ mod cluster;
 mod controller;
 mod feed;
 mod host;
-#[cfg(feature = "kube")]
 mod kube_client;
 mod leadership;
 mod modification;

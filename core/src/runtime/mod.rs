@@ -128,7 +128,6 @@ impl Runtime {
         tokio::net::TcpListener::from_std(listener)
     }
 
-    #[cfg(feature = "kube")]
     pub(crate) fn enter(&self) -> tokio::runtime::EnterGuard<'_> {
         self.handle.enter()
     }

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from tests.api.listers.running import ROOT, run
 
-_BUILD = ["cargo", "build", "-p", "deckwatch", "--features", "fake,kube", "--example", "sample"]
+_BUILD = ["cargo", "build", "-p", "deckwatch", "--features", "fake", "--example", "sample"]
 
 
 def document(output: Path) -> Path:
     """Returns the crate's folder of pages."""
-    built = run(*_BUILD, "--message-format=json", K8S_OPENAPI_ENABLED_VERSION="1.33")
+    built = run(*_BUILD, "--message-format=json")
     messages = map(json.loads, built.splitlines())
     workspace = json.loads(run("cargo", "metadata", "--no-deps", "--format-version=1"))
     [core] = [it for it in workspace["packages"] if it["name"] == "deckwatch"]
@@ -32,7 +32,6 @@ def document(output: Path) -> Path:
         "--crate-name=deckwatch",
         f"--edition={core['edition']}",
         '--cfg=feature="fake"',
-        '--cfg=feature="kube"',
         f"--out-dir={output}",
         *{f"-Ldependency={file.parent}" for file in externs.values()},
         *(f"--extern={name}={file}" for name, file in externs.items()),

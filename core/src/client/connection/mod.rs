@@ -17,7 +17,6 @@ use http::header::{AUTHORIZATION, USER_AGENT};
 use http::{HeaderValue, Request, Response, StatusCode};
 use http_body_util::combinators::UnsyncBoxBody;
 
-#[cfg(feature = "kube")]
 pub(crate) use self::config::from_kube::GivenConfig;
 use self::config::{Environment, Settings};
 use self::credentials::Credential;
@@ -69,7 +68,6 @@ impl Connection {
         config::load(kubeconfig, context, &Environment::of_process()).map(Self::new)
     }
 
-    #[cfg(feature = "kube")]
     pub(crate) fn open_given(config: &GivenConfig) -> Result<Self> {
         config.settings().map(Self::new)
     }

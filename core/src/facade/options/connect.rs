@@ -19,7 +19,6 @@ pub struct ConnectOptions {
     pub(super) kubeconfig: Option<PathBuf>,
     /// The context to use, in place of the current one.
     pub(super) context: Option<String>,
-    #[cfg(feature = "kube")]
     #[serde(skip)]
     pub(super) given: Option<crate::client::GivenConfig>,
     /// How watches share requests and memory.
@@ -47,7 +46,6 @@ impl Default for ConnectOptions {
         Self {
             kubeconfig: None,
             context: None,
-            #[cfg(feature = "kube")]
             given: None,
             name: None,
             sharing: Sharing::default(),
@@ -67,7 +65,6 @@ impl ConnectOptions {
     /// The server, credentials and headers of a `kube::Config`, in place of a kubeconfig.
     ///
     /// Its time-outs are not used: see [`Self::request_timeout`].
-    #[cfg(feature = "kube")]
     #[must_use]
     pub fn kube_config(mut self, config: kube::Config) -> Self {
         self.given = Some(crate::client::GivenConfig(Box::new(config)));
@@ -86,7 +83,6 @@ impl ConnectOptions {
     }
 
     fn connection(&self) -> Result<Connection> {
-        #[cfg(feature = "kube")]
         if let Some(config) = &self.given {
             if self.kubeconfig.is_some() || self.context.is_some() {
                 return Err(Error::bad_option(

@@ -2,7 +2,6 @@
 
 pub(super) mod document;
 mod environment;
-#[cfg(feature = "kube")]
 pub(super) mod from_kube;
 mod in_cluster;
 mod kubeconfig;
