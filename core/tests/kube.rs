@@ -3,7 +3,7 @@
 use deckwatch::{Cluster, ConnectOptions, ErrorKind, SubscribeOptions, WatchOptions};
 use futures::executor::block_on;
 use futures::{StreamExt, TryStreamExt};
-use k8s_openapi::api::core::v1::ConfigMap;
+use k8s_openapi::api::core::v1::{ConfigMap, Pod};
 use k8s_openapi::api::rbac::v1::ClusterRole;
 use kube::api::{Api, PostParams, WatchEvent, WatchParams};
 use kube::config::{Config, KubeConfigOptions, Kubeconfig};
@@ -49,6 +49,13 @@ fn what_kubes_client_writes_is_read_as_kubes_type_on_any_executor() {
 }
 
 #[tokio::test]
+async fn the_real_server_knows_the_user_who_asks_for_a_websocket() {
+    let pods = Api::<Pod>::default_namespaced(connect(config()).kube_client());
+    let error = pods.exec("absent", ["true"], &Default::default()).await.err().unwrap();
+    assert!(matches!(&error, kube::Error::Api(status) if status.is_not_found()), "{error}");
+}
+
+#[tokio::test]
 async fn a_configs_impersonation_and_headers_reach_the_server() {
     let mut config = config();
     config.auth_info.impersonate = Some("nobody".into());
@@ -85,7 +92,8 @@ fn a_token_wins_over_a_token_file_as_it_does_in_kube() {
 #[test]
 fn an_empty_list_of_authorities_is_not_taken_for_the_systems() {
     let mut config = config();
-    (config.root_cert, config.root_cert_file) = (Some(Vec::new()), None);
+    config.root_cert = Some(Vec::new());
+    config.root_cert_file = None;
     let error = Cluster::connect(ConnectOptions::default().kube_config(config)).unwrap_err();
     assert!(error.to_string().contains("holds no certificate"), "{error}");
 }

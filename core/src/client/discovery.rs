@@ -1,20 +1,25 @@
-//! Asks the server which kinds it has.
+//! Asks the server which kinds it has. Callers share one fetch, and an API that is down hides no
+//! other group.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::{StreamExt, stream};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIResource, APIResourceList};
+use kube::core::discovery::v2::{
+    ACCEPT_AGGREGATED_DISCOVERY_V2, APIGroupDiscovery, APIResourceDiscovery, APIVersionDiscovery,
+};
+use kube::core::params::GetParams;
+use kube::core::request::Error::BuildRequest;
+use kube::core::{GroupVersion, Request};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::rest_mapper::{Entry, Outage, Presence, RestMapper};
-use super::{Client, JSON, Kind, framing};
+use super::{Client, JSON, Kind, framing, lenient};
 use crate::{Error, ErrorKind, Result};
 
-/// Servers from 1.27 on describe every group in one reply. Older ones are asked group by group.
-const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,\
-    application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,application/json";
 /// How long one aggregated API that hangs may hold up the others.
 const GROUP_TIMEOUT: Duration = Duration::from_secs(5);
 const GROUPS_AT_ONCE: usize = 16;
@@ -47,8 +52,9 @@ impl Client {
 
     /// Whether a CRD defines `kind`, if we may ask. One that serves no version is not in discovery.
     pub(crate) async fn is_defined(&self, kind: &Kind) -> Option<bool> {
-        let path = format!("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{kind}");
-        match self.fetch(&path, JSON, self.request_timeout).await {
+        let definitions = Request::new("/apis/apiextensions.k8s.io/v1/customresourcedefinitions");
+        let request = definitions.get(&kind.to_string(), &GetParams::default());
+        match self.fetch(request, JSON, self.request_timeout).await {
             Ok(_) => Some(true),
             Err(error) => (error.kind() == ErrorKind::NotFound).then_some(false),
         }
@@ -81,12 +87,18 @@ impl Client {
     }
 
     async fn discover(&self) -> Result<RestMapper> {
-        let root = |path| self.document::<Root>(path, AGGREGATED, self.request_timeout);
-        let (core, named) = futures::future::try_join(root("/api"), root("/apis")).await?;
-        let versions: Vec<_> = core.into_versions().chain(named.into_versions()).collect();
-        let answers = stream::iter(versions).map(|(group, version)| async move {
-            let entries = self.entries(&group, version).await;
-            entries.map_err(|cause| Outage { group, cause })
+        // Servers from 1.27 on describe every group in one reply. Older ones are asked group by group.
+        // <https://github.com/kubernetes/client-go/blob/v0.34.0/discovery/discovery_client.go>
+        let limit = self.request_timeout;
+        let root = |path| self.document::<Root>(path, ACCEPT_AGGREGATED_DISCOVERY_V2, limit);
+        let roots = futures::future::try_join_all(["/api", "/apis"].map(root)).await?;
+        let versions: Vec<_> = roots.into_iter().flat_map(Root::into_versions).collect();
+        let answers = stream::iter(versions).map(|(version, described)| async move {
+            let entries = match described {
+                Some(described) => aggregated_entries(&version, described),
+                None => self.fetch_entries(&version).await,
+            };
+            entries.map_err(|cause| Outage { group: version.group, cause })
         });
         let mut mapper = RestMapper::default();
         for answer in answers.buffered(GROUPS_AT_ONCE).collect::<Vec<_>>().await {
@@ -99,107 +111,104 @@ impl Client {
         Ok(mapper)
     }
 
-    async fn entries(&self, group: &str, version: Version) -> Result<Vec<Entry>> {
-        let Version { version, resources, freshness, described } = version;
-        if freshness == "Stale" {
-            return Err(Error::unavailable(format!("the API {group}/{version} is down")));
-        }
-        let resources = if described {
-            resources
-        } else {
-            let path = match group {
-                "" => format!("/api/{version}"),
-                _ => format!("/apis/{group}/{version}"),
-            };
-            let limit = if group.is_empty() { self.request_timeout } else { GROUP_TIMEOUT };
-            self.document::<Version>(&path, JSON, limit).await?.resources
+    async fn fetch_entries(&self, version: &GroupVersion) -> Result<Vec<Entry>> {
+        let is_core = version.group.is_empty();
+        let path = format!("/{}/{}", if is_core { "api" } else { "apis" }, version.api_version());
+        let limit = if is_core { self.request_timeout } else { GROUP_TIMEOUT };
+        let list: APIResourceList = self.document(&path, JSON, limit).await?;
+        let entry = |it: APIResource| Entry {
+            kind: Kind::new(
+                version.clone().with_kind(&it.kind),
+                &it.name,
+                it.namespaced,
+                &it.verbs,
+            ),
+            singular: it.singular_name,
+            short_names: it.short_names.unwrap_or_default(),
         };
-        let resources = resources.into_iter().flatten().filter(|it| !it.name.contains('/'));
-        Ok(resources.map(|resource| resource.into_entry(group, &version)).collect())
+        Ok(list.resources.into_iter().map(entry).filter(is_not_a_subresource).collect())
     }
 
-    async fn document<T>(&self, path: &str, accept: &str, limit: Duration) -> Result<T>
+    async fn document<T>(&self, path: &str, accept: &'static str, limit: Duration) -> Result<T>
     where
         T: DeserializeOwned,
     {
-        let text = self.fetch(path, accept, limit).await?;
-        serde_json::from_str(&text).map_err(|_| framing::not_json(text.as_bytes()))
+        let request = http::Request::get(path).body(Vec::new()).map_err(BuildRequest);
+        let text = self.fetch(request, accept, limit).await?;
+        lenient::decode(&text).map_err(|_| framing::not_json(text.as_bytes()))
     }
 }
 
-/// `/api` or `/apis`, in the aggregated form or the older one.
-#[derive(Deserialize)]
-struct Root {
-    items: Option<Vec<ApiGroup>>,
-    groups: Option<Vec<ApiGroup>>,
-    versions: Option<Vec<String>>,
+fn aggregated_entries(
+    version: &GroupVersion,
+    described: APIVersionDiscovery,
+) -> Result<Vec<Entry>> {
+    if described.freshness.as_deref() == Some("Stale") {
+        let GroupVersion { group, version } = version;
+        return Err(Error::unavailable(format!("the API {group}/{version} is down")));
+    }
+    let entry = |it: APIResourceDiscovery| {
+        let name = it.response_kind.and_then(|response| response.kind).unwrap_or_default();
+        let plural = it.resource.unwrap_or_default();
+        let namespaced = it.scope.as_deref() == Some("Namespaced");
+        Entry {
+            kind: Kind::new(version.clone().with_kind(&name), &plural, namespaced, &it.verbs),
+            singular: it.singular_resource.unwrap_or_default(),
+            short_names: it.short_names,
+        }
+    };
+    Ok(described.resources.into_iter().map(entry).filter(is_not_a_subresource).collect())
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct ApiGroup {
-    name: String,
-    metadata: Option<Box<ApiGroup>>,
-    versions: Option<Vec<Version>>,
-    preferred_version: Version,
+fn is_not_a_subresource(entry: &Entry) -> bool {
+    !entry.kind.plural.contains('/')
 }
 
+/// `/api` or `/apis`, in whichever form the server chose.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Version {
-    version: String,
-    resources: Option<Vec<DiscoveredResource>>,
-    freshness: String,
-    #[serde(skip)]
-    described: bool,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct DiscoveredResource {
-    #[serde(alias = "resource")]
-    name: String,
-    #[serde(alias = "singularResource")]
-    singular_name: String,
-    short_names: Option<Vec<String>>,
-    verbs: Option<Vec<String>>,
-    kind: String,
-    response_kind: Option<Box<DiscoveredResource>>,
-    namespaced: bool,
-    scope: String,
+struct Root {
+    /// The aggregated form of either.
+    items: Vec<APIGroupDiscovery>,
+    /// The older form of `/apis`.
+    groups: Vec<APIGroup>,
+    /// The older form of `/api`.
+    versions: Vec<String>,
 }
 
 impl Root {
-    /// Each group's versions, the preferred one first.
-    fn into_versions(self) -> impl Iterator<Item = (String, Version)> {
-        let described = self.items.is_some();
-        let core = self
-            .versions
-            .into_iter()
-            .flatten()
-            .map(|version| Version { version, ..Version::default() });
-        let core = ApiGroup { versions: Some(core.collect()), ..ApiGroup::default() };
-        let groups = self.items.or(self.groups).into_iter().flatten();
-        [core].into_iter().chain(groups).flat_map(move |group| {
-            let name = group.metadata.map_or(group.name, |metadata| metadata.name);
-            let mut versions = group.versions.unwrap_or_default();
-            versions.sort_by_key(|it| it.version != group.preferred_version.version);
-            versions.into_iter().map(move |it| (name.clone(), Version { described, ..it }))
-        })
+    /// Each group's versions, the preferred one first, with their resources if those came too.
+    fn into_versions(self) -> Vec<(GroupVersion, Option<APIVersionDiscovery>)> {
+        let mut all = Vec::new();
+        all.extend(self.versions.iter().map(|version| (GroupVersion::gv("", version), None)));
+        for APIGroup { name, mut versions, preferred_version, .. } in self.groups {
+            let preferred = preferred_version.unwrap_or_default().version;
+            versions.sort_by_key(|it| it.version != preferred);
+            all.extend(versions.iter().map(|it| (GroupVersion::gv(&name, &it.version), None)));
+        }
+        for APIGroupDiscovery { metadata, versions } in self.items {
+            let name = metadata.and_then(|metadata| metadata.name).unwrap_or_default();
+            all.extend(versions.into_iter().map(|it| {
+                (GroupVersion::gv(&name, it.version.as_deref().unwrap_or_default()), Some(it))
+            }));
+        }
+        all
     }
 }
 
-impl DiscoveredResource {
-    fn into_entry(self, group: &str, version: &str) -> Entry {
-        let kind = Kind {
-            group: group.to_owned(),
-            version: version.to_owned(),
-            name: self.response_kind.map_or(self.kind, |response| response.kind),
-            plural: self.name,
-            namespaced: self.namespaced || self.scope == "Namespaced",
-            watchable: self.verbs.is_none_or(|verbs| verbs.iter().any(|verb| verb == "watch")),
-        };
-        let short_names = self.short_names.unwrap_or_default();
-        Entry { kind: Arc::new(kind), singular: self.singular_name, short_names }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_nulls_that_go_writes_for_empty_lists_hide_no_kind() {
+        let text = r#"{"items":[{"metadata":{"name":"a.test"},"versions":[{"version":"v1","resources":[
+            {"resource":"foos","verbs":null,"subresources":[{"subresource":"x","verbs":null}]},
+            {"resource":"bars","verbs":["get"]}]}]},{"versions":null}]}"#;
+        let (version, described) = lenient::decode::<Root>(text).unwrap().into_versions().remove(0);
+        let entries = aggregated_entries(&version, described.unwrap()).unwrap();
+        let found: Vec<_> =
+            entries.iter().map(|it| (it.kind.to_string(), it.kind.watchable)).collect();
+        assert_eq!(found, [("foos.a.test".into(), true), ("bars.a.test".into(), false)]);
     }
 }

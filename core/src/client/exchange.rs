@@ -4,24 +4,18 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{Method, Request};
 
-use super::{Client, JSON, read};
+use super::reply::read;
+use super::{Body, Client};
 use crate::{Error, Result};
 
-/// How often a server that says "later" is asked again.
+/// How often a server that says "later" is asked again, as in client-go.
+/// <https://github.com/kubernetes/client-go/blob/v0.34.0/rest/request.go>
 const MAX_DEFERRALS: u32 = 10;
 /// How often a request is tried that met a broken connection.
 const MAX_TRIES: u32 = 3;
 const PAUSE: Duration = Duration::from_millis(100);
-
-pub(crate) struct Exchange {
-    pub method: Method,
-    pub path: String,
-    pub content_type: &'static str,
-    pub body: Bytes,
-}
 
 struct Failure {
     error: Error,
@@ -54,7 +48,7 @@ impl Client {
     /// `is_sent` says at every moment whether the server may have acted on the request.
     pub(crate) async fn exchange(
         &self,
-        exchange: &Exchange,
+        request: &Request<Bytes>,
         is_sent: &AtomicBool,
     ) -> Result<String> {
         let mut retries = Retries::default();
@@ -63,14 +57,14 @@ impl Client {
             is_sent.store(true, Ordering::SeqCst);
             let timed_out =
                 || Failure { error: Error::no_answer(self.request_timeout), uncertain: true };
-            let attempt = tokio::time::timeout(self.request_timeout, self.attempt(exchange)).await;
+            let attempt = tokio::time::timeout(self.request_timeout, self.attempt(request)).await;
             let has_timed_out = attempt.is_err();
             let Failure { error, uncertain } = match attempt.unwrap_or_else(|_| Err(timed_out())) {
                 Ok(reply) => return Ok(reply),
                 Err(failure) => failure,
             };
             is_sent.store(uncertain, Ordering::SeqCst);
-            if uncertain && exchange.method != Method::GET {
+            if uncertain && request.method() != Method::GET {
                 return Err(
                     error.advice("the write may have been applied, so read before repeating it")
                 );
@@ -79,14 +73,8 @@ impl Client {
         }
     }
 
-    async fn attempt(&self, exchange: &Exchange) -> Result<String, Failure> {
-        let Exchange { method, path, content_type, body } = exchange;
-        let request = Request::builder().method(method).uri(path).header(ACCEPT, JSON);
-        let request =
-            request.header(CONTENT_TYPE, *content_type).body(body.clone()).map_err(|error| {
-                Failure { error: Error::invalid(format!("bad request: {error}")), uncertain: false }
-            })?;
-        let response = self.send(request).await;
+    async fn attempt(&self, request: &Request<Bytes>) -> Result<String, Failure> {
+        let response = self.send(request.clone().map(Body::from)).await;
         let response =
             response.map_err(|it| Failure { error: it.error, uncertain: it.maybe_sent })?;
         let body = self.accepted(response).await.map_err(|error| {

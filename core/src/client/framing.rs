@@ -97,7 +97,8 @@ impl Framer {
         }
         let Some(end) = end else { return Ok(None) };
         let containers = scanner.children;
-        (self.item, self.start) = (None, self.start + end);
+        self.item = None;
+        self.start += end;
         // The strict check is several times faster than the lossy one.
         let text = str::from_utf8(&unread[..end]).map(Cow::Borrowed);
         let text = text.unwrap_or_else(|_| String::from_utf8_lossy(&unread[..end]));

@@ -1,8 +1,15 @@
-//! One version of one kind, and the paths that serve it.
+//! One version of one kind, and the requests that list and watch it. Selectors and namespaces stay
+//! text in them.
 
 use std::fmt;
+use std::ops::Deref;
 use std::sync::Arc;
 
+use kube::core::discovery::verbs::WATCH;
+use kube::core::params::{ListParams, WatchParams};
+use kube::core::{ApiResource, DynamicObject, GroupVersionKind, Request, Resource};
+
+use super::Built;
 use crate::selector::Query;
 use crate::{Error, Result};
 
@@ -27,22 +34,40 @@ const BUILT_IN_GROUPS: [&str; 17] = [
     "storage",
 ];
 
-/// What discovery says of a resource.
+/// What discovery says of a resource: kube's description, with what that leaves out.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Kind {
-    pub group: String,
-    pub version: String,
+    resource: ApiResource,
+    /// As in an object's `kind`.
     pub name: String,
-    pub plural: String,
     pub namespaced: bool,
     pub watchable: bool,
 }
 
+impl Deref for Kind {
+    type Target = ApiResource;
+
+    fn deref(&self) -> &ApiResource {
+        &self.resource
+    }
+}
+
 impl Kind {
+    /// A resource that lists no `verbs` may have any.
+    pub(super) fn new(
+        gvk: GroupVersionKind,
+        plural: &str,
+        namespaced: bool,
+        verbs: &[String],
+    ) -> Arc<Self> {
+        let resource = ApiResource::from_gvk_with_plural(&gvk, plural);
+        let watchable = verbs.is_empty() || verbs.iter().any(|verb| verb == WATCH);
+        Arc::new(Self { resource, name: gvk.kind, namespaced, watchable })
+    }
+
     /// A built-in `v1` kind, which needs no discovery.
     pub(crate) fn namespaced(group: &str, name: &str, plural: &str) -> Arc<Self> {
-        let [group, version, name, plural] = [group, "v1", name, plural].map(String::from);
-        Arc::new(Self { group, version, name, plural, namespaced: true, watchable: true })
+        Self::new(GroupVersionKind::gvk(group, "v1", name), plural, true, &[])
     }
 
     /// Whether kube-apiserver itself defines it. The group of a CRD must have a dot.
@@ -61,27 +86,33 @@ impl Kind {
     }
 
     pub(crate) fn api_version(&self) -> String {
-        match self.group.as_str() {
-            "" => self.version.clone(),
-            group => format!("{group}/{}", self.version),
-        }
+        self.api_version.clone()
     }
 
-    pub(crate) fn collection_path(&self, namespace: Option<&str>) -> String {
-        let root = if self.group.is_empty() { "api" } else { "apis" };
-        let scope = namespace.filter(|_| self.namespaced).map(|name| format!("namespaces/{name}/"));
-        format!("/{root}/{}/{}{}", self.api_version(), scope.unwrap_or_default(), self.plural)
+    /// kube's request builder for its objects in one namespace, or in all.
+    pub(crate) fn requests(&self, namespace: Option<&str>) -> Request {
+        Request::new(DynamicObject::url_path(self, namespace.filter(|_| self.namespaced)))
     }
 
-    /// The path that selects `query`, with more parameters.
-    pub(crate) fn query_path(&self, query: &Query, parameters: &[(&str, &str)]) -> String {
-        let labels = query.labels.to_string();
-        let fields = query.fields.to_string();
-        let selectors = [("labelSelector", labels.as_str()), ("fieldSelector", fields.as_str())];
-        let given = selectors.iter().chain(parameters).filter(|(_, value)| !value.is_empty());
-        let encoded = form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();
-        format!("{}?{encoded}", self.collection_path(query.namespace.as_deref()))
+    /// The request for one page of what `query` selects.
+    pub(crate) fn list(&self, query: &Query, page: ListParams) -> Built {
+        let label_selector = unless_empty(&query.labels);
+        let field_selector = unless_empty(&query.fields);
+        let parameters = ListParams { label_selector, field_selector, ..page };
+        self.requests(query.namespace.as_deref()).list(&parameters)
     }
+
+    /// The request for the changes to what `query` selects, after `version`.
+    pub(crate) fn watch(&self, query: &Query, how: WatchParams, version: &str) -> Built {
+        let label_selector = unless_empty(&query.labels);
+        let field_selector = unless_empty(&query.fields);
+        let parameters = WatchParams { label_selector, field_selector, ..how };
+        self.requests(query.namespace.as_deref()).watch(&parameters, version)
+    }
+}
+
+fn unless_empty(selector: &impl ToString) -> Option<String> {
+    Some(selector.to_string()).filter(|text| !text.is_empty())
 }
 
 /// The name that RBAC rules and kubectl use: `deployments.apps`.
@@ -93,6 +124,7 @@ impl fmt::Display for Kind {
 }
 
 /// Refuses what cannot be a namespace, before it becomes part of a path.
+/// <https://github.com/kubernetes/apimachinery/blob/v0.34.0/pkg/api/validation/generic.go>
 pub(crate) fn check_namespace(name: &str) -> Result<()> {
     let allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
     if (1..=63).contains(&name.len()) && name.bytes().all(allowed) {

@@ -1,4 +1,4 @@
-//! Keeps a busy program from flooding the server.
+//! Requests keep to a rate after a burst, and go in the order in which they asked.
 
 use std::time::{Duration, Instant};
 

@@ -1,49 +1,64 @@
-//! Talking to the API server.
+//! Talking to the API server. No write is repeated that may have been applied, and no error or log
+//! holds a credential or an object.
+//!
+//! From the top, a request passes the retry rules (`exchange`), the rate limit, kube's client, our
+//! tower service (`service`), and then credentials and transport (`connection`).
 
 mod connection;
+mod deadline;
 mod discovery;
 mod exchange;
 mod framing;
 mod hidden_labels;
 mod kind;
+mod lenient;
 mod limiter;
 mod redaction;
+mod reply;
 mod request;
 mod rest_mapper;
 mod routing;
+mod service;
 mod status;
+#[cfg(test)]
+mod tests;
 mod warnings;
+mod websocket;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use bytes::Bytes;
-use http::header::{ACCEPT, USER_AGENT};
+use http::header::ACCEPT;
 use http::{HeaderValue, Response, Version};
-use http_body_util::BodyExt;
+pub(crate) use kube::client::Body;
+use tower::ServiceExt;
 
-pub(crate) use self::connection::GivenConfig;
-use self::connection::SendError;
 pub(crate) use self::connection::{
-    Body, Connection, crypto_provider, parse_certificate, read_file,
+    Connection, GivenConfig, crypto_provider, parse_certificate, read_file,
 };
+use self::connection::{ResponseBody, SendError};
+use self::deadline::answer_within;
 use self::discovery::Discovery;
 pub(crate) use self::exchange::Retries;
 pub(crate) use self::framing::{Frame, Framer};
 use self::hidden_labels::HiddenLabels;
 pub(crate) use self::kind::{Kind, check_namespace};
 pub(crate) use self::limiter::{Bucket, Limiter};
+pub(crate) use self::reply::next_chunk;
 pub(crate) use self::request::{DEFAULT_MANAGER, Request};
 pub use self::request::{FieldValidation, PatchType, Propagation, RequestOptions, Verb};
 pub(crate) use self::rest_mapper::Presence;
+use self::service::ApiService;
 pub(crate) use self::status::error_in_stream;
 use self::warnings::Warnings;
 use crate::metrics::Metrics;
-use crate::object::MAX_OBJECT_BYTES;
 use crate::{Error, Result};
 
 pub(crate) const JSON: &str = "application/json";
+
+/// What kube's request builders return.
+pub(crate) type Built = Result<http::Request<Vec<u8>>, kube::core::request::Error>;
 
 /// A connection, with what has been learnt of the server behind it.
 pub(crate) struct Client {
@@ -105,69 +120,58 @@ impl Client {
     }
 
     /// Starts a GET and returns its body, if the server agrees. The caller sets the deadline.
-    pub(crate) async fn open(&self, path: &str, accept: &str) -> Result<Body> {
-        let request = http::Request::get(path).header(ACCEPT, accept).body(Bytes::new());
-        let request = request.map_err(|error| Error::invalid(format!("bad request: {error}")))?;
-        self.accepted(self.send(request).await.map_err(|failure| failure.error)?).await
+    pub(crate) async fn open(&self, request: Built, accept: &'static str) -> Result<Body> {
+        let mut request = request.map_err(bad_request)?;
+        request.headers_mut().insert(ACCEPT, HeaderValue::from_static(accept));
+        let response = self.send(request.map(Body::from)).await;
+        self.accepted(response.map_err(|failure| failure.error)?).await
     }
 
-    /// Sends another client's request once, within the rate limit. Any HTTP status is `Ok`.
-    pub(crate) async fn forward(&self, request: http::Request<Bytes>) -> Result<Response<Body>> {
+    /// The whole reply to a GET.
+    pub(crate) async fn fetch(
+        &self,
+        request: Built,
+        accept: &'static str,
+        limit: Duration,
+    ) -> Result<String> {
+        answer_within(limit, async { reply::read(self.open(request, accept).await?).await }).await
+    }
+
+    /// Sends the request of a program's kube client once, within the rate limit. Any HTTP status is
+    /// `Ok`.
+    pub(crate) async fn forward(
+        &self,
+        request: http::Request<Body>,
+    ) -> Result<Response<ResponseBody>> {
         self.limiter.admit().await;
-        let limit = self.request_timeout;
-        let outcome = tokio::time::timeout(limit, self.send(request)).await;
-        outcome.map_err(|_| Error::no_answer(limit))?.map_err(|failure| failure.error)
+        let response = self.service().map_err(|failure| failure.error).oneshot(request);
+        answer_within(self.request_timeout, response).await
     }
 
-    async fn send(&self, mut request: http::Request<Bytes>) -> Result<Response<Body>, SendError> {
-        let method = request.method().clone();
-        let uri = request.uri().clone();
-        request.headers_mut().extend(self.agent.clone().map(|agent| (USER_AGENT, agent)));
-        let outcome = self.connection.send(request).await;
-        if let Ok(response) = &outcome {
-            self.warnings.log(response.headers(), uri.path());
+    /// kube's `request` methods will not do: they log bodies, and read them with no limit.
+    async fn send(&self, request: http::Request<Body>) -> Result<Response<Body>, SendError> {
+        service::kube_client(self.service()).send(request).await.map_err(service::from_kube)
+    }
+
+    fn service(&self) -> ApiService {
+        ApiService {
+            connection: self.connection.clone(),
+            agent: self.agent.clone(),
+            warnings: self.warnings.clone(),
+            metrics: self.metrics.clone(),
         }
-        let status = outcome.as_ref().ok().map(Response::status);
-        let code = status.as_ref().map_or("<error>", |status| status.as_str());
-        tracing::trace!("{method} {uri}: {code}");
-        let host = self.connection.server().split('/').nth(2).unwrap_or_default();
-        self.metrics.requests.with_label_values(&[code, host, method.as_str()]).inc();
-        outcome
     }
 
     async fn accepted(&self, response: Response<Body>) -> Result<Body> {
         self.http2.store(response.version() == Version::HTTP_2, Ordering::Relaxed);
-        let (head, body) = response.into_parts();
-        if head.status.is_success() {
-            return Ok(body);
+        if response.status().is_success() {
+            return Ok(response.into_body());
         }
-        Err(status::error_in_reply(&head, &read(body).await.unwrap_or_default()))
-    }
-
-    /// The whole reply to a GET.
-    pub(crate) async fn fetch(&self, path: &str, accept: &str, limit: Duration) -> Result<String> {
-        let reply = async { read(self.open(path, accept).await?).await };
-        tokio::time::timeout(limit, reply).await.unwrap_or_else(|_| Err(Error::no_answer(limit)))
+        Err(reply::refusal(response).await)
     }
 }
 
-/// The next piece of a body, or `None` at its end.
-pub(crate) async fn next_chunk(body: &mut Body) -> Result<Option<Bytes>> {
-    while let Some(frame) = body.frame().await {
-        if let Ok(chunk) = frame?.into_data() {
-            return Ok(Some(chunk));
-        }
-    }
-    Ok(None)
-}
-
-async fn read(mut body: Body) -> Result<String> {
-    let mut bytes = Vec::new();
-    while let Some(chunk) = next_chunk(&mut body).await? {
-        if bytes.len() + chunk.len() > MAX_OBJECT_BYTES {
-            return Err(framing::too_large());
-        }
-        bytes.extend_from_slice(&chunk);
-    }
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+fn bad_request(error: kube::core::request::Error) -> Error {
+    let cause = std::error::Error::source(&error).unwrap_or(&error);
+    Error::invalid(format!("bad request: {cause}"))
 }

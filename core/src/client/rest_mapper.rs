@@ -1,4 +1,6 @@
-//! The kinds that a server offers, found by the names that kubectl takes.
+//! Finds a kind by any name that kubectl takes. A name that could mean two custom kinds is an
+//! error.
+//! <https://github.com/kubernetes/client-go/blob/v0.34.0/restmapper/shortcut.go>
 
 use std::sync::Arc;
 

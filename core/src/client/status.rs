@@ -1,13 +1,13 @@
-//! Turns the server's refusals into errors.
+//! Turns the server's refusals into errors of bounded length, which quote no object.
 
 use std::time::Duration;
 
 use http::StatusCode;
 use http::header::RETRY_AFTER;
 use http::response::Parts;
-use serde::Deserialize;
+use kube::core::response::{Status, StatusCause};
 
-use super::redaction;
+use super::{lenient, redaction};
 use crate::{Error, ErrorKind};
 
 const MAX_MESSAGE: usize = 16 << 10;
@@ -19,55 +19,33 @@ const MAX_RETRY_AFTER: u64 = 300;
 const BAD_APPLY: [&str; 2] =
     ["failed to create typed patch object", "failed to convert new object"];
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Status {
-    code: u16,
-    message: String,
-    reason: Option<String>,
-    details: Option<StatusDetails>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct StatusDetails {
-    name: Option<String>,
-    causes: Option<Vec<StatusCause>>,
-    retry_after_seconds: Option<u64>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct StatusCause {
-    field: String,
-    message: String,
-}
-
-impl Status {
-    /// Its message, without the objects that it quotes.
-    fn describe(&self, causes: &[StatusCause]) -> String {
-        if redaction::is_denial(&self.message) {
-            return redaction::denial(&self.message);
-        }
-        let invalid = self.message.split_once(" is invalid: ").filter(|_| !causes.is_empty());
-        let Some((subject, _)) = invalid else { return redaction::message(&self.message) };
-        let mut lines: Vec<String> = Vec::new();
-        for StatusCause { field, message } in causes {
-            let line = format!("{field}: {}", redaction::cause(message));
-            if !lines.contains(&line) {
-                lines.push(line);
-            }
-        }
-        match subject.trim() {
-            r#""""# => lines.join("; "),
-            subject => format!("{subject} is invalid: {}", lines.join("; ")),
+/// Its message, without the objects that it quotes.
+fn describe(status: &Status) -> String {
+    if redaction::is_denial(&status.message) {
+        return redaction::denial(&status.message);
+    }
+    let invalid = status.message.split_once(" is invalid: ").filter(|_| !causes(status).is_empty());
+    let Some((subject, _)) = invalid else { return redaction::message(&status.message) };
+    let mut lines: Vec<String> = Vec::new();
+    for StatusCause { field, message, .. } in causes(status) {
+        let line = format!("{field}: {}", redaction::cause(message));
+        if !lines.contains(&line) {
+            lines.push(line);
         }
     }
+    match subject.trim() {
+        r#""""# => lines.join("; "),
+        subject => format!("{subject} is invalid: {}", lines.join("; ")),
+    }
+}
+
+fn causes(status: &Status) -> &[StatusCause] {
+    status.details.as_ref().map_or(&[], |details| &details.causes)
 }
 
 /// The error for a reply with a failing status, whoever wrote its body.
 pub(super) fn error_in_reply(head: &Parts, body: &str) -> Error {
-    let status = serde_json::from_str(body)
+    let status = lenient::decode(body)
         .unwrap_or_else(|_| Status { message: summarize(body), ..Status::default() });
     let header = head.headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok());
     to_error(head.status.as_u16(), status, header.and_then(retry_after))
@@ -75,7 +53,7 @@ pub(super) fn error_in_reply(head: &Parts, body: &str) -> Error {
 
 /// The error for the `Status` in a watch's ERROR event.
 pub(crate) fn error_in_stream(status: &str) -> Error {
-    let status: Status = serde_json::from_str(status).unwrap_or_default();
+    let status: Status = lenient::decode(status).unwrap_or_default();
     to_error(if status.code < 400 { 500 } else { status.code }, status, None)
 }
 
@@ -86,9 +64,7 @@ fn retry_after(header: &str) -> Option<u64> {
     })
 }
 
-fn to_error(code: u16, mut status: Status, retry_after: Option<u64>) -> Error {
-    let details = status.details.take().unwrap_or_default();
-    let causes = details.causes.unwrap_or_default();
+fn to_error(code: u16, status: Status, retry_after: Option<u64>) -> Error {
     let kind = match code {
         500 if BAD_APPLY.iter().any(|start| status.message.starts_with(start)) => {
             ErrorKind::Invalid
@@ -104,15 +80,17 @@ fn to_error(code: u16, mut status: Status, retry_after: Option<u64>) -> Error {
     };
     let phrase = StatusCode::from_u16(code).ok().and_then(|code| code.canonical_reason());
     let answer = format!("{code} {}", phrase.unwrap_or("error"));
-    let message = match shorten(&status.describe(&causes), MAX_MESSAGE) {
+    let message = match shorten(&describe(&status), MAX_MESSAGE) {
         text if text.is_empty() => format!("the server answered {answer}"),
         text => format!("{text} ({answer})"),
     };
-    let wait = retry_after.or(details.retry_after_seconds);
+    let details = status.details.as_ref();
+    let asked = details.map(|it| it.retry_after_seconds.into()).filter(|seconds| *seconds > 0);
+    let wait = retry_after.or(asked);
     Error::new(kind, message)
-        .with_status(code, status.reason)
-        .with_subject(details.name.filter(|name| !name.is_empty()))
-        .with_fields(causes.into_iter().map(|cause| cause.field).collect())
+        .with_status(code, Some(status.reason.clone()).filter(|reason| !reason.is_empty()))
+        .with_subject(details.map(|it| it.name.clone()).filter(|name| !name.is_empty()))
+        .with_fields(causes(&status).iter().map(|cause| cause.field.clone()).collect())
         .with_retry_after(wait.map(|seconds| Duration::from_secs(seconds.min(MAX_RETRY_AFTER))))
 }
 

@@ -54,9 +54,9 @@ impl Lease {
             labels: labels.clone(),
             ..Query::default()
         };
-        let path = self.kind.query_path(&query, &[]);
+        let request = self.kind.list(&query, Default::default());
         let limit = self.client.request_timeout;
-        let list = self.client.fetch(&path, JSON, limit).await;
+        let list = self.client.fetch(request, JSON, limit).await;
         let list = list.map_err(|error| {
             error.context(format!("cannot list {}", query.describe(&self.kind)))
         })?;

@@ -1,27 +1,29 @@
 //! The kube crate's client and types, on a cluster's own connection, credentials and rate limit.
 
-use std::task::{Context, Poll};
-
-use futures::future::BoxFuture;
-use futures::{FutureExt, TryFutureExt};
-use http::header::UPGRADE;
-use http::{Request, Response};
-use tower_service::Service;
+use http::Request;
+use kube::client::Body;
 
 use super::{Cluster, Resource, Watch, WatchOptions};
-use crate::client::Body;
-use crate::{Error, Result};
+use crate::Result;
 
 impl Cluster {
     /// A `kube::Client` that shares this cluster's connection, credentials and rate limit.
     ///
-    /// It repeats no request, and opens no WebSocket. Like [`Self::resource`] it is not fenced, so a
-    /// handler should write through its [`Context`](crate::Context). It keeps the cluster alive, and
-    /// takes no request once that is closed.
+    /// It repeats no request. Like [`Self::resource`] it is not fenced, so a handler should write
+    /// through its [`Context`](crate::Context). It keeps the cluster alive, and takes no request once
+    /// that is closed. Each exec, attach or port-forward has a connection of its own.
     pub fn kube_client(&self) -> kube::Client {
+        let cluster = self.clone();
+        let service = tower::service_fn(move |request: Request<Body>| {
+            let cluster = cluster.clone();
+            async move {
+                let client = cluster.registry()?.client.clone();
+                cluster.runtime().run(async move { client.forward(request).await }).await
+            }
+        });
         // It starts a task.
         let _context = self.runtime().enter();
-        kube::Client::new(KubeService(self.clone()), self.namespace())
+        kube::Client::new(service, self.namespace())
     }
 
     /// As [`Self::watch`], in the version that `K` is for. [`Object::decode`](crate::Object::decode)
@@ -44,32 +46,4 @@ impl Cluster {
 
 fn name_of<K: kube::Resource<DynamicType = ()>>() -> String {
     format!("{}/{}", K::api_version(&()), K::kind(&()))
-}
-
-struct KubeService(Cluster);
-
-impl Service<Request<kube::client::Body>> for KubeService {
-    type Response = Response<Body>;
-    type Error = Error;
-    type Future = BoxFuture<'static, Result<Response<Body>>>;
-
-    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<()>> {
-        Poll::Ready(Ok(()))
-    }
-
-    fn call(&mut self, request: Request<kube::client::Body>) -> Self::Future {
-        let cluster = self.0.clone();
-        async move {
-            if request.headers().contains_key(UPGRADE) {
-                return Err(Error::invalid("a cluster's kube client cannot open a WebSocket")
-                    .advice("for exec, attach or port-forward, use `kube::Client::try_from`"));
-            }
-            let client = cluster.registry()?.client.clone();
-            let (head, body) = request.into_parts();
-            let body = body.collect_bytes().map_err(|it| Error::invalid(it.to_string())).await?;
-            let request = Request::from_parts(head, body);
-            cluster.runtime().run(async move { client.forward(request).await }).await
-        }
-        .boxed()
-    }
 }

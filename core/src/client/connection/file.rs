@@ -1,4 +1,4 @@
-//! Reading configuration files, which may turn out to be endless.
+//! Reads a configuration file up to a limit, since it may turn out to be endless.
 
 use std::fs::File;
 use std::io::{self, Read};

@@ -15,7 +15,6 @@ use std::sync::Arc;
 use bytes::Bytes;
 use http::header::{AUTHORIZATION, USER_AGENT};
 use http::{HeaderValue, Request, Response, StatusCode};
-use http_body_util::combinators::UnsyncBoxBody;
 
 pub(crate) use self::config::from_kube::GivenConfig;
 use self::config::{Environment, Settings};
@@ -23,13 +22,10 @@ use self::credentials::Credential;
 pub(crate) use self::credentials::parse_certificate;
 pub(crate) use self::file::read as read_file;
 use self::transport::Transport;
-pub(crate) use self::transport::crypto_provider;
+pub(crate) use self::transport::{ResponseBody, crypto_provider};
 use crate::{Error, Result};
 
 pub(super) const AGENT: &str = concat!("deckwatch/", env!("CARGO_PKG_VERSION"));
-
-/// A response body. Dropping it cancels the request.
-pub(crate) type Body = UnsyncBoxBody<Bytes, Error>;
 
 /// Why a request got no response.
 #[derive(Debug)]
@@ -40,14 +36,22 @@ pub(crate) struct SendError {
 }
 
 impl SendError {
-    fn unsent(error: Error) -> Self {
+    pub(super) fn unsent(error: Error) -> Self {
         Self { error, maybe_sent: false }
     }
 
-    fn sent(error: Error) -> Self {
+    pub(super) fn sent(error: Error) -> Self {
         Self { error, maybe_sent: true }
     }
 }
+
+impl fmt::Display for SendError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.error.fmt(f)
+    }
+}
+
+impl std::error::Error for SendError {}
 
 /// An authenticated way to one API server. Clones share credentials and TCP connections.
 ///
@@ -101,7 +105,10 @@ impl Connection {
     /// Sends a request whose URI is a path and query. Any HTTP status is `Ok`.
     ///
     /// The caller applies deadlines, and may drop the future at any moment.
-    pub(crate) async fn send(&self, request: Request<Bytes>) -> Result<Response<Body>, SendError> {
+    pub(crate) async fn send(
+        &self,
+        request: Request<Bytes>,
+    ) -> Result<Response<ResponseBody>, SendError> {
         let credentials = &self.settings.credentials;
         let credential = credentials.current().await.map_err(SendError::unsent)?;
         let response = self.send_as(&credential, request.clone()).await?;
@@ -122,7 +129,7 @@ impl Connection {
         &self,
         credential: &Credential,
         mut request: Request<Bytes>,
-    ) -> Result<Response<Body>, SendError> {
+    ) -> Result<Response<ResponseBody>, SendError> {
         let headers = request.headers_mut();
         headers.entry(USER_AGENT).or_insert(HeaderValue::from_static(AGENT));
         if let Some(authorization) = &credential.authorization {

@@ -1,4 +1,4 @@
-//! The URL of a server or a proxy.
+//! The URL of a server or a proxy, whose password no message shows.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use http::uri::{Authority, PathAndQuery};

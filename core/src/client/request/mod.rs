@@ -1,4 +1,5 @@
-//! Reading, writing and deleting single objects.
+//! Reads, writes and deletes single objects. A name stays one segment of its path, and an error
+//! says what was being done.
 
 mod encoding;
 mod options;
@@ -7,13 +8,14 @@ mod verb;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use bytes::Bytes;
 use http::Method;
+use http::header::{ACCEPT, CONTENT_TYPE};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 pub use self::options::{FieldValidation, PatchType, Propagation, RequestOptions};
 pub use self::verb::Verb;
-use super::exchange::Exchange;
-use super::{Client, JSON, Kind, check_namespace, error_in_stream, redaction};
+use super::{Client, JSON, Kind, bad_request, check_namespace, error_in_stream, redaction};
 use crate::object::{Object, PRUNED_MARK};
 use crate::{Error, ErrorKind, Result, json};
 
@@ -131,10 +133,9 @@ impl Request {
         client: &Client,
         is_sent: Option<&AtomicBool>,
     ) -> Result<String> {
-        let reply = client
-            .exchange(&self.exchange(), is_sent.unwrap_or(&false.into()))
-            .await
-            .and_then(|reply| {
+        let request = self.to_http().map_err(|error| self.explain(error))?;
+        let reply =
+            client.exchange(&request, is_sent.unwrap_or(&false.into())).await.and_then(|reply| {
                 let failed =
                     is_status(&reply) && json::member(&reply, "status") == Some(r#""Failure""#);
                 if failed { Err(error_in_stream(&reply)) } else { Ok(reply) }
@@ -171,9 +172,11 @@ impl Request {
         format!("{}{}", self.kind, subresource.unwrap_or_default())
     }
 
-    fn exchange(&self) -> Exchange {
+    /// kube's builders will not do: a create or replace cannot ask for field validation, a patch is
+    /// serialised again, and a subresource is not escaped.
+    fn to_http(&self) -> Result<http::Request<Bytes>> {
         let Self { verb, options, .. } = self;
-        let mut path = self.kind.collection_path(self.namespace.as_deref());
+        let mut path = self.kind.requests(self.namespace.as_deref()).url_path;
         if *verb != Verb::Create || options.subresource.is_some() {
             for segment in self.name.iter().chain(&options.subresource) {
                 path += &format!("/{}", utf8_percent_encode(segment, IN_SEGMENT));
@@ -192,23 +195,33 @@ impl Request {
         ];
         let mut query = form_urlencoded::Serializer::new(String::new());
         let query = query.extend_pairs(parameters.into_iter().flatten()).finish();
-        let (method, content_type, body) = match verb {
-            Verb::Get => (Method::GET, JSON, String::new()),
-            Verb::Create => (Method::POST, JSON, self.whole_body()),
-            Verb::Replace => (Method::PUT, JSON, self.whole_body()),
-            Verb::Patch => {
-                let body = encoding::with_micro_times(self.body.clone(), &self.kind);
-                (Method::PATCH, options.patch_type.unwrap_or_default().media(), body)
-            }
-            Verb::Apply => (
-                Method::PATCH,
-                "application/apply-patch+yaml",
-                encoding::as_yaml(&self.whole_body()),
-            ),
-            Verb::Delete => (Method::DELETE, JSON, options.for_deletion()),
+        let method = match verb {
+            Verb::Get => Method::GET,
+            Verb::Create => Method::POST,
+            Verb::Replace => Method::PUT,
+            Verb::Patch | Verb::Apply => Method::PATCH,
+            Verb::Delete => Method::DELETE,
+        };
+        let content_type = match verb {
+            Verb::Patch => options.patch_type.unwrap_or_default().media(),
+            Verb::Apply => "application/apply-patch+yaml",
+            _ => JSON,
         };
         let path = if query.is_empty() { path } else { format!("{path}?{query}") };
-        Exchange { method, path, content_type, body: json::without_html_escapes(body).into() }
+        let head = http::Request::builder().method(method).uri(path);
+        let head = head.header(ACCEPT, JSON).header(CONTENT_TYPE, content_type);
+        let request = head.body(json::without_html_escapes(self.encoded_body()).into());
+        request.map_err(|cause| bad_request(kube::core::request::Error::BuildRequest(cause)))
+    }
+
+    fn encoded_body(&self) -> String {
+        match self.verb {
+            Verb::Get => String::new(),
+            Verb::Create | Verb::Replace => self.whole_body(),
+            Verb::Patch => encoding::with_micro_times(self.body.clone(), &self.kind),
+            Verb::Apply => encoding::as_yaml(&self.whole_body()),
+            Verb::Delete => self.options.for_deletion(),
+        }
     }
 
     fn whole_body(&self) -> String {
@@ -253,6 +266,7 @@ fn check_body(verb: Verb, body: &str) -> Result<()> {
     }
 }
 
+/// <https://github.com/kubernetes/apimachinery/blob/v0.34.0/pkg/api/validation/path/name.go>
 fn check_segment(name: &str) -> Result<()> {
     if matches!(name, "" | "." | "..") || name.contains(['/', '%']) {
         return Err(Error::invalid(format!("{name:?} cannot be a name")));

@@ -6,14 +6,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, stream};
+use kube::core::params::{ListParams, WatchParams};
 
 use self::reader::{Reader, Reading, expiry};
 use super::{Page, Source, Update, Updates};
-use crate::client::{Client, JSON, Kind, Presence, Retries};
+use crate::client::{Built, Client, JSON, Kind, Presence, Retries};
 use crate::object::Object;
 use crate::selector::{Query, Selector};
 use crate::{Error, ErrorKind, Result};
 
+/// kube's own media types have no fallback for a server that cannot send metadata alone.
 const METADATA: &str =
     "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
 const METADATA_LIST: &str =
@@ -44,27 +46,27 @@ impl Source for KubernetesSource {
     /// No version is asked for: `0` can go back in time, and `NotOlderThan` can answer 504.
     fn list(&self, page: Page) -> Updates {
         let limit = Some(self.settings.page_size).filter(|size| *size > 0 && page != Page::Whole);
-        let limit = limit.map(|limit| limit.to_string()).unwrap_or_default();
-        let token = if let Page::Next(token) = &page { token.as_str() } else { "" };
-        let path = self.kind.query_path(&self.query, &[("limit", &limit), ("continue", token)]);
+        let continue_token = if let Page::Next(token) = page { Some(token) } else { None };
+        let page = ListParams { limit, continue_token, ..ListParams::default() };
         let accept = if self.metadata_only { METADATA_LIST } else { JSON };
-        self.request(path, accept, Reading::List, None)
+        self.request(self.kind.list(&self.query, page), accept, Reading::List, None)
     }
 
     fn watch(&self, version: &str) -> Updates {
-        self.open_watch(&[("resourceVersion", version)], Reading::Changes)
+        self.open_watch(version, Reading::Changes)
     }
 
     fn stream(&self) -> Option<Updates> {
-        let parameters = [("sendInitialEvents", "true"), ("resourceVersionMatch", "NotOlderThan")];
-        self.settings.streaming.then(|| self.open_watch(&parameters, Reading::InitialEvents))
+        // An empty version asks for the present state.
+        // <https://github.com/kubernetes/apimachinery/blob/v0.34.0/pkg/apis/meta/v1/types.go>
+        self.settings.streaming.then(|| self.open_watch("", Reading::InitialEvents))
     }
 
     fn probe(&self) -> Option<Updates> {
         // Labels would make the server search for its one item. Fields stay, as RBAC may need them.
         let query = Query { labels: Selector::default(), ..self.query.clone() };
-        let path = self.kind.query_path(&query, &[("limit", "1")]);
-        Some(self.request(path, METADATA_LIST, Reading::List, None))
+        let request = self.kind.list(&query, ListParams::default().limit(1));
+        Some(self.request(request, METADATA_LIST, Reading::List, None))
     }
 }
 
@@ -113,30 +115,33 @@ impl KubernetesSource {
         }
     }
 
-    fn open_watch(&self, parameters: &[(&str, &str)], reading: Reading) -> Updates {
+    fn open_watch(&self, version: &str, reading: Reading) -> Updates {
         // Without HTTP/2's pings, only a watch's overdue end shows that its connection is dead.
         let usual = if self.client.speaks_http2() { 300..600 } else { 30..60 };
         let chosen = self.settings.watch_timeout.map(|timeout| timeout.as_secs().max(1));
         let seconds = chosen.unwrap_or_else(|| fastrand::u64(usual));
-        let timeout = seconds.to_string();
-        let common =
-            [("watch", "true"), ("allowWatchBookmarks", "true"), ("timeoutSeconds", &timeout)];
-        let path = self.kind.query_path(&self.query, &[&common, parameters].concat());
+        let how = WatchParams {
+            timeout: Some(seconds.try_into().unwrap_or(u32::MAX)),
+            bookmarks: true,
+            send_initial_events: reading == Reading::InitialEvents,
+            ..WatchParams::default()
+        };
+        let request = self.kind.watch(&self.query, how, version);
         let accept = if self.metadata_only { METADATA } else { JSON };
         let opened = Update::Opened { lasts: Some(Duration::from_secs(seconds)) };
-        self.request(path, accept, reading, Some(opened))
+        self.request(request, accept, reading, Some(opened))
     }
 
     fn request(
         &self,
-        path: String,
+        request: Built,
         accept: &'static str,
         reading: Reading,
         first: Option<Update>,
     ) -> Updates {
         let source = self.clone();
         let answer = async move {
-            let body = match source.client.open(&path, accept).await {
+            let body = match source.client.open(request, accept).await {
                 Ok(body) => body,
                 Err(error) => return Ok(stream::iter([source.refusal(error).await]).boxed()),
             };

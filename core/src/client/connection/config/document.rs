@@ -4,6 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
 
+use crate::client::lenient::drop_nulls;
 use crate::{Error, Result};
 
 /// Decodes the first document in `bytes`. A null counts as absent; the last repeated key wins.
@@ -14,7 +15,8 @@ pub(crate) fn decode<T: DeserializeOwned + Default>(bytes: &[u8]) -> Result<T> {
 pub(super) fn decode_tree<T: DeserializeOwned + Default>(mut tree: Value) -> Result<T> {
     match tree {
         Value::Null => return Ok(T::default()),
-        Value::Object(_) => drop_nulls(&mut tree),
+        // An extension's body goes to the exec plugin as written.
+        Value::Object(_) => drop_nulls(&mut tree, &["extension"]),
         _ => return Err(Error::config("it is not a YAML or JSON mapping")),
     }
     serde_path_to_error::deserialize(tree).map_err(|error| {
@@ -72,22 +74,6 @@ fn is_limit(error: &serde_saphyr::Error) -> bool {
             | Yaml::AliasReplayLimitExceeded { .. }
             | Yaml::AliasReplayStackDepthExceeded { .. }
     )
-}
-
-fn drop_nulls(tree: &mut Value) {
-    match tree {
-        Value::Object(fields) => {
-            fields.retain(|_, value| !value.is_null());
-            // An extension's body goes to the exec plugin as written.
-            let ours = fields.iter_mut().filter(|(key, _)| *key != "extension");
-            ours.for_each(|(_, value)| drop_nulls(value));
-        }
-        Value::Array(items) => {
-            items.retain(|item| !item.is_null());
-            items.iter_mut().for_each(drop_nulls);
-        }
-        _ => {}
-    }
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! What configuration takes from the process, as a value that tests can supply.
+//! Configuration reads the process only through this value, so tests can supply their own.
 
 use std::env;
 use std::ffi::OsString;

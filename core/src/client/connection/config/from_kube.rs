@@ -69,7 +69,8 @@ impl GivenConfig {
 fn in_kubes_order(mut user: AuthInfo) -> Result<AuthInfo> {
     let mut is_chosen = user.auth_provider.is_some();
     if is_chosen || user.username.is_none() || user.password.is_none() {
-        (user.username, user.password) = (None, None);
+        user.username = None;
+        user.password = None;
     }
     is_chosen |= user.username.is_some();
     user.token.take_if(|_| is_chosen);

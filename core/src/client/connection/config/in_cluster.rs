@@ -1,4 +1,5 @@
-//! The service account of the pod that we run in.
+//! The pod's service account gives the same server, authority and token as in client-go.
+//! <https://github.com/kubernetes/client-go/blob/v0.34.0/rest/config.go>
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
 //! Kubeconfig files, merged: the first file to define a name or a value wins.
+//! <https://github.com/kubernetes/client-go/blob/v0.34.0/tools/clientcmd/loader.go>
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};

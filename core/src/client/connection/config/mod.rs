@@ -1,4 +1,5 @@
-//! Finding the configuration, by kubectl's rules, and turning it into settings.
+//! Finds the configuration by kubectl's rules, and checks it before any request is made.
+//! <https://github.com/kubernetes/client-go/blob/v0.34.0/tools/clientcmd/loader.go>
 
 pub(super) mod document;
 mod environment;

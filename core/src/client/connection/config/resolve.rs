@@ -1,4 +1,6 @@
-//! From a context to its cluster, user and namespace.
+//! From a context to its cluster, user and namespace. A user's credentials go only to a server with
+//! TLS.
+//! <https://github.com/kubernetes/client-go/blob/v0.34.0/tools/clientcmd/client_config.go>
 
 use std::sync::Arc;
 

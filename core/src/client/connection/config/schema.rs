@@ -1,4 +1,5 @@
 //! The kubeconfig format. As in kubectl, every field is optional and a blank one is absent.
+//! <https://github.com/kubernetes/client-go/blob/v0.34.0/tools/clientcmd/api/v1/types.go>
 //!
 //! Nothing here derives `Debug`, because much of it is secret.
 

@@ -1,4 +1,6 @@
-//! A kubeconfig's user: which forms conflict, which one wins, and whom it impersonates.
+//! A kubeconfig's user, read as kubectl reads it: which forms conflict, which one wins, and whom it
+//! impersonates.
+//! <https://github.com/kubernetes/client-go/blob/v0.34.0/tools/clientcmd/validation.go>
 
 use std::path::{PathBuf, is_separator};
 

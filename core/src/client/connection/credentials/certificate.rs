@@ -1,4 +1,4 @@
-//! Certificates and their keys.
+//! Reads certificates and their keys from PEM. No error quotes a key.
 
 use std::sync::Arc;
 

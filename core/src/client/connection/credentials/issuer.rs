@@ -18,6 +18,7 @@ use crate::client::connection::AGENT;
 use crate::client::connection::config::token_store::Tokens;
 use crate::client::connection::transport::{Proxy, Route, Transport, Trust};
 use crate::client::connection::url::{Login, Url};
+use crate::client::deadline::answer_within;
 use crate::{Error, Result};
 
 const TIMEOUT: Duration = Duration::from_secs(25);
@@ -65,9 +66,7 @@ impl Issuer {
                 // From here on the refresh token may be spent, so the answer must not be dropped.
                 self.request_tokens(&endpoint, refresh_token).await
             };
-            tokio::time::timeout(TIMEOUT, work)
-                .await
-                .unwrap_or_else(|_| Err(Error::no_answer(TIMEOUT)))
+            answer_within(TIMEOUT, work).await
         });
         // A name lookup that hangs must not be waited for.
         runtime.shutdown_background();

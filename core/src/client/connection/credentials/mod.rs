@@ -1,4 +1,4 @@
-//! The credential in force, and its renewal.
+//! The credential in force. One renewal runs at a time, and no cancelled request cuts it short.
 
 mod certificate;
 mod issuer;
@@ -78,11 +78,12 @@ struct CredentialsState {
 impl Credentials {
     /// Reads stored credentials now, so that their faults show at once. A plugin runs on first use.
     pub fn new(source: Source) -> Result<Arc<Self>> {
-        let (credential, loaded) = match &source {
-            Source::Stored(stored) => (stored.load()?, Some(Instant::now())),
-            Source::Plugin(_) => (Credential::default(), None),
-            Source::Oidc(oidc) => (oidc.beside.load()?, None),
+        let credential = match &source {
+            Source::Stored(stored) => stored.load()?,
+            Source::Plugin(_) => Credential::default(),
+            Source::Oidc(oidc) => oidc.beside.load()?,
         };
+        let loaded = matches!(source, Source::Stored(_)).then(Instant::now);
         let state = CredentialsState { credential: Arc::new(credential), loaded, renewal: None };
         Ok(Arc::new(Self { source, state: Mutex::new(state), closed_at: OnceLock::new() }))
     }
@@ -144,7 +145,8 @@ impl Credentials {
             let mut state = this.state.lock();
             state.renewal = None;
             if let Ok(new) = &result {
-                (state.credential, state.loaded) = (new.clone(), Some(started));
+                state.credential = new.clone();
+                state.loaded = Some(started);
             }
             drop(state);
             let _ = sender.send(result);

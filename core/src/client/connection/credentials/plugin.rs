@@ -1,4 +1,5 @@
-//! Exec plugins: programs that print an `ExecCredential`.
+//! Exec plugins: programs that print an `ExecCredential`. Each run has a time limit.
+//! <https://github.com/kubernetes/client-go/blob/v0.34.0/plugin/pkg/client/auth/exec/exec.go>
 
 use std::path::PathBuf;
 use std::process::Command;

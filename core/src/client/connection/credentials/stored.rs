@@ -1,4 +1,6 @@
-//! Credentials written in the kubeconfig, or in files that it names.
+//! Credentials in the kubeconfig, or in files that it names. A file that turns unreadable leaves
+//! the last credential in force.
+//! <https://github.com/kubernetes/client-go/blob/v0.34.0/transport/token_source.go>
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

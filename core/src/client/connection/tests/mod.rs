@@ -9,6 +9,7 @@ mod proxies;
 mod server;
 mod tls;
 mod transport;
+mod websockets;
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -22,7 +23,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::config::{self, Environment};
-use super::{Body, Connection, SendError};
+use super::{Connection, ResponseBody, SendError};
 use crate::{Error, ErrorKind, Result};
 
 /// A home directory and an environment, apart from the real ones.
@@ -83,7 +84,7 @@ fn token() -> Value {
     json!({"token": "SECRET"})
 }
 
-async fn get(connection: &Connection, path: &str) -> Result<Response<Body>, SendError> {
+async fn get(connection: &Connection, path: &str) -> Result<Response<ResponseBody>, SendError> {
     connection.send(Request::get(path).body(Bytes::new()).unwrap()).await
 }
 

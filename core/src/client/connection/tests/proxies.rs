@@ -48,7 +48,7 @@ fn loopback_and_no_proxy_entries_are_reached_directly() {
 }
 
 /// Checks the client's side of a proxy's greeting, then relays to `target`.
-async fn relay(
+pub(super) async fn relay(
     mut client: impl AsyncRead + AsyncWrite + Unpin,
     dialogue: &[(&[u8], &[u8])],
     target: std::net::SocketAddr,

@@ -6,13 +6,15 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
+use futures::{SinkExt, StreamExt};
 use http::request::Parts;
 use http::{Request, Response};
 use http_body_util::combinators::BoxBody;
-use http_body_util::{BodyExt, Empty, StreamBody};
+use http_body_util::{BodyExt, Empty, Full, StreamBody};
 use hyper::body::Incoming;
 use hyper::server::conn::{http1, http2};
 use hyper::service::service_fn;
+use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use parking_lot::Mutex;
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
@@ -24,6 +26,9 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 use tokio_rustls::TlsAcceptor;
+use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
+use tokio_tungstenite::tungstenite::protocol::Role;
 
 pub const MAX_STREAMS: u32 = 50;
 
@@ -56,7 +61,7 @@ impl Authority {
     }
 
     /// Serves as `identity`, and takes client certificates from this authority.
-    pub fn acceptor(&self, identity: &Identity, protocol: &str) -> TlsAcceptor {
+    pub fn acceptor(&self, identity: &Identity, protocols: &str) -> TlsAcceptor {
         #[allow(deprecated)]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let mut roots = RootCertStore::empty();
@@ -69,7 +74,7 @@ impl Authority {
             .with_client_cert_verifier(clients.allow_unauthenticated().build().unwrap())
             .with_single_cert(vec![identity.certificate.der().clone()], key)
             .unwrap();
-        config.alpn_protocols = vec![protocol.into()];
+        config.alpn_protocols = protocols.split(',').map(Into::into).collect();
         Arc::new(config).into()
     }
 }
@@ -93,7 +98,8 @@ struct Shared {
     go_away: watch::Sender<()>,
 }
 
-/// `/watch` never ends, `/reset` gets no response, and `Bearer stale` gets a 401.
+/// `/watch` never ends, `/reset` gets no response, `/echo` is a WebSocket, `/forbidden` gets a 403,
+/// and `Bearer stale` a 401.
 pub struct Server {
     pub address: SocketAddr,
     pub authority: Authority,
@@ -176,9 +182,13 @@ async fn serve(
     shared: Arc<Shared>,
 ) {
     let log = shared.clone();
-    let service = service_fn(move |request: Request<Incoming>| {
+    let service = service_fn(move |mut request: Request<Incoming>| {
+        let upgrade = hyper::upgrade::on(&mut request);
         let head = request.into_parts().0;
         let response = respond(&head);
+        if response.as_ref().is_ok_and(|it| it.status() == 101) {
+            tokio::spawn(echo(upgrade));
+        }
         log.seen.lock().push(Seen { head, certificate: certificate.clone() });
         std::future::ready(response)
     });
@@ -195,17 +205,40 @@ async fn serve(
             }
         }
     } else {
-        let _ = http1::Builder::new().serve_connection(TokioIo::new(stream), service).await;
+        let connection = http1::Builder::new().serve_connection(TokioIo::new(stream), service);
+        let _ = connection.with_upgrades().await;
     }
     shared.connections.send_modify(|count| count.closed += 1);
 }
 
 fn respond(head: &Parts) -> Result<Response<BoxBody<Bytes, Infallible>>, &'static str> {
     let stale = head.headers.get("authorization").is_some_and(|value| value == "Bearer stale");
+    let mut response = Response::builder().status(if stale { 401 } else { 200 });
     let body = match head.uri.path() {
-        "/watch" => StreamBody::new(futures::stream::pending()).boxed(),
+        "/echo" if !stale => {
+            let key = derive_accept_key(head.headers["sec-websocket-key"].as_bytes());
+            response = response
+                .status(101)
+                .header("connection", "Upgrade")
+                .header("upgrade", "websocket")
+                .header("sec-websocket-accept", key)
+                .header("sec-websocket-protocol", "v5.channel.k8s.io");
+            Empty::new().boxed()
+        }
+        "/forbidden" => {
+            response = response.status(403);
+            Full::from(r#"{"message":"no exec for you","reason":"Forbidden"}"#).boxed()
+        }
+        "/watch" => BoxBody::new(StreamBody::new(futures::stream::pending())),
         "/reset" => return Err("reset"),
         _ => Empty::new().boxed(),
     };
-    Ok(Response::builder().status(if stale { 401 } else { 200 }).body(body).unwrap())
+    Ok(response.body(body).unwrap())
+}
+
+async fn echo(upgrade: OnUpgrade) {
+    let stream = TokioIo::new(upgrade.await.unwrap());
+    let mut socket = WebSocketStream::from_raw_socket(stream, Role::Server, None).await;
+    let message = socket.next().await.unwrap().unwrap();
+    socket.send(message).await.unwrap();
 }

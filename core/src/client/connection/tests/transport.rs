@@ -178,7 +178,7 @@ async fn refusing_server(refusal: &'static [u8]) -> std::net::SocketAddr {
     address
 }
 
-async fn post(connection: &Connection) -> Result<Response<Body>, SendError> {
+async fn post(connection: &Connection) -> Result<Response<ResponseBody>, SendError> {
     connection.send(Request::post("/").body(Bytes::new()).unwrap()).await
 }
 
@@ -199,7 +199,8 @@ async fn a_write_outlasts_a_pause_that_fails_a_watch() {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let target = server.address;
     let connection = connect_to(listener.local_addr().unwrap());
-    let ((pause, paused), (resume, resumed)) = (oneshot::channel::<()>(), oneshot::channel::<()>());
+    let (pause, paused) = oneshot::channel::<()>();
+    let (resume, resumed) = oneshot::channel::<()>();
     tokio::spawn(async move {
         let mut near = listener.accept().await.unwrap().0;
         let mut far = TcpStream::connect(target).await.unwrap();

@@ -1,5 +1,6 @@
 //! A response body that gives its stream back when it ends.
 
+use std::fmt;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
@@ -12,12 +13,25 @@ use super::http_connection::Slot;
 use super::{Route, failure};
 use crate::{Error, Result};
 
-pub(super) struct ResponseBody {
-    pub incoming: Incoming,
-    pub slot: Option<Slot>,
-    pub route: Arc<Route>,
+/// Dropping it cancels the request.
+pub(crate) struct ResponseBody {
+    pub(super) incoming: Incoming,
+    pub(super) slot: Option<Slot>,
+    pub(super) route: Arc<Route>,
     /// For a read over HTTP/2, which is better tried elsewhere than waited for.
-    pub silence: Option<Pin<Box<WaitForCancellationFutureOwned>>>,
+    pub(super) silence: Option<Pin<Box<WaitForCancellationFutureOwned>>>,
+}
+
+impl ResponseBody {
+    pub(super) fn new(incoming: Incoming, route: &Arc<Route>) -> Self {
+        Self { incoming, slot: None, route: route.clone(), silence: None }
+    }
+}
+
+impl fmt::Debug for ResponseBody {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ResponseBody").finish_non_exhaustive()
+    }
 }
 
 impl Body for ResponseBody {

@@ -1,4 +1,5 @@
-//! One HTTP connection.
+//! One HTTP connection, which is handed out only once it is ready, and never past the server's
+//! limit of streams.
 
 use std::future::poll_fn;
 use std::sync::{Arc, Weak};
@@ -30,16 +31,16 @@ pub(super) enum HttpConnection {
     Http2(Arc<Multiplexed>),
 }
 
-impl HttpConnection {
-    pub async fn http1(stream: Stream) -> Result<Self, BoxError> {
-        let (mut sender, driver) = http1::handshake(TokioIo::new(stream)).await?;
-        let task = tokio::spawn(driver);
-        if let Err(closed) = sender.ready().await {
-            return Err(task.await?.err().unwrap_or(closed).into());
-        }
-        Ok(Self::Http1(sender))
+pub(super) async fn start_http1(stream: Stream) -> Result<http1::SendRequest<Payload>, BoxError> {
+    let (mut sender, driver) = http1::handshake(TokioIo::new(stream)).await?;
+    let task = tokio::spawn(driver.with_upgrades());
+    if let Err(closed) = sender.ready().await {
+        return Err(task.await?.err().unwrap_or(closed).into());
     }
+    Ok(sender)
+}
 
+impl HttpConnection {
     pub async fn http2(stream: Stream) -> Result<Self, BoxError> {
         let (stream, silence) = silence::watch(stream);
         let (sender, driver) = http2::Builder::new(TokioExecutor::new())

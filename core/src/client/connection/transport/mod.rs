@@ -1,4 +1,5 @@
-//! Carrying requests to the server: proxies, TLS, and a pool of HTTP connections.
+//! Carries requests through proxies, TLS and a pool of connections. Each failure says whether the
+//! server may have seen the request.
 
 mod body;
 mod failure;
@@ -10,20 +11,23 @@ mod silence;
 mod stream;
 mod tls;
 mod trust;
+mod upgrade;
 
 use std::sync::Arc;
 
 use bytes::Bytes;
+use http::header::UPGRADE;
 use http::{Request, Response};
 use parking_lot::Mutex;
 
+pub(crate) use self::body::ResponseBody;
 use self::pool::Pool;
 pub(super) use self::proxy::Proxy;
 pub(super) use self::route::Route;
 pub(crate) use self::tls::crypto_provider;
 pub(super) use self::trust::Trust;
+use super::SendError;
 use super::credentials::Credential;
-use super::{Body, SendError};
 
 /// The connections to one server that present the newest client certificate.
 pub(super) struct Transport {
@@ -40,8 +44,11 @@ impl Transport {
         &self,
         mut request: Request<Bytes>,
         credential: &Credential,
-    ) -> Result<Response<Body>, SendError> {
+    ) -> Result<Response<ResponseBody>, SendError> {
         *request.uri_mut() = self.route.server.join(request.uri()).map_err(SendError::unsent)?;
+        if request.headers().contains_key(UPGRADE) {
+            return upgrade::send(&self.route, credential.certificate.clone(), request).await;
+        }
         self.pool_for(credential).send(request).await
     }
 

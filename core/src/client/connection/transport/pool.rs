@@ -1,4 +1,4 @@
-//! Choosing a connection for each request.
+//! Chooses a connection for each request, and tries another only if the server did not process it.
 //!
 //! hyper-util's pool will not do: before ALPN has answered it dials once per request, and it never
 //! opens a second HTTP/2 connection when the first has no stream left.
@@ -10,7 +10,7 @@ use bytes::Bytes;
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
 use http::{Method, Request, Response};
-use http_body_util::{BodyExt, Full};
+use http_body_util::Full;
 use hyper::client::conn::{TrySendError, http1};
 use parking_lot::Mutex;
 use rustls::sign::CertifiedKey;
@@ -19,7 +19,7 @@ use tokio::time::Instant;
 use super::body::ResponseBody;
 use super::http_connection::{HttpConnection, Multiplexed, Payload, Slot};
 use super::{Route, failure};
-use crate::client::connection::{Body, SendError};
+use crate::client::connection::SendError;
 use crate::{Error, Result};
 
 /// HTTP/1.1 has no pings, so a connection that has rested this long is not trusted.
@@ -37,6 +37,9 @@ pub(super) struct Pool {
 
 /// Yields the new connection if it is one to share.
 type Dial = Shared<BoxFuture<'static, Result<Option<Arc<Multiplexed>>>>>;
+
+/// How a request fared on one connection.
+type Attempt = Result<Response<ResponseBody>, TrySendError<Request<Payload>>>;
 
 #[derive(Default)]
 struct PoolState {
@@ -61,52 +64,61 @@ impl Pool {
     pub async fn send(
         self: &Arc<Self>,
         request: Request<Bytes>,
-    ) -> Result<Response<Body>, SendError> {
+    ) -> Result<Response<ResponseBody>, SendError> {
         for _ in 0..MAX_CLOSED {
-            let mut request = request.clone().map(Full::new);
-            let doing = || format!("no response from {}", self.route);
-            let (result, slot, silence) = match self.checkout().await.map_err(SendError::unsent)? {
+            let request = request.clone().map(Full::new);
+            let attempt = match self.checkout().await.map_err(SendError::unsent)? {
+                Checkout::Http1(sender) => self.send_http1(sender, request).await?,
                 Checkout::Http2(connection, slot) => {
-                    // A write cannot be sent again, so it waits for as long as its caller does.
-                    let silence =
-                        (request.method() == Method::GET).then(|| connection.silence.clone());
-                    let response = connection.sender.clone().try_send_request(request);
-                    let result = silence
-                        .clone()
-                        .unwrap_or_default()
-                        .run_until_cancelled_owned(response)
-                        .await;
-                    let result = result
-                        .ok_or_else(|| SendError::sent(failure::silence().context(doing())))?;
-                    if result.as_ref().is_err_and(was_not_processed) {
-                        self.state.lock().http2.retain(|other| !Arc::ptr_eq(other, &connection));
-                    }
-                    (result, Some(slot), silence)
-                }
-                Checkout::Http1(mut sender) => {
-                    self.route.address_http1(&mut request).map_err(SendError::unsent)?;
-                    let result = sender.try_send_request(request).await;
-                    if result.is_ok() {
-                        self.state.lock().add(HttpConnection::Http1(sender));
-                    }
-                    (result, None, None)
+                    self.send_http2(&connection, slot, request).await?
                 }
             };
-            match result {
-                Ok(response) => {
-                    let route = self.route.clone();
-                    let silence = silence.map(|it| Box::pin(it.cancelled_owned()));
-                    let wrap =
-                        |incoming| ResponseBody { incoming, slot, route, silence }.boxed_unsync();
-                    return Ok(response.map(wrap));
-                }
+            match attempt {
+                Ok(response) => return Ok(response),
                 Err(failure) if was_not_processed(&failure) => {}
                 Err(failure) => {
-                    return Err(SendError::sent(failure::describe(doing(), failure.error())));
+                    let error = failure::describe(self.no_response(), failure.error());
+                    return Err(SendError::sent(error));
                 }
             }
         }
         Err(SendError::unsent(self.closed_at_once()))
+    }
+
+    async fn send_http1(
+        &self,
+        mut sender: http1::SendRequest<Payload>,
+        mut request: Request<Payload>,
+    ) -> Result<Attempt, SendError> {
+        self.route.address_http1(&mut request).map_err(SendError::unsent)?;
+        let result = sender.try_send_request(request).await;
+        if result.is_ok() {
+            self.state.lock().add(HttpConnection::Http1(sender));
+        }
+        Ok(result.map(|response| response.map(|incoming| ResponseBody::new(incoming, &self.route))))
+    }
+
+    async fn send_http2(
+        &self,
+        connection: &Arc<Multiplexed>,
+        slot: Slot,
+        request: Request<Payload>,
+    ) -> Result<Attempt, SendError> {
+        // A write cannot be sent again, so it waits for as long as its caller does.
+        let silence = (request.method() == Method::GET).then(|| connection.silence.clone());
+        let response = connection.sender.clone().try_send_request(request);
+        let result = silence.clone().unwrap_or_default().run_until_cancelled_owned(response).await;
+        let result = result
+            .ok_or_else(|| SendError::sent(failure::silence().context(self.no_response())))?;
+        if result.as_ref().is_err_and(was_not_processed) {
+            self.state.lock().http2.retain(|other| !Arc::ptr_eq(other, connection));
+        }
+        let wrap = |incoming| ResponseBody {
+            slot: Some(slot),
+            silence: silence.map(|it| Box::pin(it.cancelled_owned())),
+            ..ResponseBody::new(incoming, &self.route)
+        };
+        Ok(result.map(|response| response.map(wrap)))
     }
 
     async fn checkout(self: &Arc<Self>) -> Result<Checkout> {
@@ -150,6 +162,10 @@ impl Pool {
             })
         });
         outcome.boxed().shared()
+    }
+
+    fn no_response(&self) -> String {
+        format!("no response from {}", self.route)
     }
 
     fn closed_at_once(&self) -> Error {

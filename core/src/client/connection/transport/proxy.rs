@@ -1,4 +1,4 @@
-//! Which proxy serves a server, and tunnelling through it.
+//! Which proxy serves a server, and tunnelling through it. No variable sends loopback through one.
 
 use std::convert::Infallible;
 use std::future::{Ready, ready};
@@ -9,7 +9,7 @@ use http::Uri;
 use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
 use hyper_util::rt::TokioIo;
 use ipnet::IpNet;
-use tower_service::Service;
+use tower::Service;
 
 use super::failure::BoxError;
 use super::stream::Stream;

@@ -1,4 +1,5 @@
-//! TLS to one peer.
+//! TLS to one peer. Each handshake is a full one, with the authority and the certificate of that
+//! moment.
 
 use std::io;
 use std::sync::Arc;
@@ -28,7 +29,7 @@ pub(super) struct Tls {
 }
 
 impl Tls {
-    pub fn new(name: &str, trust: &Trust, protocols: &[&str]) -> Result<Self> {
+    pub fn new(name: &str, trust: &Trust) -> Result<Self> {
         let name = ServerName::try_from(name.trim_matches(['[', ']']).to_owned())
             .map_err(|_| Error::config(format!("{name:?} is not a valid TLS server name")))?;
         let provider = crypto_provider();
@@ -41,7 +42,6 @@ impl Tls {
             .dangerous()
             .with_custom_certificate_verifier(verifier)
             .with_no_client_auth();
-        config.alpn_protocols = protocols.iter().map(|name| name.as_bytes().to_vec()).collect();
         // A resumed session would keep the identity of a replaced certificate.
         config.resumption = Resumption::disabled();
         Ok(Self { name, state: Mutex::new((trust.clone(), config)) })
@@ -62,8 +62,10 @@ impl Tls {
         &self,
         stream: Stream,
         certificate: Option<Arc<CertifiedKey>>,
+        protocols: &[&str],
     ) -> io::Result<TlsStream<Stream>> {
         let mut config = self.config();
+        config.alpn_protocols = protocols.iter().map(|name| name.as_bytes().to_vec()).collect();
         if let Some(certificate) = certificate {
             config.client_auth_cert_resolver = Arc::new(SingleCertAndKey::from(certificate));
         }

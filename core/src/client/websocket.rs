@@ -1,0 +1,38 @@
+//! A WebSocket is asked for once, since the request may start a command. A refusal reads like that
+//! of any other request.
+
+use http::{Request, Response, StatusCode};
+use tower::ServiceExt;
+
+use super::connection::{ResponseBody, SendError};
+use super::deadline::answer_within;
+use super::reply::refusal;
+use super::{Client, service};
+use crate::Result;
+
+impl Client {
+    /// Upgrades a request for exec, attach or port-forward, as [`Kind::requests`] builds them.
+    ///
+    /// The request time-out covers only the handshake.
+    ///
+    /// [`Kind::requests`]: super::Kind::requests
+    #[cfg_attr(not(test), expect(dead_code, reason = "no handle offers exec yet"))]
+    pub(crate) async fn websocket(
+        &self,
+        request: Request<Vec<u8>>,
+    ) -> Result<kube::client::Connection> {
+        // kube would read a refusal with no limit on its size, and log it.
+        let checked = self.service().and_then(async |response: Response<ResponseBody>| {
+            if response.status() < StatusCode::MULTIPLE_CHOICES {
+                return Ok(response);
+            }
+            Err(SendError::sent(refusal(response).await))
+        });
+        self.limiter.admit().await;
+        answer_within(self.request_timeout, async {
+            let outcome = service::kube_client(checked).connect(request).await;
+            outcome.map_err(|error| service::from_kube(error).error)
+        })
+        .await
+    }
+}
