@@ -1,5 +1,5 @@
-//! A WebSocket is asked for once, since the request may start a command. A refusal reads like that
-//! of any other request.
+//! A request for a WebSocket may start a command, so it is repeated only with renewed credentials
+//! after a 401. A refusal reads like that of any other request.
 
 use http::{Request, Response, StatusCode};
 use tower::ServiceExt;

@@ -58,7 +58,8 @@ async fn a_websocket_is_asked_for_again_with_a_renewed_token() {
     let user = json!({ "tokenFile": home.write("token", "stale") });
     let client = client(home.connect(server.cluster(&[]), user));
     home.write("token", "fresh");
-    assert_echoes(&client).await;
+    // Handles run their requests as tasks.
+    tokio::spawn(async move { assert_echoes(&client).await }).await.unwrap();
     assert_eq!(server.authorizations(), ["Bearer stale", "Bearer fresh"]);
 }
 
