@@ -3,7 +3,6 @@
 mod cluster;
 mod controller;
 mod feed;
-#[cfg(feature = "kube")]
 mod kube_client;
 mod leadership;
 mod modification;

@@ -1,8 +1,8 @@
-//! Finding the configuration, by kubectl's rules, and turning it into settings.
+//! Finds the configuration by kubectl's rules, and checks it before any request is made.
+//! <https://github.com/kubernetes/client-go/blob/v0.34.0/tools/clientcmd/loader.go>
 
 pub(super) mod document;
 mod environment;
-#[cfg(feature = "kube")]
 pub(super) mod from_kube;
 mod in_cluster;
 mod kubeconfig;
