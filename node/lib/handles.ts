@@ -134,6 +134,8 @@ export interface Groups {
   has(group: number): boolean;
   /** Sorted by key. */
   members(group: number): Row[];
+  /** From now on an unknown kind is waited out, for a callback that could not hear of it. */
+  waitForKind(): void;
   /** Each group that there is, and then each whose members change. */
   follow(): GroupChanges;
   close(): void;
@@ -456,6 +458,7 @@ export const METHODS = {
   unjudged: "unjudged",
   unused: "unused",
   url: "url",
+  waitForKind: "wait_for_kind",
   watch: "watch",
   watches: "watches",
   won: "won",

@@ -1,5 +1,4 @@
 // Written by `make bindings` from the declarations in core/src. Do not edit.
-/* eslint-disable */
 
 import type * as core from "./handles";
 import type { BodyOf, KubernetesObject, Plain } from "./json";

@@ -64,7 +64,8 @@ async def serve(calls: _core.Calls, answerer: Answerer) -> None:
 
 
 def _fail(calls: _core.Calls, call: int, raised: BaseException) -> None:
-    line = traceback.format_exception_only(raised)[0].strip()
+    # A SyntaxError starts with indented lines that show its place.
+    line = next(it for it in traceback.format_exception_only(raised) if it[0] != " ").strip()
     calls.fail(call, line.encode(errors="replace").decode())
 
 

@@ -175,6 +175,8 @@ class Groups(Protocol):
         ...
     def members(self, group: int, /) -> builtins.list[Object]:
         """Sorted by key."""
+    def wait_for_kind(self) -> None:
+        """From now on an unknown kind is waited out, for a callback that could not hear of it."""
     def follow(self) -> GroupChanges:
         """Each group that there is, and then each whose members change."""
     def close(self) -> None:

@@ -35,6 +35,7 @@ class WatchBase(Closing, Generic[T]):
         self._native, self._model = native, model
         self._judging = False
         self._counting = threading.RLock()
+        self._untried: builtins.list[str] = []
         if model is not None:
             model.watch = native
 
@@ -73,12 +74,16 @@ class WatchBase(Closing, Generic[T]):
         self._native.close()
 
     def __len__(self) -> int:
+        count = self._native.count()
         if self._model is None:
-            return self._native.count()
-        # An object that another thread is still trying counts as fitting, so wait for that thread.
+            return count
+        # An object counts as fitting until it has been tried, so another thread must wait for
+        # that, and an interrupted count must leave the rest for the next.
         with self._counting:
-            for key in self._native.unjudged():
-                self.get(key)
+            self._untried += self._native.unjudged()
+            while self._untried:
+                self.get(self._untried[-1])
+                self._untried.pop()
             return self._native.count_fitting()
 
     def __bool__(self) -> bool:

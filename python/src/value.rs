@@ -36,6 +36,10 @@ pub(crate) fn inbound(value: &Bound<'_, PyAny>, depth: usize) -> Outcome<Value> 
         Value::Bytes(bytes.as_bytes().into())
     } else if is_list && depth < MAX_DEPTH {
         Value::List(value.try_iter()?.map(|it| inbound(&it?, depth + 1)).collect::<Outcome<_>>()?)
+    } else if value.hasattr("__index__")?
+        && let Ok(number) = value.extract()
+    {
+        Value::Int(number)
     } else {
         Value::Other(encode(value)?)
     })

@@ -40,15 +40,21 @@ pub(super) struct Shared {
     /// The name of the Lease and the shards, during a run with shards.
     owned_shards: Mutex<Option<(String, Arc<OwnedShards>)>>,
     closing: CancellationToken,
+    /// The fake that it is connected to, which must not stop while it is in use.
+    _server: Box<dyn Send + Sync>,
 }
 
 impl Cluster {
     /// Reads the kubeconfig or the pod's service account. No request is made until one is needed.
     pub fn connect(options: ConnectOptions) -> Result<Self> {
-        Self::connect_on(Runtime::current()?, options)
+        Self::connect_on(Runtime::current()?, options, Box::new(()))
     }
 
-    pub(crate) fn connect_on(runtime: Runtime, options: ConnectOptions) -> Result<Self> {
+    pub(crate) fn connect_on(
+        runtime: Runtime,
+        options: ConnectOptions,
+        _server: Box<dyn Send + Sync>,
+    ) -> Result<Self> {
         let settings = options.list_settings()?;
         let registry =
             Arc::new(Registry::new(options.client()?, runtime, settings, options.sharing));
@@ -60,6 +66,7 @@ impl Cluster {
             controllers: Mutex::default(),
             owned_shards: Mutex::default(),
             closing: CancellationToken::new(),
+            _server,
         })))
     }
 

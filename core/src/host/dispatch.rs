@@ -123,6 +123,7 @@ impl Target for api::Groups {
             "count" => { self.count().into() }
             "has" => { let r#group = given.take("group")?; self.has(r#group).into() }
             "members" => { let r#group = given.take("group")?; self.members(r#group).into() }
+            "wait_for_kind" => { self.wait_for_kind().into() }
             "follow" => { self.follow().into() }
             "close" => { self.close().into() }
             _ => return Err(Error::invalid(format!("a Groups has no call {method}"))),

@@ -21,7 +21,7 @@ use crate::runtime::{Runtime, Task};
 use crate::{Error, ErrorKind, Result};
 
 /// An API server on loopback that any client can talk to, with faults and time under a test's
-/// control. Clones are the same handle, and it stops when the last is dropped.
+/// control. Clones are the same handle, and it stops when the last of them and of its clusters is dropped.
 #[derive(Clone)]
 pub struct FakeCluster(Arc<FakeClusterInner>);
 
@@ -78,8 +78,11 @@ impl FakeCluster {
     /// A cluster that [`Self::advance`] and [`Self::settle`] have a hold on.
     pub fn connect(&self, options: ConnectOptions) -> Result<Cluster> {
         self.check_open()?;
-        let cluster =
-            Cluster::connect_on(self.0.runtime.clone(), options.kubeconfig(self.kubeconfig()))?;
+        let cluster = Cluster::connect_on(
+            self.0.runtime.clone(),
+            options.kubeconfig(self.kubeconfig()),
+            Box::new(self.clone()),
+        )?;
         self.0.clusters.lock().push(cluster.downgrade());
         Ok(cluster)
     }

@@ -86,6 +86,7 @@ internal sealed class NativeGroups(object? handle) : NativeHandle(handle)
     public int Count() => (int)(long)Call(["count"])!;
     public bool Has(long @group) => (bool)Call(["has", @group])!;
     public NativeRow[] Members(long @group) => Array.ConvertAll((object?[])Call(["members", @group])!, it => (NativeRow)it!);
+    public void WaitForKind() => Call(["wait_for_kind"]);
     public NativeGroupChanges Follow() => new NativeGroupChanges(Call(["follow"]));
     public void Close() => Call(["close"]);
 }

@@ -13,48 +13,43 @@ use crate::facade::{
 use crate::host::documents::Document;
 use crate::host::liveness::Liveness;
 use crate::host::operation::Pending;
-use crate::testing::FakeCluster;
 
-pub(crate) struct Cluster {
-    pub(super) cluster: facade::Cluster,
-    /// A host's collector must not stop a fake that is in use.
-    pub(super) _fake: Option<FakeCluster>,
-}
+pub(crate) struct Cluster(pub(super) facade::Cluster);
 
 impl Library {
     pub fn connect(&self, options: ConnectOptions) -> Result<Cluster> {
-        Ok(Cluster { cluster: facade::Cluster::connect(options)?, _fake: None })
+        facade::Cluster::connect(options).map(Cluster)
     }
 }
 
 impl Cluster {
     /// The namespace of the context or the service account.
     pub fn home(&self) -> &str {
-        self.cluster.namespace()
+        self.0.namespace()
     }
 
     pub fn health(&self) -> String {
-        self.cluster.health().to_document()
+        self.0.health().to_document()
     }
 
     pub fn explain(&self) -> String {
-        self.cluster.explain().to_document()
+        self.0.explain().to_document()
     }
 
     pub fn metrics(&self) -> String {
-        self.cluster.metrics()
+        self.0.metrics()
     }
 
     pub fn watch(&self, kind: String, options: WatchOptions) -> Result<Watch> {
-        self.cluster.watch(&kind, options).map(Watch::new)
+        self.0.watch(&kind, options).map(Watch::new)
     }
 
     pub fn resource(&self, kind: String, namespace: Option<String>) -> Resource {
-        Resource(self.cluster.resource(&kind, namespace.as_deref()))
+        Resource(self.0.resource(&kind, namespace.as_deref()))
     }
 
     pub fn queue(&self, name: String, options: QueueOptions) -> Result<Queue> {
-        Ok(Queue { queue: self.cluster.queue(&name, options)?, _cluster: self.cluster.clone() })
+        Ok(Queue { queue: self.0.queue(&name, options)?, _cluster: self.0.clone() })
     }
 
     pub fn controller(
@@ -65,14 +60,14 @@ impl Cluster {
     ) -> Result<Controller> {
         let filter = filter.map(Calls::role).transpose()?;
         let options = filter.into_iter().fold(options, ControllerOptions::when);
-        self.cluster.controller(&primary.watch, options).map(Controller)
+        self.0.controller(&primary.watch, options).map(Controller)
     }
 
     /// The Lease is renewed only while the host polls the operation. Its `stop` starts the drain.
     pub fn run(&self, services: Vec<Arc<Service>>, options: RunOptions) -> Result<Pending<()>> {
         let services: Vec<_> = services.iter().map(|it| &*it.0).collect();
         let liveness = Arc::<Liveness>::default();
-        let run = Run::new(&self.cluster, &services, options, Some(liveness.ping()))?;
+        let run = Run::new(&self.0, &services, options, Some(liveness.ping()))?;
         let stop = CancellationToken::new();
         let running = run.until(stop.clone().cancelled_owned());
         Ok(Pending::new(async move { liveness.during(running).await }).stopped_by(stop))
@@ -81,12 +76,12 @@ impl Cluster {
     /// Starts to campaign.
     pub fn leader(&self, lease: String, options: ElectionOptions) -> Result<Leadership> {
         let liveness = Arc::<Liveness>::default();
-        let term = facade::Leadership::new(&self.cluster, &lease, options, Some(liveness.ping()))?;
+        let term = facade::Leadership::new(&self.0, &lease, options, Some(liveness.ping()))?;
         Ok(Leadership { term, liveness })
     }
 
     pub fn close(&self) {
-        self.cluster.close();
+        self.0.close();
     }
 }
 

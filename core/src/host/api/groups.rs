@@ -117,6 +117,11 @@ impl Groups {
         state.members.get(&group).into_iter().flat_map(BTreeMap::values).cloned().collect()
     }
 
+    /// From now on an unknown kind is waited out, for a callback that could not hear of it.
+    pub fn wait_for_kind(&self) {
+        self.0.events.wait_for_kind();
+    }
+
     /// Each group that there is, and then each whose members change.
     pub fn follow(&self) -> GroupChanges {
         let order = VecDeque::from(self.all());

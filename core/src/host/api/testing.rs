@@ -29,7 +29,7 @@ impl FakeCluster {
     }
 
     pub fn connect(&self, options: ConnectOptions) -> Result<Cluster> {
-        Ok(Cluster { cluster: self.0.connect(options)?, _fake: Some(self.0.clone()) })
+        self.0.connect(options).map(Cluster)
     }
 
     /// `sources` is a JSON array, in which a string is the path of a file or folder, and the rest

@@ -73,7 +73,6 @@ export abstract class {handle}Calls{generic} {{
     };
     format!(
         r#"// {NOTICE}
-/* eslint-disable */
 
 import type * as core from "./handles";
 import type {{ BodyOf, KubernetesObject, Plain }} from "./json";

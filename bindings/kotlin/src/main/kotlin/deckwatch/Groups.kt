@@ -44,6 +44,7 @@ class Groups<K : Any, T : Any> internal constructor(
 
     /** [changes], for Java. The callback may block, and what it throws is logged. */
     fun onChange(callback: BiConsumer<K, List<T>>): Listener {
+        handle.waitForKind()
         val listening = background.launch {
             changes().collect { (group, objects) ->
                 runCatching { callback.accept(group, objects) }

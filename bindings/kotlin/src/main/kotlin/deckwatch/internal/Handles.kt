@@ -79,6 +79,7 @@ internal class NativeGroups(handle: Any?) : Handle(handle) {
     fun count(): Int = (call("count") as Long).toInt()
     fun has(group: Long): Boolean = call("has", group) as Boolean
     fun members(group: Long): List<NativeRow> = (call("members", group) as List<*>).map { it as NativeRow }
+    fun waitForKind(): Unit = call("wait_for_kind").let {}
     fun follow(): NativeGroupChanges = NativeGroupChanges(call("follow"))
     fun close(): Unit = call("close").let {}
 }

@@ -5,8 +5,12 @@ import deckwatch.Leadership
 import deckwatch.RunOptions
 import deckwatch.Service
 import kotlinx.coroutines.CancellationException
+import kotlinx.coroutines.CoroutineScope
+import kotlinx.coroutines.Job
 import kotlinx.coroutines.NonCancellable
+import kotlinx.coroutines.cancel
 import kotlinx.coroutines.coroutineScope
+import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.launch
 import kotlinx.coroutines.withContext
 import sun.misc.Signal
@@ -49,8 +53,11 @@ internal suspend fun <R> NativeCluster.lead(
     body: suspend (Leadership) -> R,
 ): R {
     val term = leader(lease, encode(options))
+    // Waiting for the loss is what shows the core that the dispatcher is alive, also while a cancelled body winds down.
+    val alive = CoroutineScope(currentCoroutineContext() + Job())
     try {
         term.won().await()
+        alive.launch { runCatching { term.lost().await() } }
         return coroutineScope {
             // It ends by throwing, which cancels the body.
             val loss = launch { term.lost().await() }
@@ -58,6 +65,7 @@ internal suspend fun <R> NativeCluster.lead(
         }
     } finally {
         withContext(NonCancellable) { term.release().await() }
+        alive.cancel()
         Logs.flush()
     }
 }
