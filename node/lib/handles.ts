@@ -113,6 +113,7 @@ export interface Calls {
    * `warnings`.
    */
   answerJson(id: number, text: string): void;
+  answerUnwritable(id: number, cause: string): void;
   /** The function raised. A call that was already answered stays so. */
   fail(id: number, raised: string): void;
   /** Ends every call with no answer, until `resume`. */
@@ -355,6 +356,7 @@ export const METHODS = {
   answerJson: "answer_json",
   answerKeys: "answer_keys",
   answerMisfit: "answer_misfit",
+  answerUnwritable: "answer_unwritable",
   answerVerdicts: "answer_verdicts",
   apply: "apply",
   assign: "assign",

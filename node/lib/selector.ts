@@ -11,17 +11,17 @@ export class Selector {
   }
 
   matches(labels: Record<string, string> | null | undefined): boolean {
-    return native.selectorMatches(stringify(this), stringify(labels ?? null));
+    return native.selectorMatches(this.text, stringify(labels ?? null));
   }
 
   /** Whether it matches all that `other` does. */
   contains(other: Selection): boolean {
-    return native.selectorContains(stringify(this), stringify(other));
+    return native.selectorContains(this.text, new Selector(other).text);
   }
 
   /** The least selector that matches all that either does. */
   union(other: Selection): Selector {
-    return new Selector(native.selectorUnion(stringify(this), stringify(other)));
+    return new Selector(native.selectorUnion(this.text, new Selector(other).text));
   }
 
   /** The canonical text, which equal selectors share. */

@@ -149,6 +149,8 @@ class Calls(Protocol):
         A poll's rows; or a webhook's verdict, with any of `deny`, `status`, `object`, `known` and
         `warnings`.
         """
+    def answer_unwritable(self, id: int, cause: str, /) -> None:
+        ...
     def fail(self, id: int, raised: str, /) -> None:
         """The function raised. A call that was already answered stays so."""
     def pause(self) -> None:

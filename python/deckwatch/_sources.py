@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ._calls import Call, in_thread, is_async, serve
 from ._closing import Closing
 from ._core import library
+from ._errors import InvalidError
 from ._logs import start_relay
 from ._model import Decode, OnInvalid, model_for
 from ._native import dumps
@@ -23,6 +24,13 @@ def listed(rows: object) -> object:
     """Any iterable as a list. Anything else is left for the core to refuse."""
     is_rows = isinstance(rows, Iterable) and not isinstance(rows, str | bytes | Mapping | Awaitable)
     return list(rows) if is_rows else rows  # type: ignore[call-overload]
+
+
+def answer_rows(call: Call, rows: object) -> None:
+    try:
+        call.calls.answer_json(call.id, dumps(rows, "row"))
+    except InvalidError as error:
+        call.calls.answer_unwritable(call.id, str(error))
 
 
 def poll(
@@ -51,8 +59,7 @@ def poll(
     async def fetch_rows(call: Call) -> None:
         # A cursor may block, and may belong to the thread that made it.
         rows = await (fetch() if is_async(fetch) else in_thread(lambda: listed(fetch())))  # type: ignore[misc]
-        rows = rows if isinstance(rows, list) else await in_thread(listed, rows)
-        calls.answer_json(call.id, dumps(rows, "row"))
+        answer_rows(call, rows if isinstance(rows, list) else await in_thread(listed, rows))
 
     start_relay()
     run_in_background(serve(calls, fetch_rows), "deckwatch poll")

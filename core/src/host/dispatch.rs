@@ -105,6 +105,7 @@ impl Target for api::Calls {
             "answer_verdicts" => { let r#id = given.take("id")?; let r#verdicts = given.take("verdicts")?; self.answer_verdicts(r#id, r#verdicts).into() }
             "answer_keys" => { let r#id = given.take("id")?; let r#keys = given.take("keys")?; self.answer_keys(r#id, r#keys).into() }
             "answer_json" => { let r#id = given.take("id")?; let r#text = given.take("text")?; self.answer_json(r#id, r#text).into() }
+            "answer_unwritable" => { let r#id = given.take("id")?; let r#cause = given.take("cause")?; self.answer_unwritable(r#id, r#cause).into() }
             "fail" => { let r#id = given.take("id")?; let r#raised = given.take("raised")?; self.fail(r#id, r#raised).into() }
             "pause" => { self.pause().into() }
             "resume" => { self.resume().into() }

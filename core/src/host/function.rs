@@ -32,6 +32,8 @@ pub(super) enum Answer {
     Keys(Vec<Vec<String>>),
     /// A poll's rows, or a webhook's verdict.
     Json(String),
+    /// Why a poll's rows could not be written as JSON.
+    Unwritable(String),
     /// What the function raised, in words.
     Raised(String),
 }
@@ -134,6 +136,7 @@ impl Fetch {
             *slot.0 = None;
             match answer {
                 Some(Answer::Json(rows)) => Ok(rows),
+                Some(Answer::Unwritable(cause)) => Err(Error::invalid(cause)),
                 Some(Answer::Raised(what)) => {
                     Err(Error::unavailable(format!("the function raised {what}")))
                 }

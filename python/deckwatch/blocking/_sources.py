@@ -10,9 +10,8 @@ from .._core import library
 from .._errors import InvalidError
 from .._logs import start_relay
 from .._model import Decode, OnInvalid, model_for
-from .._native import dumps
 from .._options import CacheOptions, PollOptions
-from .._sources import FeedBase, listed
+from .._sources import FeedBase, answer_rows, listed
 from ._watch import Watch
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ def poll(
     model = model_for(decode, on_invalid)
     native = library.poll(calls := library.new_calls(), key, every, options)
     start_relay()
-    serve_on_a_thread(calls, lambda it: calls.answer_json(it.id, dumps(listed(fetch()), "row")))
+    serve_on_a_thread(calls, lambda call: answer_rows(call, listed(fetch())))
     return Watch(native, model)
 
 

@@ -72,6 +72,7 @@ internal sealed class NativeCalls(object? handle) : NativeHandle(handle)
     public void AnswerVerdicts(long @id, bool[] @verdicts) => Call(["answer_verdicts", @id, @verdicts]);
     public void AnswerKeys(long @id, string[][] @keys) => Call(["answer_keys", @id, @keys]);
     public void AnswerJson(long @id, string @text) => Call(["answer_json", @id, @text]);
+    public void AnswerUnwritable(long @id, string @cause) => Call(["answer_unwritable", @id, @cause]);
     public void Fail(long @id, string @raised) => Call(["fail", @id, @raised]);
     public void Pause() => Call(["pause"]);
     public void Resume() => Call(["resume"]);

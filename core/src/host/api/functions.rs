@@ -75,6 +75,10 @@ impl Calls {
         self.callee.answer(id, Answer::Json(text));
     }
 
+    pub fn answer_unwritable(&self, id: u64, cause: String) {
+        self.callee.answer(id, Answer::Unwritable(cause));
+    }
+
     /// The function raised. A call that was already answered stays so.
     pub fn fail(&self, id: u64, raised: String) {
         self.callee.answer(id, Answer::Raised(raised));

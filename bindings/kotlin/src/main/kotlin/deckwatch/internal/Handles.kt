@@ -66,6 +66,7 @@ internal class NativeCalls(handle: Any?) : Handle(handle) {
     fun answerVerdicts(id: Long, verdicts: List<Boolean>): Unit = call("answer_verdicts", id, verdicts).let {}
     fun answerKeys(id: Long, keys: List<List<String>>): Unit = call("answer_keys", id, keys).let {}
     fun answerJson(id: Long, text: String): Unit = call("answer_json", id, text).let {}
+    fun answerUnwritable(id: Long, cause: String): Unit = call("answer_unwritable", id, cause).let {}
     fun fail(id: Long, raised: String): Unit = call("fail", id, raised).let {}
     fun pause(): Unit = call("pause").let {}
     fun resume(): Unit = call("resume").let {}
