@@ -136,7 +136,7 @@ def webhook_settings(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("block", BLOCKS, ids=lambda block: f"{block.language}-{name_of(block)}")
 def test_a_code_block_runs(block, kubeconfig, request, tmp_path_factory):
-    if block.page.name == "tutorial.md":
+    if block.page.name == "tutorial.md" or "foos.example.com" in block.code:
         request.getfixturevalue("sample_foo")
     if "Webhooks(" in block.code:
         request.getfixturevalue("webhook_settings")

@@ -50,7 +50,7 @@ mod webhook;
 
 pub use client::{FieldValidation, PatchType, Propagation, RequestOptions, Verb};
 pub use controller::{
-    Context, EventLevel, Filter, Handler, HandlerError, Mapper, Next, Relation, Trigger,
+    Cause, Condition, Context, EventLevel, Filter, Handler, HandlerError, Mapper, Next, Permanent, Relation, Retry, Trigger,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use facade::{
@@ -60,6 +60,7 @@ pub use facade::{
 };
 pub use informer::{Page, Source, Update, Updates};
 pub use object::Object;
+pub use queue::CauseType;
 pub use selector::{FieldSelector, Query, Selector, ShardBy};
 pub use sharing::{ServedHandle, Sharing, UpstreamWatch};
 pub use store::{Event, EventKind, Health, HealthState, OnLag};

@@ -40,6 +40,9 @@ pub(crate) struct Metrics {
     pub reconcile_errors: IntCounterVec,
     pub reconcile_timeouts: IntCounterVec,
     pub reconcile_time: HistogramVec,
+    pub timer_runs: IntCounterVec,
+    pub daemon_runs: IntCounterVec,
+    pub daemon_objects: GaugeVec,
     pub active_workers: GaugeVec,
     pub max_workers: GaugeVec,
     pub watch_objects: GaugeVec,
@@ -169,6 +172,17 @@ impl Default for Metrics {
                 "Time per reconcile.",
                 controller,
             ),
+            timer_runs: counter(
+                "deckwatch_timer_total",
+                "Calls of timers that ended.",
+                &["controller", "result"][..],
+            ),
+            daemon_runs: counter(
+                "deckwatch_daemon_total",
+                "Daemons that ended by themselves.",
+                &["controller", "result"][..],
+            ),
+            daemon_objects: gauge("deckwatch_daemon_objects", "Objects with daemons.", controller),
             active_workers: gauge(
                 "controller_runtime_active_workers",
                 "Reconciles running.",
@@ -208,7 +222,9 @@ impl Metrics {
     /// A series that starts at zero lets an alert see its first rise.
     pub(crate) fn declare_controller(&self, name: &str, workers: usize) {
         for result in RESULTS {
-            self.reconciles.with_label_values(&[name, result]);
+            for runs in [&self.reconciles, &self.timer_runs, &self.daemon_runs] {
+                runs.with_label_values(&[name, result]);
+            }
         }
         self.reconcile_errors.with_label_values(&[name]);
         self.reconcile_timeouts.with_label_values(&[name]);
@@ -225,7 +241,9 @@ impl Metrics {
     /// A plain queue lacks some of these.
     fn remove_series(&self, name: &str) {
         for result in RESULTS {
-            _ = self.reconciles.remove_label_values(&[name, result]);
+            for runs in [&self.reconciles, &self.timer_runs, &self.daemon_runs] {
+                _ = runs.remove_label_values(&[name, result]);
+            }
         }
         _ = [
             self.queue_adds.remove_label_values(&[name, name]),

@@ -1,6 +1,8 @@
 import { bodyText, kindIn, statusText } from "./bodies";
 import { ContextCalls } from "./request-calls";
 import type { KubernetesObject } from "./json";
+import { type HandlerLogger, loggerWith } from "./logger";
+import type { Model } from "./model";
 import type { Context as NativeContext, Row } from "./native";
 import {
   type Abortable,
@@ -12,6 +14,16 @@ import {
 import { addressed, patchArguments } from "./overloads";
 import { parse } from "./parsing";
 import { objectIn, request } from "./requests";
+
+/** One reason for a call of a handler. */
+export interface Cause {
+  readonly type:
+    | ("added" | "modified" | "deleted")
+    | ("resync" | "requeue" | "retry" | "enqueued" | "timer" | "daemon");
+  /** The kind of the object that changed, as RBAC names it: "deployments.apps". */
+  readonly kind: string | undefined;
+  readonly key: string | undefined;
+}
 
 export interface EventOptions extends Abortable {
   /** "Normal" by default. */
@@ -36,6 +48,8 @@ export class Context extends ContextCalls {
     native: NativeContext,
     private readonly primary: Row,
     private readonly cancellation: AbortController,
+    private readonly model: Model<unknown>,
+    private fitted: unknown,
   ) {
     super();
     this.native = native;
@@ -55,6 +69,23 @@ export class Context extends ContextCalls {
   /** Aborted when the handler should stop. Its key and its worker stay taken until it does. */
   get signal(): AbortSignal {
     return this.cancellation.signal;
+  }
+
+  /** Why it runs, for logs and metrics. Do the right thing whatever they are. */
+  get causes(): Cause[] {
+    return this.native.causes().map(([type, kind, key]) => ({ type, kind, key }) as Cause);
+  }
+
+  /** The logger that `setLogger` was given, with `controller`, `key` and `reconcileId` as fields. */
+  get log(): HandlerLogger {
+    const { native, key } = this;
+    return loggerWith({ controller: native.controller(), key, reconcileId: native.id() });
+  }
+
+  /** The primary as the cache has it now, or else the last state that fitted its model. */
+  latest<T = KubernetesObject>(): T {
+    const [fitted = this.fitted] = this.model.fit(...this.native.latest());
+    return (this.fitted = fitted) as T;
   }
 
   /** Patches the object of this kind and name or key. */

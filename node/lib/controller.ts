@@ -1,27 +1,12 @@
-import { Callback } from "./calls";
-import { Context } from "./context";
-import { DeckwatchError, NotLeaderError } from "./errors";
+import type { Callback } from "./calls";
 import { filter, type FilterOptions, type Key, keyOf, type Keys, mapper } from "./filters";
-import { nameOfThrown, requireFunction } from "./functions";
+import { type Handler, handling } from "./handlers";
 import type { KubernetesObject } from "./json";
-import { log } from "./logger";
 import type { Model } from "./model";
 import type * as addon from "./native";
 import { checked, type ControllerOptions, encode } from "./options";
 import { delayOf, type DelayOptions } from "./queue";
 import { Watch } from "./watch";
-
-/** Returned by a handler that wants another call, whether or not anything changes. */
-export class Requeue {
-  readonly afterMs: number;
-
-  constructor(options: DelayOptions = {}) {
-    this.afterMs = delayOf(options) * 1000;
-  }
-}
-
-/** It may return a `Requeue`. What it throws is logged, and the key is retried with backoff. */
-export type Handler<T> = (object: T, ctx: Context) => unknown;
 
 export interface RelationOptions<U> extends FilterOptions<U> {
   /** An index of the primary watch, which holds the other object's name or key. */
@@ -75,6 +60,27 @@ export class Controller<T = KubernetesObject> {
     return this;
   }
 
+  /**
+   * Calls `handler` for each object once in each period, whether or not it fails.
+   *
+   * The first calls are spread over the period. None overlaps its key's reconcile.
+   */
+  every(periodMs: number, handler: Handler<T>): this {
+    this.native.every(periodMs / 1000, this.handling(handler));
+    return this;
+  }
+
+  /**
+   * Runs one long task for each object. After a failure it starts again, with backoff.
+   *
+   * It holds no worker. `ctx.signal` is aborted before its object is finalized, and when that, its
+   * shard or the Lease goes. `ctx.latest()` gives the object as it is now.
+   */
+  daemon(handler: Handler<T>): this {
+    this.native.daemon(this.handling(handler));
+    return this;
+  }
+
   /** Reconciles the owner of any object of `watch` whose event passes `when`. */
   owns<U>(watch: Watch<U>, options: FilterOptions<U> = {}): this {
     const { when } = checked(options, "when");
@@ -104,33 +110,8 @@ export class Controller<T = KubernetesObject> {
   }
 
   private handling(handler: Handler<T>): addon.Calls {
-    requireFunction("handler", handler);
-    const callback = new Callback(async ({ calls, id, cancellation, ...call }) => {
-      const [row, context] = [call.objects[0] as addon.Row, call.context as addon.Context];
-      const fitted = this.model.fit(...row);
-      // The process may have been frozen since the core asked.
-      if (context.isCancelled()) throw new NotLeaderError("the call was cancelled before it began");
-      if (fitted.length === 0) return calls.answerMisfit(id);
-      try {
-        const result = await handler(fitted[0], new Context(context, row, cancellation));
-        calls.answerHandled(id, result instanceof Requeue ? result.afterMs / 1000 : null);
-      } catch (error) {
-        const message = context.failure(kindOf(error));
-        if (message) log("error", message, error);
-        throw error;
-      }
-    });
+    const callback = handling(handler, this.model);
     this.callbacks.push(callback);
     return callback.calls;
-  }
-}
-
-function kindOf(error: unknown): string | undefined {
-  if (nameOfThrown(error) === "AbortError") return "cancelled";
-  try {
-    return error instanceof DeckwatchError ? error.kind : undefined;
-  } catch {
-    // `instanceof` fails on a revoked proxy.
-    return undefined;
   }
 }

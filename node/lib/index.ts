@@ -4,8 +4,8 @@
 // Kubernetes informers and controllers, on shared caches that stay correct through faults.
 
 export { type Cluster, connect, type Runnable, type UpstreamWatch } from "./cluster";
-export type { Context, EventOptions } from "./context";
-export { type Controller, type Handler, type RelationOptions, Requeue } from "./controller";
+export type { Cause, Context, EventOptions } from "./context";
+export type { Controller, RelationOptions } from "./controller";
 export {
   ClosedError,
   ConfigError,
@@ -26,11 +26,12 @@ export {
 export type { Event, ResetMark } from "./events";
 export type { FilterOptions, Key, Keys } from "./filters";
 export type { Groups } from "./groups";
+export { type Handler, Permanent, Requeue, Retry } from "./handlers";
 export type { Health, HealthState } from "./health";
 export { type KubernetesObject, type Plain, type Row, stringify } from "./json";
 export type { Leadership } from "./leadership";
 export type { Listener } from "./listener";
-export { type Logger, setLogger } from "./logger";
+export { type Fields, type HandlerLogger, type Logger, setLogger } from "./logger";
 export type { DecodeOptions } from "./model";
 export type * from "./options";
 export type { DelayOptions, Queue, Work } from "./queue";

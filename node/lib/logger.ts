@@ -3,16 +3,26 @@ import { describe } from "./functions";
 import { native } from "./native";
 import { wait } from "./waiting";
 
+export type Fields = Record<string, unknown>;
+
 /** Where deckwatch's lines go. `console` is one. A level that is left out is dropped. */
 export interface Logger {
-  debug?(message: string): unknown;
-  info?(message: string): unknown;
-  warn?(message: string): unknown;
-  /** `cause` is what one of your functions threw. */
+  debug?(message: string, fields?: Fields): unknown;
+  info?(message: string, fields?: Fields): unknown;
+  warn?(message: string, fields?: Fields): unknown;
+  /** `cause` is what one of your functions threw, or the fields of a handler's line. */
   error?(message: string, cause?: unknown): unknown;
+  /** As in pino and winston. With it, the fields of a handler's line go here and not after the message. */
+  child?(fields: Fields): Logger;
 }
 
-type Level = keyof Logger;
+/** A handler's `ctx.log`. */
+export type HandlerLogger = Record<
+  "debug" | "info" | "warn" | "error",
+  (message: string, fields?: Fields) => void
+>;
+
+type Level = keyof HandlerLogger;
 
 const toStderr = (message: string, ...cause: unknown[]) => {
   try {
@@ -38,8 +48,21 @@ export function setLogger(next: Logger = DEFAULT): void {
 
 /** @internal */
 export function log(level: Level, ...line: [message: string, cause?: unknown]): void {
+  logTo(() => logger, level, line);
+}
+
+/** @internal */
+export function loggerWith(own: Fields): HandlerLogger {
+  const at = (level: Level) => (message: string, more?: Fields) => {
+    const fields = { ...own, ...more };
+    logTo(() => logger.child?.(fields) ?? logger, level, logger.child ? [message] : [message, fields]);
+  };
+  return { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") };
+}
+
+function logTo(target: () => Logger, level: Level, line: [string, unknown?]): void {
   const write = async () => {
-    await (logger as Record<Level, Logger["error"]>)[level]?.(...line);
+    await (target() as Record<Level, Logger["error"]>)[level]?.(...line);
   };
   write().catch((failure: unknown) => {
     toStderr(`the logger failed on "${line[0]}"`, failure);

@@ -32,7 +32,8 @@ from ._queue import Queue, Work
 from ._resource import Resource
 from ._sources import Feed, poll, source
 from ._subscription import Subscription
-from ._values import Event, Health, Requeue, ServedHandle, UpstreamWatch
+from ._outcomes import Permanent, Requeue, Retry
+from ._values import Cause, Event, Health, ServedHandle, UpstreamWatch
 from ._watch import Watch
 from ._webhooks import Admission, Deny, Webhooks
 
@@ -42,6 +43,7 @@ _Mapping.register(Object)
 
 __all__ = [
     "Admission",
+    "Cause",
     "ClosedError",
     "Cluster",
     "ConfigError",
@@ -64,10 +66,12 @@ __all__ = [
     "NotFoundError",
     "NotLeaderError",
     "Object",
+    "Permanent",
     "Query",
     "Queue",
     "Requeue",
     "Resource",
+    "Retry",
     "Selector",
     "ServedHandle",
     "Subscription",

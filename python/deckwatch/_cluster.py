@@ -112,6 +112,7 @@ class Cluster(ClusterBase):
         Args:
             name: its name in logs and metrics, and its field manager. By default, the kind.
             replaces: former field managers, whose fields an apply takes over.
+            ready: the type of a condition that says whether the object is reconciled and ready.
             workers: how many keys are reconciled at once.
             trigger: "generation" ignores modifications that leave the generation as it was.
             when: says which of the primary's events cause a reconcile.

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import functools
+import logging
+from collections.abc import Callable, Mapping, MutableMapping
 from typing import TYPE_CHECKING, Any
 
 from . import _core
@@ -11,6 +13,7 @@ from ._errors import InvalidError
 from ._native import Object
 from ._options import DeleteOptions, PatchOptions
 from ._requests import AsyncContextCalls
+from ._values import Cause
 from ._waiting import wait
 
 if TYPE_CHECKING:
@@ -22,9 +25,21 @@ Target = str | Mapping[str, Any]
 _UNNAMED = "name the target by its kind and name, or by a body that has them"
 
 
+_logger = logging.getLogger("deckwatch.handler")
+
+
+class _HandlerLogger(logging.LoggerAdapter):  # type: ignore[type-arg]
+    def process(self, message: Any, keywords: MutableMapping[str, Any]) -> tuple[Any, Any]:
+        """The standard adapter drops the caller's own `extra`."""
+        extra = {**(self.extra or {}), **(keywords.get("extra") or {})}
+        return message, {**keywords, "extra": extra}
+
+
 class ContextBase:
-    def __init__(self, native: _core.Context) -> None:
-        self._native = native
+    def __init__(
+        self, native: _core.Context, fit: Callable[[Object], tuple[Any] | None], primary: object
+    ) -> None:
+        self._native, self._fit, self._latest = native, fit, primary
 
     @property
     def key(self) -> str:
@@ -40,6 +55,22 @@ class ContextBase:
     def cancelled(self) -> bool:
         """Whether the handler should stop: its time is up, or this replica no longer leads."""
         return self._native.is_cancelled()
+
+    @property
+    def causes(self) -> list[Cause]:
+        """Why it runs, for logs and metrics. Do the right thing whatever they are."""
+        return [Cause(*fields) for fields in self._native.causes()]
+
+    @functools.cached_property
+    def log(self) -> logging.LoggerAdapter[logging.Logger]:
+        """The logger `deckwatch.handler`, with `controller`, `key` and `reconcile_id` as fields."""
+        fields = {"controller": self._native.controller(), "key": self.key}
+        return _HandlerLogger(_logger, fields | {"reconcile_id": self._native.id()})
+
+    def latest(self) -> Any:
+        """The primary as the cache has it now, or else the last state that fitted its model."""
+        (self._latest,) = self._fit(self._native.latest()) or (self._latest,)
+        return self._latest
 
     def _patch(self, arguments: tuple[Any, ...], options: PatchOptions) -> _core.Operation[Object]:
         match arguments:

@@ -14,6 +14,8 @@ from ._core import library
 from ._error import Error
 from ._errors import InvalidError, NotLeaderError
 from ._filters import Keys, When, filtering, judge, mapper
+from ._handlers import answerer
+from ._options import Seconds
 from ._logs import logger
 from ._model import Model
 from ._native import Object
@@ -53,10 +55,10 @@ class Controller(Generic[T]):
     def reconcile(self, handler: H) -> H:
         """Decorates `handler(obj, ctx)`, which runs for each object that is not terminating.
 
-        It may return `Requeue`. What it raises is logged, and the key is retried with backoff.
-        A plain `def` runs in a thread.
+        It may return `Requeue`, or raise `Retry` or `Permanent`. Anything else that it raises is
+        logged, and the key is retried with backoff. A plain `def` runs in a thread.
         """
-        self._native.reconcile(self._register(_answerer(handler, self._model)))
+        self._native.reconcile(self._register(answerer(handler, self._model)))
         return handler
 
     def finalize(self, name: str) -> Callable[[H], H]:
@@ -67,12 +69,35 @@ class Controller(Generic[T]):
         """
 
         def register(handler: H) -> H:
-            self._native.add_finalizer(name, self._register(_answerer(handler, self._model)))
+            self._native.add_finalizer(name, self._register(answerer(handler, self._model)))
             return handler
 
         if not isinstance(name, str):
             raise InvalidError('finalize needs a name, as in finalize("example.com/cleanup")')
         return register
+
+    def every(self, period: Seconds) -> Callable[[H], H]:
+        """Decorates a handler that runs for each object once in each period, even if it fails.
+
+        The first calls are spread over the period. None overlaps its key's reconcile.
+        """
+
+        def register(handler: H) -> H:
+            self._native.every(period, self._register(answerer(handler, self._model)))
+            return handler
+
+        if callable(period):
+            raise InvalidError("every needs a period, as in every(60)")
+        return register
+
+    def daemon(self, handler: H) -> H:
+        """Decorates one long task for each object. After a failure it starts again, with backoff.
+
+        It holds no worker. It is cancelled before its object is finalized, and when that, its shard
+        or the Lease goes. `ctx.latest()` gives the object as it is now.
+        """
+        self._native.daemon(self._register(answerer(handler, self._model)))
+        return handler
 
     def owns(self, watch: WatchBase[U], *, when: When[U] | None = None) -> Controller[T]:
         """Reconcile the owner of any object of `watch` whose event passes `when`."""
@@ -98,7 +123,7 @@ class Controller(Generic[T]):
         self._native.watches(watch._native, index, keys, self._filter(when, watch))
         return self
 
-    def enqueue(self, key: str | Object, after: float = 0) -> None:
+    def enqueue(self, key: str | Object, after: Seconds = 0) -> None:
         """Reconcile a key after so many seconds. Any thread may call this, at any time."""
         self._native.enqueue(key.key if isinstance(key, Object) else key, after)
 
@@ -111,46 +136,3 @@ class Controller(Generic[T]):
     def _register(self, answerer: Answerer) -> _core.Calls:
         self._functions.append((calls := library.new_calls(), answerer))
         return calls
-
-
-def _answerer(handler: Callable[[Any, Any], Any], model: Model[Any] | None) -> Answerer:
-    try:
-        inspect.signature(handler).bind(None, None)
-    except TypeError:
-        raise InvalidError("a handler must take two arguments: the object and a context") from None
-    except ValueError:
-        pass
-    on_the_loop = is_async(handler)
-
-    async def answer(call: Call) -> None:
-        context = call.context
-        assert context is not None
-        try:
-            fitted = (call.objects[0],) if model is None else model.fit(call.objects[0])
-            # The loop may have hung since the core asked.
-            if context.is_cancelled():
-                raise NotLeaderError("the call was cancelled before it began")
-            if fitted is None:
-                return call.calls.answer_misfit(call.id)
-            if on_the_loop:
-                result = await handler(fitted[0], Context(context))
-            else:
-                result = await in_thread(handler, *fitted, BlockingContext(context))
-        except (Exception, asyncio.CancelledError) as error:
-            _log_failure(error, context)
-            raise
-        call.calls.answer_handled(call.id, result.after if isinstance(result, Requeue) else None)
-
-    return answer
-
-
-def _log_failure(error: BaseException, context: _core.Context) -> None:
-    """A handler that merely awaited something cancelled has failed, like any other."""
-    kind = error.kind if isinstance(error, Error) else None
-    if isinstance(error, asyncio.CancelledError):
-        # Only from Python 3.11 on does a task know that it was itself cancelled.
-        if getattr(asyncio.current_task(), "cancelling", int)() > 0:
-            return
-        kind = "cancelled"
-    if message := context.failure(kind):
-        logger.exception("%s", message)

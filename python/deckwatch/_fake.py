@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypedDict
 
+from ._options import Seconds
 from ._bodies import body_text
 from ._closing import Closing
 from ._cluster import Cluster
@@ -103,7 +104,7 @@ class FakeCluster(Closing):
         """
         self._native.fail(verb, kind, options)
 
-    async def settle(self, timeout: float | None = None) -> None:
+    async def settle(self, timeout: Seconds | None = None) -> None:
         """Wait until watches are current, events delivered and queues idle.
 
         After `timeout` seconds, 10 by default, it raises `TimeoutError` with the busy keys.
@@ -111,7 +112,7 @@ class FakeCluster(Closing):
         await _let_new_tasks_start()
         await wait(self._native.settle(timeout))
 
-    async def advance(self, seconds: float) -> None:
+    async def advance(self, seconds: Seconds) -> None:
         """Skip time for requeues, backoff and resyncs. It settles at each one that falls due."""
         await _let_new_tasks_start()
         await wait(self._native.advance(seconds))

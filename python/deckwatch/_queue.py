@@ -8,6 +8,7 @@ from collections.abc import Callable
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ._options import Seconds
 from . import _core, _native
 from ._calls import serve
 from ._closing import Closing
@@ -54,7 +55,7 @@ class Work:
         """End the turn, and forget the key's events and failures."""
         self._native.done()
 
-    def requeue(self, after: float) -> None:
+    def requeue(self, after: Seconds) -> None:
         """As `done`, and the key comes again after so many seconds."""
         self._native.requeue(after)
 
@@ -82,7 +83,7 @@ class QueueBase(Closing):
         self._native = native
         self._models: dict[int, Model[Any] | None] = {}
 
-    def add(self, key: str, after: float = 0) -> None:
+    def add(self, key: str, after: Seconds = 0) -> None:
         """Add a key after so many seconds. Of several delays, the one that ends first counts."""
         self._native.add(key, after)
 
@@ -121,7 +122,7 @@ class Queue(QueueBase):
         super().__init__(native)
         self._pace = Pace()
 
-    async def next(self, timeout: float | None = None) -> Work:
+    async def next(self, timeout: Seconds | None = None) -> Work:
         """The next key. Raises `TimeoutError`, and `ClosedError` once closed and drained."""
         left = remaining(timeout)
         if self._pace.is_due():

@@ -3,9 +3,11 @@
 import asyncio
 import time
 from collections.abc import Callable
+from datetime import timedelta
 
 from . import _core
 from ._errors import ClosedError
+from ._options import Seconds
 
 # How long the busy consumers together keep the event loop before other tasks get a turn.
 _TURN = 0.001
@@ -37,11 +39,11 @@ class Pace:
         self._turn_ends = time.monotonic() + share
 
 
-def remaining(timeout: float | None) -> Callable[[], float | None]:
+def remaining(timeout: Seconds | None) -> Callable[[], float | None]:
     """A function that gives what is left of `timeout`."""
     if timeout is None:
         return lambda: None
-    deadline = time.monotonic() + timeout
+    deadline = time.monotonic() + (timeout.total_seconds() if isinstance(timeout, timedelta) else timeout)
     return lambda: deadline - time.monotonic()
 
 

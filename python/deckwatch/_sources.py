@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from ._options import Seconds
 from ._calls import Call, in_thread, is_async, serve
 from ._closing import Closing
 from ._core import library
@@ -29,7 +30,7 @@ def poll(
     fetch: Callable[[], Iterable[object] | Awaitable[Iterable[object]]],
     *,
     key: str,
-    every: float,
+    every: Seconds,
     decode: Decode[Any] | None = None,
     on_invalid: OnInvalid | None = None,
     **options: Unpack[PollOptions],

@@ -2,6 +2,7 @@
 
 from typing import Generic, TypeVar
 
+from ._options import Seconds
 from . import _core
 from ._closing import Closing
 from ._errors import ClosedError
@@ -35,7 +36,7 @@ class Subscription(SubscriptionBase[T]):
         super().__init__(native, model)
         self._pace = Pace()
 
-    async def next(self, timeout: float | None = None) -> Event[T]:
+    async def next(self, timeout: Seconds | None = None) -> Event[T]:
         """The next event. Raises `TimeoutError` after `timeout` seconds, and `ClosedError`."""
         left = remaining(timeout)
         # Every await comes before the take, so that a cancellation finds no event in hand.

@@ -79,12 +79,12 @@ class UpstreamWatch:
 
 
 @dataclass(frozen=True)
-class Requeue:
-    """Returned by a handler that wants another call, whether or not anything changes."""
+class Cause:
+    """One reason for a call of a handler."""
 
-    after: float = 0
-    """Seconds."""
-
-    def __post_init__(self) -> None:
-        if not (isinstance(self.after, int | float) and 0 <= self.after < math.inf):
-            raise InvalidError(f"Requeue takes zero or more seconds, not {self.after!r}")
+    type: str
+    """Of an object: "added", "modified" or "deleted". Else "resync", "requeue", "retry",
+    "enqueued", "timer" or "daemon"."""
+    kind: str | None
+    """That object's kind, as RBAC names it: "deployments.apps"."""
+    key: str | None

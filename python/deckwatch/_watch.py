@@ -9,6 +9,7 @@ import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from ._options import Seconds
 from . import _core
 from ._closing import Closing
 from ._errors import ClosedError
@@ -118,7 +119,7 @@ class Watch(WatchBase[T]):
     Before the first sync, reads raise. They never answer "empty".
     """
 
-    async def synced(self, timeout: float | None = None) -> None:
+    async def synced(self, timeout: Seconds | None = None) -> None:
         """Wait for the first whole listing.
 
         Raises at once on a bad selector, an unknown kind or a refusal, and after `timeout`

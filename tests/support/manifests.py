@@ -64,7 +64,9 @@ def database_crd() -> Json:
         return {"type": "object", "properties": properties}
 
     text, number = {"type": "string"}, {"type": "integer"}
-    conditions = {"type": "array", "items": of(type=text, status=text, reason=text)}
+    condition = of(type=text, status=text, reason=text, message=text, observedGeneration=number)
+    condition["properties"]["lastTransitionTime"] = text | {"format": "date-time"}
+    conditions = {"type": "array", "items": condition}
     status = of(
         readyReplicas=number,
         podIP=text,

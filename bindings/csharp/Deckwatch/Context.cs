@@ -23,9 +23,12 @@ public sealed partial class Context
     private readonly NativeContext handle;
     private readonly object primary;
     private readonly NativeRow row;
+    private readonly Func<NativeRow, object?> fit;
+    private object fitted;
 
-    internal Context(NativeContext handle, object primary, NativeRow row, CancellationToken cancellation) =>
-        (this.handle, this.primary, this.row, CancellationToken) = (handle, primary, row, cancellation);
+    internal Context(
+        NativeContext handle, object primary, NativeRow row, Func<NativeRow, object?> fit, CancellationToken cancellation) =>
+        (this.handle, this.primary, fitted, this.row, this.fit, CancellationToken) = (handle, primary, primary, row, fit, cancellation);
 
     /// <summary>The primary's key.</summary>
     public string Key => row.Key;
@@ -38,6 +41,22 @@ public sealed partial class Context
 
     /// <summary>Cancelled when the handler should stop. Its key and its worker stay taken until it does.</summary>
     public CancellationToken CancellationToken { get; }
+
+    /// <summary>Why it runs, for logs and metrics. Do the right thing whatever they are.</summary>
+    public IReadOnlyList<Cause> Causes => Array.ConvertAll(
+        handle.Causes(), it => new Cause(Enum.Parse<CauseType>(it.OfType, ignoreCase: true), it.Kind, it.Key));
+
+    /// <summary>Writes lines whose scope has <c>Controller</c>, <c>Key</c> and <c>ReconcileId</c>.</summary>
+    public HandlerLog Log => field ??= new(new Dictionary<string, object?>
+    {
+        ["Controller"] = handle.Controller(),
+        ["Key"] = Key,
+        ["ReconcileId"] = handle.Id(),
+    });
+
+    /// <summary>The primary as the cache has it now, or else the last state that fitted its model.</summary>
+    /// <typeparam name="T">The handler's own.</typeparam>
+    public T Latest<T>() where T : class => (T)(fitted = fit(handle.Latest()) ?? fitted);
 
     private static string TextOf(object body) => Bodies.Text(body);
 

@@ -1,18 +1,8 @@
 using System.Runtime.CompilerServices;
-using System.Text.Json;
 using Deckwatch.Internal;
 using Deckwatch.Interop;
 
 namespace Deckwatch;
-
-/// <summary>Returned by a handler that wants another call, whether or not anything changes.</summary>
-/// <param name="After">How long from now.</param>
-public sealed record Requeue(TimeSpan After = default)
-{
-    /// <summary>How long from now.</summary>
-    public TimeSpan After { get; } =
-        After >= TimeSpan.Zero ? After : throw Failure.Invalid($"Requeue takes zero or more time, not {After}");
-}
 
 /// <summary>Calls a handler for each object of a primary watch, when it or a related object changes.</summary>
 /// <remarks>
@@ -44,7 +34,10 @@ public sealed class Controller<T> : Controller where T : class
         this.decoder = decoder;
 
     /// <summary>Sets what is called for each object that is not terminating, on the thread pool.</summary>
-    /// <remarks>It may return a <see cref="Requeue"/>. What it throws is logged, and the key is retried with backoff.</remarks>
+    /// <remarks>
+    /// It may return a <see cref="Requeue"/>, or throw a <see cref="Retry"/> or a <see cref="Permanent"/>. Anything else
+    /// that it throws is logged, and the key is retried with backoff.
+    /// </remarks>
     public Controller<T> Reconcile(Func<T, Context, Task> handler) => Register(Handle.Reconcile, handler);
 
     /// <inheritdoc cref="Reconcile(Func{T, Context, Task})"/>
@@ -60,6 +53,18 @@ public sealed class Controller<T> : Controller where T : class
     [OverloadResolutionPriority(1)]
     public Controller<T> Finalize(string name, Func<T, Context, Task<Requeue?>> handler) =>
         Register(calls => Handle.AddFinalizer(name, calls), handler);
+
+    /// <summary>Calls a handler for each object once in each period, whether or not it fails.</summary>
+    /// <remarks>The first calls are spread over the period. None overlaps its key's reconcile.</remarks>
+    public Controller<T> Every(TimeSpan period, Func<T, Context, Task> handler) =>
+        Register(calls => Handle.Every(Documents.Seconds(period), calls), handler);
+
+    /// <summary>Runs one long task for each object. After a failure it starts again, with backoff.</summary>
+    /// <remarks>
+    /// It holds no worker. Its token is cancelled before its object is finalized, and when that, its shard or the Lease
+    /// goes. <see cref="Context.Latest"/> gives the object as it is now.
+    /// </remarks>
+    public Controller<T> Daemon(Func<T, Context, Task> handler) => Register(Handle.Daemon, handler);
 
     /// <summary>Reconciles the owner of any object of a watch whose event passes <paramref name="when"/>.</summary>
     public Controller<T> Owns<TOther>(Watch<TOther> watch, Func<Event<TOther>, bool>? when = null) where TOther : class
@@ -85,43 +90,11 @@ public sealed class Controller<T> : Controller where T : class
         return this;
     }
 
-    private static string? KindOf(Exception thrown) => thrown switch
-    {
-        OperationCanceledException => "cancelled",
-        DeckwatchException error => JsonNamingPolicy.SnakeCaseLower.ConvertName(error.Kind.ToString()),
-        _ => null,
-    };
-
     private Controller<T> Register(Action<NativeCalls> add, Func<T, Context, Task> handler)
     {
-        var callback = new Callback((calls, message, cancellation) => Answer(handler, calls, message, cancellation));
+        var callback = Handlers.Calling(handler, decoder);
         add(callback.Calls);
         Keep(callback);
         return this;
-    }
-
-    private async Task Answer(
-        Func<T, Context, Task> handler, NativeCalls calls, NativeCallMessage message, CancellationToken cancellation)
-    {
-        var (row, context) = (message.Objects[0], message.Context!);
-        if (decoder.Fit(row) is not { } primary)
-        {
-            calls.AnswerMisfit(message.Id);
-            return;
-        }
-        try
-        {
-            // The process may have been frozen since the core asked.
-            var call = context.IsCancelled()
-                ? throw new OperationCanceledException()
-                : handler(primary, new Context(context, primary, row, cancellation));
-            await call.ConfigureAwait(false);
-            calls.AnswerHandled(message.Id, Documents.Seconds((call as Task<Requeue?>)?.Result?.After));
-        }
-        catch (Exception thrown) when (context.Failure(KindOf(thrown)) is { } line)
-        {
-            Logging.Write(LogSeverity.Error, line, thrown);
-            throw;
-        }
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::scheduler::{Answer, Listing, Lookup, Write, split};
+use super::context::HandlerKind;
 use super::{Context, ControllerRun, Watched};
 use crate::client::{Request, Verb};
 use crate::object::Object;
@@ -36,7 +37,12 @@ impl<'a> PendingWrite<'a> {
             return None;
         }
         let write = Write {
-            owner: context.0.key.clone(),
+            // A daemon that writes without pause must not hold up its key's reconciles.
+            owner: match context.0.handler {
+                HandlerKind::Daemon => format!("{} daemon", context.0.key).into(),
+                _ => context.0.key.clone(),
+            },
+            is_own: context.0.handler == HandlerKind::Reconcile,
             target,
             watches,
             manager: request.options.field_manager.as_deref().unwrap_or_default().into(),

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
@@ -12,10 +13,13 @@ use tokio_util::sync::CancellationToken;
 
 use super::address::Address;
 use super::children::Children;
+use super::conditions::{Condition, Readiness};
+use super::daemons::Wakefulness;
 use super::correlator::EventRecord;
-use super::{ControllerState, EventLevel, Watched};
+use super::{ControllerState, EventLevel, Watched, claims};
 use crate::client::{Kind, RequestOptions, Verb};
-use crate::object::Object;
+use crate::object::{Object, is_older};
+use crate::queue::{CauseType, QueuedCause};
 use crate::runtime::Fence;
 use crate::{Error, ErrorKind, Result, json};
 
@@ -28,7 +32,40 @@ use crate::{Error, ErrorKind, Result, json};
 #[derive(Clone)]
 pub struct Context(pub(super) Arc<Scope>);
 
+/// One reason for a call of a handler.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cause {
+    /// What happened.
+    pub of_type: CauseType,
+    /// The kind of the object that it happened to, as RBAC names it: `deployments.apps`.
+    pub kind: Option<String>,
+    /// That object's key.
+    pub key: Option<String>,
+}
+
+/// A finalizer's handler counts as a reconcile.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum HandlerKind {
+    Reconcile,
+    Timer,
+    Daemon,
+}
+
+impl fmt::Display for HandlerKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
 pub(super) struct Scope {
+    pub handler: HandlerKind,
+    pub id: u64,
+    pub causes: Vec<QueuedCause>,
+    /// That of the primary as the handler last saw it.
+    pub observed_generation: Mutex<Option<i64>>,
+    pub readiness: Mutex<Readiness>,
+    pub wakefulness: Wakefulness,
     pub state: Arc<ControllerState>,
     pub key: Arc<str>,
     pub attempt: u32,
@@ -55,6 +92,85 @@ impl Context {
     /// 1, plus the failures since this key was last reconciled.
     pub fn attempt(&self) -> u32 {
         self.0.attempt
+    }
+
+    /// The controller's name.
+    pub fn controller(&self) -> &str {
+        &self.0.state.name
+    }
+
+    /// Tells this call from every other, in logs and traces.
+    pub fn id(&self) -> String {
+        format!("{:016x}", self.0.id)
+    }
+
+    /// Why it runs, oldest first. Each cause comes once, and at most 16 are kept.
+    ///
+    /// They are for logs and metrics. A handler must do the right thing whatever they are.
+    pub fn causes(&self) -> Vec<Cause> {
+        let cause = |QueuedCause { of_type, object }: &QueuedCause| Cause {
+            of_type: *of_type,
+            kind: object.as_ref().and_then(|(at, _)| Some(self.0.watches[*at].kind()?.to_string())),
+            key: object.as_ref().map(|(_, key)| key.to_string()),
+        };
+        self.0.causes.iter().map(cause).collect()
+    }
+
+    /// The primary as the cache has it now, or else as the handler was given it.
+    pub fn latest(&self) -> Object {
+        let latest = self.cached_primary().unwrap_or_else(|| self.0.primary.clone());
+        *self.0.observed_generation.lock() = latest.generation();
+        self.0.state.client.hidden_labels.hide(&latest, claims::PREFIX).object.clone()
+    }
+
+    fn cached_primary(&self) -> Option<Object> {
+        let cached = self.0.watches[0].view.get(self.key()).ok().flatten();
+        cached.filter(|it| it.uid() == self.0.primary.uid())
+    }
+
+    /// The primary as the cache or the last write to it has it, whichever is newer.
+    pub(super) fn newest_primary(&self) -> Object {
+        let written = self.0.latest.lock().clone();
+        let cached = self.cached_primary();
+        cached.filter(|it| is_older(written.resource_version(), it.resource_version())).unwrap_or(written)
+    }
+
+    /// Waits on the clock that a fake cluster moves. It fails once the handler should stop.
+    pub async fn sleep(&self, time: Duration) -> Result<()> {
+        let runtime = &self.0.state.queue.runtime;
+        let sleep = runtime.sleep_until(runtime.now() + time.min(crate::runtime::LONGEST));
+        let slept = self.0.cancellation.run_until_cancelled(self.0.wakefulness.asleep(sleep)).await;
+        slept.ok_or_else(|| Error::new(ErrorKind::NotLeader, "the handler was told to stop"))
+    }
+
+    /// The server's object of this kind and name or key, if there is one.
+    pub async fn get(&self, kind: &str, name: &str, options: RequestOptions) -> Result<Option<Object>> {
+        match self.send(Verb::Get, Some(kind), Some(name), String::new(), options).await {
+            Err(error) if error.is_absence() => Ok(None),
+            outcome => outcome,
+        }
+    }
+
+    /// Sets one of the primary's conditions, and leaves the others as they are.
+    ///
+    /// It sets `observedGeneration`, and moves `lastTransitionTime` only if the status changes.
+    pub async fn condition(&self, condition: Condition) -> Result<Object> {
+        let this = self.clone();
+        self.fenced(async move { this.set_condition(condition).await }).await
+    }
+
+    pub(crate) fn handler(&self) -> HandlerKind {
+        self.0.handler
+    }
+
+    /// Warns, once for each controller, that a handler returned something in vain.
+    pub(crate) fn warn_of_unused(&self, what: &str) {
+        if !self.0.state.has_warned_of_result.swap(true, Ordering::Relaxed) {
+            tracing::warn!(
+                "{self} returned {what}, which is not used and counts as success; \
+                 write a status with ctx.status, and ask for another call with Requeue"
+            );
+        }
     }
 
     /// Whether the handler should stop: its time is up, or the replica no longer leads.
@@ -227,7 +343,8 @@ impl Context {
     ) -> BoxFuture<'_, Result<T>> {
         let fence = self.0.fence.clone();
         let work = work.boxed();
-        self.0.state.queue.runtime.run(async move { fence.guard(work).await }).boxed()
+        let run = self.0.state.queue.runtime.run(async move { fence.guard(work).await });
+        self.0.wakefulness.requesting(run).boxed()
     }
 
     pub(super) fn primary_kind(&self) -> Result<Arc<Kind>> {
@@ -241,6 +358,9 @@ impl Context {
 /// In words: `controller "foo" on shop/web`.
 impl fmt::Display for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.handler != HandlerKind::Reconcile {
+            write!(f, "a {} of ", self.0.handler)?;
+        }
         write!(f, "controller {:?} on {}", self.0.state.name, self.key())
     }
 }

@@ -9,6 +9,7 @@ use futures::FutureExt;
 use futures::future::{BoxFuture, ready};
 
 use super::Context;
+use super::failures::Failure;
 use crate::Error;
 use crate::object::Object;
 use crate::store::Event;
@@ -24,16 +25,17 @@ pub enum Next {
     Requeue(Duration),
 }
 
-/// Any error. It is logged, and the key is tried again with backoff.
+/// Any error. It is logged, and the key is tried again with backoff, unless it is a
+/// [`Retry`](super::Retry) or a [`Permanent`](super::Permanent).
 pub type HandlerError = Box<dyn std::error::Error + Send + Sync>;
 
 type Function<In, Out> = Arc<dyn Fn(In) -> BoxFuture<'static, Out> + Send + Sync>;
 
-/// Reconciles or finalizes one object.
+/// Reconciles or finalizes one object, or is one of its timers or daemons.
 ///
-/// It ends soon after its context is cancelled. `None` is a failure that has been logged.
+/// It ends soon after its context is cancelled.
 #[derive(Clone)]
-pub struct Handler(pub(crate) Function<(Object, Context), Option<Next>>);
+pub struct Handler(pub(crate) Function<(Object, Context), Result<Next, Failure>>);
 
 impl Handler {
     /// From an async function. A panic counts as an error, and cancellation drops the future.
@@ -46,21 +48,25 @@ impl Handler {
             let handle = handle.clone();
             async move {
                 let run = AssertUnwindSafe(async { handle(object, context.clone()).await });
-                let outcome =
-                    context.cancellation().run_until_cancelled(run.catch_unwind()).await?;
+                let outcome = context.cancellation().run_until_cancelled(run.catch_unwind()).await;
+                let outcome = outcome.ok_or(Failure::Raised)?;
                 let outcome =
                     outcome.unwrap_or_else(|panic| Err(Error::from_panic(&*panic).into()));
-                let is_excused = |it: &Error| context.excuses(it.kind().as_str());
-                let log = |error: HandlerError| {
-                    if !error.downcast_ref().is_some_and(is_excused) {
-                        tracing::error!("{context} failed: {error}");
-                    }
-                };
-                outcome.map_err(log).ok()
+                outcome.map_err(|error| failure_of(&error, &context))
             }
             .boxed()
         }))
     }
+}
+
+fn failure_of(error: &HandlerError, context: &Context) -> Failure {
+    let retry = error.downcast_ref().cloned().map(Failure::Retry);
+    retry.or_else(|| error.downcast_ref().cloned().map(Failure::Permanent)).unwrap_or_else(|| {
+        if !error.downcast_ref().is_some_and(|it: &Error| context.excuses(it.kind().as_str())) {
+            tracing::error!("{context} failed: {error}");
+        }
+        Failure::Raised
+    })
 }
 
 /// Says which events are worth a reconcile.

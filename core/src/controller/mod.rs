@@ -4,13 +4,17 @@ mod address;
 mod applying;
 mod children;
 mod claims;
+mod conditions;
 mod consistency;
 mod context;
 mod correlator;
+mod daemons;
 mod event_reader;
+mod failures;
 mod finalizers;
 mod functions;
 mod inputs;
+mod kstatus;
 pub(crate) mod lifecycle;
 mod managers;
 mod owned_shards;
@@ -20,10 +24,12 @@ mod run;
 pub(crate) mod scheduler;
 mod status;
 mod strays;
+mod calling;
 mod turn;
 mod writes;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
@@ -31,7 +37,13 @@ use parking_lot::Mutex;
 use tokio::task::JoinSet;
 
 pub(crate) use self::claims::{Claims, label_of};
-pub use self::context::Context;
+pub use self::conditions::Condition;
+pub(crate) use self::conditions::check_type;
+pub(crate) use self::context::HandlerKind;
+pub use self::context::{Cause, Context};
+pub(crate) use self::daemons::Daemons;
+pub(crate) use self::failures::Failure;
+pub use self::failures::{Permanent, Retry};
 pub(crate) use self::event_reader::{EventReader, Watched};
 pub use self::functions::{Filter, Handler, HandlerError, Mapper, Next};
 pub(crate) use self::inputs::Input;
@@ -52,6 +64,8 @@ pub(crate) struct Setup {
     pub inputs: Vec<Input>,
     pub reconcile: Option<Handler>,
     pub finalizers: Vec<(String, Handler)>,
+    pub timers: Vec<(Duration, Handler)>,
+    pub daemons: Vec<Handler>,
     /// Those of the run that it is in.
     pub claims: Arc<Claims>,
 }
@@ -71,12 +85,18 @@ pub(crate) struct ControllerState {
     pub queue: Arc<SharedQueue>,
     pub timeout: Option<Duration>,
     pub resync: Option<Duration>,
+    /// The type of the condition that it keeps.
+    pub ready: Option<String>,
     pub setup: Mutex<Setup>,
+    pub daemons: Arc<Daemons>,
+    /// Until when each namespace is taken to refuse our Events.
+    pub event_refusals: Mutex<HashMap<String, Instant>>,
+    pub has_warned_of_result: AtomicBool,
     pub correlator: Mutex<correlator::Correlator>,
     pub children: Mutex<HashMap<Arc<str>, children::Children>>,
     /// It is locked before the queue.
     pub scheduler: Mutex<Scheduler>,
-    /// The running reconciles. One may outlive its term, but not its run.
+    /// The running reconciles, timers and daemons. One may outlive its term, but not its run.
     pub turns: Mutex<JoinSet<()>>,
 }
 

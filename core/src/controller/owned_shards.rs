@@ -18,6 +18,8 @@ const FIRST_WARNING: Duration = Duration::from_secs(2);
 #[derive(Clone)]
 pub(super) struct Permit {
     pub fence: Fence,
+    /// Cancelled when its shard begins to drain.
+    pub closing: CancellationToken,
     /// Cancelled when its shard has waited long enough.
     pub eviction: CancellationToken,
     _running: Option<Arc<tokio_util::sync::DropGuard>>,
@@ -26,7 +28,11 @@ pub(super) struct Permit {
 impl Permit {
     /// For a replica that has everything for as long as `fence` is open.
     pub(super) fn undivided(fence: &Fence) -> Self {
-        Self { fence: fence.clone(), eviction: CancellationToken::new(), _running: None }
+        Self::new(fence.clone(), None)
+    }
+
+    fn new(fence: Fence, _running: Option<Arc<tokio_util::sync::DropGuard>>) -> Self {
+        Self { fence, closing: CancellationToken::new(), eviction: CancellationToken::new(), _running }
     }
 }
 
@@ -49,9 +55,7 @@ impl OwnedShards {
 
     pub(crate) fn open(&self, shard: u32) {
         let idle = CancellationToken::new();
-        let _running = Some(Arc::new(idle.clone().drop_guard()));
-        let permit =
-            Permit { fence: self.term.inner(), eviction: CancellationToken::new(), _running };
+        let permit = Permit::new(self.term.inner(), Some(Arc::new(idle.clone().drop_guard())));
         self.open.lock().insert(shard, (permit, idle));
     }
 
@@ -63,7 +67,7 @@ impl OwnedShards {
         drain: Duration,
         metrics: Arc<Metrics>,
     ) -> impl Future<Output = ()> + use<> {
-        let closed = self.open.lock().remove(&shard);
+        let closed = self.open.lock().remove(&shard).inspect(|(permit, _)| permit.closing.cancel());
         let closed = closed.map(|(permit, idle)| (permit.fence, permit.eviction, idle));
         async move {
             let Some((fence, eviction, idle)) = closed else { return };

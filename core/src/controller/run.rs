@@ -13,9 +13,10 @@ use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use super::owned_shards::OwnedShards;
-use super::scheduler::Action;
+use super::scheduler::{Action, LAST_CALL};
 use super::{ControllerState, EventReader, Setup, Watched};
-use crate::queue::Priority;
+use crate::object::Object;
+use crate::queue::{CauseType, Priority};
 use crate::runtime::{Busy, Fence, until};
 use crate::selector::Selector;
 use crate::store::{Event, EventKind, MailboxOptions, OnLag};
@@ -33,6 +34,8 @@ pub(crate) struct ControllerRun {
     /// `None` if this replica has every object.
     pub(super) owned_shards: Option<Arc<OwnedShards>>,
     pub(super) cancellation: CancellationToken,
+    /// Cancelled as soon as the term begins to end, since a daemon has no end to wait for.
+    pub(super) stopping: CancellationToken,
     caught_up: Notify,
     is_catching_up: AtomicBool,
 }
@@ -45,7 +48,10 @@ impl ControllerRun {
     ) -> Arc<Self> {
         let setup = state.setup.lock().clone();
         let watches: Arc<[_]> = setup.inputs.iter().map(|input| input.watch.clone()).collect();
-        state.schedule(|it, _, now| it.handle_start(watches.iter().map(|it| it.view.clone()), now));
+        state.schedule(|it, _, now| {
+            it.handle_start(watches.iter().map(|it| it.view.clone()), now);
+            it.set_timers(setup.timers.iter().map(|(period, _)| *period).collect(), fastrand::u64(..));
+        });
         state.queue.runtime.activity.clone().track(Self {
             state,
             setup,
@@ -53,6 +59,7 @@ impl ControllerRun {
             fence,
             owned_shards,
             cancellation: CancellationToken::new(),
+            stopping: CancellationToken::new(),
             caught_up: Notify::new(),
             is_catching_up: false.into(),
         })
@@ -80,6 +87,7 @@ impl ControllerRun {
         stop: &CancellationToken,
         drain: Duration,
     ) -> (Result<()>, bool) {
+        let stopping = self.stopping.clone().drop_guard();
         let mut dispatch = pin!(self.dispatch());
         let outcome = tokio::select! {
             biased;
@@ -91,22 +99,40 @@ impl ControllerRun {
         if outcome.is_err() {
             stop.cancel();
         }
+        drop(stopping);
         self.state.schedule(|it, _, now| it.handle_stop(drain, now));
         let cut_short = async {
             self.fence.closed().await;
             self.state.schedule(|it, _, now| it.handle_stop(Duration::ZERO, now));
             std::future::pending().await
         };
-        let running = tokio::select! {
-            biased;
-            running = cut_short => running,
-            running = &mut dispatch => running,
+        let reconciles = async {
+            tokio::select! {
+                biased;
+                running = cut_short => running,
+                running = &mut dispatch => running,
+            }
         };
-        if running > 0 {
-            let name = &self.state.name;
-            tracing::warn!("controller {name:?} stops with {running} reconciles still running");
+        let (reconciles, daemons) = tokio::join!(reconciles, self.drain_daemons(drain));
+        let name = &self.state.name;
+        for (running, what) in [(reconciles, "reconciles"), (daemons, "daemons")] {
+            if running > 0 {
+                tracing::warn!("controller {name:?} stops with {running} {what} still running");
+            }
         }
-        (outcome, running == 0)
+        (outcome, reconciles + daemons == 0)
+    }
+
+    /// Waits for the daemons, which have been cancelled, and returns how many still run.
+    async fn drain_daemons(&self, drain: Duration) -> usize {
+        let patience = async {
+            _ = tokio::time::timeout(drain, self.fence.closed()).await;
+            tokio::time::sleep(LAST_CALL).await;
+        };
+        tokio::select! {
+            () = self.state.daemons.all_ended() => 0,
+            () = patience => self.state.daemons.count(),
+        }
     }
 
     /// Does what the scheduler says until the term is over, and returns how many handlers still run.
@@ -119,6 +145,7 @@ impl ControllerRun {
                 self.state.consult(|it, queue, now| it.poll(queue, now).ok_or(it.deadline(queue)));
             match next {
                 Ok(Action::Reconcile(job)) => self.start_turn(job),
+                Ok(Action::RunTimer(tick)) => self.start_timer(tick),
                 Ok(Action::LookUp(lookup)) => lookups.push(self.look_up(lookup)),
                 Ok(Action::CaughtUp) => self.caught_up.notify_waiters(),
                 Ok(Action::Cancel) => self.cancellation.cancel(),
@@ -214,6 +241,7 @@ impl ControllerRun {
                     );
                     reader.mailbox.start_over();
                     self.state.schedule(|it, _, now| it.handle_status(watch, now));
+                    self.state.daemons.cancel_unless(|key| self.is_selected(key));
                     self.add_everything()?;
                 }
                 Err(error) => {
@@ -228,6 +256,12 @@ impl ControllerRun {
         let finalizes = !self.setup.finalizers.is_empty();
         if watch == 0 {
             self.note_departures(&events);
+            let is_over = |it: &&Event| {
+                it.kind() == EventKind::Deleted || it.object().is_some_and(Object::is_terminating)
+            };
+            for gone in events.iter().filter(is_over).filter_map(Event::object) {
+                self.state.daemons.cancel(gone.key(), Some(gone.uid()));
+            }
         }
         let mut keys = input.keys(&events, &self.watches[0], finalizes).await?;
         let mut gone = Vec::new();
@@ -268,7 +302,7 @@ impl ControllerRun {
 
     fn add_everything(&self) -> Result<()> {
         let objects = self.watches[0].view.list(None, &Selector::default())?;
-        self.state.queue.add_all(objects.iter().map(|it| (it.key(), Priority::Routine, None)));
+        self.state.queue.add_for(objects.iter().map(Object::key), Priority::Routine, CauseType::Resync);
         Ok(())
     }
 }

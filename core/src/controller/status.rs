@@ -19,13 +19,15 @@ const MAX_STEPS: usize = 1000;
 
 /// What the fields of a patch's `status` mean.
 #[derive(Clone, Copy, PartialEq)]
-enum StatusInput {
+pub(super) enum StatusInput {
     /// RFC 7386.
     Merge,
     /// Each becomes exactly its value.
     Replace,
     /// As `Replace`, but `conditions` merge by type.
     Model,
+    /// It has one condition, whose `lastTransitionTime` moves only if its status does.
+    Condition,
 }
 
 impl Context {
@@ -43,8 +45,17 @@ impl Context {
             (_, true) => (StatusInput::Model, status.to_owned()),
             (_, false) => (StatusInput::Merge, status.to_owned()),
         };
+        self.write_status(&status, meaning, options).await
+    }
+
+    pub(super) async fn write_status(
+        &self,
+        status: &str,
+        meaning: StatusInput,
+        mut options: RequestOptions,
+    ) -> Result<Object> {
         options.subresource = Some("status".into());
-        let patch = json::with_member("{}", &["status"], Some(&status));
+        let patch = json::with_member("{}", &["status"], Some(status));
         let send = async |kind| {
             let request = self.request(
                 (Verb::Patch, kind),
@@ -63,7 +74,7 @@ impl Context {
     }
 
     async fn converge(&self, request: &Request, uid: &str, meaning: StatusInput) -> Result<Object> {
-        let mut base = Some(self.0.latest.lock().clone()).filter(|it| it.uid() == uid);
+        let mut base = Some(self.newest_primary()).filter(|it| it.uid() == uid);
         let mut failure = None;
         for tries in 0..TRIES {
             let bound = base.as_ref().and_then(|base| bind(request, base, meaning));
@@ -161,6 +172,7 @@ impl Plan {
                 StatusInput::Model if key == "conditions" && is_keyed_by_type(member.value) => {
                     self.merge_conditions(&inner, old, member.value);
                 }
+                StatusInput::Condition => self.set_condition(&inner, old, member.value),
                 StatusInput::Model => self.set(&inner, &without_nulls(member.value)),
                 StatusInput::Replace => self.set(&inner, member.value),
             }
@@ -200,6 +212,24 @@ impl Plan {
             }
             self.set(&format!("{path}/-"), &without_nulls(condition));
         }
+    }
+
+    fn set_condition(&mut self, path: &str, old: &str, conditions: &str) {
+        let condition = json::elements(conditions).next().unwrap_or_default();
+        let field = |of, name| json::member(of, name).filter(|it| *it != "null");
+        let mut known = json::elements(old).enumerate();
+        let known = known.find(|(_, it)| field(it, "type") == field(condition, "type"));
+        let status = known.and_then(|(at, it)| Some((at, field(it, "status")?)));
+        // Whether the time moves depends on it.
+        match status {
+            Some((at, status)) => self.steps.push(step("test", &format!("{path}/{at}/status"), status)),
+            None => self.needs_version = true,
+        }
+        let has_time = known.is_some_and(|(_, it)| field(it, "lastTransitionTime").is_some());
+        let stays = has_time && status.map(|(_, it)| it) == field(condition, "status");
+        let now = json::quote(&format!("{:.0}", jiff::Timestamp::now()));
+        let timed = json::with_member(condition, &["lastTransitionTime"], (!stays).then_some(&*now));
+        self.merge_conditions(path, old, &format!("[{timed}]"));
     }
 
     /// Null removes the field. It is added first, as removing one that is absent fails.

@@ -7,7 +7,7 @@ use super::claims::{CleanUp, label_of};
 use super::{ControllerRun, EventReader, finalizers};
 use crate::informer::Backoff;
 use crate::object::Object;
-use crate::queue::Priority;
+use crate::queue::{CauseType, Priority};
 use crate::selector::{Query, Selector};
 use crate::store::{Event, EventKind};
 use crate::{ErrorKind, Result};
@@ -100,7 +100,7 @@ impl ControllerRun {
 
     fn queue_strays<'a>(&self, keys: impl Iterator<Item = &'a str>) {
         let strays: Vec<_> = keys.filter(|key| !self.is_selected(key)).collect();
-        self.state.queue.add_all(strays.into_iter().map(|key| (key, Priority::Change, None)));
+        self.state.queue.add_for(strays, Priority::Change, CauseType::Modified);
     }
 
     pub(super) fn is_selected(&self, key: &str) -> bool {

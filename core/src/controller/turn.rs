@@ -1,19 +1,19 @@
-//! One key's turn with a worker.
+//! One key's turn with a worker, for a reconcile or for a timer.
 
 use std::sync::Arc;
 use std::time::Instant;
 
-use parking_lot::Mutex;
 use tracing::Instrument;
 
-use super::claims::{self, label_of};
-use super::context::Scope;
+use super::calling::Call;
+use super::claims::label_of;
 use super::lifecycle::{self, Conclusion, Step};
 use super::owned_shards::Permit;
-use super::{Context, ControllerRun, ControllerState, Handler, Next, finalizers};
+use super::scheduler::Tick;
+use super::{Context, ControllerRun, ControllerState, HandlerKind, finalizers};
 use crate::Result;
 use crate::object::Object;
-use crate::queue::{Job, Outcome};
+use crate::queue::{CauseType, Job, Outcome, QueuedCause};
 
 /// Gives the key back when it is dropped, so also after a panic or at the end of a run.
 struct RunningKey {
@@ -21,13 +21,33 @@ struct RunningKey {
     key: Arc<str>,
     began: Instant,
     outcome: Outcome,
+    /// The work that was not begun keeps them.
+    causes: Vec<QueuedCause>,
+}
+
+/// As [`RunningKey`], for a timer.
+struct RunningTimer {
+    state: Arc<ControllerState>,
+    tick: Tick,
+    outcome: Outcome,
+}
+
+impl Drop for RunningTimer {
+    fn drop(&mut self) {
+        let Self { state, tick, outcome } = self;
+        state.schedule(|it, queue, now| it.handle_tick(queue, tick, *outcome, now));
+    }
 }
 
 impl Drop for RunningKey {
     fn drop(&mut self) {
-        let Self { state, key, began, outcome } = self;
+        let Self { state, key, began, outcome, causes } = self;
         state.queue.count_end(*began, *outcome);
-        state.schedule(|it, queue, now| it.handle_outcome(queue, key, *outcome, now));
+        state.schedule(|it, queue, now| {
+            let is_unrun = *outcome == Outcome::Unrun;
+            causes.drain(..).filter(|_| is_unrun).for_each(|cause| queue.note(key, cause));
+            it.handle_outcome(queue, key, *outcome, now);
+        });
     }
 }
 
@@ -42,33 +62,100 @@ impl ControllerRun {
             key = &*job.key,
             attempt = job.attempt
         );
-        let mut turn =
-            RunningKey { state, key: job.key, began: Instant::now(), outcome: Outcome::Unrun };
-        let mut turns = self.state.turns.lock();
-        while turns.try_join_next().is_some() {}
+        let Job { key, attempt, causes, .. } = job;
+        let mut turn = RunningKey { state, key, began: Instant::now(), outcome: Outcome::Unrun, causes };
         let work = async move {
             let turn = &mut turn;
             // So that a panic backs off too.
             turn.outcome = Outcome::Failed;
-            turn.outcome = this.take_turn(&turn.key, job.attempt).await;
+            let call = this.new_call(HandlerKind::Reconcile, &turn.key, attempt, turn.causes.clone());
+            turn.outcome = this.take_turn(call).await;
         };
-        turns.spawn(work.instrument(span));
+        self.spawn(work.instrument(span));
+    }
+
+    pub(super) fn start_timer(self: &Arc<Self>, tick: Tick) {
+        let this = self.clone();
+        let span = tracing::info_span!("timer", controller = self.state.name, key = &*tick.key);
+        let mut timer = RunningTimer { state: self.state.clone(), tick, outcome: Outcome::Failed };
+        let work = async move {
+            let timer = &mut timer;
+            timer.outcome = this.run_timer(&timer.tick).await;
+        };
+        self.spawn(work.instrument(span));
+    }
+
+    pub(super) fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
+        let mut turns = self.state.turns.lock();
+        while turns.try_join_next().is_some() {}
+        turns.spawn(work);
+    }
+
+    fn new_call(
+        &self,
+        handler: HandlerKind,
+        key: &Arc<str>,
+        attempt: u32,
+        causes: Vec<QueuedCause>,
+    ) -> Call {
+        let cancellation = self.cancellation.child_token();
+        Call { handler, key: key.clone(), attempt, causes, cancellation }
+    }
+
+    /// The right to work on an object, unless another replica has its shard.
+    fn permit_for(&self, primary: &Object) -> Option<Permit> {
+        match &self.owned_shards {
+            Some(it) => it.permit(it.shard(primary, self.watches[0].view.shard_by())),
+            None => Some(Permit::undivided(&self.fence)),
+        }
+    }
+
+    /// Runs `work`, whose handler is cancelled if its shard has waited long enough.
+    async fn unless_evicted(
+        &self,
+        context: &Context,
+        permit: &Permit,
+        work: impl Future<Output = Outcome>,
+    ) -> Outcome {
+        let mut work = std::pin::pin!(work);
+        let outcome = tokio::select! {
+            biased;
+            outcome = &mut work => outcome,
+            () = permit.eviction.cancelled() => {
+                self.cancel(context);
+                work.await
+            }
+        };
+        let is_interrupted = self.cancellation.is_cancelled() || !permit.fence.is_open();
+        if outcome == Outcome::Failed && is_interrupted { Outcome::Unrun } else { outcome }
+    }
+
+    async fn run_timer(&self, tick: &Tick) -> Outcome {
+        let primary = self.watches[0].view.get(&tick.key).ok().flatten();
+        let primary = primary.filter(|it| !it.is_terminating());
+        let Some((permit, primary)) = primary.as_ref().and_then(|it| self.permit_for(it)).zip(primary)
+        else {
+            return Outcome::Unrun;
+        };
+        let causes = vec![CauseType::Timer.into()];
+        let call = self.new_call(HandlerKind::Timer, &tick.key, tick.attempt, causes);
+        let context = self.context(call, primary, &permit);
+        self.unless_evicted(&context, &permit, self.call(&self.setup.timers[tick.timer].1, &context)).await
     }
 
     /// Drops what is remembered of a key that has no object here.
     pub(super) fn forget(&self, key: &str) {
         self.state.children.lock().remove(key);
         self.setup.claims.forget(key);
+        self.state.daemons.cancel(key, None);
     }
 
-    async fn take_turn(&self, key: &Arc<str>, attempt: u32) -> Outcome {
+    async fn take_turn(self: &Arc<Self>, call: Call) -> Outcome {
+        let key = &call.key.clone();
         let view = &self.watches[0].view;
         let selected = view.get(key).ok().flatten();
         let is_selected = selected.is_some();
-        let permitted = |primary: Object| match &self.owned_shards {
-            Some(it) => Some((it.permit(it.shard(&primary, view.shard_by()))?, primary)),
-            None => Some((Permit::undivided(&self.fence), primary)),
-        };
+        let permitted = |primary| Some((self.permit_for(&primary)?, primary));
         let Some((permit, mut primary)) = selected.or_else(|| self.stray(key)).and_then(permitted)
         else {
             self.forget(key);
@@ -88,37 +175,24 @@ impl ControllerRun {
                 }
             };
         }
-        let context = Context(Arc::new(Scope {
-            state: self.state.clone(),
-            key: key.clone(),
-            attempt,
-            latest: Mutex::new(primary.clone()),
-            primary,
-            kind: self.watches[0].kind(),
-            watches: self.watches.clone(),
-            has_lost_primary: false.into(),
-            children: Mutex::new(self.state.children.lock().remove(key).unwrap_or_default()),
-            fence: permit.fence.clone(),
-            cancellation: self.cancellation.child_token(),
-        }));
-        let mut step = std::pin::pin!(self.step(&context, is_selected));
-        let outcome = tokio::select! {
-            biased;
-            outcome = &mut step => outcome,
-            () = permit.eviction.cancelled() => {
-                self.cancel(&context);
-                step.await
-            }
-        };
+        if primary.is_terminating() && self.state.daemons.must_wait_for(key) {
+            return Outcome::Done;
+        }
+        let context = self.context(call, primary, &permit);
+        *context.0.children.lock() = self.state.children.lock().remove(key).unwrap_or_default();
+        let outcome = self.unless_evicted(&context, &permit, self.step(&context, is_selected)).await;
         let children = std::mem::take(&mut *context.0.children.lock()).into_next();
         self.state.children.lock().extend(children.map(|it| (key.clone(), it)));
-        let is_interrupted = self.cancellation.is_cancelled() || !permit.fence.is_open();
-        if outcome == Outcome::Failed && is_interrupted { Outcome::Unrun } else { outcome }
-    }
 
-    fn cancel(&self, context: &Context) {
-        context.cancellation().cancel();
-        self.state.schedule(|it, _, now| it.handle_cancellation(context.key(), now));
+        let primary = &context.0.primary;
+        let is_protected = self.finalizers_on(primary).count() == self.setup.finalizers.len();
+        if is_selected && is_protected && !primary.is_terminating() {
+            if !self.setup.timers.is_empty() {
+                self.state.schedule(|it, _, now| it.start_timers(key, now));
+            }
+            self.start_daemons(key, primary, &permit);
+        }
+        outcome
     }
 
     async fn step(&self, context: &Context, is_selected: bool) -> Outcome {
@@ -182,44 +256,6 @@ impl ControllerRun {
         conclude(context, sequel).unwrap_or(Outcome::Done)
     }
 
-    async fn call(&self, handler: &Handler, context: &Context) -> Outcome {
-        if context.is_cancelled() {
-            return Outcome::Failed;
-        }
-        let (ControllerState { name, client, timeout, queue, .. }, began) =
-            (&*self.state, Instant::now());
-        let metrics = &client.metrics;
-        let labels = &[name];
-        let active = metrics.active_workers.with_label_values(labels);
-        active.inc();
-        // Handlers copy their primary's labels, and select and hash by them.
-        let shown = client.hidden_labels.hide(&context.0.primary, claims::PREFIX);
-        let mut run = handler.0((shown.object.clone(), context.clone()));
-        let next = match queue.runtime.within(*timeout, &mut run).await {
-            Some(next) => next,
-            None => {
-                let timeout = timeout.unwrap_or_default();
-                tracing::error!("{context} ran past its time-out of {timeout:?}");
-                metrics.reconcile_timeouts.with_label_values(labels).inc();
-                self.cancel(context);
-                run.await.and(None)
-            }
-        };
-        // With its primary gone, there is nothing to try again.
-        let next = next.or(context.has_lost_primary().then_some(Next::Done));
-        let (outcome, result) = match next {
-            Some(Next::Done) => (Outcome::Done, "success"),
-            Some(Next::Requeue(after)) => {
-                (Outcome::Again(after.min(crate::runtime::LONGEST)), "requeue_after")
-            }
-            None => (Outcome::Failed, "error"),
-        };
-        active.dec();
-        metrics.reconciles.with_label_values(&[name.as_str(), result]).inc();
-        metrics.reconcile_errors.with_label_values(labels).inc_by(u64::from(next.is_none()));
-        metrics.reconcile_time.with_label_values(labels).observe(began.elapsed().as_secs_f64());
-        outcome
-    }
 }
 
 fn conclude(context: &Context, Conclusion { outcome, warning }: Conclusion) -> Option<Outcome> {

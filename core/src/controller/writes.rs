@@ -66,7 +66,13 @@ impl Context {
         let uid =
             uid.or_else(|| request.metadata("uid")).or(is_primary.then(|| primary.uid().into()));
         match verb {
-            Verb::Apply if is_child => self.apply_child(request, adopt, is_named).await.map(Some),
+            Verb::Apply if is_child => {
+                let kind = request.kind.clone();
+                let lasts = request.options.dry_run != Some(true);
+                let child = self.apply_child(request, adopt, is_named).await?;
+                lasts.then(|| self.note_readiness(&kind, &child));
+                Ok(Some(child))
+            }
             Verb::Apply => self.apply_other(request, uid.as_deref()).await.map(Some),
             Verb::Delete => self.delete_bound(request, uid).await,
             Verb::Get | Verb::Create => self.write(&request).await,

@@ -11,7 +11,7 @@ use super::{
     QueueOptions, Resource, Run, RunOptions, Service, Watch, WatchOptions,
 };
 use crate::controller::scheduler::Scheduler;
-use crate::controller::{ControllerState, Input, Managers, OwnedShards, Setup};
+use crate::controller::{ControllerState, Daemons, Input, Managers, OwnedShards, Setup};
 use crate::endpoints::Probe;
 use crate::metrics::Metrics;
 use crate::queue::{QueueSettings, SharedQueue};
@@ -134,6 +134,9 @@ impl Cluster {
     pub fn controller(&self, primary: &Watch, options: ControllerOptions) -> Result<Controller> {
         let watch = primary.watched();
         let (workers, settings) = options.checked()?;
+        if options.ready.is_some() && watch.resolver.is_none() {
+            return Err(Error::bad_option("ready", "only a Kubernetes kind has conditions"));
+        }
         let client = self.registry()?.client.clone();
         let default = watch.kind_name().to_owned();
         let chosen = options.name.clone().or(client.name.clone());
@@ -155,6 +158,10 @@ impl Cluster {
             name,
             timeout: options.timeout,
             resync: options.resync,
+            ready: options.ready,
+            daemons: self.runtime().activity.track(Daemons::default()),
+            event_refusals: Mutex::default(),
+            has_warned_of_result: false.into(),
             setup: Mutex::new(Setup { inputs, ..Setup::default() }),
             correlator: Mutex::default(),
             children: Mutex::default(),

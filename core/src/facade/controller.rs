@@ -59,6 +59,31 @@ impl Controller {
         })
     }
 
+    /// Calls `handler` for each object once in every `period`, whether or not it fails.
+    ///
+    /// The first calls are spread over the period. A call takes a worker, and never overlaps its
+    /// key's reconcile.
+    pub fn every(&self, period: Duration, handler: Handler) -> Result<&Self> {
+        self.set_up(|setup| {
+            if period < Duration::from_millis(1) {
+                return Err(Error::invalid("a timer's period must be at least 1 ms"));
+            }
+            setup.timers.push((period.min(LONGEST), handler));
+            Ok(())
+        })
+    }
+
+    /// Runs `handler` for each object, for as long as that is there and this replica works on it.
+    ///
+    /// It holds no worker, and starts again with backoff after a failure. It is cancelled, and has
+    /// ended, before any finalizer's handler runs.
+    pub fn daemon(&self, handler: Handler) -> Result<&Self> {
+        self.set_up(|setup| {
+            setup.daemons.push(handler);
+            Ok(())
+        })
+    }
+
     /// Reconciles the owner of any object of `watch` that changes.
     pub fn owns(&self, watch: &Watch) -> Result<&Self> {
         self.watches(watch, Relation::Owned, None)
@@ -154,7 +179,8 @@ impl Service for Controller {
     fn reserve(&self, run: &RunPlan<'_>) -> Result<Box<dyn Reservation>> {
         let mut others = run.others.iter().filter_map(|it| it.controller());
         let setup = self.state.setup.lock();
-        let cause = if setup.reconcile.is_none() && setup.finalizers.is_empty() {
+        let other_handlers = setup.finalizers.len() + setup.timers.len() + setup.daemons.len();
+        let cause = if setup.reconcile.is_none() && other_handlers == 0 {
             "it has no reconcile function"
         } else if !Arc::ptr_eq(&self.state.client, &run.cluster.registry()?.client) {
             "it belongs to another cluster"

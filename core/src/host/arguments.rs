@@ -86,20 +86,46 @@ argument! {
     bool, "a boolean": Value::Bool(it) => Ok(it);
     String, "a string": Value::Text(it) => Ok(it);
     bytes::Bytes, "a sequence of bytes": Value::Bytes(it) => Ok(it.into());
-    f64, "a number": Value::Float(it) => Ok(it), Value::Int(it) => Ok(it as f64);
     i64, "a whole number": Value::Int(it) => Ok(it),
         Value::Float(it) if it.fract() == 0.0 => Ok(it as i64);
     u64, "a whole number": Value::Int(it @ 0..) => Ok(it.cast_unsigned()),
         Value::Float(it @ 0.0..) if it.fract() == 0.0 => Ok(it as u64);
-    Duration, "a number": Value::Float(it) => duration(it), Value::Int(it) => duration(it as f64);
-    Timeout, "a number": Value::Float(it) => duration(it.clamp(0.0, f64::MAX)).map(Timeout),
-        Value::Int(it) => duration(it.max(0) as f64).map(Timeout);
     EventLevel, "a string": Value::Text(it) => it.parse();
     Scalar, "a string, a number or a boolean": Value::Text(it) => Ok(Scalar(it)),
         Value::Bool(it) => Ok(Scalar(it.to_string())),
         Value::Int(it) => Ok(Scalar(it.to_string())),
         Value::Float(it) => Ok(Scalar(serde_json::Value::from(it).to_string())),
         Value::Other(it) => Ok(Scalar(json::string(&it).map(String::from).unwrap_or(it)));
+}
+
+/// Seconds, which Python may give as a `timedelta`.
+impl Argument for f64 {
+    const NEEDED: &str = "a number";
+
+    fn read(value: Value, _: &Dialect) -> Option<Result<Self>> {
+        match value {
+            Value::Float(it) => Some(Ok(it)),
+            Value::Int(it) => Some(Ok(it as Self)),
+            Value::Other(it) => json::seconds_in(&serde_json::from_str(&it).ok()?).map(Ok),
+            _ => None,
+        }
+    }
+}
+
+impl Argument for Duration {
+    const NEEDED: &str = f64::NEEDED;
+
+    fn read(value: Value, dialect: &Dialect) -> Option<Result<Self>> {
+        Some(f64::read(value, dialect)?.and_then(duration))
+    }
+}
+
+impl Argument for Timeout {
+    const NEEDED: &str = f64::NEEDED;
+
+    fn read(value: Value, dialect: &Dialect) -> Option<Result<Self>> {
+        Some(f64::read(value, dialect)?.and_then(|it| duration(it.clamp(0.0, f64::MAX))).map(Self))
+    }
 }
 
 impl Argument for Shown {

@@ -8,7 +8,7 @@ use futures::future::{BoxFuture, Either, select};
 use tokio::sync::Mutex;
 
 use super::calls::{Call, Caller};
-use crate::controller::{Context, Filter, Handler, Mapper, Next};
+use crate::controller::{Context, Failure, Filter, Handler, Mapper, Next};
 use crate::object::Object;
 use crate::store::Event;
 use crate::webhook::{Admission, Reviewer};
@@ -25,9 +25,9 @@ pub(super) enum CallArgs {
 
 /// How a call ended.
 pub(super) enum Answer {
-    Handled(Next),
-    /// The handler was not called, since the object does not fit its model.
-    Misfit,
+    /// With what it returned in vain, in words.
+    Handled(Next, Option<String>),
+    Failed(Failure),
     Verdicts(Vec<bool>),
     Keys(Vec<Vec<String>>),
     /// A poll's rows, or a webhook's verdict.
@@ -42,7 +42,6 @@ pub(super) struct Function(pub Caller<CallArgs, Answer>);
 impl From<Function> for Handler {
     fn from(function: Function) -> Self {
         Self(Arc::new(move |(object, context): (Object, Context)| {
-            let is_finalizing = object.is_terminating();
             let call = function.0.call(CallArgs::Handle(object, context.clone()));
             async move {
                 // The key stays taken until the host's function has really ended.
@@ -54,16 +53,13 @@ impl From<Function> for Handler {
                         call.await
                     }
                 };
-                match answer? {
-                    Answer::Handled(next) => Some(next),
-                    Answer::Misfit if is_finalizing => {
-                        tracing::error!(
-                            "{context}: the object does not fit the model, so its finalizer stays"
-                        );
-                        None
+                match answer {
+                    Some(Answer::Handled(next, unused)) => {
+                        unused.inspect(|what| context.warn_of_unused(what));
+                        Ok(next)
                     }
-                    Answer::Misfit => Some(Next::Done),
-                    _ => None,
+                    Some(Answer::Failed(failure)) => Err(failure),
+                    _ => Err(Failure::Raised),
                 }
             }
             .boxed()

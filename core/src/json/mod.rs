@@ -17,6 +17,7 @@ mod pairing;
 mod path;
 mod prune;
 mod scanner;
+mod seconds;
 mod text;
 
 pub(crate) use compare::{at_place, check_whole, contains, first_difference, missing_from, same};
@@ -31,3 +32,4 @@ pub(crate) use path::FieldPath;
 pub(crate) use prune::prune;
 pub(crate) use scanner::Scanner;
 pub(crate) use text::{quote, text_of, validate};
+pub(crate) use seconds::seconds_in;

@@ -7,12 +7,15 @@
 //! The first is the rule of client-go's work queue:
 //! <https://github.com/kubernetes/client-go/blob/v0.34.0/util/workqueue/doc.go>
 
+mod causes;
 mod events;
 mod priority;
 mod shared;
 mod state;
 mod waking;
 
+pub use causes::CauseType;
+pub(crate) use causes::QueuedCause;
 pub(crate) use priority::Priority;
 pub(crate) use shared::{SharedQueue, Turn};
 pub(crate) use state::{Job, Outcome, QueueSettings, WorkQueue};

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use prometheus::{Histogram, IntCounter};
 use tokio::sync::Notify;
 
+use super::causes::CauseType;
 use super::events::FeedEvent;
 use super::priority::Priority;
 use super::state::{Job, Outcome, QueueSettings, WorkQueue};
@@ -102,10 +103,28 @@ impl SharedQueue {
         });
     }
 
+    /// As [`Self::add_all`], for keys with no event.
+    pub(crate) fn add_for<'a>(
+        &self,
+        keys: impl IntoIterator<Item = &'a str>,
+        priority: Priority,
+        cause: CauseType,
+    ) {
+        self.update(|queue, now| {
+            for key in keys {
+                queue.add(key, priority, None, now);
+                queue.note(key, cause);
+            }
+        });
+    }
+
     pub(crate) fn add_after(&self, key: &str, wait: Duration) -> Result<()> {
         self.check_open()?;
         self.update(|queue, now| match wait {
-            Duration::ZERO => queue.add(key, Priority::Change, None, now),
+            Duration::ZERO => {
+                queue.add(key, Priority::Change, None, now);
+                queue.note(key, CauseType::Enqueued);
+            }
             _ => queue.add_at(key, now + wait),
         });
         Ok(())
@@ -133,7 +152,7 @@ impl SharedQueue {
     pub(crate) fn count_end(&self, began: Instant, outcome: Outcome) {
         if outcome != Outcome::Unrun {
             self.working.observe(began.elapsed().as_secs_f64());
-            self.retries.inc_by(u64::from(outcome != Outcome::Done));
+            self.retries.inc_by(u64::from(!matches!(outcome, Outcome::Done | Outcome::GaveUp)));
         }
         self.attention.note();
     }

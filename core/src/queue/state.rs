@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 
+use super::causes::{self, CauseType, QueuedCause};
 use super::events::{FeedEvent, merged, weight};
 use super::priority::Priority;
 use crate::store::EventKind;
@@ -22,8 +23,18 @@ pub(crate) enum Outcome {
     Again(Duration),
     /// To be tried again after its backoff.
     Failed,
+    /// A failure, to be tried again after this long.
+    FailedFor(Duration),
+    /// A failure that is not tried again until the key is added.
+    GaveUp,
     /// The work was not begun, so it counts as no attempt.
     Unrun,
+}
+
+impl Outcome {
+    pub(crate) fn is_failure(self) -> bool {
+        matches!(self, Self::Failed | Self::FailedFor(_) | Self::GaveUp)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +49,7 @@ pub(crate) struct Job {
     /// 1, plus the failures since it was last done.
     pub attempt: u32,
     pub events: Vec<FeedEvent>,
+    pub causes: Vec<QueuedCause>,
     pub waited: Duration,
 }
 
@@ -59,6 +71,14 @@ struct KeyState {
     timers: [Option<Instant>; 2],
     failures: u32,
     events: Vec<FeedEvent>,
+    causes: Vec<QueuedCause>,
+}
+
+impl KeyState {
+    /// One that has given up stays, so that its failures still count.
+    fn is_idle(&self) -> bool {
+        self.wanted.is_none() && self.timers == [None; 2] && self.failures == 0
+    }
 }
 
 /// No key is ever with two workers, and any number of adds during a run cause one more.
@@ -115,6 +135,32 @@ impl WorkQueue {
         }
     }
 
+    /// Says why a key was added, or will be. One that is not due takes no note.
+    pub(crate) fn note(&mut self, key: &str, cause: impl Into<QueuedCause>) {
+        if let Some(entry) = self.keys.get_mut(key) {
+            causes::note(&mut entry.causes, cause.into());
+        }
+    }
+
+    /// Keeps a key from workers for other work, until [`Self::unreserve`]. Its place is held.
+    pub(crate) fn reserve(&mut self, key: &Arc<str>, now: Instant) {
+        let entry = self.keys.entry(key.clone()).or_default();
+        entry.running = Some((now, Vec::new()));
+        if let Some((place, _)) = entry.wanted {
+            self.line.remove(&place);
+            self.held.remove(&place);
+        }
+    }
+
+    pub(crate) fn unreserve(&mut self, key: &Arc<str>) {
+        let Some(entry) = self.keys.get_mut(key) else { return };
+        entry.running = None;
+        self.line.extend(entry.wanted.map(|(place, _)| (place, key.clone())));
+        if entry.is_idle() {
+            self.remove(key);
+        }
+    }
+
     /// Of several times for one key, the earliest counts.
     pub(crate) fn add_at(&mut self, key: &str, at: Instant) {
         let earlier = self.keys.get(key).and_then(|entry| entry.timers[Timer::Asked as usize]);
@@ -138,6 +184,14 @@ impl WorkQueue {
         while let Some((at, key, timer)) = self.timers.first().filter(|it| it.0 <= now).cloned() {
             self.set_timer(&key, timer, None);
             self.want(&key, Priority::Change, at);
+            let entry = &self.keys[&key];
+            match timer {
+                Timer::Asked => self.note(&key, CauseType::Enqueued),
+                Timer::LeftByRun if entry.failures > 0 => self.note(&key, CauseType::Retry),
+                // Otherwise a change that was put off is the cause.
+                Timer::LeftByRun if entry.causes.is_empty() => self.note(&key, CauseType::Requeue),
+                Timer::LeftByRun => {}
+            }
         }
         !self.line.is_empty()
     }
@@ -168,6 +222,7 @@ impl WorkQueue {
             key,
             attempt: entry.failures + 1,
             events,
+            causes: std::mem::take(&mut entry.causes),
             waited: now.saturating_duration_since(since),
         })
     }
@@ -216,14 +271,14 @@ impl WorkQueue {
         let Some(entry) = self.keys.get_mut(key) else { return };
         let Some((_, handed)) = entry.running.take() else { return };
         let wait = match outcome {
-            Outcome::Done | Outcome::Unrun => None,
-            Outcome::Again(after) => Some(after),
+            Outcome::Done | Outcome::Unrun | Outcome::GaveUp => None,
+            Outcome::Again(after) | Outcome::FailedFor(after) => Some(after),
             Outcome::Failed => {
                 let wait = self.settings.first_backoff.saturating_mul(1 << entry.failures.min(31));
-                entry.failures = entry.failures.saturating_add(1);
                 Some(wait.min(self.settings.max_backoff))
             }
         };
+        entry.failures = entry.failures.saturating_add(outcome.is_failure().into());
         if matches!(outcome, Outcome::Done | Outcome::Again(_)) {
             self.used_bytes -= weight(&handed);
             entry.failures = 0;
@@ -236,13 +291,12 @@ impl WorkQueue {
             self.want(key, Priority::Change, now);
         }
         self.set_timer(key, Timer::LeftByRun, wait.filter(|_| !self.closed).map(|wait| now + wait));
-        let is_idle = |entry: &KeyState| entry.wanted.is_none() && entry.timers == [None; 2];
-        if self.keys.get(key).is_some_and(is_idle) {
+        if self.keys.get(key).is_some_and(|it| it.is_idle() || self.closed && it.wanted.is_none()) {
             self.remove(key);
         }
     }
 
-    /// Whether the key will run again with no more being asked.
+    /// Whether the key will run again with no more being asked, or has given up.
     pub(crate) fn is_due_anyway(&self, key: &str) -> bool {
         self.keys.get(key).is_some_and(|it| it.wanted.is_some() || it.failures > 0)
     }

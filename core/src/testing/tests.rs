@@ -25,7 +25,7 @@ async fn a_controller_whose_workers_are_all_stuck_says_so_and_fails_its_liveness
         async move {
             context.cancellation().cancelled().await;
             cancelled.cancel();
-            unstuck.cancelled().map(|()| None).await
+            unstuck.cancelled().map(|()| Err(crate::controller::Failure::Raised)).await
         }
         .boxed()
     }));
@@ -62,7 +62,7 @@ async fn what_a_handler_logs_names_its_controller_key_and_attempt() {
     let handler = Handler(Arc::new(|_| {
         async {
             tracing::info!("hello");
-            Some(Next::Done)
+            Ok(Next::Done)
         }
         .boxed()
     }));

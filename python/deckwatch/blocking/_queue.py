@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from .._options import Seconds
 from .. import _core, _native
 from .._calls import serve_on_a_thread
 from .._errors import ClosedError
@@ -15,7 +16,7 @@ from .._waiting import block
 class Queue(QueueBase):
     """As `deckwatch.Queue`, as a plain iterator that any number of threads may read."""
 
-    def next(self, timeout: float | None = None) -> Work:
+    def next(self, timeout: Seconds | None = None) -> Work:
         """The next key. Raises `TimeoutError`, and `ClosedError` once closed and drained."""
         left = remaining(timeout)
         while (taken := self._native.take()) is None:

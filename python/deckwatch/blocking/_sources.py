@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
+from .._options import Seconds
 from .._calls import is_async, serve_on_a_thread
 from .._core import library
 from .._errors import InvalidError
@@ -23,7 +24,7 @@ def poll(
     fetch: Callable[[], Iterable[object]],
     *,
     key: str,
-    every: float,
+    every: Seconds,
     decode: Decode[Any] | None = None,
     on_invalid: OnInvalid | None = None,
     **options: Unpack[PollOptions],

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
+from .._options import Seconds
 from .._calls import is_async
 from .._errors import ClosedError, InvalidError
 from .._listener import Listener
@@ -27,7 +28,7 @@ T = TypeVar("T")
 class Subscription(SubscriptionBase[T]):
     """As `deckwatch.Subscription`, as a plain iterator."""
 
-    def next(self, timeout: float | None = None) -> Event[T]:
+    def next(self, timeout: Seconds | None = None) -> Event[T]:
         """The next event. Raises `TimeoutError` after `timeout` seconds, and `ClosedError`."""
         left = remaining(timeout)
         while not (fields := take_event(self._native, self._fit)):
@@ -47,7 +48,7 @@ class Subscription(SubscriptionBase[T]):
 class Watch(WatchBase[T]):
     """As `deckwatch.Watch`."""
 
-    def synced(self, timeout: float | None = None) -> None:
+    def synced(self, timeout: Seconds | None = None) -> None:
         """Wait for the first whole listing, as `deckwatch.Watch.synced` does."""
         block(self._native.synced(timeout))
         for key in self._unjudged():

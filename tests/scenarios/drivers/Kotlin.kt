@@ -16,10 +16,12 @@ import deckwatch.IfMissing
 import deckwatch.KubeObject
 import deckwatch.OnLag
 import deckwatch.PatchType
+import deckwatch.Permanent
 import deckwatch.Queue
 import deckwatch.QueueOptions
 import deckwatch.RequestOptions
 import deckwatch.Requeue
+import deckwatch.Retry
 import deckwatch.RunOptions
 import deckwatch.Selector
 import deckwatch.ShardBy
@@ -61,6 +63,7 @@ private class Step(line: String) {
     val requestOptions
         get() = RequestOptions(
             namespace = maybe("namespace"),
+            subresource = maybe("subresource"),
             fieldManager = maybe("field_manager"),
             type = choice<PatchType>("type"),
             owned = maybe("owned")?.toBoolean(),
@@ -205,10 +208,13 @@ private class Scenario(private val scope: CoroutineScope, start: Step) : AutoClo
             trigger = step.choice<Trigger>("trigger"),
             backoff = step.seconds("backoff"),
             replaces = step.texts("replaces"),
+            ready = step.maybe("ready"),
         )
         val controller = cluster.controller(watch(step["of"]), options, step.filter).also { controllers[step.id] = it }
         controller.reconcile(handler("reconcile", step))
         step.maybe("finalizer")?.let { controller.finalize(it, handler("finalize", step)) }
+        step.seconds("every")?.let { controller.every(it, handler("timer", step)) }
+        step.seconds("daemon")?.let { pause -> controller.daemon { obj, ctx -> follow(step, pause, obj, ctx) } }
         step.maybe("owns")?.let { controller.owns(watch(it)) }
         step.maybe("index")?.let { controller.watches(watch(step["watches"]), it) }
         step.maybe("map")?.let { label ->
@@ -225,26 +231,56 @@ private class Scenario(private val scope: CoroutineScope, start: Step) : AutoClo
         return reply.await()
     }
 
+    private fun record(step: Step, handler: String, obj: KubeObject, ctx: Context) {
+        val causes = ctx.causes.map { mapOf("type" to it.type.name.lowercase(), "kind" to it.kind, "key" to it.key) }
+        val call = mapOf("key" to ctx.key, "attempt" to ctx.attempt, "object" to obj, "causes" to causes)
+        calls.add(call + mapOf("controller" to step.id, "handler" to handler))
+    }
+
+    private suspend fun follow(step: Step, pause: Duration, obj: KubeObject, ctx: Context) {
+        try {
+            while (true) {
+                record(step, "daemon", ctx.latest(), ctx)
+                fail(step, "daemon", ctx)
+                ctx.sleep(pause)
+            }
+        } finally {
+            if (ctx.cancelled) record(step, "cancelled", obj, ctx)
+        }
+    }
+
     private fun handler(name: String, step: Step): suspend (KubeObject, Context) -> Requeue? = handler@{ obj, ctx ->
         pending.remove(step.id to ctx.key)?.let { (asked, reply) ->
             reply.completeWith(runCatching { ctx.perform(asked, obj) })
             return@handler null
         }
-        val call = mapOf("key" to ctx.key, "attempt" to ctx.attempt, "object" to obj)
-        calls.add(call + mapOf("controller" to step.id, "handler" to name))
-        check(ctx.attempt > (step.maybe("failures")?.toInt() ?: 0)) { "the scenario asks for a failure" }
+        record(step, name, obj, ctx)
+        fail(step, name, ctx)
         step.maybe("apply")?.let { ctx.apply(it) }
         step.seconds("requeue")?.let(::Requeue)
     }
 }
 
+private fun fail(step: Step, handler: String, ctx: Context) {
+    if (ctx.attempt > (step.maybe("failures")?.toInt() ?: 0) || (step.maybe("failing") ?: handler) != handler) return
+    throw when (step.maybe("raises")) {
+        "retry" -> Retry("not yet", step.seconds())
+        "permanent" -> Permanent("InvalidSpec", "it cannot work")
+        else -> IllegalStateException("the scenario asks for a failure")
+    }
+}
+
 private suspend fun Context.perform(step: Step, primary: KubeObject): Any? {
+    if (step["verb"] == "condition") {
+        return condition(step["type"], step.maybe("holds")?.toBoolean(), step.maybe("reason"), step.maybe("message"))
+    }
     if (step["verb"] == "event") {
         return event(step["reason"], step["message"], step.choice<EventLevel>("type") ?: EventLevel.NORMAL)
     }
     val options = step.requestOptions
     val target = step.maybe("target")?.let { if (it == "primary") primary else KubeObject(it) }
     return when (step["verb"]) {
+        "get" -> get(step["kind"], step["name"], options)
         "apply" -> apply(step["body"], options)
         "create" -> create(step["body"], options)
         "status" -> status(step["body"], options)

@@ -158,10 +158,15 @@ internal sealed class Driver : IDisposable
             await ctx.EventAsync(step.Reason, step.Message, Enum.Parse<EventLevel>(step.Type ?? "Normal"));
             return null;
         }
+        if (step.Verb == "condition")
+        {
+            return await ctx.ConditionAsync(step.Type!, step.Holds, step.Reason, step.Message);
+        }
         var options = step.ContextOptions();
         var target = step.Target switch { null => null, "primary" => primary, var json => new KubeObject(json) };
         return step.Verb switch
         {
+            "get" => await ctx.GetAsync(step.Kind, step.Name, options),
             "apply" => await ctx.ApplyAsync(step.Body, options),
             "create" => await ctx.CreateAsync(step.Body, options),
             "status" => await ctx.StatusAsync(step.Body, options),
@@ -194,6 +199,7 @@ internal sealed class Driver : IDisposable
         {
             Name = step.Unnamed ? null : step.Id,
             Replaces = step.Replaces,
+            Ready = step.Ready,
             Workers = 1,
             Trigger = step.Trigger,
             Backoff = Time(step.Backoff),
@@ -202,6 +208,14 @@ internal sealed class Driver : IDisposable
         if (step.Finalizer is not null)
         {
             controller.Finalize(step.Finalizer, Handler("finalize", step));
+        }
+        if (Time(step.Every) is { } period)
+        {
+            controller.Every(period, Handler("timer", step));
+        }
+        if (Time(step.Daemon) is { } pause)
+        {
+            controller.Daemon((it, ctx) => Follow(step, pause, it, ctx));
         }
         if (step.Owns is not null)
         {
@@ -220,6 +234,40 @@ internal sealed class Driver : IDisposable
         runs[step.Id] = (stop, cluster.RunAsync(controller, new() { Lease = step.Lease, Shards = step.Shards }, stop.Token));
     }
 
+    private void Record(Step step, string handler, KubeObject it, Context ctx) =>
+        calls.Enqueue(new { Controller = step.Id, handler, ctx.Key, ctx.Attempt, Object = it, ctx.Causes });
+
+    private static void Fail(Step step, string handler, Context ctx)
+    {
+        if (ctx.Attempt <= step.Failures && (step.Failing ?? handler) == handler)
+        {
+            throw step.Raises switch
+            {
+                "retry" => new Retry("not yet", Time(step.Seconds)),
+                "permanent" => new Permanent("InvalidSpec", "it cannot work"),
+                _ => new InvalidOperationException("the scenario asks for a failure"),
+            };
+        }
+    }
+
+    private async Task Follow(Step step, TimeSpan pause, KubeObject it, Context ctx)
+    {
+        try
+        {
+            while (true)
+            {
+                Record(step, "daemon", ctx.Latest<KubeObject>(), ctx);
+                Fail(step, "daemon", ctx);
+                await ctx.SleepAsync(pause);
+            }
+        }
+        catch when (ctx.Cancelled)
+        {
+            Record(step, "cancelled", it, ctx);
+            throw;
+        }
+    }
+
     private Func<KubeObject, Context, Task<Requeue?>> Handler(string handler, Step step) => async (it, ctx) =>
     {
         if (pending.TryRemove((step.Id, ctx.Key), out var asked))
@@ -229,11 +277,8 @@ internal sealed class Driver : IDisposable
             asked.Reply.SetFromTask(write);
             return null;
         }
-        calls.Enqueue(new { Controller = step.Id, handler, ctx.Key, ctx.Attempt, Object = it });
-        if (ctx.Attempt <= step.Failures)
-        {
-            throw new InvalidOperationException("the scenario asks for a failure");
-        }
+        Record(step, handler, it, ctx);
+        Fail(step, handler, ctx);
         if (step.Apply is not null)
         {
             await ctx.ApplyAsync(step.Apply);
@@ -249,6 +294,7 @@ internal sealed class Driver : IDisposable
         int Failures, int? Seconds, int? Status, int? Times, int? Backoff, int? Requeue, int? Resync, int? Shards, long? BufferBytes,
         string[]? Keep, Dictionary<string, string>? Indexes, Sharing? Sharing, IfMissing? IfMissing, OnLag? OnLag, Trigger? Trigger,
         ShardBy? ShardBy, string Reason, string Message, string? Target, string? Type, string? FieldManager, string[]? Replaces,
+        string? Subresource, string? Ready, string? Raises, string? Failing, int? Every, int? Daemon, bool? Holds,
         bool Unnamed, bool? Owned, bool? Adopt, bool? Replace, FieldValidation? FieldValidation)
     {
         public RequestOptions WriteOptions() => new() { FieldManager = FieldManager, FieldValidation = FieldValidation };
@@ -256,6 +302,7 @@ internal sealed class Driver : IDisposable
         public RequestOptions ContextOptions() => WriteOptions() with
         {
             Namespace = Namespace,
+            Subresource = Subresource,
             Owned = Owned,
             Adopt = Adopt,
             Replace = Replace,

@@ -2,7 +2,7 @@
 
 import { createInterface } from "node:readline";
 
-import { DeckwatchError, Requeue, Selector, source, stringify, TimeoutError } from "deckwatch";
+import { DeckwatchError, Permanent, Requeue, Retry, Selector, source, stringify, TimeoutError } from "deckwatch";
 import { FakeCluster } from "deckwatch/testing";
 
 let fake, cluster, outage, held, sources, turns, calls;
@@ -33,16 +33,44 @@ const given = (options) =>
 /** Makes the one call that a `context` step asks for. */
 function callContext(step, primary, ctx) {
   const { verb, kind, name, target, body, reason, message } = step;
-  const { namespace, owned, adopt, replace, type } = step;
+  const { namespace, subresource, owned, adopt, replace, type } = step;
   const [fieldManager, fieldValidation] = [step.field_manager, step.field_validation];
-  const options = given({ namespace, owned, adopt, replace, type, fieldManager, fieldValidation });
+  const options = given({ namespace, subresource, owned, adopt, replace, type, fieldManager, fieldValidation });
   if (verb === "event") return ctx.event(reason, message, options);
+  if (verb === "condition") return ctx.condition(type, step.holds, given({ reason, message }));
   const object = target === "primary" ? primary : target && JSON.parse(target);
   const args = [kind, name, object, body && JSON.parse(body)].filter(Boolean);
   return ctx[verb](...args, ...(Object.keys(options).length > 0 ? [options] : []));
 }
 
-function handler(name, { id, failures = 0, apply, requeue }) {
+function record(controller, handler, object, { key, attempt, causes }) {
+  const told = causes.map(({ type, kind = null, key = null }) => ({ type, kind, key }));
+  calls.push({ controller, handler, key, attempt, object, causes: told });
+}
+
+function fail(handler, { failures = 0, failing = handler, raises, seconds }, ctx) {
+  if (ctx.attempt > failures || failing !== handler) return;
+  if (raises === "retry") throw new Retry("not yet", { afterMs: ms(seconds) });
+  if (raises === "permanent") throw new Permanent("InvalidSpec", "it cannot work");
+  throw new Error("the scenario asks for a failure");
+}
+
+function daemon(step) {
+  return async (object, ctx) => {
+    try {
+      for (;;) {
+        record(step.id, "daemon", ctx.latest(), ctx);
+        fail("daemon", step, ctx);
+        await ctx.sleep(ms(step.daemon));
+      }
+    } finally {
+      if (ctx.cancelled) record(step.id, "cancelled", object, ctx);
+    }
+  };
+}
+
+function handler(name, step) {
+  const { id, apply, requeue } = step;
   return async (object, ctx) => {
     const { pending } = held[id];
     const asked = pending.get(ctx.key);
@@ -50,8 +78,8 @@ function handler(name, { id, failures = 0, apply, requeue }) {
       await callContext(asked.step, object, ctx).then(asked.resolve, asked.reject);
       return;
     }
-    calls.push({ controller: id, handler: name, key: ctx.key, attempt: ctx.attempt, object });
-    if (ctx.attempt <= failures) throw new Error("the scenario asks for a failure");
+    record(id, name, object, ctx);
+    fail(name, step, ctx);
     if (apply) await ctx.apply(JSON.parse(apply));
     if (requeue) return new Requeue({ afterMs: ms(requeue) });
   };
@@ -134,6 +162,7 @@ const steps = {
     const options = {
       name: step.unnamed ? undefined : id,
       replaces: step.replaces,
+      ready: step.ready,
       workers: 1,
       trigger,
       when: labelled(when),
@@ -141,6 +170,8 @@ const steps = {
     };
     const controller = cluster.controller(held[of], options).reconcile(handler("reconcile", step));
     if (finalizer) controller.finalize(finalizer, handler("finalize", step));
+    if (step.every) controller.every(ms(step.every), handler("timer", step));
+    if (step.daemon) controller.daemon(daemon(step));
     if (owns) controller.owns(held[owns]);
     if (watches) {
       controller.watches(held[watches], { index, map: map && ((it) => it.metadata.labels?.[map]) });

@@ -5,6 +5,7 @@ import contextlib
 import inspect
 import json
 import sys
+from datetime import timedelta
 
 import deckwatch
 from deckwatch.testing import FakeCluster
@@ -25,9 +26,21 @@ def told(event):
 
 
 def act(obj, ctx, verb, kind=None, name=None, target=None, body=None, **options):
+    if verb == "condition":
+        return ctx.condition(options.pop("type"), options.pop("holds", None), **options)
     target = obj if target == "primary" else target and json.loads(target)
     arguments = [it for it in (kind, name, target, body and json.loads(body)) if it is not None]
     return getattr(ctx, verb)(*arguments, **options)
+
+
+def fail(step, handler, ctx):
+    if ctx.attempt > step.get("failures", 0) or step.get("failing", handler) != handler:
+        return
+    if step.get("raises") == "retry":
+        raise deckwatch.Retry("not yet", after=step.get("seconds"))
+    if step.get("raises") == "permanent":
+        raise deckwatch.Permanent("InvalidSpec", "it cannot work")
+    raise RuntimeError("the scenario asks for a failure")
 
 
 class Driver:
@@ -147,7 +160,7 @@ class Driver:
         ]()
 
     def controller(self, id, of, **step):
-        options = {name: step[name] for name in ("trigger", "backoff", "replaces") if name in step}
+        options = {name: step[name] for name in ("trigger", "backoff", "replaces", "ready") if name in step}
         options["name"] = None if step.get("unnamed") else id
         controller = self.controllers[id] = self.cluster.controller(
             self.held[of], workers=1, when=labelled(step.get("when")), **options
@@ -155,6 +168,10 @@ class Driver:
         controller.reconcile(self._handler(id, "reconcile", step))
         if "finalizer" in step:
             controller.finalize(step["finalizer"])(self._handler(id, "finalize", step))
+        if "every" in step:
+            controller.every(timedelta(seconds=step["every"]))(self._handler(id, "timer", step))
+        if "daemon" in step:
+            controller.daemon(self._daemon(id, step))
         if "owns" in step:
             controller.owns(self.held[step["owns"]])
         if "map" in step:
@@ -173,15 +190,30 @@ class Driver:
                 answer.set_result(call := asyncio.ensure_future(act(obj, ctx, **fields)))
                 await asyncio.wait([call])
                 return None
-            call = {"controller": id, "handler": name, "key": ctx.key, "attempt": ctx.attempt}
-            self.called.append(call | {"object": obj})
-            if ctx.attempt <= step.get("failures", 0):
-                raise RuntimeError("the scenario asks for a failure")
+            self._record(id, name, obj, ctx)
+            fail(step, name, ctx)
             if "apply" in step:
                 await ctx.apply(json.loads(step["apply"]))
             return deckwatch.Requeue(after=step["requeue"]) if "requeue" in step else None
 
         return handle
+
+    def _daemon(self, id, step):
+        async def follow(obj, ctx):
+            try:
+                while True:
+                    self._record(id, "daemon", ctx.latest(), ctx)
+                    fail(step, "daemon", ctx)
+                    await ctx.sleep(step["daemon"])
+            finally:
+                if ctx.cancelled:
+                    self._record(id, "cancelled", obj, ctx)
+
+        return follow
+
+    def _record(self, id, name, obj, ctx):
+        call = {"controller": id, "handler": name, "key": ctx.key, "attempt": ctx.attempt}
+        self.called.append(call | {"object": obj, "causes": [*map(vars, ctx.causes)]})
 
     async def context(self, id, key, **fields):
         self.pending[id, key] = fields, (answer := asyncio.Future())

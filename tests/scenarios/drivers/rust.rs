@@ -58,6 +58,13 @@ struct Step {
     shard_by: Option<ShardBy>,
     apply: Option<String>,
     replaces: Vec<String>,
+    subresource: Option<String>,
+    ready: Option<String>,
+    raises: String,
+    failing: Option<String>,
+    every: Option<u64>,
+    daemon: Option<u64>,
+    holds: Option<bool>,
     unnamed: bool,
     target: Option<String>,
     reason: String,
@@ -74,6 +81,7 @@ impl Step {
     fn request_options(&self) -> RequestOptions {
         let mut options = RequestOptions::default();
         options = self.namespace.iter().fold(options, RequestOptions::namespace);
+        options = self.subresource.iter().fold(options, RequestOptions::subresource);
         options = self.field_manager.iter().fold(options, RequestOptions::field_manager);
         options = self.field_validation.into_iter().fold(options, RequestOptions::field_validation);
         options = self.owned.into_iter().fold(options, RequestOptions::owned);
@@ -92,6 +100,11 @@ impl Step {
         };
         Ok(match (&*self.verb, target, &self.name) {
             ("apply", ..) => json!(context.apply(&body, options).await?),
+            ("get", _, Some(it)) => json!(context.get(&self.kind, it, options).await?),
+            ("condition", ..) => {
+                let condition = Condition::new(self.r#type.clone().unwrap(), self.holds);
+                json!(context.condition(condition.reason(&self.reason).message(&self.message)).await?)
+            }
             ("create", ..) => json!(context.create(&body, options).await?),
             ("status", ..) => json!(context.status_with(&body, options).await?),
             ("patch", Some(it), _) => json!(context.patch_object(&it, &body, options).await?),
@@ -304,6 +317,7 @@ impl Driver {
         let mut options = ControllerOptions::default().workers(1).trigger(step.trigger);
         options =
             (!step.unnamed).then_some(&step.id).into_iter().fold(options, ControllerOptions::name);
+        options = step.ready.iter().fold(options, ControllerOptions::ready);
         options = step.replaces.iter().fold(options, ControllerOptions::replaces);
         options =
             step.when.clone().map(labelled).into_iter().fold(options, ControllerOptions::when);
@@ -312,6 +326,12 @@ impl Driver {
         controller.reconcile(handler("reconcile"))?;
         if let Some(name) = &step.finalizer {
             controller.finalize(name, handler("finalize"))?;
+        }
+        if let Some(period) = duration(step.every).next() {
+            controller.every(period, handler("timer"))?;
+        }
+        if let Some(pause) = duration(step.daemon).next() {
+            controller.daemon(daemon(step.clone(), pause, self.held.calls.clone()))?;
         }
         if let Some(owned) = &step.owns {
             controller.owns(watch(owned))?;
@@ -341,7 +361,6 @@ impl Driver {
 fn handler(name: &'static str, step: Step, calls: Calls, pending: Pending) -> Handler {
     Handler::new(move |object, context| {
         let step = step.clone();
-        let attempt = context.attempt();
         let calls = calls.clone();
         let pending = pending.lock().take_if(|(it, _)| it.id == step.id && it.key == context.key());
         async move {
@@ -349,12 +368,8 @@ fn handler(name: &'static str, step: Step, calls: Calls, pending: Pending) -> Ha
                 drop(answer.send(step.act(object, context).await));
                 return Ok(Next::Done);
             }
-            calls.lock().push(json!({
-                "controller": step.id, "handler": name, "key": context.key(), "attempt": attempt, "object": object,
-            }));
-            if attempt <= step.failures {
-                return Err("the scenario asks for a failure".into());
-            }
+            calls.lock().push(step.call(name, &object, &context));
+            step.fail(name, &context)?;
             if let Some(body) = step.apply {
                 context
                     .apply(&serde_json::from_str::<Value>(&body)?, RequestOptions::default())
@@ -363,6 +378,50 @@ fn handler(name: &'static str, step: Step, calls: Calls, pending: Pending) -> Ha
             Ok(duration(step.requeue).next().map_or(Next::Done, Next::Requeue))
         }
     })
+}
+
+fn daemon(step: Step, pause: Duration, calls: Calls) -> Handler {
+    /// Cancellation drops the future.
+    struct Farewell(Value, Context, Calls);
+    impl Drop for Farewell {
+        fn drop(&mut self) {
+            self.2.lock().extend(self.1.is_cancelled().then(|| self.0.take()));
+        }
+    }
+    Handler::new(move |object, context| {
+        let step = step.clone();
+        let farewell = Farewell(step.call("cancelled", &object, &context), context, calls.clone());
+        async move {
+            let farewell = farewell;
+            let Farewell(_, context, calls) = &farewell;
+            loop {
+                calls.lock().push(step.call("daemon", &context.latest(), context));
+                step.fail("daemon", context)?;
+                context.sleep(pause).await?;
+            }
+        }
+    })
+}
+
+impl Step {
+    fn call(&self, handler: &str, object: &Object, context: &Context) -> Value {
+        let cause = |it: Cause| json!({ "type": it.of_type.as_str(), "kind": it.kind, "key": it.key });
+        json!({
+            "controller": self.id, "handler": handler, "key": context.key(), "attempt": context.attempt(),
+            "object": object, "causes": Value::from_iter(context.causes().into_iter().map(cause)),
+        })
+    }
+
+    fn fail(&self, handler: &str, context: &Context) -> Result<(), HandlerError> {
+        if context.attempt() > self.failures || self.failing.as_ref().is_some_and(|it| it != handler) {
+            return Ok(());
+        }
+        Err(match &*self.raises {
+            "retry" => Retry::new("not yet").after(Duration::from_secs(self.seconds)).into(),
+            "permanent" => Permanent::new("InvalidSpec", "it cannot work").into(),
+            _ => "the scenario asks for a failure".into(),
+        })
+    }
 }
 
 fn duration(seconds: Option<u64>) -> impl Iterator<Item = Duration> {

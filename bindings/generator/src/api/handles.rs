@@ -11,7 +11,7 @@ const PLAIN: &[(&[&str], [&str; 4])] = &[
     (&["bool"], ["bool", "boolean", "Boolean", "bool"]),
     (&["i32", "u32", "usize"], ["int", "number", "Int", "int"]),
     (&["i64", "u64"], ["int", "number", "Long", "long"]),
-    (&["f64", "Duration", "Timeout"], ["float", "number", "Double", "double"]),
+    (&["f64", "Duration", "Timeout"], ["Seconds", "number", "Double", "double"]),
     (&["str", "String", "Body", "Patch", "Target"], ["str", "string", "String", "string"]),
     (&["EventLevel"], ["str", "string", "String", "string"]),
     (&["Scalar"], ["object", "string", "String", "string"]),
@@ -132,6 +132,11 @@ impl Type {
             Self::Plain(name, _) | Self::Handle(name) | Self::Record(name) => name,
             _ => "",
         }
+    }
+
+    /// Whether a public method takes it by name, and may go without.
+    pub fn is_optional_text(&self) -> bool {
+        matches!(self, Self::Optional(it) if it.name() == "String")
     }
 
     pub fn spell(&self, language: Language) -> String {

@@ -33,7 +33,7 @@ fn a_new_option_is_typed_in_every_language_and_its_doc_stays_text() {
     .unwrap();
     for expected in [
         "pub fn linger_time(mut self, value: Duration)",
-        "class PatchOptions(TypedDict, total=False):\n    linger_time: float | None\n",
+        "class PatchOptions(TypedDict, total=False):\n    linger_time: Seconds | None\n",
         r#""""Ends \"*/\" & <b>.""""#,
         "/** Ends \"*&#47;\" & <b>. */\n  lingerTimeMs?: number | undefined;",
         "var lingerTime: Duration? = null",

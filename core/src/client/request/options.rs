@@ -94,6 +94,7 @@ pub struct RequestOptions {
     /// The time that it has to shut down, in whole seconds.
     ///
     /// Applies to `delete`.
+    #[serde(deserialize_with = "whole_seconds")]
     pub(crate) grace_period: Option<WholeSeconds>,
     /// Whether the primary becomes the owner. The default is that it does.
     ///
@@ -168,4 +169,10 @@ impl PatchType {
             Self::Strategic => "application/strategic-merge-patch+json",
         }
     }
+}
+
+fn whole_seconds<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<Option<u32>, D::Error> {
+    let seconds = crate::json::seconds_in(&Deserialize::deserialize(reader)?);
+    let whole = seconds.filter(|it| f64::from(*it as u32) == *it).map(|it| it as u32);
+    whole.map(Some).ok_or_else(|| serde::de::Error::custom("expected whole seconds, zero or more"))
 }

@@ -7,8 +7,10 @@ use crate::json;
 use crate::object::Object;
 
 pub(crate) struct Write {
-    /// The key that is being reconciled.
+    /// Who waits until the caches show it: the key that is being reconciled.
     pub owner: Arc<str>,
+    /// Whether a reconcile makes it. That of a timer or a daemon wakes the key as anyone's does.
+    pub is_own: bool,
     /// The object's key. If the server chooses the name, all of the key but that.
     pub target: String,
     /// The watches that could hold it, each with what it held before the write was sent.

@@ -2,7 +2,7 @@
 //!
 //! - A key runs only once the caches show its last writes, and holds no worker meanwhile.
 //! - Its own writes wake it, but neither cut a backoff short nor keep it running for ever.
-//! - No key is with two workers, even if a handler outlives its term.
+//! - No key is with two workers, even if a handler outlives its term. A timer counts as a worker.
 //!
 //! `handle_*` takes what happened, [`Scheduler::poll`] gives what to do, and time is an argument.
 
@@ -10,6 +10,7 @@ mod answers;
 mod expectations;
 mod own_writes;
 mod stalls;
+mod timers;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -21,13 +22,15 @@ pub(crate) use self::answers::{Answer, Write};
 use self::expectations::{CACHE_TIMEOUT, Expectations, Fact};
 pub(crate) use self::expectations::{Listing, Lookup, split};
 use self::own_writes::{Author, OwnWrites, PROMPT_CHAIN, WatchEvent};
+pub(crate) use self::timers::Tick;
+use self::timers::Timers;
 use crate::Result;
 use crate::object::Object;
-use crate::queue::{Job, Outcome, Priority, WorkQueue};
-use crate::store::{Event, View};
+use crate::queue::{CauseType, Job, Outcome, Priority, QueuedCause, WorkQueue};
+use crate::store::{Event, EventKind, View};
 
 /// How long the end of a term waits for handlers that it has cancelled.
-const LAST_CALL: Duration = Duration::from_secs(2);
+pub(super) const LAST_CALL: Duration = Duration::from_secs(2);
 /// How many different fields are named as the cause of a chain.
 const MAX_WARNINGS: usize = 100;
 /// Starts the owner of a catch-up's expectations, and no key.
@@ -37,6 +40,8 @@ const CATCH_UP: char = '\0';
 pub(crate) enum Action {
     /// Answer with [`Scheduler::handle_outcome`].
     Reconcile(Job),
+    /// Answer with [`Scheduler::handle_tick`].
+    RunTimer(Tick),
     /// Answer with [`Scheduler::handle_listing`].
     LookUp(Lookup),
     /// Some catch-up is over.
@@ -71,7 +76,7 @@ struct Running {
     is_retry: bool,
     is_deleted: bool,
     /// The last event of its own writes.
-    own_change: Option<Event>,
+    own_change: Option<WatchEvent>,
 }
 
 pub(crate) struct Scheduler {
@@ -80,6 +85,9 @@ pub(crate) struct Scheduler {
     running: HashMap<Arc<str>, Running>,
     expectations: Expectations,
     own_writes: OwnWrites,
+    timers: Timers,
+    /// Timers and reconciles take turns, so that neither can starve the other.
+    was_timer_last: bool,
     actions: VecDeque<Action>,
     catch_ups: u64,
     has_warned_of_lag: bool,
@@ -94,6 +102,8 @@ impl Scheduler {
             running: Default::default(),
             expectations: Expectations::new(seed),
             own_writes: Default::default(),
+            timers: Timers::new(Vec::new(), seed),
+            was_timer_last: false,
             actions: Default::default(),
             catch_ups: 0,
             has_warned_of_lag: false,
@@ -106,6 +116,15 @@ impl Scheduler {
         self.phase = TermPhase::Starting;
         self.actions.clear();
         self.expectations.start(views, now);
+    }
+
+    /// The periods of the timers of a term that begins. No key has any yet.
+    pub(crate) fn set_timers(&mut self, periods: Vec<Duration>, seed: u64) {
+        self.timers = Timers::new(periods, seed);
+    }
+
+    pub(crate) fn start_timers(&mut self, key: &Arc<str>, now: Instant) {
+        self.timers.start(key, now);
     }
 
     /// Reconciles may begin.
@@ -170,6 +189,7 @@ impl Scheduler {
     /// The primary is gone, and needs no clean-up.
     pub(crate) fn handle_deletion(&mut self, queue: &mut WorkQueue, key: &str, now: Instant) {
         queue.forget(key);
+        self.timers.forget(key);
         if let Some(running) = self.running.get_mut(key) {
             running.is_deleted = true;
             // One more turn, with nothing to do, drops whatever this one leaves.
@@ -184,23 +204,27 @@ impl Scheduler {
             (Author::Other, _) if heard.wakes => {
                 self.own_writes.end_chain(key);
                 queue.add(key, Priority::of(&heard.event), None, now);
+                queue.note(key, cause_of(heard));
             }
-            (Author::Own, Some(it)) if heard.wakes => it.own_change = Some(heard.event.clone()),
-            (Author::Own, None) if heard.wakes => self.wake_itself(queue, key, &heard.event, now),
+            (Author::Own, Some(it)) if heard.wakes => it.own_change = Some(heard.clone()),
+            (Author::Own, None) if heard.wakes => self.wake_itself(queue, key, heard, now),
             _ => {}
         }
         self.tidy(key);
     }
 
-    fn wake_itself(&mut self, queue: &mut WorkQueue, key: &str, event: &Event, now: Instant) {
+    fn wake_itself(&mut self, queue: &mut WorkQueue, key: &str, heard: &WatchEvent, now: Instant) {
         if queue.is_due_anyway(key) {
             return;
         }
         let Some(delay) = self.own_writes.extend_chain(key) else { return };
         if delay.is_zero() {
-            return queue.add(key, Priority::Change, None, now);
+            queue.add(key, Priority::Change, None, now);
+            return queue.note(key, cause_of(heard));
         }
         queue.run_by(key, now + delay);
+        queue.note(key, cause_of(heard));
+        let event = &heard.event;
         let change = own_writes::describe(event);
         if self.warned_of_chains.len() < MAX_WARNINGS
             && self.warned_of_chains.insert(change.clone())
@@ -222,7 +246,9 @@ impl Scheduler {
     /// A write is about to be sent. It must be answered, even if it is cancelled.
     pub(crate) fn handle_write(&mut self, write: &Write) {
         self.expectations.count_up(&write.owner);
-        self.own_writes.send(write);
+        if write.is_own {
+            self.own_writes.send(write);
+        }
     }
 
     /// `selects` says whether a watch selects an object, if that can be told without the server.
@@ -240,6 +266,9 @@ impl Scheduler {
             }
         }
         self.expectations.count_down(&write.owner);
+        if !write.is_own {
+            return;
+        }
         for heard in self.own_writes.answer(write, answer, selects) {
             self.hear(queue, &write.owner, &heard, now);
         }
@@ -272,17 +301,38 @@ impl Scheduler {
     ) {
         let Some(running) = self.running.remove(key) else { return };
         queue.finish(key, outcome, now);
+        self.timers.unblock(key);
         // A requeue with no delay is due from here on.
         queue.is_ready(now);
         match (outcome, running.own_change) {
             _ if running.is_deleted => self.own_writes.forget(key),
             (Outcome::Unrun, _) => self.own_writes.keep_chain(key, 0),
             // Failing every other time must not escape both the chain's delay and the backoff.
-            (Outcome::Failed, _) => self.own_writes.keep_chain(key, u32::from(!running.is_retry)),
-            (_, Some(event)) => self.wake_itself(queue, key, &event, now),
+            _ if outcome.is_failure() => self.own_writes.keep_chain(key, (!running.is_retry).into()),
+            (_, Some(heard)) => self.wake_itself(queue, key, &heard, now),
             (_, None) => {}
         }
         self.tidy(key);
+    }
+
+    pub(crate) fn handle_tick(
+        &mut self,
+        queue: &mut WorkQueue,
+        tick: &Tick,
+        outcome: Outcome,
+        now: Instant,
+    ) {
+        let Some(running) = self.running.remove(&tick.key) else { return };
+        queue.unreserve(&tick.key);
+        self.timers.finish(tick, outcome, now);
+        self.timers.unblock(&tick.key);
+        match running.own_change {
+            _ if running.is_deleted => self.own_writes.forget(&tick.key),
+            // The event of the last reconcile's write came while the timer had the key.
+            Some(heard) => self.wake_itself(queue, &tick.key, &heard, now),
+            None => {}
+        }
+        self.tidy(&tick.key);
     }
 
     pub(crate) fn poll(&mut self, queue: &mut WorkQueue, now: Instant) -> Option<Action> {
@@ -314,22 +364,40 @@ impl Scheduler {
                 return Some(Action::CaughtUp);
             }
             queue.release(&owner);
+            self.timers.unblock(&owner);
         }
-        if queue.is_ready(now)
-            && self.phase != TermPhase::Starting
-            && self.has_free_worker()
-            && let Some(job) = queue.pop_unless(now, |key| self.expectations.has_any(key))
-        {
-            let running = Running { is_retry: job.attempt > 1, ..Running::default() };
-            self.running.insert(job.key.clone(), running);
-            self.own_writes.begin_reconcile(&job.key);
-            return Some(Action::Reconcile(job));
+        queue.is_ready(now);
+        if self.phase != TermPhase::Starting && self.has_free_worker() {
+            let starts = match self.was_timer_last {
+                true => [Self::start_reconcile, Self::start_timer],
+                false => [Self::start_timer, Self::start_reconcile],
+            };
+            if let Some(action) = starts.iter().find_map(|start| start(self, queue, now)) {
+                self.was_timer_last = matches!(action, Action::RunTimer(_));
+                return Some(action);
+            }
         }
         self.has_warned_of_lag &= queue.first_held().next().is_some();
         let (key, _) = self.unreported_lag(queue).filter(|(_, due)| *due <= now)?;
         let warning = format!("puts {key} off: the caches lack its last writes");
         self.has_warned_of_lag = true;
         Some(Action::Warn(warning))
+    }
+
+    fn start_reconcile(&mut self, queue: &mut WorkQueue, now: Instant) -> Option<Action> {
+        let job = queue.pop_unless(now, |key| self.expectations.has_any(key))?;
+        let running = Running { is_retry: job.attempt > 1, ..Running::default() };
+        self.running.insert(job.key.clone(), running);
+        self.own_writes.begin_reconcile(&job.key);
+        Some(Action::Reconcile(job))
+    }
+
+    fn start_timer(&mut self, queue: &mut WorkQueue, now: Instant) -> Option<Action> {
+        let is_busy = |key: &str| self.running.contains_key(key) || self.expectations.has_any(key);
+        let tick = self.timers.pop(now, is_busy)?;
+        self.running.insert(tick.key.clone(), Running::default());
+        queue.reserve(&tick.key, now);
+        Some(Action::RunTimer(tick))
     }
 
     /// The key that has waited longest for the caches, and when that is worth a warning.
@@ -345,7 +413,9 @@ impl Scheduler {
             TermPhase::Draining { until } | TermPhase::Cancelling { until } => Some(until),
             TermPhase::Starting | TermPhase::Working { .. } => {
                 let warning = self.unreported_lag(queue).map(|(_, due)| due);
-                [queue.deadline(), self.expectations.deadline(), warning]
+                let can_start = self.phase != TermPhase::Starting && self.has_free_worker();
+                let timer = self.timers.deadline().filter(|_| can_start);
+                [queue.deadline(), self.expectations.deadline(), warning, timer]
                     .into_iter()
                     .flatten()
                     .min()
@@ -364,4 +434,13 @@ impl Scheduler {
         let (key, _) = queue.first_held().next()?;
         (is_working && self.expectations.are_all_current()).then_some(key)
     }
+}
+
+fn cause_of(WatchEvent { watch, event, .. }: &WatchEvent) -> QueuedCause {
+    let of_type = match event.kind() {
+        EventKind::Modified => CauseType::Modified,
+        EventKind::Deleted => CauseType::Deleted,
+        _ => CauseType::Added,
+    };
+    QueuedCause { of_type, object: event.key().map(|key| (*watch, key.into())) }
 }

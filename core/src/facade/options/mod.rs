@@ -38,6 +38,7 @@ use crate::selector::{FieldSelector, Selector, ShardBy};
 use crate::sharing::Sharing;
 use crate::store::OnLag;
 use crate::{Error, Result};
+use crate::json::seconds_in;
 
 /// Options that can be read from a JSON document. Durations in it are seconds.
 pub trait Options: DeserializeOwned {
@@ -117,7 +118,9 @@ pub fn duration(seconds: f64) -> Result<Duration> {
 }
 
 fn seconds<'de, D: Deserializer<'de>, T: From<Duration>>(reader: D) -> Result<T, D::Error> {
-    duration(f64::deserialize(reader)?).map(T::from).map_err(D::Error::custom)
+    let seconds = seconds_in(&serde_json::Value::deserialize(reader)?);
+    let seconds = seconds.ok_or_else(|| D::Error::custom("expected a number of seconds"))?;
+    duration(seconds).map(T::from).map_err(D::Error::custom)
 }
 
 /// A duration that paces something, and so cannot be zero.

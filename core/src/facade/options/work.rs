@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::{Options, SubscribeOptions, check_manager, positive, seconds};
-use crate::controller::{Filter, Trigger};
+use crate::controller::{Filter, Trigger, check_type};
 use crate::queue::QueueSettings;
 use crate::{Error, Result};
 
@@ -78,7 +78,7 @@ pub struct ControllerOptions {
     pub(crate) trigger: Trigger,
     #[serde(skip)]
     pub(crate) when: Option<Filter>,
-    /// After this long a handler is cancelled, which counts as a failure.
+    /// After this long a reconcile or a timer is cancelled, which counts as a failure.
     #[serde(deserialize_with = "seconds")]
     pub(crate) timeout: Option<Duration>,
     /// The time between reconciles of every object.
@@ -92,6 +92,9 @@ pub struct ControllerOptions {
     pub(super) max_backoff: Duration,
     /// Former field managers, such as `kopf`, whose fields an apply takes over.
     pub(crate) replaces: Vec<String>,
+    /// The type of a condition to keep: false after a failure or while an applied child is not
+    /// ready, and else true.
+    pub(crate) ready: Option<String>,
 }
 
 impl Default for ControllerOptions {
@@ -99,6 +102,7 @@ impl Default for ControllerOptions {
         Self {
             name: None,
             replaces: Vec::new(),
+            ready: None,
             workers: 4,
             trigger: Default::default(),
             when: None,
@@ -132,6 +136,8 @@ impl ControllerOptions {
         self.replaces.iter().try_for_each(|name| check_manager("replaces", name))?;
         self.timeout.map(|it| positive("timeout", it)).transpose()?;
         super::resync_period(self.resync)?;
+        let ready = self.ready.as_deref().map_or(Ok(()), check_type);
+        ready.map_err(|error| Error::bad_option("ready", error.to_string()))?;
         Ok((
             self.workers,
             QueueOptions::default()

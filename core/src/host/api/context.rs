@@ -1,9 +1,11 @@
 //! A handler's `ctx`. A call with a `doc(alias)` is another form of the call so named.
 
+use std::time::Duration;
+
 use super::{Body, Patch, Target};
 use crate::Result;
 use crate::client::{RequestOptions, Verb};
-use crate::controller::{self, EventLevel};
+use crate::controller::{self, Condition, EventLevel};
 use crate::object::Object;
 
 pub(crate) struct Context(pub(super) controller::Context);
@@ -14,7 +16,30 @@ pub(crate) struct StatusBody {
     pub is_model: bool,
 }
 
+pub(crate) struct CauseFields {
+    pub of_type: String,
+    pub kind: Option<String>,
+    pub key: Option<String>,
+}
+
 impl Context {
+    pub fn controller(&self) -> &str {
+        self.0.controller()
+    }
+
+    pub fn id(&self) -> String {
+        self.0.id()
+    }
+
+    pub fn causes(&self) -> Vec<CauseFields> {
+        let causes = self.0.causes().into_iter();
+        causes.map(|it| CauseFields { of_type: it.of_type.as_str().into(), kind: it.kind, key: it.key }).collect()
+    }
+
+    pub fn latest(&self) -> Object {
+        self.0.latest()
+    }
+
     pub fn key(&self) -> &str {
         self.0.key()
     }
@@ -104,6 +129,31 @@ impl Context {
     /// merge, by type. Anything else is a merge patch, but see the option `replace`.
     pub async fn status(&self, status: StatusBody, options: RequestOptions) -> Result<Object> {
         self.0.status_json(status.text, status.is_model, options).await
+    }
+
+    /// Sets one of the primary's conditions, and leaves the others as they are. With no status, it
+    /// is `Unknown`. It sets `observedGeneration`, and moves `lastTransitionTime` only if the status
+    /// changes. A reason is one word in camel case.
+    pub async fn condition(
+        &self,
+        r#type: String,
+        status: Option<bool>,
+        reason: Option<String>,
+        message: Option<String>,
+    ) -> Result<Object> {
+        let condition = Condition::new(r#type, status).reason(reason.unwrap_or_default());
+        self.0.condition(condition.message(message.unwrap_or_default())).await
+    }
+
+    /// The server's object of this kind and name or key, if there is one.
+    pub async fn get(&self, kind: String, name: String, options: RequestOptions) -> Result<Option<Object>> {
+        self.0.get(&kind, &name, options).await
+    }
+
+    /// Waits on the clock that a fake cluster moves. It ends with an error, which is not logged,
+    /// once the handler should stop.
+    pub async fn sleep(&self, time: Duration) -> Result<()> {
+        self.0.sleep(time).await
     }
 
     /// Records a Kubernetes Event on the primary. A repeat raises the count of the first. A failure

@@ -27,6 +27,14 @@ impl Controller {
         self.0.finalize(&name, handler.role()?).map(drop)
     }
 
+    pub fn every(&self, period: Duration, handler: Arc<Calls>) -> Result<()> {
+        self.0.every(period, handler.role()?).map(drop)
+    }
+
+    pub fn daemon(&self, handler: Arc<Calls>) -> Result<()> {
+        self.0.daemon(handler.role()?).map(drop)
+    }
+
     pub fn owns(&self, watch: Arc<Watch>, filter: Option<Arc<Calls>>) -> Result<()> {
         let filter = filter.map(Calls::role).transpose()?;
         self.0.watches(&watch.watch, Relation::Owned, filter).map(drop)

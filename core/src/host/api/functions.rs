@@ -7,7 +7,7 @@ use futures::FutureExt;
 use parking_lot::Mutex;
 
 use super::{Context, Library};
-use crate::controller::Next;
+use crate::controller::{Failure, Next, Permanent, Retry};
 use crate::host::calls::{self, Callee, Request};
 use crate::host::function::{Answer, CallArgs, Function};
 use crate::host::operation::Pending;
@@ -49,14 +49,24 @@ impl Calls {
         Ok(self.callee.take()?.into_iter().map(message).collect())
     }
 
-    /// A handler has returned, and may want another call.
-    pub fn answer_handled(&self, id: u64, requeue_after: Option<Duration>) {
-        self.callee.answer(id, Answer::Handled(requeue_after.map_or(Next::Done, Next::Requeue)));
+    /// A handler has returned. It may want another call, or have returned something `unused`.
+    pub fn answer_handled(&self, id: u64, requeue_after: Option<Duration>, unused: Option<String>) {
+        let next = requeue_after.map_or(Next::Done, Next::Requeue);
+        self.callee.answer(id, Answer::Handled(next, unused));
+    }
+
+    pub fn answer_retry(&self, id: u64, message: String, after: Option<Duration>) {
+        let retry = after.into_iter().fold(Retry::new(message), Retry::after);
+        self.callee.answer(id, Answer::Failed(Failure::Retry(retry)));
+    }
+
+    pub fn answer_permanent(&self, id: u64, reason: String, message: String) {
+        self.callee.answer(id, Answer::Failed(Failure::Permanent(Permanent::new(reason, message))));
     }
 
     /// A handler was not called, since the object does not fit its model.
     pub fn answer_misfit(&self, id: u64) {
-        self.callee.answer(id, Answer::Misfit);
+        self.callee.answer(id, Answer::Failed(Failure::Misfit));
     }
 
     /// A filter's verdict on each event.

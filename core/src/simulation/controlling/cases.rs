@@ -72,6 +72,7 @@ impl Case {
     fn send(&mut self, target: &str) -> Write {
         let watches = vec![(0, self.cache.view.get(target).unwrap())];
         let write = Write {
+            is_own: true,
             owner: KEY.into(),
             target: target.into(),
             watches,

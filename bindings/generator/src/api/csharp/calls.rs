@@ -93,6 +93,8 @@ fn method(name: &str, call: &Call, object: &str) -> String {
         "Body" | "Patch" | "Target" | "StatusBody" => format!("object {name}"),
         "EventLevel" => format!("EventLevel {name} = EventLevel.Normal"),
         options if options.ends_with("Options") => format!("{options}? {name} = null"),
+        "Duration" => format!("TimeSpan {name}"),
+        _ if of.is_optional_text() => format!("{} = null", declare(name, of)),
         _ => declare(name, of),
     });
     let arguments = listed(&call.parameters, |name, of| match of.name() {
@@ -101,6 +103,7 @@ fn method(name: &str, call: &Call, object: &str) -> String {
         "Target" => format!("TargetText({name})"),
         "StatusBody" => format!("Bodies.Status({name})"),
         "EventLevel" => format!("{name}.ToString()"),
+        "Duration" => format!("Documents.Seconds({name})"),
         options if options.ends_with("Options") => format!("Documents.Encode({name})"),
         _ => format!("@{}", name.to_lower_camel_case()),
     });

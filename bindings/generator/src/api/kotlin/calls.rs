@@ -107,6 +107,8 @@ fn methods(name: &str, call: &Call, object: &str) -> String {
         "Body" | "Patch" | "Target" | "StatusBody" => format!("{name}: Any"),
         "EventLevel" => format!("{name}: EventLevel = EventLevel.NORMAL"),
         options if options.ends_with("Options") => format!("{name}: {options} = {options}()"),
+        "Duration" => format!("{name}: java.time.Duration"),
+        _ if of.is_optional_text() => format!("{} = null", declare(name, of)),
         _ => declare(name, of),
     });
     let arguments = listed(&call.parameters, |name, of| match of.name() {
@@ -115,6 +117,7 @@ fn methods(name: &str, call: &Call, object: &str) -> String {
         "Target" => format!("targetText({name})"),
         "StatusBody" => format!("statusBody({name})"),
         "EventLevel" => format!("{name}.text"),
+        "Duration" => format!("{name}.inSeconds()"),
         options if options.ends_with("Options") => format!("encode({name})"),
         _ => name.to_lower_camel_case(),
     });

@@ -27,6 +27,7 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol, TypeAlias, TypeVar
 
 from ._native import LIBRARY, Object, RawEvent
+from ._options import Seconds
 
 T_co = TypeVar("T_co", covariant=True)
 library: Library = LIBRARY
@@ -65,6 +66,7 @@ from typing import TYPE_CHECKING, Literal
 from . import _core, _options
 from ._bodies import body_text, patch_text, status_body
 from ._native import Object
+from ._options import Seconds
 from ._waiting import block, wait
 
 if TYPE_CHECKING:
@@ -99,6 +101,7 @@ fn signature(handle: &str, public_name: &str, call: &Call) -> (String, String) {
         options if options.ends_with("Options") => {
             format!("**{name}: Unpack[_options.{}]", options_name(handle, public_name, options))
         }
+        _ if of.is_optional_text() => format!("{} = None", declare(name, of)),
         _ => declare(name, of),
     });
     let arguments = listed(&call.parameters, |name, of| match of.name() {

@@ -30,9 +30,9 @@ fn options(api: &Api) -> Result<String> {
     types.extend(of_calls.iter().map(|(name, fields)| (&**name, fields.clone())));
 
     let mut text = format!(
-        "\"\"\"{NOTICE}\"\"\"\n\nfrom collections.abc import Mapping, Sequence\n\
+        "\"\"\"{NOTICE}\"\"\"\n\nfrom collections.abc import Mapping, Sequence\nfrom datetime import timedelta\n\
          from typing import Literal, TypeAlias, TypedDict\n\nfrom ._native import Selector\n\n\
-         Selection: TypeAlias = str | Mapping[str, str] | Selector\n"
+         Selection: TypeAlias = str | Mapping[str, str] | Selector\nSeconds: TypeAlias = float | timedelta\n"
     );
     for (name, fields) in types {
         text += &format!("\n\nclass {name}(TypedDict, total=False):\n");
@@ -52,8 +52,10 @@ fn options(api: &Api) -> Result<String> {
 fn type_of(api: &Api, field: &Field) -> String {
     match &field.value {
         Value::Bool => "bool".into(),
-        Value::Integer(_) | Value::WholeSeconds => "int".into(),
-        Value::Float | Value::Duration => "float".into(),
+        Value::Integer(_) => "int".into(),
+        Value::WholeSeconds => "int | timedelta".into(),
+        Value::Float => "float".into(),
+        Value::Duration => "Seconds".into(),
         Value::Text | Value::Path => "str".into(),
         Value::Texts => "Sequence[str]".into(),
         Value::Pairs => "Mapping[str, str]".into(),

@@ -77,7 +77,9 @@ export abstract class {handle}Calls{generic} {{
 
 import type * as core from "./handles";
 import type {{ BodyOf, KubernetesObject, Plain }} from "./json";
+import type {{ Maybe }} from "./native";
 import type * as types from "./options";
+import {{ checked }} from "./options";
 import {{ objectIn, objectsIn, request }} from "./requests";
 {}{}"#,
         class("Context", ""),
@@ -87,18 +89,30 @@ import {{ objectIn, objectsIn, request }} from "./requests";
 
 fn method(handle: &str, name: &str, call: &Call) -> String {
     let is_typed = handle == "Resource";
-    let given = &call.parameters[..call.parameters.len() - usize::from(call.options().is_some())];
-    let parameters = listed(given, |name, of| match of.name() {
+    let all = call.parameters.iter().filter(|(_, of)| !of.name().ends_with("Options"));
+    // JavaScript names arguments in its object of options.
+    let (named, given): (Vec<_>, Vec<_>) = all.cloned().partition(|(_, of)| of.is_optional_text());
+    let parameters = listed(&given, |name, of| match of.name() {
         "Body" if is_typed => format!("{name}: BodyOf<T>"),
         "Body" | "Patch" | "Target" => format!("{name}: object"),
+        "Duration" => format!("{name}Ms: number"),
         _ => declare(name, of),
     });
     let arguments = listed(&call.parameters, |name, of| match of.name() {
         "Body" | "Patch" | "Target" => format!("this.textOf({name})"),
         options if options.ends_with("Options") => "rest".into(),
+        "Duration" => format!("{name}Ms / 1000"),
+        _ if of.is_optional_text() => format!("options.{name}"),
         _ => name.to_lower_camel_case(),
     });
-    let options = call.options().map_or("Abortable".into(), |it| options_name(handle, name, it));
+    let (options, checked) = match call.options() {
+        Some(it) => (options_name(handle, name, it), "options".into()),
+        None => {
+            let names: String = named.iter().map(|(name, _)| format!(", {name:?}")).collect();
+            let more: String = named.iter().map(|(name, _)| format!(" & {{ {name}?: string }}")).collect();
+            (format!("Abortable{more}"), format!("checked(options, \"signal\"{names})"))
+        }
+    };
     let object = if is_typed { "Plain<T>" } else { "R" };
     let (answer, convert) = match &call.answer {
         Type::List(_) => (format!("{object}[]"), "objectsIn"),
@@ -108,7 +122,7 @@ fn method(handle: &str, name: &str, call: &Call) -> String {
     };
     format!(
         "\n{}  async {}{}({parameters}{}options: types.{options} = {{}}): Promise<{answer}> {{\n    \
-         return {convert}(await request(options, (rest) => this.native.{}({arguments}))) as {answer};\n  }}\n",
+         return {convert}(await request({checked}, (rest) => this.native.{}({arguments}))) as {answer};\n  }}\n",
         block_comment(&call.doc, "  "),
         name.to_lower_camel_case(),
         if is_typed || convert.is_empty() { "" } else { "<R = KubernetesObject>" },

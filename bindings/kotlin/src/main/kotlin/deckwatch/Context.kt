@@ -1,12 +1,25 @@
 package deckwatch
 
+import deckwatch.internal.FieldLogger
+import deckwatch.internal.ModelDecoder
 import deckwatch.internal.NativeContext
 import deckwatch.internal.NativeRow
 import deckwatch.internal.objectOf
 import deckwatch.internal.textOf
+import org.slf4j.Logger
+import org.slf4j.LoggerFactory
+import kotlin.time.toJavaDuration
 
 /** The type of a Kubernetes Event. */
 enum class EventLevel(internal val text: String) { NORMAL("Normal"), WARNING("Warning") }
+
+/** What led to a call of a handler. The first three happen to an object. */
+enum class CauseType { ADDED, MODIFIED, DELETED, RESYNC, REQUEUE, RETRY, ENQUEUED, TIMER, DAEMON }
+
+/** One reason for a call of a handler. [kind] is as RBAC names it: "deployments.apps". */
+data class Cause(val type: CauseType, val kind: String?, val key: String?)
+
+private val handlerLogger = LoggerFactory.getLogger("deckwatch.handler")
 
 /**
  * One reconcile's way to write. The namespace defaults to the primary's.
@@ -19,6 +32,7 @@ class Context internal constructor(
     private val primary: NativeRow,
     /** What the handler was given for [primary]. */
     private val decoded: Any,
+    private val decoder: ModelDecoder<*>,
 ) : ContextCalls() {
     /** The primary's key. */
     val key: String get() = primary.key
@@ -29,6 +43,25 @@ class Context internal constructor(
     /** Whether the handler should stop: its time is up, or this replica no longer leads. */
     @get:JvmName("isCancelled")
     val cancelled: Boolean get() = handle.isCancelled()
+
+    /** Why it runs, for logs and metrics. Do the right thing whatever they are. */
+    val causes: List<Cause>
+        get() = handle.causes().map { Cause(CauseType.valueOf(it.ofType.uppercase()), it.kind, it.key) }
+
+    /** The logger `deckwatch.handler`, with `controller`, `key` and `reconcileId` in the MDC. */
+    val log: Logger get() = FieldLogger(handlerLogger, fields)
+
+    internal val fields get() = mapOf("controller" to handle.controller(), "key" to key, "reconcileId" to handle.id())
+
+    @Volatile
+    private var fitted = decoded
+
+    /** The primary as the cache has it now, or else the last state that fitted its model. [T] is the handler's. */
+    @Suppress("UNCHECKED_CAST")
+    fun <T : Any> latest(): T = (decoder.fit(handle.latest())?.also { fitted = it } ?: fitted) as T
+
+    @JvmSynthetic
+    suspend fun sleep(time: kotlin.time.Duration) = sleep(time.toJavaDuration())
 
     override fun textOf(body: Any) = objectOf(body).json
 

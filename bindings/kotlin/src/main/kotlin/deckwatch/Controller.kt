@@ -5,24 +5,13 @@ import deckwatch.internal.NativeCalls
 import deckwatch.internal.NativeCluster
 import deckwatch.internal.elastic
 import deckwatch.internal.encode
+import deckwatch.internal.handling
 import deckwatch.internal.inSeconds
-import deckwatch.internal.logger
-import kotlinx.coroutines.CancellationException
-import kotlinx.coroutines.currentCoroutineContext
-import kotlinx.coroutines.isActive
 import kotlinx.coroutines.runInterruptible
 import java.time.Duration
-import java.util.concurrent.CompletionException
-import java.util.concurrent.ExecutionException
 import java.util.function.Function
 import java.util.function.Predicate
-
-/** Returned by a handler that wants another call, whether or not anything changes. */
-data class Requeue(val after: Duration = Duration.ZERO) {
-    init {
-        if (after.isNegative) throw invalid("Requeue takes zero or more time, not $after")
-    }
-}
+import kotlin.time.toJavaDuration
 
 /** A handler for Java. It may block, and is interrupted when it should stop. It returns null or a [Requeue]. */
 fun interface BlockingHandler<T> {
@@ -52,23 +41,53 @@ class Controller<T : Any> internal constructor(
     /**
      * Sets what is called for each object that is not terminating, on the dispatcher of `run`.
      *
-     * It may return [Requeue]. What it throws is logged, and the key is retried with backoff.
+     * It may return [Requeue], or throw [Retry] or [Permanent]. Anything else that it throws is logged, and the key
+     * is retried with backoff.
      */
     @JvmSynthetic
-    fun reconcile(handler: suspend (T, Context) -> Any?): Controller<T> = register(null, handler)
+    fun reconcile(handler: suspend (T, Context) -> Any?): Controller<T> = register(handler, handle::reconcile)
 
     /**
      * Stores the finalizer [name] on each object before its first reconcile. Once the object is terminating,
      * [handler] is called until it succeeds, and then the finalizer is removed.
      */
     @JvmSynthetic
-    fun finalize(name: String, handler: suspend (T, Context) -> Any?): Controller<T> = register(name, handler)
+    fun finalize(name: String, handler: suspend (T, Context) -> Any?): Controller<T> =
+        register(handler) { handle.addFinalizer(name, it) }
+
+    /**
+     * Calls [handler] for each object once in each [period], whether or not it fails.
+     *
+     * The first calls are spread over the period. None overlaps its key's reconcile.
+     */
+    @JvmSynthetic
+    fun every(period: Duration, handler: suspend (T, Context) -> Any?): Controller<T> =
+        register(handler) { handle.every(period.inSeconds(), it) }
+
+    @JvmSynthetic
+    fun every(period: kotlin.time.Duration, handler: suspend (T, Context) -> Any?): Controller<T> =
+        every(period.toJavaDuration(), handler)
+
+    /**
+     * Runs one long task for each object. After a failure it starts again, with backoff.
+     *
+     * It holds no worker. It is cancelled before its object is finalized, and when that, its shard or the Lease goes.
+     * [Context.latest] gives the object as it is now.
+     */
+    @JvmSynthetic
+    fun daemon(handler: suspend (T, Context) -> Any?): Controller<T> = register(handler, handle::daemon)
+
+    /** [every], for Java. */
+    fun everyBlocking(period: Duration, handler: BlockingHandler<T>): Controller<T> = every(period, suspending(handler))
+
+    /** [daemon], for Java. Each takes a thread, which is interrupted when it should stop. */
+    fun daemonBlocking(handler: BlockingHandler<T>): Controller<T> = daemon(suspending(handler))
 
     /** [reconcile], for Java. */
-    fun reconcileBlocking(handler: BlockingHandler<T>): Controller<T> = register(null, suspending(handler))
+    fun reconcileBlocking(handler: BlockingHandler<T>): Controller<T> = reconcile(suspending(handler))
 
     /** [finalize], for Java. */
-    fun finalizeBlocking(name: String, handler: BlockingHandler<T>): Controller<T> = register(name, suspending(handler))
+    fun finalizeBlocking(name: String, handler: BlockingHandler<T>): Controller<T> = finalize(name, suspending(handler))
 
     /** Reconciles the owner of any object of [watch] whose event passes [filter]. */
     @JvmOverloads
@@ -104,29 +123,9 @@ class Controller<T : Any> internal constructor(
     private fun suspending(handler: BlockingHandler<T>): suspend (T, Context) -> Any? =
         { obj, ctx -> runInterruptible(elastic) { handler.handle(obj, ctx) } }
 
-    private fun register(finalizer: String?, handler: suspend (T, Context) -> Any?) = apply {
-        val callback = Callback { message ->
-            val (row, context) = message.objects.single() to checkNotNull(message.context)
-            val obj = decoder.fit(row) ?: return@Callback answerMisfit(message.id)
-            // The process may have been frozen since the core asked.
-            if (context.isCancelled()) throw CancellationException("the call was cancelled before it began")
-            try {
-                answerHandled(message.id, (handler(obj, Context(context, row, obj)) as? Requeue)?.after?.inSeconds())
-            } catch (thrown: Throwable) {
-                if (thrown !is CancellationException || currentCoroutineContext().isActive) {
-                    context.failure(kindOf(thrown)?.name?.lowercase())?.let { logger.error(it, thrown) }
-                }
-                throw thrown
-            }
-        }
-        if (finalizer == null) handle.reconcile(callback.calls) else handle.addFinalizer(finalizer, callback.calls)
+    private fun register(handler: suspend (T, Context) -> Any?, add: (NativeCalls) -> Unit) = apply {
+        val callback = decoder.handling(handler)
+        add(callback.calls)
         keep(callback)
     }
-}
-
-/** A Java handler meets our errors inside those of a future. */
-private fun kindOf(thrown: Throwable?): ErrorKind? = when (thrown) {
-    is DeckwatchException -> thrown.kind
-    is ExecutionException, is CompletionException -> kindOf(thrown.cause)
-    else -> null
 }

@@ -52,7 +52,7 @@ internal class Callback(private val answer: suspend NativeCalls.(NativeCallMessa
     }
 }
 
-private fun String.wellFormed() = toByteArray().decodeToString()
+internal fun String.wellFormed() = toByteArray().decodeToString()
 
 /** Serves [callbacks] on the caller's dispatcher for as long as [body] runs, even once that is cancelled. */
 internal suspend fun <T> serving(callbacks: List<Callback>, body: suspend () -> T): T {

@@ -1,0 +1,49 @@
+package deckwatch.internal
+
+import deckwatch.Context
+import deckwatch.DeckwatchException
+import deckwatch.Permanent
+import deckwatch.Requeue
+import deckwatch.Retry
+import kotlinx.coroutines.CancellationException
+import kotlinx.coroutines.currentCoroutineContext
+import kotlinx.coroutines.isActive
+import java.time.Duration
+import java.util.concurrent.CompletionException
+import java.util.concurrent.ExecutionException
+
+/** Calls a controller's handler, and tells the core how it ended. */
+internal fun <T : Any> ModelDecoder<T>.handling(handler: suspend (T, Context) -> Any?) = Callback { message ->
+    val row = message.objects.single()
+    val context = checkNotNull(message.context)
+    val obj = fit(row) ?: return@Callback answerMisfit(message.id)
+    // The process may have been frozen since the core asked.
+    if (context.isCancelled()) throw CancellationException("the call was cancelled before it began")
+    val ctx = Context(context, row, obj, this@handling)
+    try {
+        tell(message.id, handler(obj, ctx))
+    } catch (thrown: Throwable) {
+        val cause = unwrapped(thrown)
+        if (cause is Retry || cause is Permanent) return@Callback tell(message.id, cause)
+        if (thrown !is CancellationException || currentCoroutineContext().isActive) {
+            val kind = if (cause is InterruptedException) "cancelled" else (cause as? DeckwatchException)?.kind?.name
+            context.failure(kind?.lowercase())?.let { FieldLogger(logger, ctx.fields).error(it, thrown) }
+        }
+        throw thrown
+    }
+}
+
+/** A slip from `throw` to `return` must not pass for success. */
+private fun NativeCalls.tell(id: Long, result: Any?) = when (result) {
+    is Retry -> answerRetry(id, result.message.wellFormed(), result.after?.inSeconds())
+    is Permanent -> answerPermanent(id, result.reason.wellFormed(), result.message.wellFormed())
+    is Requeue -> answerHandled(id, result.after.inSeconds(), null)
+    // A lambda returns whatever its last line gave, so only these were meant as a result.
+    is Map<*, *> -> answerHandled(id, null, "a map")
+    is Duration, is kotlin.time.Duration -> answerHandled(id, null, "a duration")
+    else -> answerHandled(id, null, null)
+}
+
+/** A Java handler meets errors inside those of a future. */
+private tailrec fun unwrapped(thrown: Throwable?): Throwable? =
+    if (thrown is ExecutionException || thrown is CompletionException) unwrapped(thrown.cause) else thrown
