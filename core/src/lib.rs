@@ -50,7 +50,8 @@ mod webhook;
 
 pub use client::{FieldValidation, PatchType, Propagation, RequestOptions, Verb};
 pub use controller::{
-    Cause, Condition, Context, EventLevel, Filter, Handler, HandlerError, Mapper, Next, Permanent, Relation, Retry, Trigger,
+    Cause, Condition, Context, EventLevel, Filter, Handler, HandlerError, Mapper, Next, Permanent,
+    Relation, Retry, Trigger,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use facade::{

@@ -36,6 +36,10 @@ export interface Leadership {
 
 // prettier-ignore
 export interface Context {
+  controller(): string;
+  id(): string;
+  causes(): CauseFields[];
+  latest(): Row;
   key(): string;
   attempt(): number;
   isCancelled(): boolean;
@@ -70,6 +74,19 @@ export interface Context {
    */
   status(status: StatusBody, options: string): Operation<Row>;
   /**
+   * Sets one of the primary's conditions, and leaves the others as they are. With no status, it
+   * is `Unknown`. It sets `observedGeneration`, and moves `lastTransitionTime` only if the status
+   * changes. A reason is one word in camel case.
+   */
+  condition(type: string, status: Maybe<boolean>, reason: Maybe<string>, message: Maybe<string>): Operation<Row>;
+  /** The server's object of this kind and name or key, if there is one. */
+  get(kind: string, name: string, options: string): Operation<Maybe<Row>>;
+  /**
+   * Waits on the clock that a fake cluster moves. It ends with an error, which is not logged, once
+   * the handler should stop.
+   */
+  sleep(time: number): Operation<void>;
+  /**
    * Records a Kubernetes Event on the primary. A repeat raises the count of the first. A failure is
    * only logged, unless this replica no longer leads.
    */
@@ -82,6 +99,8 @@ export interface Controller {
   service(): Service;
   reconcile(handler: Calls): void;
   addFinalizer(name: string, handler: Calls): void;
+  every(period: number, handler: Calls): void;
+  daemon(handler: Calls): void;
   owns(watch: Watch, filter: Maybe<Calls>): void;
   /** By an index or by a function, of which exactly one must be given. */
   watches(watch: Watch, index: Maybe<string>, map: Maybe<Calls>, filter: Maybe<Calls>): void;
@@ -100,8 +119,10 @@ export interface Calls {
   ready(): Operation<void>;
   /** The messages that are waiting. It fails with `closed` once no more can come. */
   take(): CallMessage[];
-  /** A handler has returned, and may want another call. */
-  answerHandled(id: number, requeueAfter: Maybe<number>): void;
+  /** A handler has returned. It may want another call, or have returned something `unused`. */
+  answerHandled(id: number, requeueAfter: Maybe<number>, unused: Maybe<string>): void;
+  answerRetry(id: number, message: string, after: Maybe<number>): void;
+  answerPermanent(id: number, reason: string, message: string): void;
   /** A handler was not called, since the object does not fit its model. */
   answerMisfit(id: number): void;
   /** A filter's verdict on each event. */
@@ -340,6 +361,9 @@ export interface Feed {
 export type StatusBody = [text: string, isModel: boolean];
 
 // prettier-ignore
+export type CauseFields = [ofType: string, kind: Maybe<string>, key: Maybe<string>];
+
+// prettier-ignore
 export type CallMessage = [id: number, start: boolean, objects: Row[], events: EventFields[], context: Maybe<Context>];
 
 // prettier-ignore
@@ -355,21 +379,26 @@ export const METHODS = {
   answerJson: "answer_json",
   answerKeys: "answer_keys",
   answerMisfit: "answer_misfit",
+  answerPermanent: "answer_permanent",
+  answerRetry: "answer_retry",
   answerVerdicts: "answer_verdicts",
   apply: "apply",
   assign: "assign",
   attempt: "attempt",
   blockingNotifier: "blocking_notifier",
   cancel: "cancel",
+  causes: "causes",
   changed: "changed",
   checkTypedPatch: "check_typed_patch",
   close: "close",
   closed: "closed",
+  condition: "condition",
   connect: "connect",
   controller: "controller",
   count: "count",
   countFitting: "count_fitting",
   create: "create",
+  daemon: "daemon",
   delete: "delete",
   deleteNamed: "delete_named",
   deleteObject: "delete_object",
@@ -379,6 +408,7 @@ export const METHODS = {
   done: "done",
   enqueue: "enqueue",
   event: "event",
+  every: "every",
   explain: "explain",
   fail: "fail",
   failure: "failure",
@@ -390,11 +420,13 @@ export const METHODS = {
   has: "has",
   health: "health",
   home: "home",
+  id: "id",
   isCancelled: "is_cancelled",
   isKind: "is_kind",
   isLeading: "is_leading",
   key: "key",
   kubeconfig: "kubeconfig",
+  latest: "latest",
   leader: "leader",
   list: "list",
   listen: "listen",
@@ -446,6 +478,7 @@ export const METHODS = {
   selectorUnion: "selector_union",
   service: "service",
   settle: "settle",
+  sleep: "sleep",
   startFake: "start_fake",
   status: "status",
   stop: "stop",

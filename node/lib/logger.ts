@@ -55,7 +55,11 @@ export function log(level: Level, ...line: [message: string, cause?: unknown]): 
 export function loggerWith(own: Fields): HandlerLogger {
   const at = (level: Level) => (message: string, more?: Fields) => {
     const fields = { ...own, ...more };
-    logTo(() => logger.child?.(fields) ?? logger, level, logger.child ? [message] : [message, fields]);
+    logTo(
+      () => logger.child?.(fields) ?? logger,
+      level,
+      logger.child ? [message] : [message, fields],
+    );
   };
   return { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") };
 }

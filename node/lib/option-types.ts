@@ -201,7 +201,7 @@ export interface ControllerOptions {
   workers?: number | undefined;
   /** Which modifications of a primary object cause a reconcile. */
   trigger?: "change" | "generation" | undefined;
-  /** After this long a handler is cancelled, which counts as a failure. */
+  /** After this long a reconcile or a timer is cancelled, which counts as a failure. */
   timeoutMs?: number | undefined;
   /** The time between reconciles of every object. */
   resyncMs?: number | undefined;
@@ -211,6 +211,11 @@ export interface ControllerOptions {
   maxBackoffMs?: number | undefined;
   /** Former field managers, such as `kopf`, whose fields an apply takes over. */
   replaces?: readonly string[] | undefined;
+  /**
+   * The type of a condition to keep: false after a failure or while an applied child is not ready,
+   * and else true.
+   */
+  ready?: string | undefined;
 }
 
 export interface ContextApplyOptions extends Abortable {
@@ -256,6 +261,13 @@ export interface ContextStatusOptions extends Abortable {
    * Make each top-level field that is named exactly the value given, instead of merging into it.
    */
   replace?: boolean | undefined;
+}
+
+export interface ContextGetOptions extends Abortable {
+  /** The namespace, unless the body or the key names one. */
+  namespace?: string | undefined;
+  /** A subresource, such as `status` or `scale`. */
+  subresource?: string | undefined;
 }
 
 export interface GetOptions extends Abortable {

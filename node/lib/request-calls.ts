@@ -2,7 +2,9 @@
 
 import type * as core from "./handles";
 import type { BodyOf, KubernetesObject, Plain } from "./json";
+import type { Maybe } from "./native";
 import type * as types from "./options";
+import { checked } from "./options";
 import { objectIn, objectsIn, request } from "./requests";
 
 // prettier-ignore
@@ -23,6 +25,28 @@ export abstract class ContextCalls {
   /** Makes an object, with the primary as owner. */
   async create<R = KubernetesObject>(body: object, options: types.ContextCreateOptions = {}): Promise<R> {
     return objectIn(await request(options, (rest) => this.native.create(this.textOf(body), rest))) as R;
+  }
+
+  /**
+   * Sets one of the primary's conditions, and leaves the others as they are. With no status, it
+   * is `Unknown`. It sets `observedGeneration`, and moves `lastTransitionTime` only if the status
+   * changes. A reason is one word in camel case.
+   */
+  async condition<R = KubernetesObject>(type: string, status: Maybe<boolean>, options: types.Abortable & { reason?: string } & { message?: string } = {}): Promise<R> {
+    return objectIn(await request(checked(options, "signal", "reason", "message"), (rest) => this.native.condition(type, status, options.reason, options.message))) as R;
+  }
+
+  /** The server's object of this kind and name or key, if there is one. */
+  async get<R = KubernetesObject>(kind: string, name: string, options: types.ContextGetOptions = {}): Promise<R | undefined> {
+    return objectIn(await request(options, (rest) => this.native.get(kind, name, rest))) as R | undefined;
+  }
+
+  /**
+   * Waits on the clock that a fake cluster moves. It ends with an error, which is not logged, once
+   * the handler should stop.
+   */
+  async sleep(timeMs: number, options: types.Abortable = {}): Promise<void> {
+    return (await request(checked(options, "signal"), (rest) => this.native.sleep(timeMs / 1000))) as void;
   }
 }
 

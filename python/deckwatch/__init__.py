@@ -28,11 +28,11 @@ from ._groups import GroupChanges, Groups
 from ._leadership import Leadership
 from ._listener import Listener
 from ._native import Object, Query, Selector
+from ._outcomes import Permanent, Requeue, Retry
 from ._queue import Queue, Work
 from ._resource import Resource
 from ._sources import Feed, poll, source
 from ._subscription import Subscription
-from ._outcomes import Permanent, Requeue, Retry
 from ._values import Cause, Event, Health, ServedHandle, UpstreamWatch
 from ._watch import Watch
 from ._webhooks import Admission, Deny, Webhooks

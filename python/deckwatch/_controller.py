@@ -2,26 +2,18 @@
 
 from __future__ import annotations
 
-import asyncio
-import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
 from . import _core
-from ._calls import Answerer, Call, in_thread, is_async
-from ._context import Context
+from ._calls import Answerer
 from ._core import library
-from ._error import Error
-from ._errors import InvalidError, NotLeaderError
+from ._errors import InvalidError
 from ._filters import Keys, When, filtering, judge, mapper
 from ._handlers import answerer
-from ._options import Seconds
-from ._logs import logger
-from ._model import Model
 from ._native import Object
-from ._values import Requeue
+from ._options import Seconds
 from ._watch import WatchBase
-from .blocking._context import Context as BlockingContext
 
 T = TypeVar("T")
 U = TypeVar("U")

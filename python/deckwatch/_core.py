@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol, TypeAlias, TypeVar
 
 from ._native import LIBRARY, Object, RawEvent
+from ._options import Seconds
 
 T_co = TypeVar("T_co", covariant=True)
 library: Library = LIBRARY
@@ -61,6 +62,14 @@ class Leadership(Protocol):
 
 class Context(Protocol):
     """A handle."""
+    def controller(self) -> str:
+        ...
+    def id(self) -> str:
+        ...
+    def causes(self) -> builtins.list[CauseFields]:
+        ...
+    def latest(self) -> Object:
+        ...
     def key(self) -> str:
         ...
     def attempt(self) -> int:
@@ -97,6 +106,19 @@ class Context(Protocol):
         Writes the primary's status. A model sets every field that it declares, and only `conditions`
         merge, by type. Anything else is a merge patch, but see the option `replace`.
         """
+    def condition(self, type: str, status: bool | None, reason: str | None, message: str | None, /) -> Operation[Object]:
+        """
+        Sets one of the primary's conditions, and leaves the others as they are. With no status, it
+        is `Unknown`. It sets `observedGeneration`, and moves `lastTransitionTime` only if the status
+        changes. A reason is one word in camel case.
+        """
+    def get(self, kind: str, name: str, options: Mapping[str, object], /) -> Operation[Object | None]:
+        """The server's object of this kind and name or key, if there is one."""
+    def sleep(self, time: Seconds, /) -> Operation[None]:
+        """
+        Waits on the clock that a fake cluster moves. It ends with an error, which is not logged, once
+        the handler should stop.
+        """
     def event(self, reason: str, message: str, type: str, /) -> Operation[None]:
         """
         Records a Kubernetes Event on the primary. A repeat raises the count of the first. A failure is
@@ -114,11 +136,15 @@ class Controller(Protocol):
         ...
     def add_finalizer(self, name: str, handler: Calls, /) -> None:
         ...
+    def every(self, period: Seconds, handler: Calls, /) -> None:
+        ...
+    def daemon(self, handler: Calls, /) -> None:
+        ...
     def owns(self, watch: Watch, filter: Calls | None, /) -> None:
         ...
     def watches(self, watch: Watch, index: str | None, map: Calls | None, filter: Calls | None, /) -> None:
         """By an index or by a function, of which exactly one must be given."""
-    def enqueue(self, key: str, after: float, /) -> None:
+    def enqueue(self, key: str, after: Seconds, /) -> None:
         ...
 
 
@@ -136,8 +162,12 @@ class Calls(Protocol):
         """Waits until `take` has something to give. The wait does not keep the host's end open."""
     def take(self) -> builtins.list[CallMessage]:
         """The messages that are waiting. It fails with `closed` once no more can come."""
-    def answer_handled(self, id: int, requeue_after: float | None, /) -> None:
-        """A handler has returned, and may want another call."""
+    def answer_handled(self, id: int, requeue_after: Seconds | None, unused: str | None, /) -> None:
+        """A handler has returned. It may want another call, or have returned something `unused`."""
+    def answer_retry(self, id: int, message: str, after: Seconds | None, /) -> None:
+        ...
+    def answer_permanent(self, id: int, reason: str, message: str, /) -> None:
+        ...
     def answer_misfit(self, id: int, /) -> None:
         """A handler was not called, since the object does not fit its model."""
     def answer_verdicts(self, id: int, verdicts: builtins.list[bool], /) -> None:
@@ -185,7 +215,7 @@ class Groups(Protocol):
 
 class GroupChanges(Protocol):
     """A handle."""
-    def ready(self, timeout: float | None, /) -> Operation[None]:
+    def ready(self, timeout: Seconds | None, /) -> Operation[None]:
         """Waits until there are objects to classify, a group to take, or an error."""
     def take(self) -> int | None:
         ...
@@ -233,7 +263,7 @@ class Library(Protocol):
         ...
     def blocking_notifier(self) -> Notifier:
         """A notifier for a thread of the host's to wait at."""
-    def poll(self, fetch: Calls, key: str, every: float, options: Mapping[str, object], /) -> Watch:
+    def poll(self, fetch: Calls, key: str, every: Seconds, options: Mapping[str, object], /) -> Watch:
         ...
     def new_feed(self, key: str, /) -> Feed:
         ...
@@ -241,11 +271,11 @@ class Library(Protocol):
 
 class Queue(Protocol):
     """A handle."""
-    def add(self, key: str, after: float, /) -> None:
+    def add(self, key: str, after: Seconds, /) -> None:
         ...
     def feed(self, watch: Watch, filter: Calls | None, options: Mapping[str, object], /) -> int:
         """Gives the feed's number."""
-    def ready(self, timeout: float | None, /) -> Operation[None]:
+    def ready(self, timeout: Seconds | None, /) -> Operation[None]:
         """Waits until `take` has work or an error to give. It consumes nothing."""
     def take(self) -> Turn | None:
         ...
@@ -259,7 +289,7 @@ class Work(Protocol):
     """A handle."""
     def done(self) -> None:
         ...
-    def requeue(self, after: float, /) -> None:
+    def requeue(self, after: Seconds, /) -> None:
         ...
     def retry(self) -> None:
         ...
@@ -328,9 +358,9 @@ class FakeCluster(Protocol):
         ...
     def requests(self, forget: bool, /) -> str:
         ...
-    def settle(self, timeout: float | None, /) -> Operation[None]:
+    def settle(self, timeout: Seconds | None, /) -> Operation[None]:
         ...
-    def advance(self, time: float, /) -> Operation[None]:
+    def advance(self, time: Seconds, /) -> Operation[None]:
         ...
     def close(self) -> None:
         ...
@@ -361,7 +391,7 @@ class Watch(Protocol):
     """A handle."""
     def group(self) -> Groups:
         ...
-    def synced(self, timeout: float | None, /) -> Operation[None]:
+    def synced(self, timeout: Seconds | None, /) -> Operation[None]:
         ...
     def closed(self) -> Operation[None]:
         """Waits until it is closed, by whatever means. The wait does not keep it open."""
@@ -399,7 +429,7 @@ class Watch(Protocol):
 
 class Subscription(Protocol):
     """A handle."""
-    def ready(self, timeout: float | None, /) -> Operation[None]:
+    def ready(self, timeout: Seconds | None, /) -> Operation[None]:
         """Waits until there are events or an error to take. It consumes nothing."""
     def take(self) -> RawEvent | None:
         ...
@@ -431,6 +461,9 @@ class Feed(Protocol):
 
 
 StatusBody: TypeAlias = "tuple[str, bool]"  # text, is_model
+
+
+CauseFields: TypeAlias = "tuple[str, str | None, str | None]"  # of_type, kind, key
 
 
 CallMessage: TypeAlias = "tuple[int, bool, builtins.list[Object], builtins.list[RawEvent], Context | None]"  # id, start, objects, events, context

@@ -9,14 +9,13 @@ from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypedDict
 
-from ._options import Seconds
 from ._bodies import body_text
 from ._closing import Closing
 from ._cluster import Cluster
 from ._cluster_base import Path
 from ._core import library
 from ._logs import start_relay
-from ._options import ConnectOptions
+from ._options import ConnectOptions, Seconds
 from ._waiting import wait
 
 if TYPE_CHECKING:

@@ -38,7 +38,9 @@ def answerer(handler: Callable[[Any, Any], Any], model: Model[Any] | None) -> An
             return call.calls.answer_misfit(call.id)
         ctx = (Context if on_the_loop else BlockingContext)(call.context, fit, fitted[0])
         try:
-            result = await (handler(*fitted, ctx) if on_the_loop else in_thread(handler, *fitted, ctx))
+            result = await (
+                handler(*fitted, ctx) if on_the_loop else in_thread(handler, *fitted, ctx)
+            )
         except (Retry, Permanent) as failure:
             result = failure
         except (Exception, asyncio.CancelledError) as error:
@@ -60,7 +62,9 @@ def _tell(call: Call, result: object) -> None:
     else:
         # `return await ctx.status(...)` is only a way to end.
         is_unused = result is not None and not isinstance(result, Object)
-        call.calls.answer_handled(call.id, None, f"a {type(result).__name__}" if is_unused else None)
+        call.calls.answer_handled(
+            call.id, None, f"a {type(result).__name__}" if is_unused else None
+        )
 
 
 def _unicode(text: str) -> str:

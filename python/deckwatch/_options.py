@@ -1,11 +1,13 @@
 """Written by `make bindings` from the declarations in core/src. Do not edit."""
 
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from typing import Literal, TypeAlias, TypedDict
 
 from ._native import Selector
 
 Selection: TypeAlias = str | Mapping[str, str] | Selector
+Seconds: TypeAlias = float | timedelta
 
 
 class ConnectOptions(TypedDict, total=False):
@@ -19,9 +21,9 @@ class ConnectOptions(TypedDict, total=False):
     """Requests per second, beside those of watches and Leases: 100 by default, 0 for no limit."""
     burst: int | None
     """How many requests may go ahead of that rate: 200 by default."""
-    request_timeout: float | None
+    request_timeout: Seconds | None
     """How long the server may stay silent when it owes an answer: 30 s by default."""
-    watch_timeout: float | None
+    watch_timeout: Seconds | None
     """How long each watch request lasts: by default 5 to 10 minutes over HTTP/2."""
     name: str | None
     """The program's name: the default field manager, and a part of the User-Agent."""
@@ -43,7 +45,7 @@ class PollOptions(TypedDict, total=False):
     """Store only these field paths, and what identifies an object."""
     drop: Sequence[str] | None
     """Store all but these field paths."""
-    timeout: float | None
+    timeout: Seconds | None
     """
     How long a poll's fetch, or any source that owes an answer, may stay silent: 30 s by default.
     """
@@ -52,7 +54,7 @@ class PollOptions(TypedDict, total=False):
 class WebhookOptions(TypedDict, total=False):
     address: str | None
     """The `host:port` to listen on: `:9443`, on every interface, by default."""
-    timeout: float | None
+    timeout: Seconds | None
     """How long a handler may take: 9 s by default, and always less than the API server waits."""
 
 
@@ -68,11 +70,11 @@ class ListOptions(TypedDict, total=False):
 class ElectionOptions(TypedDict, total=False):
     identity: str | None
     """This replica's name, which no other may have: by default the host's, and a random part."""
-    lease_duration: float | None
+    lease_duration: Seconds | None
     """How long the others wait after our last renewal: 15 s by default."""
-    renew_deadline: float | None
+    renew_deadline: Seconds | None
     """How long we go on leading after our last renewal: 10 s by default."""
-    retry_period: float | None
+    retry_period: Seconds | None
     """The time between renewals, and between a standby's looks: 2 s by default."""
 
 
@@ -85,7 +87,7 @@ class RunOptions(TypedDict, total=False):
     """How the Lease is contested."""
     serve: str | None
     """The `host:port` for `/healthz`, `/readyz` and `/metrics`."""
-    drain_timeout: float | None
+    drain_timeout: Seconds | None
     """How long a shutdown waits for running reconciles before it cancels them: 20 s by default."""
     shards: int | None
     """Spread the objects over all replicas in this many shards, instead of electing one."""
@@ -94,7 +96,7 @@ class RunOptions(TypedDict, total=False):
 class SubscribeOptions(TypedDict, total=False):
     initial: bool | None
     """Whether to start with the current contents, as added events. The default is to."""
-    resync: float | None
+    resync: Seconds | None
     """The time between resync events for every object."""
     resets: bool | None
     """Deliver each listing whole, instead of its differences."""
@@ -126,9 +128,9 @@ class WatchOptions(TypedDict, total=False):
 
 
 class QueueOptions(TypedDict, total=False):
-    backoff: float | None
+    backoff: Seconds | None
     """The wait after a key's first failure, which then doubles: 5 ms by default."""
-    max_backoff: float | None
+    max_backoff: Seconds | None
     """The longest that it grows to: 1,000 s by default."""
     buffer_bytes: int | None
     """How many bytes of events are kept exactly, before they merge per key: 64 MiB by default."""
@@ -137,7 +139,7 @@ class QueueOptions(TypedDict, total=False):
 class FeedOptions(TypedDict, total=False):
     initial: bool | None
     """Whether to start with the current contents. The default is to."""
-    resync: float | None
+    resync: Seconds | None
     """Add every key this often."""
 
 
@@ -150,16 +152,21 @@ class ControllerOptions(TypedDict, total=False):
     """How many keys are reconciled at once: 4 by default."""
     trigger: Literal["change", "generation"] | None
     """Which modifications of a primary object cause a reconcile."""
-    timeout: float | None
-    """After this long a handler is cancelled, which counts as a failure."""
-    resync: float | None
+    timeout: Seconds | None
+    """After this long a reconcile or a timer is cancelled, which counts as a failure."""
+    resync: Seconds | None
     """The time between reconciles of every object."""
-    backoff: float | None
+    backoff: Seconds | None
     """The wait after a key's first failure, which then doubles: 5 ms by default."""
-    max_backoff: float | None
+    max_backoff: Seconds | None
     """The longest that it grows to: 1,000 s by default."""
     replaces: Sequence[str] | None
     """Former field managers, such as `kopf`, whose fields an apply takes over."""
+    ready: str | None
+    """
+    The type of a condition to keep: false after a failure or while an applied child is not ready,
+    and else true.
+    """
 
 
 class ContextApplyOptions(TypedDict, total=False):
@@ -205,6 +212,13 @@ class ContextStatusOptions(TypedDict, total=False):
     """
     Make each top-level field that is named exactly the value given, instead of merging into it.
     """
+
+
+class ContextGetOptions(TypedDict, total=False):
+    namespace: str | None
+    """The namespace, unless the body or the key names one."""
+    subresource: str | None
+    """A subresource, such as `status` or `scale`."""
 
 
 class GetOptions(TypedDict, total=False):
@@ -268,5 +282,5 @@ class DeleteOptions(TypedDict, total=False):
     """Delete only this version."""
     propagation: Literal["background", "foreground", "orphan"] | None
     """What happens to the objects that it owns. By default they are deleted afterwards."""
-    grace_period: int | None
+    grace_period: int | timedelta | None
     """The time that it has to shut down, in whole seconds."""

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ._options import Seconds
 from . import _core, _native
 from ._calls import serve
 from ._closing import Closing
@@ -17,7 +16,7 @@ from ._errors import ClosedError
 from ._filters import When, decoded, filtering, judge
 from ._logs import logger
 from ._model import Model
-from ._options import FeedOptions
+from ._options import FeedOptions, Seconds
 from ._reading import Pace, end_of, remaining
 from ._tasks import require_loop, run_in_background
 from ._values import Event

@@ -43,7 +43,9 @@ def remaining(timeout: Seconds | None) -> Callable[[], float | None]:
     """A function that gives what is left of `timeout`."""
     if timeout is None:
         return lambda: None
-    deadline = time.monotonic() + (timeout.total_seconds() if isinstance(timeout, timedelta) else timeout)
+    deadline = time.monotonic() + (
+        timeout.total_seconds() if isinstance(timeout, timedelta) else timeout
+    )
     return lambda: deadline - time.monotonic()
 
 

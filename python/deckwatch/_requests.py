@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal
 from . import _core, _options
 from ._bodies import body_text, patch_text, status_body
 from ._native import Object
+from ._options import Seconds
 from ._waiting import block, wait
 
 if TYPE_CHECKING:
@@ -37,6 +38,25 @@ class AsyncContextCalls:
         merge, by type. Anything else is a merge patch, but see the option `replace`.
         """
         return await wait(self._native.status(status_body(status), options))
+
+    async def condition(self, type: str, status: bool | None, reason: str | None = None, message: str | None = None) -> Object:
+        """
+        Sets one of the primary's conditions, and leaves the others as they are. With no status, it
+        is `Unknown`. It sets `observedGeneration`, and moves `lastTransitionTime` only if the status
+        changes. A reason is one word in camel case.
+        """
+        return await wait(self._native.condition(type, status, reason, message))
+
+    async def get(self, kind: str, name: str, **options: Unpack[_options.ContextGetOptions]) -> Object | None:
+        """The server's object of this kind and name or key, if there is one."""
+        return await wait(self._native.get(kind, name, options))
+
+    async def sleep(self, time: Seconds) -> None:
+        """
+        Waits on the clock that a fake cluster moves. It ends with an error, which is not logged, once
+        the handler should stop.
+        """
+        return await wait(self._native.sleep(time))
 
     async def event(self, reason: str, message: str, type: Literal["Normal", "Warning"] = "Normal") -> None:
         """
@@ -66,6 +86,25 @@ class BlockingContextCalls:
         merge, by type. Anything else is a merge patch, but see the option `replace`.
         """
         return block(self._native.status(status_body(status), options))
+
+    def condition(self, type: str, status: bool | None, reason: str | None = None, message: str | None = None) -> Object:
+        """
+        Sets one of the primary's conditions, and leaves the others as they are. With no status, it
+        is `Unknown`. It sets `observedGeneration`, and moves `lastTransitionTime` only if the status
+        changes. A reason is one word in camel case.
+        """
+        return block(self._native.condition(type, status, reason, message))
+
+    def get(self, kind: str, name: str, **options: Unpack[_options.ContextGetOptions]) -> Object | None:
+        """The server's object of this kind and name or key, if there is one."""
+        return block(self._native.get(kind, name, options))
+
+    def sleep(self, time: Seconds) -> None:
+        """
+        Waits on the clock that a fake cluster moves. It ends with an error, which is not logged, once
+        the handler should stop.
+        """
+        return block(self._native.sleep(time))
 
     def event(self, reason: str, message: str, type: Literal["Normal", "Warning"] = "Normal") -> None:
         """

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from ._options import Seconds
 from ._calls import Call, in_thread, is_async, serve
 from ._closing import Closing
 from ._core import library
 from ._logs import start_relay
 from ._model import Decode, OnInvalid, model_for
 from ._native import dumps
-from ._options import CacheOptions, PollOptions
+from ._options import CacheOptions, PollOptions, Seconds
 from ._tasks import require_loop, run_in_background
 from ._watch import Watch
 

@@ -2,12 +2,12 @@
 
 from typing import Generic, TypeVar
 
-from ._options import Seconds
 from . import _core
 from ._closing import Closing
 from ._errors import ClosedError
 from ._model import Model
 from ._native import take_event
+from ._options import Seconds
 from ._reading import Pace, end_of, remaining
 from ._values import Event
 from ._waiting import wait

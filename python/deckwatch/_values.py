@@ -1,12 +1,10 @@
 """The plain values that handles return."""
 
 import json
-import math
 from dataclasses import dataclass, field
 from typing import Generic, Literal, TypeAlias, TypeVar
 
 from ._error import Error, from_core
-from ._errors import InvalidError
 from ._native import Query
 
 T_co = TypeVar("T_co", covariant=True)

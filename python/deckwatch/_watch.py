@@ -9,7 +9,6 @@ import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from ._options import Seconds
 from . import _core
 from ._closing import Closing
 from ._errors import ClosedError
@@ -17,7 +16,7 @@ from ._groups import Groups
 from ._listener import Listener, listen
 from ._model import Model
 from ._native import Object, dumps
-from ._options import Selection, SubscribeOptions
+from ._options import Seconds, Selection, SubscribeOptions
 from ._reading import Pace
 from ._subscription import Subscription
 from ._values import Event, Health, health_of

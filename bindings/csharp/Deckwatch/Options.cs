@@ -343,7 +343,9 @@ public sealed record ControllerOptions
     /// <summary>Which modifications of a primary object cause a reconcile.</summary>
     public Trigger? Trigger { get; init; }
 
-    /// <summary>After this long a handler is cancelled, which counts as a failure.</summary>
+    /// <summary>
+    /// After this long a reconcile or a timer is cancelled, which counts as a failure.
+    /// </summary>
     public TimeSpan? Timeout { get; init; }
 
     /// <summary>The time between reconciles of every object.</summary>
@@ -361,6 +363,12 @@ public sealed record ControllerOptions
     /// Former field managers, such as <c>kopf</c>, whose fields an apply takes over.
     /// </summary>
     public IReadOnlyList<string>? Replaces { get; init; }
+
+    /// <summary>
+    /// The type of a condition to keep: false after a failure or while an applied child is not
+    /// ready, and else true.
+    /// </summary>
+    public string? Ready { get; init; }
 }
 
 /// <summary>How a patch is read.</summary>

@@ -54,6 +54,25 @@ public sealed partial class Context
         Answer(await handle.Status(Bodies.Status(status), Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false), null);
 
     /// <summary>
+    /// Sets one of the primary's conditions, and leaves the others as they are. With no status, it
+    /// is <c>Unknown</c>. It sets <c>observedGeneration</c>, and moves <c>lastTransitionTime</c>
+    /// only if the status changes. A reason is one word in camel case.
+    /// </summary>
+    public async Task<KubeObject> ConditionAsync(string @type, bool? @status, string? @reason = null, string? @message = null) =>
+        Answer(await handle.Condition(@type, @status, @reason, @message).Await(CancellationToken).ConfigureAwait(false), null);
+
+    /// <summary>The server's object of this kind and name or key, if there is one.</summary>
+    public async Task<KubeObject?> GetAsync(string @kind, string @name, RequestOptions? options = null) =>
+        await handle.Get(@kind, @name, Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false) is { } row ? Answer(row, null) : null;
+
+    /// <summary>
+    /// Waits on the clock that a fake cluster moves. It ends with an error, which is not logged,
+    /// once the handler should stop.
+    /// </summary>
+    public async Task SleepAsync(TimeSpan time) =>
+        await handle.Sleep(Documents.Seconds(time)).Await(CancellationToken).ConfigureAwait(false);
+
+    /// <summary>
     /// Records a Kubernetes Event on the primary. A repeat raises the count of the first. A failure
     /// is only logged, unless this replica no longer leads.
     /// </summary>

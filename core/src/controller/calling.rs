@@ -62,7 +62,8 @@ impl ControllerRun {
         let began = Instant::now();
         let is_reconcile = context.handler() == HandlerKind::Reconcile;
         let labels = &[&self.state.name];
-        let active = is_reconcile.then(|| self.state.client.metrics.active_workers.with_label_values(labels));
+        let active = is_reconcile
+            .then(|| self.state.client.metrics.active_workers.with_label_values(labels));
         active.iter().for_each(|it| it.inc());
         let ended = self.run_handler(handler, context).await;
         active.iter().for_each(|it| it.dec());
@@ -72,7 +73,9 @@ impl ControllerRun {
             // With its primary gone, there is nothing to try again.
             Err(_) if context.has_lost_primary() => Outcome::Done,
             Err(Failure::Misfit) if context.0.primary.is_terminating() => {
-                tracing::error!("{context}: the object does not fit the model, so its finalizer stays");
+                tracing::error!(
+                    "{context}: the object does not fit the model, so its finalizer stays"
+                );
                 Outcome::Failed
             }
             Err(failure) => failure.outcome(),
@@ -102,7 +105,12 @@ impl ControllerRun {
         Err(Failure::TimedOut)
     }
 
-    async fn make_known(&self, context: &Context, failure: Option<Failure>, outcome: Outcome) -> Outcome {
+    async fn make_known(
+        &self,
+        context: &Context,
+        failure: Option<Failure>,
+        outcome: Outcome,
+    ) -> Outcome {
         let is_reconcile = context.handler() == HandlerKind::Reconcile;
         // A misfit is told once, by whichever handler comes first.
         let is_told = |it: &&Failure| {
@@ -125,12 +133,22 @@ impl ControllerRun {
         match context.handler() {
             HandlerKind::Reconcile => {
                 metrics.reconciles.with_label_values(&[name.as_str(), result]).inc();
-                metrics.reconcile_errors.with_label_values(&[name]).inc_by(outcome.is_failure().into());
-                metrics.reconcile_time.with_label_values(&[name]).observe(began.elapsed().as_secs_f64());
+                metrics
+                    .reconcile_errors
+                    .with_label_values(&[name])
+                    .inc_by(outcome.is_failure().into());
+                metrics
+                    .reconcile_time
+                    .with_label_values(&[name])
+                    .observe(began.elapsed().as_secs_f64());
             }
             _ if context.is_cancelled() && context.handler() == HandlerKind::Daemon => {}
-            HandlerKind::Timer => metrics.timer_runs.with_label_values(&[name.as_str(), result]).inc(),
-            HandlerKind::Daemon => metrics.daemon_runs.with_label_values(&[name.as_str(), result]).inc(),
+            HandlerKind::Timer => {
+                metrics.timer_runs.with_label_values(&[name.as_str(), result]).inc()
+            }
+            HandlerKind::Daemon => {
+                metrics.daemon_runs.with_label_values(&[name.as_str(), result]).inc()
+            }
         }
     }
 }

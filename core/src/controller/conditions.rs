@@ -57,7 +57,8 @@ pub(super) fn is_reason(text: &str) -> bool {
 
 /// A type has the form of a label's key.
 pub(crate) fn check_type(name: &str) -> Result<()> {
-    let refusal = |_| Error::invalid(format!("{name:?} is not a type of condition, like \"Ready\""));
+    let refusal =
+        |_| Error::invalid(format!("{name:?} is not a type of condition, like \"Ready\""));
     crate::selector::Selector::from_labels([(name, "")]).map(drop).map_err(refusal)
 }
 
@@ -89,7 +90,8 @@ impl Context {
         }
         message.truncate(message.floor_char_boundary(MAX_MESSAGE));
         self.0.readiness.lock().is_set |= self.0.state.ready.as_ref() == Some(&name);
-        let mut entry = json!({ "type": name, "status": status, "reason": reason, "message": message });
+        let mut entry =
+            json!({ "type": name, "status": status, "reason": reason, "message": message });
         if let Some(generation) = *self.0.observed_generation.lock() {
             entry["observedGeneration"] = generation.into();
         }
@@ -107,7 +109,8 @@ impl Context {
         waiting.retain(|(known, ..)| *known != name);
         if let Err(why) = kstatus::check(kind, child) {
             let mut watches = self.0.watches.iter().skip(1);
-            let is_watched = watches.any(|it| it.holds_kind(kind) && it.selects(child) == Some(true));
+            let is_watched =
+                watches.any(|it| it.holds_kind(kind) && it.selects(child) == Some(true));
             waiting.push((name, why, is_watched));
         }
     }

@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::scheduler::{Answer, Listing, Lookup, Write, split};
 use super::context::HandlerKind;
+use super::scheduler::{Answer, Listing, Lookup, Write, split};
 use super::{Context, ControllerRun, Watched};
 use crate::client::{Request, Verb};
 use crate::object::Object;

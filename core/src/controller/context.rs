@@ -14,8 +14,8 @@ use tokio_util::sync::CancellationToken;
 use super::address::Address;
 use super::children::Children;
 use super::conditions::{Condition, Readiness};
-use super::daemons::Wakefulness;
 use super::correlator::EventRecord;
+use super::daemons::Wakefulness;
 use super::{ControllerState, EventLevel, Watched, claims};
 use crate::client::{Kind, RequestOptions, Verb};
 use crate::object::{Object, is_older};
@@ -132,7 +132,9 @@ impl Context {
     pub(super) fn newest_primary(&self) -> Object {
         let written = self.0.latest.lock().clone();
         let cached = self.cached_primary();
-        cached.filter(|it| is_older(written.resource_version(), it.resource_version())).unwrap_or(written)
+        cached
+            .filter(|it| is_older(written.resource_version(), it.resource_version()))
+            .unwrap_or(written)
     }
 
     /// Waits on the clock that a fake cluster moves. It fails once the handler should stop.
@@ -144,7 +146,12 @@ impl Context {
     }
 
     /// The server's object of this kind and name or key, if there is one.
-    pub async fn get(&self, kind: &str, name: &str, options: RequestOptions) -> Result<Option<Object>> {
+    pub async fn get(
+        &self,
+        kind: &str,
+        name: &str,
+        options: RequestOptions,
+    ) -> Result<Option<Object>> {
         match self.send(Verb::Get, Some(kind), Some(name), String::new(), options).await {
             Err(error) if error.is_absence() => Ok(None),
             outcome => outcome,

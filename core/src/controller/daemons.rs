@@ -14,9 +14,9 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
+use super::calling::Call;
 use super::context::{HandlerKind, Scope};
 use super::owned_shards::Permit;
-use super::calling::Call;
 use super::{ControllerRun, ControllerState, Handler};
 use crate::object::Object;
 use crate::queue::{CauseType, Outcome, Priority};
@@ -101,7 +101,12 @@ impl Drop for Listed {
 }
 
 impl ControllerRun {
-    pub(super) fn start_daemons(self: &Arc<Self>, key: &Arc<str>, primary: &Object, permit: &Permit) {
+    pub(super) fn start_daemons(
+        self: &Arc<Self>,
+        key: &Arc<str>,
+        primary: &Object,
+        permit: &Permit,
+    ) {
         if self.setup.daemons.is_empty() || self.stopping.is_cancelled() {
             return;
         }
@@ -188,7 +193,9 @@ impl ControllerRun {
                     Outcome::Again(after) | Outcome::FailedFor(after) => {
                         runtime.sleep_until(runtime.now() + after).await;
                     }
-                    Outcome::Failed | Outcome::Unrun => runtime.sleep_until(runtime.now() + backoff).await,
+                    Outcome::Failed | Outcome::Unrun => {
+                        runtime.sleep_until(runtime.now() + backoff).await
+                    }
                     Outcome::GaveUp => {
                         let changed = || current().is_some_and(has_changed).then_some(());
                         until(&daemons.has_had_turn, changed).await;

@@ -99,10 +99,13 @@ impl Failure {
             Self::Misfit => {
                 ("InvalidObject".into(), "it does not fit the operator's model; see its log".into())
             }
-            Self::TimedOut => (format!("{handler:?}TimedOut"), format!("the {handler} ran out of time")),
-            Self::Raised => {
-                (format!("{handler:?}Failed"), format!("the {handler} failed; see the operator's log"))
+            Self::TimedOut => {
+                (format!("{handler:?}TimedOut"), format!("the {handler} ran out of time"))
             }
+            Self::Raised => (
+                format!("{handler:?}Failed"),
+                format!("the {handler} failed; see the operator's log"),
+            ),
         }
     }
 }
@@ -117,7 +120,10 @@ impl Context {
                 tracing::warn!("{self} will be tried again{when}: {}", line(it.to_string()));
             }
             Failure::Permanent(it) => {
-                tracing::error!("{self} gives up until something changes: {}", line(it.to_string()));
+                tracing::error!(
+                    "{self} gives up until something changes: {}",
+                    line(it.to_string())
+                );
             }
             _ => {}
         }
@@ -130,7 +136,9 @@ impl Context {
         }
         let (reason, message) = failure.public_text(self);
         let record = self.record(EventRecord { level: EventLevel::Warning, reason, message });
-        if let Some(Err(error)) = runtime.within(Some(EVENT_WITHIN), self.0.fence.guard(record)).await {
+        if let Some(Err(error)) =
+            runtime.within(Some(EVENT_WITHIN), self.0.fence.guard(record)).await
+        {
             tracing::debug!("{self} recorded no event of its failure: {error}");
             if error.kind() == ErrorKind::Forbidden {
                 let mut refusals = state.event_refusals.lock();

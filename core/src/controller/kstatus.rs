@@ -48,10 +48,13 @@ fn judge(group: &str, kind: &str, it: &Body) -> Verdict {
             require(is("Complete") || is("Suspended") || has_started, "it has not started")
         }
         ("", "Pod") => {
-            let has_ended = matches!(it.0["status"]["phase"].as_str(), Some("Succeeded" | "Failed"));
+            let has_ended =
+                matches!(it.0["status"]["phase"].as_str(), Some("Succeeded" | "Failed"));
             require(has_ended || it.condition("Ready") == Some("True"), "it is not ready")
         }
-        ("", "PersistentVolumeClaim") => require(it.0["status"]["phase"] == "Bound", "it is not bound"),
+        ("", "PersistentVolumeClaim") => {
+            require(it.0["status"]["phase"] == "Bound", "it is not bound")
+        }
         ("", "Service") => {
             let has_address = it.0["spec"]["clusterIP"].as_str().is_some_and(|it| !it.is_empty());
             require(it.0["spec"]["type"] != "LoadBalancer" || has_address, "it has no address")
@@ -117,7 +120,10 @@ impl Body {
     }
 
     fn reaches(&self, field: &str, wanted: i64) -> Verdict {
-        require(self.count(field) >= wanted, &format!("{field} is {} of {wanted}", self.count(field)))
+        require(
+            self.count(field) >= wanted,
+            &format!("{field} is {} of {wanted}", self.count(field)),
+        )
     }
 
     fn has_replicas(&self, fields: &[&str]) -> Verdict {
@@ -150,14 +156,24 @@ mod tests {
             ("apps", "StatefulSet", with("currentReplicas", 1.into()), ""),
             ("apps", "DaemonSet", json!({}), UNSEEN),
             ("batch", "Job", json!({ "startTime": "now" }), ""),
-            ("batch", "Job", json!({ "startTime": "now", "conditions": is("Failed") }), "it has failed"),
+            (
+                "batch",
+                "Job",
+                json!({ "startTime": "now", "conditions": is("Failed") }),
+                "it has failed",
+            ),
             ("", "PersistentVolumeClaim", json!({ "phase": "Pending" }), "it is not bound"),
             ("", "Pod", json!({ "phase": "Running" }), "it is not ready"),
             ("", "Service", json!({}), ""),
             ("x.io", "Foo", json!({}), ""),
             ("x.io", "Foo", json!({ "observedGeneration": 1 }), UNSEEN),
             ("x.io", "Foo", json!({ "conditions": is("Stalled") }), "it is stalled"),
-            ("x.io", "Foo", json!({ "conditions": [{ "type": "Ready", "status": "Unknown" }] }), "it is not ready"),
+            (
+                "x.io",
+                "Foo",
+                json!({ "conditions": [{ "type": "Ready", "status": "Unknown" }] }),
+                "it is not ready",
+            ),
         ] {
             let body = Body(json!({ "metadata": { "generation": 2 }, "status": status }));
             assert_eq!(judge(group, kind, &body).err().unwrap_or_default(), why, "{kind} {status}");

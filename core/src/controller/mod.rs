@@ -2,6 +2,7 @@
 
 mod address;
 mod applying;
+mod calling;
 mod children;
 mod claims;
 mod conditions;
@@ -24,7 +25,6 @@ mod run;
 pub(crate) mod scheduler;
 mod status;
 mod strays;
-mod calling;
 mod turn;
 mod writes;
 
@@ -42,9 +42,9 @@ pub(crate) use self::conditions::check_type;
 pub(crate) use self::context::HandlerKind;
 pub use self::context::{Cause, Context};
 pub(crate) use self::daemons::Daemons;
+pub(crate) use self::event_reader::{EventReader, Watched};
 pub(crate) use self::failures::Failure;
 pub use self::failures::{Permanent, Retry};
-pub(crate) use self::event_reader::{EventReader, Watched};
 pub use self::functions::{Filter, Handler, HandlerError, Mapper, Next};
 pub(crate) use self::inputs::Input;
 pub use self::inputs::{Relation, Trigger};

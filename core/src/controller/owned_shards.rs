@@ -32,7 +32,12 @@ impl Permit {
     }
 
     fn new(fence: Fence, _running: Option<Arc<tokio_util::sync::DropGuard>>) -> Self {
-        Self { fence, closing: CancellationToken::new(), eviction: CancellationToken::new(), _running }
+        Self {
+            fence,
+            closing: CancellationToken::new(),
+            eviction: CancellationToken::new(),
+            _running,
+        }
     }
 }
 

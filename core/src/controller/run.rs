@@ -50,7 +50,10 @@ impl ControllerRun {
         let watches: Arc<[_]> = setup.inputs.iter().map(|input| input.watch.clone()).collect();
         state.schedule(|it, _, now| {
             it.handle_start(watches.iter().map(|it| it.view.clone()), now);
-            it.set_timers(setup.timers.iter().map(|(period, _)| *period).collect(), fastrand::u64(..));
+            it.set_timers(
+                setup.timers.iter().map(|(period, _)| *period).collect(),
+                fastrand::u64(..),
+            );
         });
         state.queue.runtime.activity.clone().track(Self {
             state,
@@ -302,7 +305,11 @@ impl ControllerRun {
 
     fn add_everything(&self) -> Result<()> {
         let objects = self.watches[0].view.list(None, &Selector::default())?;
-        self.state.queue.add_for(objects.iter().map(Object::key), Priority::Routine, CauseType::Resync);
+        self.state.queue.add_for(
+            objects.iter().map(Object::key),
+            Priority::Routine,
+            CauseType::Resync,
+        );
         Ok(())
     }
 }

@@ -222,13 +222,16 @@ impl Plan {
         let status = known.and_then(|(at, it)| Some((at, field(it, "status")?)));
         // Whether the time moves depends on it.
         match status {
-            Some((at, status)) => self.steps.push(step("test", &format!("{path}/{at}/status"), status)),
+            Some((at, status)) => {
+                self.steps.push(step("test", &format!("{path}/{at}/status"), status))
+            }
             None => self.needs_version = true,
         }
         let has_time = known.is_some_and(|(_, it)| field(it, "lastTransitionTime").is_some());
         let stays = has_time && status.map(|(_, it)| it) == field(condition, "status");
         let now = json::quote(&format!("{:.0}", jiff::Timestamp::now()));
-        let timed = json::with_member(condition, &["lastTransitionTime"], (!stays).then_some(&*now));
+        let timed =
+            json::with_member(condition, &["lastTransitionTime"], (!stays).then_some(&*now));
         self.merge_conditions(path, old, &format!("[{timed}]"));
     }
 

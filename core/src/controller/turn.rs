@@ -63,12 +63,14 @@ impl ControllerRun {
             attempt = job.attempt
         );
         let Job { key, attempt, causes, .. } = job;
-        let mut turn = RunningKey { state, key, began: Instant::now(), outcome: Outcome::Unrun, causes };
+        let mut turn =
+            RunningKey { state, key, began: Instant::now(), outcome: Outcome::Unrun, causes };
         let work = async move {
             let turn = &mut turn;
             // So that a panic backs off too.
             turn.outcome = Outcome::Failed;
-            let call = this.new_call(HandlerKind::Reconcile, &turn.key, attempt, turn.causes.clone());
+            let call =
+                this.new_call(HandlerKind::Reconcile, &turn.key, attempt, turn.causes.clone());
             turn.outcome = this.take_turn(call).await;
         };
         self.spawn(work.instrument(span));
@@ -133,14 +135,20 @@ impl ControllerRun {
     async fn run_timer(&self, tick: &Tick) -> Outcome {
         let primary = self.watches[0].view.get(&tick.key).ok().flatten();
         let primary = primary.filter(|it| !it.is_terminating());
-        let Some((permit, primary)) = primary.as_ref().and_then(|it| self.permit_for(it)).zip(primary)
+        let Some((permit, primary)) =
+            primary.as_ref().and_then(|it| self.permit_for(it)).zip(primary)
         else {
             return Outcome::Unrun;
         };
         let causes = vec![CauseType::Timer.into()];
         let call = self.new_call(HandlerKind::Timer, &tick.key, tick.attempt, causes);
         let context = self.context(call, primary, &permit);
-        self.unless_evicted(&context, &permit, self.call(&self.setup.timers[tick.timer].1, &context)).await
+        self.unless_evicted(
+            &context,
+            &permit,
+            self.call(&self.setup.timers[tick.timer].1, &context),
+        )
+        .await
     }
 
     /// Drops what is remembered of a key that has no object here.
@@ -180,7 +188,8 @@ impl ControllerRun {
         }
         let context = self.context(call, primary, &permit);
         *context.0.children.lock() = self.state.children.lock().remove(key).unwrap_or_default();
-        let outcome = self.unless_evicted(&context, &permit, self.step(&context, is_selected)).await;
+        let outcome =
+            self.unless_evicted(&context, &permit, self.step(&context, is_selected)).await;
         let children = std::mem::take(&mut *context.0.children.lock()).into_next();
         self.state.children.lock().extend(children.map(|it| (key.clone(), it)));
 
@@ -255,7 +264,6 @@ impl ControllerRun {
         }
         conclude(context, sequel).unwrap_or(Outcome::Done)
     }
-
 }
 
 fn conclude(context: &Context, Conclusion { outcome, warning }: Conclusion) -> Option<Outcome> {

@@ -55,12 +55,17 @@ impl Probe for Cluster {
         let of_watches = [&metrics.watch_objects, &metrics.watch_current, &metrics.watch_stale];
         of_queues.iter().chain(&of_watches).for_each(|gauges| gauges.reset());
         queues.all().iter().for_each(|it| it.measure(metrics));
-        [&metrics.overdue_keys, &metrics.longest_wait, &metrics.daemon_objects].iter().for_each(|it| it.reset());
+        [&metrics.overdue_keys, &metrics.longest_wait, &metrics.daemon_objects]
+            .iter()
+            .for_each(|it| it.reset());
         for state in self.controllers() {
             let (overdue, wait) = state.consult(|it, queue, now| {
                 (it.overdue_keys(queue, now), it.longest_wait(queue, now))
             });
-            metrics.daemon_objects.with_label_values(&[&state.name]).add(state.daemons.count() as f64);
+            metrics
+                .daemon_objects
+                .with_label_values(&[&state.name])
+                .add(state.daemons.count() as f64);
             metrics.overdue_keys.with_label_values(&[&state.name]).add(overdue as f64);
             metrics
                 .longest_wait

@@ -52,6 +52,10 @@ impl Target for api::Leadership {
 impl Target for api::Context {
     fn call(self: Arc<Self>, method: &str, given: &mut Arguments<'_>) -> Result<Value> {
         Ok(match method {
+            "controller" => { self.controller().into() }
+            "id" => { self.id().into() }
+            "causes" => { self.causes().into() }
+            "latest" => { self.latest().into() }
             "key" => { self.key().into() }
             "attempt" => { self.attempt().into() }
             "is_cancelled" => { self.is_cancelled().into() }
@@ -64,6 +68,9 @@ impl Target for api::Context {
             "delete_named" => { let r#kind = given.take("kind")?; let r#name = given.take("name")?; let r#options = given.take("options")?; Pending::new(async move { self.delete_named(r#kind, r#name, r#options).await }).into() }
             "delete_object" => { let r#target = given.take("target")?; let r#options = given.take("options")?; Pending::new(async move { self.delete_object(r#target, r#options).await }).into() }
             "status" => { let r#status = given.take("status")?; let r#options = given.take("options")?; Pending::new(async move { self.status(r#status, r#options).await }).into() }
+            "condition" => { let r#type = given.take("type")?; let r#status = given.take("status")?; let r#reason = given.take("reason")?; let r#message = given.take("message")?; Pending::new(async move { self.condition(r#type, r#status, r#reason, r#message).await }).into() }
+            "get" => { let r#kind = given.take("kind")?; let r#name = given.take("name")?; let r#options = given.take("options")?; Pending::new(async move { self.get(r#kind, r#name, r#options).await }).into() }
+            "sleep" => { let r#time = given.take("time")?; Pending::new(async move { self.sleep(r#time).await }).into() }
             "event" => { let r#reason = given.take("reason")?; let r#message = given.take("message")?; let r#type = given.take("type")?; Pending::new(async move { self.event(r#reason, r#message, r#type).await }).into() }
             _ => return Err(Error::invalid(format!("a Context has no call {method}"))),
         })
@@ -77,6 +84,8 @@ impl Target for api::Controller {
             "service" => { self.service().into() }
             "reconcile" => { let r#handler = given.take("handler")?; self.reconcile(r#handler)?.into() }
             "add_finalizer" => { let r#name = given.take("name")?; let r#handler = given.take("handler")?; self.add_finalizer(r#name, r#handler)?.into() }
+            "every" => { let r#period = given.take("period")?; let r#handler = given.take("handler")?; self.every(r#period, r#handler)?.into() }
+            "daemon" => { let r#handler = given.take("handler")?; self.daemon(r#handler)?.into() }
             "owns" => { let r#watch = given.take("watch")?; let r#filter = given.take("filter")?; self.owns(r#watch, r#filter)?.into() }
             "watches" => { let r#watch = given.take("watch")?; let r#index = given.take("index")?; let r#map = given.take("map")?; let r#filter = given.take("filter")?; self.watches(r#watch, r#index, r#map, r#filter)?.into() }
             "enqueue" => { let r#key = given.take("key")?; let r#after = given.take("after")?; self.enqueue(r#key, r#after)?.into() }
@@ -100,7 +109,9 @@ impl Target for api::Calls {
         Ok(match method {
             "ready" => { self.ready().into() }
             "take" => { self.take()?.into() }
-            "answer_handled" => { let r#id = given.take("id")?; let r#requeue_after = given.take("requeue_after")?; self.answer_handled(r#id, r#requeue_after).into() }
+            "answer_handled" => { let r#id = given.take("id")?; let r#requeue_after = given.take("requeue_after")?; let r#unused = given.take("unused")?; self.answer_handled(r#id, r#requeue_after, r#unused).into() }
+            "answer_retry" => { let r#id = given.take("id")?; let r#message = given.take("message")?; let r#after = given.take("after")?; self.answer_retry(r#id, r#message, r#after).into() }
+            "answer_permanent" => { let r#id = given.take("id")?; let r#reason = given.take("reason")?; let r#message = given.take("message")?; self.answer_permanent(r#id, r#reason, r#message).into() }
             "answer_misfit" => { let r#id = given.take("id")?; self.answer_misfit(r#id).into() }
             "answer_verdicts" => { let r#id = given.take("id")?; let r#verdicts = given.take("verdicts")?; self.answer_verdicts(r#id, r#verdicts).into() }
             "answer_keys" => { let r#id = given.take("id")?; let r#keys = given.take("keys")?; self.answer_keys(r#id, r#keys).into() }
@@ -320,6 +331,10 @@ impl Argument for api::StatusBody {
     fn read(value: Value, dialect: &Dialect) -> Option<Result<Self>> {
         Arguments::within(value, dialect).map(|mut given| Ok(Self { text: given.take("text")?, is_model: given.take("is_model")? }))
     }
+}
+
+impl From<api::CauseFields> for Value {
+    fn from(it: api::CauseFields) -> Self { Self::Record(vec![it.of_type.into(), it.kind.into(), it.key.into()]) }
 }
 
 impl From<api::CallMessage> for Value {

@@ -31,5 +31,5 @@ pub(crate) use overlay::{overlay, overlay_any, unset_or_default};
 pub(crate) use path::FieldPath;
 pub(crate) use prune::prune;
 pub(crate) use scanner::Scanner;
-pub(crate) use text::{quote, text_of, validate};
 pub(crate) use seconds::seconds_in;
+pub(crate) use text::{quote, text_of, validate};

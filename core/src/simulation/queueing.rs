@@ -99,6 +99,7 @@ impl World {
         let is_done = matches!(outcome, Outcome::Done | Outcome::Again(_));
         expected.given_back = if is_done { 0 } else { expected.given_back + 1 };
         match outcome {
+            Outcome::FailedFor(_) | Outcome::GaveUp => unreachable!("only a controller ends so"),
             Outcome::Unrun => expected.wanted = Some(Priority::Change),
             Outcome::Failed => {
                 expected.left_by_run =

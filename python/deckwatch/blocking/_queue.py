@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from .._options import Seconds
 from .. import _core, _native
 from .._calls import serve_on_a_thread
 from .._errors import ClosedError
+from .._options import Seconds
 from .._queue import QueueBase, Work
 from .._reading import end_of, remaining
 from .._waiting import block

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from .._options import Seconds
 from .._calls import is_async, serve_on_a_thread
 from .._core import library
 from .._errors import InvalidError
 from .._logs import start_relay
 from .._model import Decode, OnInvalid, model_for
 from .._native import dumps
-from .._options import CacheOptions, PollOptions
+from .._options import CacheOptions, PollOptions, Seconds
 from .._sources import FeedBase, listed
 from ._watch import Watch
 

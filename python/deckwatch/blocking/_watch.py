@@ -6,13 +6,12 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
-from .._options import Seconds
 from .._calls import is_async
 from .._errors import ClosedError, InvalidError
 from .._listener import Listener
 from .._logs import logger
 from .._native import take_event
-from .._options import SubscribeOptions
+from .._options import Seconds, SubscribeOptions
 from .._reading import end_of, remaining
 from .._subscription import SubscriptionBase
 from .._values import Event

@@ -2,7 +2,16 @@
 
 import { createInterface } from "node:readline";
 
-import { DeckwatchError, Permanent, Requeue, Retry, Selector, source, stringify, TimeoutError } from "deckwatch";
+import {
+  DeckwatchError,
+  Permanent,
+  Requeue,
+  Retry,
+  Selector,
+  source,
+  stringify,
+  TimeoutError,
+} from "deckwatch";
 import { FakeCluster } from "deckwatch/testing";
 
 let fake, cluster, outage, held, sources, turns, calls;
@@ -35,7 +44,16 @@ function callContext(step, primary, ctx) {
   const { verb, kind, name, target, body, reason, message } = step;
   const { namespace, subresource, owned, adopt, replace, type } = step;
   const [fieldManager, fieldValidation] = [step.field_manager, step.field_validation];
-  const options = given({ namespace, subresource, owned, adopt, replace, type, fieldManager, fieldValidation });
+  const options = given({
+    namespace,
+    subresource,
+    owned,
+    adopt,
+    replace,
+    type,
+    fieldManager,
+    fieldValidation,
+  });
   if (verb === "event") return ctx.event(reason, message, options);
   if (verb === "condition") return ctx.condition(type, step.holds, given({ reason, message }));
   const object = target === "primary" ? primary : target && JSON.parse(target);

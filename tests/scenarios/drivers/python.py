@@ -160,7 +160,9 @@ class Driver:
         ]()
 
     def controller(self, id, of, **step):
-        options = {name: step[name] for name in ("trigger", "backoff", "replaces", "ready") if name in step}
+        options = {
+            name: step[name] for name in ("trigger", "backoff", "replaces", "ready") if name in step
+        }
         options["name"] = None if step.get("unnamed") else id
         controller = self.controllers[id] = self.cluster.controller(
             self.held[of], workers=1, when=labelled(step.get("when")), **options

@@ -103,7 +103,11 @@ impl Step {
             ("get", _, Some(it)) => json!(context.get(&self.kind, it, options).await?),
             ("condition", ..) => {
                 let condition = Condition::new(self.r#type.clone().unwrap(), self.holds);
-                json!(context.condition(condition.reason(&self.reason).message(&self.message)).await?)
+                json!(
+                    context
+                        .condition(condition.reason(&self.reason).message(&self.message))
+                        .await?
+                )
             }
             ("create", ..) => json!(context.create(&body, options).await?),
             ("status", ..) => json!(context.status_with(&body, options).await?),
@@ -405,7 +409,8 @@ fn daemon(step: Step, pause: Duration, calls: Calls) -> Handler {
 
 impl Step {
     fn call(&self, handler: &str, object: &Object, context: &Context) -> Value {
-        let cause = |it: Cause| json!({ "type": it.of_type.as_str(), "kind": it.kind, "key": it.key });
+        let cause =
+            |it: Cause| json!({ "type": it.of_type.as_str(), "kind": it.kind, "key": it.key });
         json!({
             "controller": self.id, "handler": handler, "key": context.key(), "attempt": context.attempt(),
             "object": object, "causes": Value::from_iter(context.causes().into_iter().map(cause)),
@@ -413,7 +418,9 @@ impl Step {
     }
 
     fn fail(&self, handler: &str, context: &Context) -> Result<(), HandlerError> {
-        if context.attempt() > self.failures || self.failing.as_ref().is_some_and(|it| it != handler) {
+        if context.attempt() > self.failures
+            || self.failing.as_ref().is_some_and(|it| it != handler)
+        {
             return Ok(());
         }
         Err(match &*self.raises {

@@ -31,6 +31,10 @@ internal sealed class NativeLeadership(object? handle) : NativeHandle(handle)
 
 internal sealed class NativeContext(object? handle) : NativeHandle(handle)
 {
+    public string Controller() => (string)Call(["controller"])!;
+    public string Id() => (string)Call(["id"])!;
+    public NativeCauseFields[] Causes() => Array.ConvertAll((object?[])Call(["causes"])!, it => NativeCauseFields.Of((object?[])it!));
+    public NativeRow Latest() => (NativeRow)Call(["latest"])!;
     public string Key() => (string)Call(["key"])!;
     public int Attempt() => (int)(long)Call(["attempt"])!;
     public bool IsCancelled() => (bool)Call(["is_cancelled"])!;
@@ -43,6 +47,9 @@ internal sealed class NativeContext(object? handle) : NativeHandle(handle)
     public Pending<NativeRow?> DeleteNamed(string @kind, string @name, string @options) => new(new(Call(["delete_named", @kind, @name, @options])), it => it is { } itItem ? (NativeRow)itItem! : null);
     public Pending<NativeRow?> DeleteObject(string @target, string @options) => new(new(Call(["delete_object", @target, @options])), it => it is { } itItem ? (NativeRow)itItem! : null);
     public Pending<NativeRow> Status(NativeStatusBody @status, string @options) => new(new(Call(["status", @status, @options])), it => (NativeRow)it!);
+    public Pending<NativeRow> Condition(string @type, bool? @status, string? @reason, string? @message) => new(new(Call(["condition", @type, @status, @reason, @message])), it => (NativeRow)it!);
+    public Pending<NativeRow?> Get(string @kind, string @name, string @options) => new(new(Call(["get", @kind, @name, @options])), it => it is { } itItem ? (NativeRow)itItem! : null);
+    public Pending<object?> Sleep(double @time) => new(new(Call(["sleep", @time])), it => it);
     public Pending<object?> Event(string @reason, string @message, string @type) => new(new(Call(["event", @reason, @message, @type])), it => it);
 }
 
@@ -52,6 +59,8 @@ internal sealed class NativeController(object? handle) : NativeHandle(handle)
     public NativeService Service() => new NativeService(Call(["service"]));
     public void Reconcile(NativeCalls @handler) => Call(["reconcile", @handler]);
     public void AddFinalizer(string @name, NativeCalls @handler) => Call(["add_finalizer", @name, @handler]);
+    public void Every(double @period, NativeCalls @handler) => Call(["every", @period, @handler]);
+    public void Daemon(NativeCalls @handler) => Call(["daemon", @handler]);
     public void Owns(NativeWatch @watch, NativeCalls? @filter) => Call(["owns", @watch, @filter]);
     public void Watches(NativeWatch @watch, string? @index, NativeCalls? @map, NativeCalls? @filter) => Call(["watches", @watch, @index, @map, @filter]);
     public void Enqueue(string @key, double @after) => Call(["enqueue", @key, @after]);
@@ -67,7 +76,9 @@ internal sealed class NativeCalls(object? handle) : NativeHandle(handle)
 {
     public Pending<object?> Ready() => new(new(Call(["ready"])), it => it);
     public NativeCallMessage[] Take() => Array.ConvertAll((object?[])Call(["take"])!, it => NativeCallMessage.Of((object?[])it!));
-    public void AnswerHandled(long @id, double? @requeueAfter) => Call(["answer_handled", @id, @requeueAfter]);
+    public void AnswerHandled(long @id, double? @requeueAfter, string? @unused) => Call(["answer_handled", @id, @requeueAfter, @unused]);
+    public void AnswerRetry(long @id, string @message, double? @after) => Call(["answer_retry", @id, @message, @after]);
+    public void AnswerPermanent(long @id, string @reason, string @message) => Call(["answer_permanent", @id, @reason, @message]);
     public void AnswerMisfit(long @id) => Call(["answer_misfit", @id]);
     public void AnswerVerdicts(long @id, bool[] @verdicts) => Call(["answer_verdicts", @id, @verdicts]);
     public void AnswerKeys(long @id, string[][] @keys) => Call(["answer_keys", @id, @keys]);
@@ -231,6 +242,13 @@ internal sealed record NativeStatusBody(string Text, bool IsModel) : IRecord
     public object?[] Fields => [Text, IsModel];
 
     public static NativeStatusBody Of(object?[] fields) => new((string)fields[0]!, (bool)fields[1]!);
+}
+
+internal sealed record NativeCauseFields(string OfType, string? Kind, string? Key) : IRecord
+{
+    public object?[] Fields => [OfType, Kind, Key];
+
+    public static NativeCauseFields Of(object?[] fields) => new((string)fields[0]!, fields[1] is { } kind ? (string)kind! : null, fields[2] is { } key ? (string)key! : null);
 }
 
 internal sealed record NativeCallMessage(long Id, bool Start, NativeRow[] Objects, NativeEvent[] Events, NativeContext? Context) : IRecord

@@ -308,7 +308,9 @@ impl Scheduler {
             _ if running.is_deleted => self.own_writes.forget(key),
             (Outcome::Unrun, _) => self.own_writes.keep_chain(key, 0),
             // Failing every other time must not escape both the chain's delay and the backoff.
-            _ if outcome.is_failure() => self.own_writes.keep_chain(key, (!running.is_retry).into()),
+            _ if outcome.is_failure() => {
+                self.own_writes.keep_chain(key, (!running.is_retry).into())
+            }
             (_, Some(heard)) => self.wake_itself(queue, key, &heard, now),
             (_, None) => {}
         }

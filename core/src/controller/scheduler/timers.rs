@@ -52,8 +52,10 @@ impl Timers {
             return;
         }
         let parked = |_| Slot { state: SlotState::Parked, due: now, failures: 0 };
-        let slots =
-            self.keys.entry(key.clone()).or_insert_with(|| self.periods.iter().map(parked).collect());
+        let slots = self
+            .keys
+            .entry(key.clone())
+            .or_insert_with(|| self.periods.iter().map(parked).collect());
         for (timer, slot) in slots.iter_mut().enumerate() {
             if slot.state == SlotState::Parked {
                 slot.state = SlotState::Scheduled;
@@ -128,7 +130,8 @@ mod tests {
         let mut timers = Timers::new(vec![MINUTE], 1);
         (0..1000).for_each(|key| timers.start(&key.to_string().into(), now));
         for tenth in 1..=10 {
-            let due = std::iter::from_fn(|| timers.pop(now + MINUTE * tenth / 10, |_| false)).count();
+            let due =
+                std::iter::from_fn(|| timers.pop(now + MINUTE * tenth / 10, |_| false)).count();
             assert!((60..140).contains(&due), "{due} in tenth {tenth}");
         }
         assert!(timers.deadline().is_none());

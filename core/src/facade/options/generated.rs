@@ -490,7 +490,7 @@ impl super::ControllerOptions {
         self
     }
 
-    /// After this long a handler is cancelled, which counts as a failure.
+    /// After this long a reconcile or a timer is cancelled, which counts as a failure.
     #[must_use]
     pub fn timeout(mut self, value: Duration) -> Self {
         self.timeout = Some(value);
@@ -522,6 +522,13 @@ impl super::ControllerOptions {
     #[must_use]
     pub fn replaces(mut self, one: impl Into<String>) -> Self {
         self.replaces.push(one.into());
+        self
+    }
+
+    /// The type of a condition to keep: false after a failure or while an applied child is not ready, and else true.
+    #[must_use]
+    pub fn ready(mut self, value: impl Into<String>) -> Self {
+        self.ready = Some(value.into());
         self
     }
 }

@@ -33,12 +33,12 @@ pub use self::webhooks::WebhookOptions;
 pub use self::work::{ControllerOptions, FeedOptions, QueueOptions};
 use crate::client::{FieldValidation, PatchType, Propagation, RequestOptions};
 use crate::controller::Trigger;
+use crate::json::seconds_in;
 use crate::runtime::LONGEST;
 use crate::selector::{FieldSelector, Selector, ShardBy};
 use crate::sharing::Sharing;
 use crate::store::OnLag;
 use crate::{Error, Result};
-use crate::json::seconds_in;
 
 /// Options that can be read from a JSON document. Durations in it are seconds.
 pub trait Options: DeserializeOwned {

@@ -33,7 +33,13 @@ impl Context {
 
     pub fn causes(&self) -> Vec<CauseFields> {
         let causes = self.0.causes().into_iter();
-        causes.map(|it| CauseFields { of_type: it.of_type.as_str().into(), kind: it.kind, key: it.key }).collect()
+        causes
+            .map(|it| CauseFields {
+                of_type: it.of_type.as_str().into(),
+                kind: it.kind,
+                key: it.key,
+            })
+            .collect()
     }
 
     pub fn latest(&self) -> Object {
@@ -146,7 +152,12 @@ impl Context {
     }
 
     /// The server's object of this kind and name or key, if there is one.
-    pub async fn get(&self, kind: String, name: String, options: RequestOptions) -> Result<Option<Object>> {
+    pub async fn get(
+        &self,
+        kind: String,
+        name: String,
+        options: RequestOptions,
+    ) -> Result<Option<Object>> {
         self.0.get(&kind, &name, options).await
     }
 

@@ -346,7 +346,15 @@ impl World {
         let is_status = matches!(change, Change::Status(_));
         let is_deletion = matches!(change, Change::Delete);
         let manager = "ours".into();
-        let write = Write { is_own: true, owner: key.clone(), target, watches, manager, is_status, is_deletion };
+        let write = Write {
+            is_own: true,
+            owner: key.clone(),
+            target,
+            watches,
+            manager,
+            is_status,
+            is_deletion,
+        };
         self.scheduler.handle_write(&write);
         self.serial += 1;
         self.pending.insert(self.serial, Pending { write, change, is_sent: false });

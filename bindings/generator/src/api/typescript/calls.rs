@@ -108,7 +108,8 @@ fn method(handle: &str, name: &str, call: &Call) -> String {
         Some(it) => (options_name(handle, name, it), "options".into()),
         None => {
             let names: String = named.iter().map(|(name, _)| format!(", {name:?}")).collect();
-            let more: String = named.iter().map(|(name, _)| format!(" & {{ {name}?: string }}")).collect();
+            let more: String =
+                named.iter().map(|(name, _)| format!(" & {{ {name}?: string }}")).collect();
             (format!("Abortable{more}"), format!("checked(options, \"signal\"{names})"))
         }
     };

@@ -599,7 +599,7 @@ data class ControllerOptions(
     var workers: Int? = null,
     /** Which modifications of a primary object cause a reconcile. */
     var trigger: Trigger? = null,
-    /** After this long a handler is cancelled, which counts as a failure. */
+    /** After this long a reconcile or a timer is cancelled, which counts as a failure. */
     var timeout: Duration? = null,
     /** The time between reconciles of every object. */
     var resync: Duration? = null,
@@ -609,6 +609,11 @@ data class ControllerOptions(
     var maxBackoff: Duration? = null,
     /** Former field managers, such as `kopf`, whose fields an apply takes over. */
     var replaces: List<String>? = null,
+    /**
+     * The type of a condition to keep: false after a failure or while an applied child is not
+     * ready, and else true.
+     */
+    var ready: String? = null,
 ) {
     /** For Java, which cannot name arguments. */
     class Builder internal constructor(private val options: ControllerOptions) {
@@ -624,7 +629,7 @@ data class ControllerOptions(
         /** Which modifications of a primary object cause a reconcile. */
         fun trigger(value: Trigger): Builder = apply { options.trigger = value }
 
-        /** After this long a handler is cancelled, which counts as a failure. */
+        /** After this long a reconcile or a timer is cancelled, which counts as a failure. */
         fun timeout(value: Duration): Builder = apply { options.timeout = value }
 
         /** The time between reconciles of every object. */
@@ -638,6 +643,12 @@ data class ControllerOptions(
 
         /** Former field managers, such as `kopf`, whose fields an apply takes over. */
         fun replaces(value: List<String>): Builder = apply { options.replaces = value }
+
+        /**
+         * The type of a condition to keep: false after a failure or while an applied child is not
+         * ready, and else true.
+         */
+        fun ready(value: String): Builder = apply { options.ready = value }
 
         fun build(): ControllerOptions = options.copy()
     }

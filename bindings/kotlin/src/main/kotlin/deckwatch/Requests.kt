@@ -173,6 +173,73 @@ abstract class ContextCalls internal constructor() {
         runBlocking { status(status, options) }
 
     /**
+     * Sets one of the primary's conditions, and leaves the others as they are. With no status, it
+     * is `Unknown`. It sets `observedGeneration`, and moves `lastTransitionTime` only if the status
+     * changes. A reason is one word in camel case.
+     */
+    @JvmSynthetic
+    suspend fun condition(type: String, status: Boolean?, reason: String? = null, message: String? = null): KubeObject =
+        handle.condition(type, status, reason, message).await().let { answer(it, null) }
+
+    /**
+     * Sets one of the primary's conditions, and leaves the others as they are. With no status, it
+     * is `Unknown`. It sets `observedGeneration`, and moves `lastTransitionTime` only if the status
+     * changes. A reason is one word in camel case.
+     */
+    @JvmOverloads
+    fun conditionAsync(type: String, status: Boolean?, reason: String? = null, message: String? = null): CompletableFuture<KubeObject> =
+        promise { condition(type, status, reason, message) }
+
+    /**
+     * Sets one of the primary's conditions, and leaves the others as they are. With no status, it
+     * is `Unknown`. It sets `observedGeneration`, and moves `lastTransitionTime` only if the status
+     * changes. A reason is one word in camel case.
+     */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun conditionBlocking(type: String, status: Boolean?, reason: String? = null, message: String? = null): KubeObject =
+        runBlocking { condition(type, status, reason, message) }
+
+    /** The server's object of this kind and name or key, if there is one. */
+    @JvmSynthetic
+    suspend fun get(kind: String, name: String, options: RequestOptions = RequestOptions()): KubeObject? =
+        handle.get(kind, name, encode(options)).await()?.let { answer(it, null) }
+
+    /** The server's object of this kind and name or key, if there is one. */
+    @JvmOverloads
+    fun getAsync(kind: String, name: String, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject?> =
+        promise { get(kind, name, options) }
+
+    /** The server's object of this kind and name or key, if there is one. */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun getBlocking(kind: String, name: String, options: RequestOptions = RequestOptions()): KubeObject? =
+        runBlocking { get(kind, name, options) }
+
+    /**
+     * Waits on the clock that a fake cluster moves. It ends with an error, which is not logged,
+     * once the handler should stop.
+     */
+    @JvmSynthetic
+    suspend fun sleep(time: java.time.Duration): Unit =
+        handle.sleep(time.inSeconds()).await()
+
+    /**
+     * Waits on the clock that a fake cluster moves. It ends with an error, which is not logged,
+     * once the handler should stop.
+     */
+    fun sleepAsync(time: java.time.Duration): CompletableFuture<Void?> =
+        promiseEnd { sleep(time) }
+
+    /**
+     * Waits on the clock that a fake cluster moves. It ends with an error, which is not logged,
+     * once the handler should stop.
+     */
+    @Throws(InterruptedException::class)
+    fun sleepBlocking(time: java.time.Duration): Unit =
+        runBlocking { sleep(time) }
+
+    /**
      * Records a Kubernetes Event on the primary. A repeat raises the count of the first. A failure
      * is only logged, unless this replica no longer leads.
      */

@@ -28,6 +28,10 @@ internal class NativeLeadership(handle: Any?) : Handle(handle) {
 }
 
 internal class NativeContext(handle: Any?) : Handle(handle) {
+    fun controller(): String = call("controller") as String
+    fun id(): String = call("id") as String
+    fun causes(): List<NativeCauseFields> = (call("causes") as List<*>).map { NativeCauseFields((it as List<*>).iterator()) }
+    fun latest(): NativeRow = call("latest") as NativeRow
     fun key(): String = call("key") as String
     fun attempt(): Int = (call("attempt") as Long).toInt()
     fun isCancelled(): Boolean = call("is_cancelled") as Boolean
@@ -40,6 +44,9 @@ internal class NativeContext(handle: Any?) : Handle(handle) {
     fun deleteNamed(kind: String, name: String, options: String): Pending<NativeRow?> = Pending(NativeOperation(call("delete_named", kind, name, options))) { it?.let { it as NativeRow } }
     fun deleteObject(target: String, options: String): Pending<NativeRow?> = Pending(NativeOperation(call("delete_object", target, options))) { it?.let { it as NativeRow } }
     fun status(status: NativeStatusBody, options: String): Pending<NativeRow> = Pending(NativeOperation(call("status", status, options))) { it as NativeRow }
+    fun condition(type: String, status: Boolean?, reason: String?, message: String?): Pending<NativeRow> = Pending(NativeOperation(call("condition", type, status, reason, message))) { it as NativeRow }
+    fun get(kind: String, name: String, options: String): Pending<NativeRow?> = Pending(NativeOperation(call("get", kind, name, options))) { it?.let { it as NativeRow } }
+    fun sleep(time: Double): Pending<Unit> = Pending(NativeOperation(call("sleep", time))) { it.let {} }
     fun event(reason: String, message: String, type: String): Pending<Unit> = Pending(NativeOperation(call("event", reason, message, type))) { it.let {} }
 }
 
@@ -48,6 +55,8 @@ internal class NativeController(handle: Any?) : Handle(handle) {
     fun service(): NativeService = NativeService(call("service"))
     fun reconcile(handler: NativeCalls): Unit = call("reconcile", handler).let {}
     fun addFinalizer(name: String, handler: NativeCalls): Unit = call("add_finalizer", name, handler).let {}
+    fun every(period: Double, handler: NativeCalls): Unit = call("every", period, handler).let {}
+    fun daemon(handler: NativeCalls): Unit = call("daemon", handler).let {}
     fun owns(watch: NativeWatch, filter: NativeCalls?): Unit = call("owns", watch, filter).let {}
     fun watches(watch: NativeWatch, index: String?, map: NativeCalls?, filter: NativeCalls?): Unit = call("watches", watch, index, map, filter).let {}
     fun enqueue(key: String, after: Double): Unit = call("enqueue", key, after).let {}
@@ -61,7 +70,9 @@ internal class NativeWebhooks(handle: Any?) : Handle(handle) {
 internal class NativeCalls(handle: Any?) : Handle(handle) {
     fun ready(): Pending<Unit> = Pending(NativeOperation(call("ready"))) { it.let {} }
     fun take(): List<NativeCallMessage> = (call("take") as List<*>).map { NativeCallMessage((it as List<*>).iterator()) }
-    fun answerHandled(id: Long, requeueAfter: Double?): Unit = call("answer_handled", id, requeueAfter).let {}
+    fun answerHandled(id: Long, requeueAfter: Double?, unused: String?): Unit = call("answer_handled", id, requeueAfter, unused).let {}
+    fun answerRetry(id: Long, message: String, after: Double?): Unit = call("answer_retry", id, message, after).let {}
+    fun answerPermanent(id: Long, reason: String, message: String): Unit = call("answer_permanent", id, reason, message).let {}
     fun answerMisfit(id: Long): Unit = call("answer_misfit", id).let {}
     fun answerVerdicts(id: Long, verdicts: List<Boolean>): Unit = call("answer_verdicts", id, verdicts).let {}
     fun answerKeys(id: Long, keys: List<List<String>>): Unit = call("answer_keys", id, keys).let {}
@@ -210,6 +221,11 @@ internal class NativeFeed(handle: Any?) : Handle(handle) {
 internal class NativeStatusBody(val text: String, val isModel: Boolean) : Record {
     constructor(fields: Iterator<*>) : this(fields.next() as String, fields.next() as Boolean)
     override val fields get() = listOf(text, isModel)
+}
+
+internal class NativeCauseFields(val ofType: String, val kind: String?, val key: String?) : Record {
+    constructor(fields: Iterator<*>) : this(fields.next() as String, fields.next()?.let { it as String }, fields.next()?.let { it as String })
+    override val fields get() = listOf(ofType, kind, key)
 }
 
 internal class NativeCallMessage(val id: Long, val start: Boolean, val objects: List<NativeRow>, val events: List<NativeEvent>, val context: NativeContext?) : Record {
