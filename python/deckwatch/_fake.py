@@ -15,7 +15,7 @@ from ._cluster import Cluster
 from ._cluster_base import Path
 from ._core import library
 from ._logs import start_relay
-from ._options import ConnectOptions
+from ._options import ConnectOptions, Seconds
 from ._waiting import wait
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ class FakeCluster(Closing):
         """
         self._native.fail(verb, kind, options)
 
-    async def settle(self, timeout: float | None = None) -> None:
+    async def settle(self, timeout: Seconds | None = None) -> None:
         """Wait until watches are current, events delivered and queues idle.
 
         After `timeout` seconds, 10 by default, it raises `TimeoutError` with the busy keys.
@@ -111,7 +111,7 @@ class FakeCluster(Closing):
         await _let_new_tasks_start()
         await wait(self._native.settle(timeout))
 
-    async def advance(self, seconds: float) -> None:
+    async def advance(self, seconds: Seconds) -> None:
         """Skip time for requeues, backoff and resyncs. It settles at each one that falls due."""
         await _let_new_tasks_start()
         await wait(self._native.advance(seconds))

@@ -16,7 +16,7 @@ from ._errors import ClosedError
 from ._filters import When, decoded, filtering, judge
 from ._logs import logger
 from ._model import Model
-from ._options import FeedOptions
+from ._options import FeedOptions, Seconds
 from ._reading import Pace, end_of, remaining
 from ._tasks import require_loop, run_in_background
 from ._values import Event
@@ -54,7 +54,7 @@ class Work:
         """End the turn, and forget the key's events and failures."""
         self._native.done()
 
-    def requeue(self, after: float) -> None:
+    def requeue(self, after: Seconds) -> None:
         """As `done`, and the key comes again after so many seconds."""
         self._native.requeue(after)
 
@@ -82,7 +82,7 @@ class QueueBase(Closing):
         self._native = native
         self._models: dict[int, Model[Any] | None] = {}
 
-    def add(self, key: str, after: float = 0) -> None:
+    def add(self, key: str, after: Seconds = 0) -> None:
         """Add a key after so many seconds. Of several delays, the one that ends first counts."""
         self._native.add(key, after)
 
@@ -121,7 +121,7 @@ class Queue(QueueBase):
         super().__init__(native)
         self._pace = Pace()
 
-    async def next(self, timeout: float | None = None) -> Work:
+    async def next(self, timeout: Seconds | None = None) -> Work:
         """The next key. Raises `TimeoutError`, and `ClosedError` once closed and drained."""
         left = remaining(timeout)
         if self._pace.is_due():

@@ -12,7 +12,7 @@ from ._errors import InvalidError
 from ._logs import start_relay
 from ._model import Decode, OnInvalid, model_for
 from ._native import dumps
-from ._options import CacheOptions, PollOptions
+from ._options import CacheOptions, PollOptions, Seconds
 from ._tasks import require_loop, run_in_background
 from ._watch import Watch
 
@@ -37,7 +37,7 @@ def poll(
     fetch: Callable[[], Iterable[object] | Awaitable[Iterable[object]]],
     *,
     key: str,
-    every: float,
+    every: Seconds,
     decode: Decode[Any] | None = None,
     on_invalid: OnInvalid | None = None,
     **options: Unpack[PollOptions],

@@ -7,6 +7,7 @@ from ._closing import Closing
 from ._errors import ClosedError
 from ._model import Model
 from ._native import take_event
+from ._options import Seconds
 from ._reading import Pace, end_of, remaining
 from ._values import Event
 from ._waiting import wait
@@ -35,7 +36,7 @@ class Subscription(SubscriptionBase[T]):
         super().__init__(native, model)
         self._pace = Pace()
 
-    async def next(self, timeout: float | None = None) -> Event[T]:
+    async def next(self, timeout: Seconds | None = None) -> Event[T]:
         """The next event. Raises `TimeoutError` after `timeout` seconds, and `ClosedError`."""
         left = remaining(timeout)
         # Every await comes before the take, so that a cancellation finds no event in hand.

@@ -16,7 +16,7 @@ from ._groups import Groups
 from ._listener import Listener, listen
 from ._model import Model
 from ._native import Object, dumps
-from ._options import Selection, SubscribeOptions
+from ._options import Seconds, Selection, SubscribeOptions
 from ._reading import Pace
 from ._subscription import Subscription
 from ._values import Event, Health, health_of
@@ -123,7 +123,7 @@ class Watch(WatchBase[T]):
     Before the first sync, reads raise. They never answer "empty".
     """
 
-    async def synced(self, timeout: float | None = None) -> None:
+    async def synced(self, timeout: Seconds | None = None) -> None:
         """Wait for the first whole listing.
 
         Raises at once on a bad selector, an unknown kind or a refusal, and after `timeout`

@@ -17,6 +17,7 @@ mod pairing;
 mod path;
 mod prune;
 mod scanner;
+mod seconds;
 mod text;
 
 pub(crate) use compare::{at_place, check_whole, contains, first_difference, missing_from, same};
@@ -30,4 +31,5 @@ pub(crate) use overlay::{overlay, overlay_any, unset_or_default};
 pub(crate) use path::FieldPath;
 pub(crate) use prune::prune;
 pub(crate) use scanner::Scanner;
+pub(crate) use seconds::seconds_in;
 pub(crate) use text::{quote, text_of, validate};

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from .. import _core, _native
 from .._calls import serve_on_a_thread
 from .._errors import ClosedError
+from .._options import Seconds
 from .._queue import QueueBase, Work
 from .._reading import end_of, remaining
 from .._waiting import block
@@ -15,7 +16,7 @@ from .._waiting import block
 class Queue(QueueBase):
     """As `deckwatch.Queue`, as a plain iterator that any number of threads may read."""
 
-    def next(self, timeout: float | None = None) -> Work:
+    def next(self, timeout: Seconds | None = None) -> Work:
         """The next key. Raises `TimeoutError`, and `ClosedError` once closed and drained."""
         left = remaining(timeout)
         while (taken := self._native.take()) is None:

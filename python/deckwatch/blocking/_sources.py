@@ -10,7 +10,7 @@ from .._core import library
 from .._errors import InvalidError
 from .._logs import start_relay
 from .._model import Decode, OnInvalid, model_for
-from .._options import CacheOptions, PollOptions
+from .._options import CacheOptions, PollOptions, Seconds
 from .._sources import FeedBase, answer_rows, listed
 from ._watch import Watch
 
@@ -22,7 +22,7 @@ def poll(
     fetch: Callable[[], Iterable[object]],
     *,
     key: str,
-    every: float,
+    every: Seconds,
     decode: Decode[Any] | None = None,
     on_invalid: OnInvalid | None = None,
     **options: Unpack[PollOptions],

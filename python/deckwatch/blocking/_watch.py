@@ -11,7 +11,7 @@ from .._errors import ClosedError, InvalidError
 from .._listener import Listener
 from .._logs import logger
 from .._native import take_event
-from .._options import SubscribeOptions
+from .._options import Seconds, SubscribeOptions
 from .._reading import end_of, remaining
 from .._subscription import SubscriptionBase
 from .._values import Event
@@ -27,7 +27,7 @@ T = TypeVar("T")
 class Subscription(SubscriptionBase[T]):
     """As `deckwatch.Subscription`, as a plain iterator."""
 
-    def next(self, timeout: float | None = None) -> Event[T]:
+    def next(self, timeout: Seconds | None = None) -> Event[T]:
         """The next event. Raises `TimeoutError` after `timeout` seconds, and `ClosedError`."""
         left = remaining(timeout)
         while not (fields := take_event(self._native, self._fit)):
@@ -47,7 +47,7 @@ class Subscription(SubscriptionBase[T]):
 class Watch(WatchBase[T]):
     """As `deckwatch.Watch`."""
 
-    def synced(self, timeout: float | None = None) -> None:
+    def synced(self, timeout: Seconds | None = None) -> None:
         """Wait for the first whole listing, as `deckwatch.Watch.synced` does."""
         block(self._native.synced(timeout))
         for key in self._unjudged():

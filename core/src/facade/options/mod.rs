@@ -33,6 +33,7 @@ pub use self::webhooks::WebhookOptions;
 pub use self::work::{ControllerOptions, FeedOptions, QueueOptions};
 use crate::client::{FieldValidation, PatchType, Propagation, RequestOptions};
 use crate::controller::Trigger;
+use crate::json::seconds_in;
 use crate::runtime::LONGEST;
 use crate::selector::{FieldSelector, Selector, ShardBy};
 use crate::sharing::Sharing;
@@ -117,7 +118,9 @@ pub fn duration(seconds: f64) -> Result<Duration> {
 }
 
 fn seconds<'de, D: Deserializer<'de>, T: From<Duration>>(reader: D) -> Result<T, D::Error> {
-    duration(f64::deserialize(reader)?).map(T::from).map_err(D::Error::custom)
+    let seconds = seconds_in(&serde_json::Value::deserialize(reader)?);
+    let seconds = seconds.ok_or_else(|| D::Error::custom("expected a number of seconds"))?;
+    duration(seconds).map(T::from).map_err(D::Error::custom)
 }
 
 /// A duration that paces something, and so cannot be zero.
