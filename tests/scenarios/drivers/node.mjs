@@ -74,6 +74,7 @@ function fail(handler, { failures = 0, failing = handler, raises, seconds }, ctx
 }
 
 function daemon(step) {
+  const own = fake;
   return async (object, ctx) => {
     try {
       for (;;) {
@@ -82,7 +83,7 @@ function daemon(step) {
         await ctx.sleep(ms(step.daemon));
       }
     } finally {
-      if (ctx.cancelled) record(step.id, "cancelled", object, ctx);
+      if (ctx.cancelled && own === fake) record(step.id, "cancelled", object, ctx);
     }
   };
 }

@@ -201,6 +201,8 @@ class Driver:
         return handle
 
     def _daemon(self, id, step):
+        fake = self.fake
+
         async def follow(obj, ctx):
             try:
                 while True:
@@ -208,7 +210,7 @@ class Driver:
                     fail(step, "daemon", ctx)
                     await ctx.sleep(step["daemon"])
             finally:
-                if ctx.cancelled:
+                if ctx.cancelled and fake is self.fake:
                     self._record(id, "cancelled", obj, ctx)
 
         return follow

@@ -38,7 +38,7 @@ a condition merges by type, and its time moves only with its status:
 a retry shows on the object, and waits as long as it says:
   - load: [*crd, *foo]
   - watch: { kind: foos }
-  - controller: { ready: Ready, failures: 1, raises: retry, seconds: 30 }
+  - controller: { ready: Ready, trigger: generation, failures: 1, raises: retry, seconds: 30 }
   - write: &get { verb: get, kind: foos, name: a }
     expect: { status: { conditions: [{ type: Ready, status: "False", reason: Retrying, message: not yet }] } }
   - watch: { id: events, kind: events }
@@ -49,22 +49,24 @@ a retry shows on the object, and waits as long as it says:
     expect: [{ attempt: 1, causes: [{ type: added, kind: foos.x.io, key: default/a }] }]
   - advance: { seconds: 5 }
   - calls:
-    expect: [{ attempt: 2, causes: [{ type: retry, kind: null, key: null }] }, { attempt: 1, causes: [{ type: modified }] }]
+    expect: [{ attempt: 2, causes: [{ type: retry, kind: null, key: null }] }]
   - write: *get
     expect: { status: { conditions: [{ status: "True", reason: Reconciled, message: "" }] } }
 
 a permanent failure is not tried again until something changes:
   - load: [*crd, *foo]
   - watch: { kind: foos }
-  - controller: { ready: Ready, failures: 1, raises: permanent }
+  - controller: { ready: Ready, failures: 9, raises: permanent }
   - advance: { seconds: 5000 }
   - calls:
     expect: [{ attempt: 1 }]
   - write: *get
     expect: { status: { conditions: [{ status: "False", reason: InvalidSpec, message: it cannot work }] } }
   - patch: { kind: foos, name: a, body: { spec: { size: 3 } } }
+  - calls:
+    expect: [{ attempt: 2 }]
   - write: *get
-    expect: { status: { conditions: [{ status: "True", observedGeneration: 2 }] } }
+    expect: { status: { conditions: [{ status: "False", observedGeneration: 2 }] } }
 
 the text of any other error stays off the object:
   - load: [*crd, *foo]
