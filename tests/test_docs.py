@@ -17,6 +17,7 @@ from pathlib import Path
 import pytest
 
 from tests.kubeconfig import pki
+from tests.pods import kubelet
 from tests.support import maven, npm, nuget
 from tests.support.admin import Admin
 from tests.support.manifests import pod
@@ -127,6 +128,12 @@ def sample_foo(admin, kubeconfig, namespace, server, tmp_path):
 
 
 @pytest.fixture
+def node_1(admin, tmp_path):
+    with kubelet.running(tmp_path, "node-1", admin):
+        yield
+
+
+@pytest.fixture
 def webhook_settings(monkeypatch, tmp_path):
     pki.create(tmp_path)
     monkeypatch.setenv("CERT", str(tmp_path / "serving.crt"))
@@ -138,6 +145,8 @@ def webhook_settings(monkeypatch, tmp_path):
 def test_a_code_block_runs(block, kubeconfig, request, tmp_path_factory):
     if block.page.name == "tutorial.md" or "foos.example.com" in block.code:
         request.getfixturevalue("sample_foo")
+    if block.page.name == "pods.md":
+        request.getfixturevalue("node_1")
     if "Webhooks(" in block.code:
         request.getfixturevalue("webhook_settings")
     _, stack_trace = LANGUAGES[block.language]

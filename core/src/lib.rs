@@ -48,7 +48,7 @@ mod store;
 pub mod testing;
 mod webhook;
 
-pub use client::{FieldValidation, PatchType, Propagation, RequestOptions, Verb};
+pub use client::{ExecResult, FieldValidation, PatchType, Propagation, RequestOptions, Verb};
 pub use controller::{
     Cause, Condition, Context, EventLevel, Filter, Handler, HandlerError, Mapper, Next, Permanent,
     Relation, Retry, Trigger,
@@ -59,6 +59,7 @@ pub use facade::{
     IfMissing, Leadership, ListOptions, Queue, QueueOptions, Resource, RunOptions, SourceOptions,
     SubscribeOptions, Subscription, Watch, WatchOptions, WebhookOptions, Webhooks, Work,
 };
+pub use facade::{ExecOptions, Forward, ForwardOptions, LogOptions};
 pub use informer::{Page, Source, Update, Updates};
 pub use object::Object;
 pub use queue::CauseType;

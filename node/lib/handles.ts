@@ -204,6 +204,24 @@ export interface Library {
 }
 
 // prettier-ignore
+export interface LogReader {
+  /** Waits until there are lines or the end to take. It consumes nothing. */
+  ready(): Operation<void>;
+  /** The lines that are waiting, or nothing after the last. */
+  take(): Maybe<string[]>;
+  close(): void;
+}
+
+// prettier-ignore
+export interface Forward {
+  address(): string;
+  port(): number;
+  /** Waits until it is closed, by whatever means. */
+  closed(): Operation<void>;
+  close(): void;
+}
+
+// prettier-ignore
 export interface Queue {
   add(key: string, after: number): void;
   /** Gives the feed's number. */
@@ -224,6 +242,9 @@ export interface Work {
 
 // prettier-ignore
 export interface Resource {
+  exec(name: string, command: readonly string[], stdin: Maybe<string | Uint8Array>, options: string): Operation<ExecFields>;
+  logs(name: string, options: string): LogReader;
+  forward(name: string, port: number, options: string): Operation<Forward>;
   /** The object. It is an error of the kind `not_found` if there is none. */
   get(name: string, options: string): Operation<Row>;
   /** The objects in the resource's namespace, or in all if it has none. */
@@ -367,12 +388,16 @@ export type CauseFields = [ofType: string, kind: Maybe<string>, key: Maybe<strin
 export type CallMessage = [id: number, start: boolean, objects: Row[], events: EventFields[], context: Maybe<Context>];
 
 // prettier-ignore
+export type ExecFields = [code: number, stdout: Uint8Array, stderr: Uint8Array];
+
+// prettier-ignore
 export type Turn = [key: string, attempt: number, events: EventFields[], feeds: number[], work: Work];
 
 /** Each method's name in the core. */
 export const METHODS = {
   add: "add",
   addFinalizer: "add_finalizer",
+  address: "address",
   advance: "advance",
   all: "all",
   answerHandled: "answer_handled",
@@ -409,12 +434,14 @@ export const METHODS = {
   enqueue: "enqueue",
   event: "event",
   every: "every",
+  exec: "exec",
   explain: "explain",
   fail: "fail",
   failure: "failure",
   feed: "feed",
   follow: "follow",
   formatDuration: "format_duration",
+  forward: "forward",
   get: "get",
   group: "group",
   has: "has",
@@ -432,6 +459,7 @@ export const METHODS = {
   listen: "listen",
   load: "load",
   loadApart: "load_apart",
+  logs: "logs",
   logsReady: "logs_ready",
   lookup: "lookup",
   lost: "lost",
@@ -452,6 +480,7 @@ export const METHODS = {
   patchObject: "patch_object",
   pause: "pause",
   poll: "poll",
+  port: "port",
   put: "put",
   queryContains: "query_contains",
   queryUnion: "query_union",

@@ -34,6 +34,7 @@ export type { Listener } from "./listener";
 export { type Fields, type HandlerLogger, type Logger, setLogger } from "./logger";
 export type { DecodeOptions } from "./model";
 export type * from "./options";
+export type { ExecResult, Forward } from "./pods";
 export type { DelayOptions, Queue, Work } from "./queue";
 export type { Resource } from "./resource";
 export { Query, type QueryOptions, Selector } from "./selector";

@@ -85,6 +85,41 @@ export interface ConnectOptions {
   name?: string | undefined;
 }
 
+export interface ExecOptions extends Abortable {
+  /** The container: by default the one that kubectl would choose. */
+  container?: string | undefined;
+  /** The namespace, in place of the resource's. */
+  namespace?: string | undefined;
+  /** How long to wait for the command's end: by default for ever. */
+  timeoutMs?: number | undefined;
+  /**
+   * How many bytes of stdout and stderr together are kept: 16 MiB by default. More is an error.
+   */
+  outputBytes?: number | undefined;
+}
+
+export interface LogOptions extends Abortable {
+  /** The container: by default the one that kubectl would choose. */
+  container?: string | undefined;
+  /** The namespace, in place of the resource's. */
+  namespace?: string | undefined;
+  /** Wait for new lines until the container ends. */
+  follow?: boolean | undefined;
+  /** Read the log of the container's run before its last restart. */
+  previous?: boolean | undefined;
+  /** Start this many lines before the end. */
+  tailLines?: number | undefined;
+  /** Start this long ago, rounded up to a second. */
+  sinceMs?: number | undefined;
+  /** Start each line with its time and a space. */
+  timestamps?: boolean | undefined;
+}
+
+export interface ForwardOptions extends Abortable {
+  /** The namespace, in place of the resource's. */
+  namespace?: string | undefined;
+}
+
 export interface ListOptions extends Abortable {
   /** The namespace, in place of the resource's. */
   namespace?: string | undefined;

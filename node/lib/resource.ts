@@ -4,7 +4,9 @@ import { requireFunction } from "./functions";
 import type { BodyOf, KubernetesObject, Plain } from "./json";
 import type * as addon from "./native";
 import { checked, encode, type WriteOptions } from "./options";
+import type { ExecOptions, ForwardOptions, LogOptions } from "./options";
 import { parse } from "./parsing";
+import { ExecResult, Forward, linesOf } from "./pods";
 import { ResourceCalls } from "./request-calls";
 import { objectIn, request } from "./requests";
 import { wait } from "./waiting";
@@ -65,6 +67,31 @@ export class Resource<T = KubernetesObject> extends ResourceCalls<T> {
       const returned = isMapping(result) ? bodyText(result, this.kind) : undefined;
       return [bodyText(body, this.kind), returned?.startsWith("{") ? returned : undefined];
     });
+  }
+
+  /**
+   * Runs a program in a pod, with no shell. Any exit code is a result.
+   *
+   * An abort closes the connection, which may not end the program.
+   */
+  async exec(
+    name: string,
+    command: readonly string[],
+    options: ExecOptions & { stdin?: string | Uint8Array | undefined } = {},
+  ): Promise<ExecResult> {
+    const { stdin, ...others } = checked(options);
+    const start = (rest: string) => this.native.exec(name, command, stdin, rest);
+    return new ExecResult(...(await request(others, start)));
+  }
+
+  /** The lines of a container's log, without their line feeds. Leaving the loop ends the request. */
+  logs(name: string, options: LogOptions = {}): AsyncGenerator<string, void, undefined> {
+    return linesOf(this.native, name, options);
+  }
+
+  /** Listens on a free port of 127.0.0.1, and carries each connection to a pod's port. */
+  async forward(name: string, port: number, options: ForwardOptions = {}): Promise<Forward> {
+    return new Forward(await request(options, (rest) => this.native.forward(name, port, rest)));
   }
 
   /** Reads and writes until there is no conflict. */

@@ -29,6 +29,7 @@ from ._leadership import Leadership
 from ._listener import Listener
 from ._native import Object, Query, Selector
 from ._outcomes import Permanent, Requeue, Retry
+from ._pods import ExecResult, Logs
 from ._queue import Queue, Work
 from ._resource import Resource
 from ._sources import Feed, poll, source
@@ -53,6 +54,7 @@ __all__ = [
     "Deny",
     "Error",
     "Event",
+    "ExecResult",
     "Feed",
     "ForbiddenError",
     "GroupChanges",
@@ -63,6 +65,7 @@ __all__ = [
     "LaggedError",
     "Leadership",
     "Listener",
+    "Logs",
     "NotFoundError",
     "NotLeaderError",
     "Object",

@@ -269,6 +269,28 @@ class Library(Protocol):
         ...
 
 
+class LogReader(Protocol):
+    """A handle."""
+    def ready(self) -> Operation[None]:
+        """Waits until there are lines or the end to take. It consumes nothing."""
+    def take(self) -> builtins.list[str] | None:
+        """The lines that are waiting, or nothing after the last."""
+    def close(self) -> None:
+        ...
+
+
+class Forward(Protocol):
+    """A handle."""
+    def address(self) -> str:
+        ...
+    def port(self) -> int:
+        ...
+    def closed(self) -> Operation[None]:
+        """Waits until it is closed, by whatever means."""
+    def close(self) -> None:
+        ...
+
+
 class Queue(Protocol):
     """A handle."""
     def add(self, key: str, after: Seconds, /) -> None:
@@ -297,6 +319,12 @@ class Work(Protocol):
 
 class Resource(Protocol):
     """A handle."""
+    def exec(self, name: str, command: Sequence[str], stdin: str | bytes | None, options: Mapping[str, object], /) -> Operation[ExecFields]:
+        ...
+    def logs(self, name: str, options: Mapping[str, object], /) -> LogReader:
+        ...
+    def forward(self, name: str, port: int, options: Mapping[str, object], /) -> Operation[Forward]:
+        ...
     def get(self, name: str, options: Mapping[str, object], /) -> Operation[Object]:
         """The object. It is an error of the kind `not_found` if there is none."""
     def list(self, options: Mapping[str, object], /) -> Operation[builtins.list[Object]]:
@@ -467,6 +495,9 @@ CauseFields: TypeAlias = "tuple[str, str | None, str | None]"  # of_type, kind, 
 
 
 CallMessage: TypeAlias = "tuple[int, bool, builtins.list[Object], builtins.list[RawEvent], Context | None]"  # id, start, objects, events, context
+
+
+ExecFields: TypeAlias = "tuple[int, bytes, bytes]"  # code, stdout, stderr
 
 
 Turn: TypeAlias = "tuple[str, int, builtins.list[RawEvent], builtins.list[int], Work]"  # key, attempt, events, feeds, work

@@ -58,6 +58,41 @@ class WebhookOptions(TypedDict, total=False):
     """How long a handler may take: 9 s by default, and always less than the API server waits."""
 
 
+class ExecOptions(TypedDict, total=False):
+    container: str | None
+    """The container: by default the one that kubectl would choose."""
+    namespace: str | None
+    """The namespace, in place of the resource's."""
+    timeout: Seconds | None
+    """How long to wait for the command's end: by default for ever."""
+    output_bytes: int | None
+    """
+    How many bytes of stdout and stderr together are kept: 16 MiB by default. More is an error.
+    """
+
+
+class LogOptions(TypedDict, total=False):
+    container: str | None
+    """The container: by default the one that kubectl would choose."""
+    namespace: str | None
+    """The namespace, in place of the resource's."""
+    follow: bool | None
+    """Wait for new lines until the container ends."""
+    previous: bool | None
+    """Read the log of the container's run before its last restart."""
+    tail_lines: int | None
+    """Start this many lines before the end."""
+    since: Seconds | None
+    """Start this long ago, rounded up to a second."""
+    timestamps: bool | None
+    """Start each line with its time and a space."""
+
+
+class ForwardOptions(TypedDict, total=False):
+    namespace: str | None
+    """The namespace, in place of the resource's."""
+
+
 class ListOptions(TypedDict, total=False):
     namespace: str | None
     """The namespace, in place of the resource's."""

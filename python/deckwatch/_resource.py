@@ -13,6 +13,7 @@ from ._options import (
     WriteOptions,
 )
 from ._plain import is_model
+from ._pods import AsyncPodCalls
 from ._requests import AsyncResourceCalls
 from ._waiting import wait
 
@@ -36,7 +37,7 @@ class ResourceBase:
         return WriteBack(self._native.modify(name, options), self._decoders.of(self._native))
 
 
-class Resource(ResourceBase, AsyncResourceCalls):
+class Resource(ResourceBase, AsyncResourceCalls, AsyncPodCalls):
     """Reads and writes the objects of one kind on the server. Its writes are not fenced.
 
     A name may be a "namespace/name" key. The namespace is the body's or the key's, else the

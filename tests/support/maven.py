@@ -17,6 +17,8 @@ SOURCES = [
     ROOT / "examples/sample/Controller.kt",
     ROOT / "tests/scenarios/drivers/Kotlin.kt",
     ROOT / "tests/webhooks/programs/Hooks.kt",
+    ROOT / "tests/pods/drivers/Pods.kt",
+    ROOT / "tests/pods/drivers/PodsFromJava.java",
     *sorted(ROOT.glob("tests/kotlin/checks/*")),
 ]
 PAGE = ROOT / "docs/kotlin.md"

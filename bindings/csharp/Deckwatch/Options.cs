@@ -149,6 +149,56 @@ public sealed record ConnectOptions
     public string? Name { get; init; }
 }
 
+/// <summary>Where a command runs, and its limits. Null means the default.</summary>
+public sealed record ExecOptions
+{
+    /// <summary>The container: by default the one that kubectl would choose.</summary>
+    public string? Container { get; init; }
+
+    /// <summary>The namespace, in place of the resource's.</summary>
+    public string? Namespace { get; init; }
+
+    /// <summary>How long to wait for the command's end: by default for ever.</summary>
+    public TimeSpan? Timeout { get; init; }
+
+    /// <summary>
+    /// How many bytes of stdout and stderr together are kept: 16 MiB by default. More is an error.
+    /// </summary>
+    public long? OutputBytes { get; init; }
+}
+
+/// <summary>Which log to read, and how much of it. Null means the default.</summary>
+public sealed record LogOptions
+{
+    /// <summary>The container: by default the one that kubectl would choose.</summary>
+    public string? Container { get; init; }
+
+    /// <summary>The namespace, in place of the resource's.</summary>
+    public string? Namespace { get; init; }
+
+    /// <summary>Wait for new lines until the container ends.</summary>
+    public bool? Follow { get; init; }
+
+    /// <summary>Read the log of the container's run before its last restart.</summary>
+    public bool? Previous { get; init; }
+
+    /// <summary>Start this many lines before the end.</summary>
+    public int? TailLines { get; init; }
+
+    /// <summary>Start this long ago, rounded up to a second.</summary>
+    public TimeSpan? Since { get; init; }
+
+    /// <summary>Start each line with its time and a space.</summary>
+    public bool? Timestamps { get; init; }
+}
+
+/// <summary>Where the pod of a forwarded port is. Null means the default.</summary>
+public sealed record ForwardOptions
+{
+    /// <summary>The namespace, in place of the resource's.</summary>
+    public string? Namespace { get; init; }
+}
+
 /// <summary>Which objects to list on the server. Null means the default.</summary>
 public sealed record ListOptions
 {

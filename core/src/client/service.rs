@@ -39,7 +39,10 @@ impl ApiService {
         }
         let status = outcome.as_ref().ok().map(Response::status);
         let code = status.as_ref().map_or("<error>", |status| status.as_str());
-        tracing::trace!("{method} {uri}: {code}");
+        // The arguments of a command may be secret.
+        let query = uri.query().filter(|_| !uri.path().ends_with("/exec"));
+        let mark = if query.is_some() { "?" } else { "" };
+        tracing::trace!("{method} {}{mark}{}: {code}", uri.path(), query.unwrap_or_default());
         let host = self.connection.server().split('/').nth(2).unwrap_or_default();
         self.metrics.requests.with_label_values(&[code, host, method.as_str()]).inc();
         outcome

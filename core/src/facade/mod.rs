@@ -7,6 +7,7 @@ mod kube_client;
 mod leadership;
 mod modification;
 mod options;
+mod pods;
 mod probe;
 #[cfg(feature = "fake")]
 mod progress;
@@ -30,6 +31,9 @@ pub use options::{
     Options, QueueOptions, RunOptions, Selection, SourceOptions, SubscribeOptions, WatchOptions,
     WebhookOptions, duration, in_camel_case,
 };
+pub use options::{ExecOptions, ForwardOptions, LogOptions};
+pub use pods::Forward;
+pub(crate) use pods::LogReader;
 #[cfg(feature = "fake")]
 pub(crate) use progress::WeakCluster;
 pub use queue::{Queue, Work};

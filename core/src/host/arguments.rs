@@ -60,6 +60,12 @@ pub(super) struct Timeout(pub Duration);
 /// A key or an index's value, which a host may give as a number or a boolean.
 pub(super) struct Scalar(pub String);
 
+/// A program and its arguments.
+pub(super) struct Command(pub Vec<String>);
+
+/// What a program reads, which a host may give as text.
+pub(super) struct Input(pub Vec<u8>);
+
 /// An object that the host was given, and now hands back.
 pub(super) enum Shown {
     Object(Object),
@@ -90,6 +96,8 @@ argument! {
         Value::Float(it) if it.fract() == 0.0 => Ok(it as i64);
     u64, "a whole number": Value::Int(it @ 0..) => Ok(it.cast_unsigned()),
         Value::Float(it @ 0.0..) if it.fract() == 0.0 => Ok(it as u64);
+    Input, "a string or a sequence of bytes": Value::Bytes(it) => Ok(Input(it)),
+        Value::Text(it) => Ok(Input(it.into()));
     EventLevel, "a string": Value::Text(it) => it.parse();
     Scalar, "a string, a number or a boolean": Value::Text(it) => Ok(Scalar(it)),
         Value::Bool(it) => Ok(Scalar(it.to_string())),
@@ -125,6 +133,18 @@ impl Argument for Timeout {
 
     fn read(value: Value, dialect: &Dialect) -> Option<Result<Self>> {
         Some(f64::read(value, dialect)?.and_then(|it| duration(it.clamp(0.0, f64::MAX))).map(Self))
+    }
+}
+
+impl Argument for Command {
+    const NEEDED: &str = "a list of strings";
+
+    fn read(value: Value, dialect: &Dialect) -> Option<Result<Self>> {
+        if matches!(value, Value::Text(_)) {
+            let error = Error::invalid("the command is one string, and no shell splits it");
+            return Some(Err(error.advice(r#"give a list, such as ["ls", "-l"]"#)));
+        }
+        Some(Vec::read(value, dialect)?.map(Self))
     }
 }
 

@@ -181,6 +181,29 @@ impl Target for api::Library {
     }
 }
 
+impl Target for api::LogReader {
+    fn call(self: Arc<Self>, method: &str, given: &mut Arguments<'_>) -> Result<Value> {
+        Ok(match method {
+            "ready" => { Pending::new(async move { Ok(self.ready().await) }).into() }
+            "take" => { self.take()?.into() }
+            "close" => { self.close().into() }
+            _ => return Err(Error::invalid(format!("a LogReader has no call {method}"))),
+        })
+    }
+}
+
+impl Target for api::Forward {
+    fn call(self: Arc<Self>, method: &str, given: &mut Arguments<'_>) -> Result<Value> {
+        Ok(match method {
+            "address" => { self.address().into() }
+            "port" => { self.port().into() }
+            "closed" => { Pending::new(async move { Ok(self.closed().await) }).into() }
+            "close" => { self.close().into() }
+            _ => return Err(Error::invalid(format!("a Forward has no call {method}"))),
+        })
+    }
+}
+
 impl Target for api::Queue {
     fn call(self: Arc<Self>, method: &str, given: &mut Arguments<'_>) -> Result<Value> {
         Ok(match method {
@@ -209,6 +232,9 @@ impl Target for api::Work {
 impl Target for api::Resource {
     fn call(self: Arc<Self>, method: &str, given: &mut Arguments<'_>) -> Result<Value> {
         Ok(match method {
+            "exec" => { let r#name = given.take("name")?; let r#command = given.take("command")?; let r#stdin = given.take("stdin")?; let r#options = given.take("options")?; Pending::new(async move { self.exec(r#name, r#command, r#stdin, r#options).await }).into() }
+            "logs" => { let r#name = given.take("name")?; let r#options = given.take("options")?; self.logs(r#name, r#options).into() }
+            "forward" => { let r#name = given.take("name")?; let r#port = given.take("port")?; let r#options = given.take("options")?; Pending::new(async move { self.forward(r#name, r#port, r#options).await }).into() }
             "get" => { let r#name = given.take("name")?; let r#options = given.take("options")?; Pending::new(async move { self.get(r#name, r#options).await }).into() }
             "list" => { let r#options = given.take("options")?; Pending::new(async move { self.list(r#options).await }).into() }
             "create" => { let r#body = given.take("body")?; let r#options = given.take("options")?; Pending::new(async move { self.create(r#body, r#options).await }).into() }
@@ -339,6 +365,10 @@ impl From<api::CauseFields> for Value {
 
 impl From<api::CallMessage> for Value {
     fn from(it: api::CallMessage) -> Self { Self::Record(vec![it.id.into(), it.start.into(), it.objects.into(), it.events.into(), it.context.into()]) }
+}
+
+impl From<api::ExecFields> for Value {
+    fn from(it: api::ExecFields) -> Self { Self::Record(vec![it.code.into(), it.stdout.into(), it.stderr.into()]) }
 }
 
 impl From<api::Turn> for Value {

@@ -2,6 +2,7 @@
 
 from ._cluster import Cluster, connect
 from ._context import Context
+from ._pods import Logs
 from ._queue import Queue
 from ._resource import Resource
 from ._sources import Feed, poll, source
@@ -11,6 +12,7 @@ __all__ = [
     "Cluster",
     "Context",
     "Feed",
+    "Logs",
     "Queue",
     "Resource",
     "Subscription",

@@ -15,12 +15,13 @@ from .._options import (
 from .._requests import BlockingResourceCalls
 from .._resource import ResourceBase
 from .._waiting import block
+from ._pods import BlockingPodCalls
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class Resource(ResourceBase, BlockingResourceCalls):
+class Resource(ResourceBase, BlockingResourceCalls, BlockingPodCalls):
     """As `deckwatch.Resource`."""
 
     def replace(self, body: object, **options: Unpack[WriteOptions]) -> Object:

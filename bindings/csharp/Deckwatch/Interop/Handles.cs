@@ -133,6 +133,21 @@ internal sealed class NativeLibrary(object? handle) : NativeHandle(handle)
     public NativeFeed NewFeed(string @key) => new NativeFeed(Call(["new_feed", @key]));
 }
 
+internal sealed class NativeLogReader(object? handle) : NativeHandle(handle)
+{
+    public Pending<object?> Ready() => new(new(Call(["ready"])), it => it);
+    public string[]? Take() => Call(["take"]) is { } it ? Array.ConvertAll((object?[])it!, itItem => (string)itItem!) : null;
+    public void Close() => Call(["close"]);
+}
+
+internal sealed class NativeForward(object? handle) : NativeHandle(handle)
+{
+    public string Address() => (string)Call(["address"])!;
+    public int Port() => (int)(long)Call(["port"])!;
+    public Pending<object?> Closed() => new(new(Call(["closed"])), it => it);
+    public void Close() => Call(["close"]);
+}
+
 internal sealed class NativeQueue(object? handle) : NativeHandle(handle)
 {
     public void Add(string @key, double @after) => Call(["add", @key, @after]);
@@ -152,6 +167,9 @@ internal sealed class NativeWork(object? handle) : NativeHandle(handle)
 
 internal sealed class NativeResource(object? handle) : NativeHandle(handle)
 {
+    public Pending<NativeExecFields> Exec(string @name, string[] @command, byte[]? @stdin, string @options) => new(new(Call(["exec", @name, @command, @stdin, @options])), it => NativeExecFields.Of((object?[])it!));
+    public NativeLogReader Logs(string @name, string @options) => new NativeLogReader(Call(["logs", @name, @options]));
+    public Pending<NativeForward> Forward(string @name, long @port, string @options) => new(new(Call(["forward", @name, @port, @options])), it => new NativeForward(it));
     public Pending<NativeRow> Get(string @name, string @options) => new(new(Call(["get", @name, @options])), it => (NativeRow)it!);
     public Pending<NativeRow[]> List(string @options) => new(new(Call(["list", @options])), it => Array.ConvertAll((object?[])it!, itItem => (NativeRow)itItem!));
     public Pending<NativeRow> Create(string @body, string @options) => new(new(Call(["create", @body, @options])), it => (NativeRow)it!);
@@ -256,6 +274,13 @@ internal sealed record NativeCallMessage(long Id, bool Start, NativeRow[] Object
     public object?[] Fields => [Id, Start, Objects, Events, Context];
 
     public static NativeCallMessage Of(object?[] fields) => new((long)fields[0]!, (bool)fields[1]!, Array.ConvertAll((object?[])fields[2]!, objects => (NativeRow)objects!), Array.ConvertAll((object?[])fields[3]!, events => (NativeEvent)events!), fields[4] is { } context ? new NativeContext(context) : null);
+}
+
+internal sealed record NativeExecFields(int Code, byte[] Stdout, byte[] Stderr) : IRecord
+{
+    public object?[] Fields => [Code, Stdout, Stderr];
+
+    public static NativeExecFields Of(object?[] fields) => new((int)(long)fields[0]!, (byte[])fields[1]!, (byte[])fields[2]!);
 }
 
 internal sealed record NativeTurn(string Key, int Attempt, NativeEvent[] Events, int[] Feeds, NativeWork Work) : IRecord

@@ -17,6 +17,8 @@ const PLAIN: &[(&[&str], [&str; 4])] = &[
     (&["Scalar"], ["object", "string", "String", "string"]),
     (&["Options", "Fault"], ["Mapping[str, object]", "string", "String", "string"]),
     (&["Bytes"], ["bytes", "Uint8Array", "ByteArray", "byte[]"]),
+    (&["Command"], ["Sequence[str]", "readonly string[]", "List<String>", "string[]"]),
+    (&["Input"], ["str | bytes", "string | Uint8Array", "ByteArray", "byte[]"]),
     (&["Object", "Shown"], ["Object", "Row", "NativeRow", "NativeRow"]),
     (&["Event"], ["RawEvent", "EventFields", "NativeEvent", "NativeEvent"]),
     (&["Value"], ["T_co", "T", "Any?", "object?"]),

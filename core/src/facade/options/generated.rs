@@ -15,6 +15,7 @@ pub(super) const DURATIONS: &[&str] = &[
     "request_timeout",
     "resync",
     "retry_period",
+    "since",
     "timeout",
     "watch_timeout",
 ];
@@ -187,6 +188,96 @@ impl super::ConnectOptions {
     #[must_use]
     pub fn name(mut self, value: impl Into<String>) -> Self {
         self.name = Some(value.into());
+        self
+    }
+}
+
+impl super::ExecOptions {
+    /// The container: by default the one that kubectl would choose.
+    #[must_use]
+    pub fn container(mut self, value: impl Into<String>) -> Self {
+        self.container = Some(value.into());
+        self
+    }
+
+    /// The namespace, in place of the resource's.
+    #[must_use]
+    pub fn namespace(mut self, value: impl Into<String>) -> Self {
+        self.namespace = Some(value.into());
+        self
+    }
+
+    /// How long to wait for the command's end: by default for ever.
+    #[must_use]
+    pub fn timeout(mut self, value: Duration) -> Self {
+        self.timeout = Some(value);
+        self
+    }
+
+    /// How many bytes of stdout and stderr together are kept: 16 MiB by default. More is an error.
+    #[must_use]
+    pub fn output_bytes(mut self, value: usize) -> Self {
+        self.output_bytes = value;
+        self
+    }
+}
+
+impl super::LogOptions {
+    /// The container: by default the one that kubectl would choose.
+    #[must_use]
+    pub fn container(mut self, value: impl Into<String>) -> Self {
+        self.container = Some(value.into());
+        self
+    }
+
+    /// The namespace, in place of the resource's.
+    #[must_use]
+    pub fn namespace(mut self, value: impl Into<String>) -> Self {
+        self.namespace = Some(value.into());
+        self
+    }
+
+    /// Wait for new lines until the container ends.
+    #[must_use]
+    pub fn follow(mut self, value: bool) -> Self {
+        self.follow = value;
+        self
+    }
+
+    /// Read the log of the container's run before its last restart.
+    #[must_use]
+    pub fn previous(mut self, value: bool) -> Self {
+        self.previous = value;
+        self
+    }
+
+    /// Start this many lines before the end.
+    #[must_use]
+    pub fn tail_lines(mut self, value: u32) -> Self {
+        self.tail_lines = Some(value);
+        self
+    }
+
+    /// Start this long ago, rounded up to a second.
+    #[must_use]
+    pub fn since(mut self, value: Duration) -> Self {
+        self.since = Some(value);
+        self
+    }
+
+    /// Start each line with its time and a space.
+    #[must_use]
+    pub fn timestamps(mut self, value: bool) -> Self {
+        self.timestamps = value;
+        self
+    }
+}
+
+impl super::ForwardOptions {
+    /// The namespace, in place of the resource's.
+    #[must_use]
+    pub fn namespace(mut self, value: impl Into<String>) -> Self {
+        self.namespace = Some(value.into());
         self
     }
 }

@@ -11,6 +11,7 @@ mod controller;
 mod functions;
 mod groups;
 mod library;
+mod pods;
 mod queue;
 mod resource;
 mod testing;
@@ -18,7 +19,7 @@ mod waiting;
 mod watch;
 
 pub(super) use self::{
-    cluster::*, context::*, controller::*, functions::*, groups::*, library::*, queue::*,
+    cluster::*, context::*, controller::*, functions::*, groups::*, library::*, pods::*, queue::*,
     resource::*, testing::*, waiting::*, watch::*,
 };
 

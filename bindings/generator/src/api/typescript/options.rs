@@ -33,7 +33,7 @@ fn options(api: &Api) -> Result<String> {
         // What the binding itself reads.
         let base = match name.trim_end_matches("Options") {
             _ if of_calls.iter().any(|(it, _)| it == name) => " extends Abortable",
-            "Status" | "List" => " extends Abortable",
+            "Status" | "List" | "Exec" | "Log" | "Forward" => " extends Abortable",
             "Subscribe" => " extends Closable",
             "Run" => " extends Stoppable",
             _ => "",

@@ -21,7 +21,7 @@ fn request(path: &str) -> Request<Vec<u8>> {
 }
 
 async fn assert_echoes(client: &Client) {
-    let mut socket = client.websocket(request("/echo")).await.unwrap().into_stream();
+    let mut socket = client.websocket(request("/echo"), None).await.unwrap().into_stream();
     socket.send(Message::binary("hello")).await.unwrap();
     assert_eq!(socket.next().await.unwrap().unwrap(), Message::binary("hello"));
 }
@@ -98,7 +98,7 @@ async fn a_websocket_that_fails_says_why_and_is_not_asked_for_again() {
         ("/reset", ErrorKind::Unavailable, "no response from"),
         ("/", ErrorKind::Unavailable, "failed to switch protocol: 200 OK"),
     ] {
-        assert_error(&client.websocket(request(path)).await.err().unwrap(), kind, &[text]);
+        assert_error(&client.websocket(request(path), None).await.err().unwrap(), kind, &[text]);
     }
     assert_eq!(server.authorizations().len(), 3);
 }

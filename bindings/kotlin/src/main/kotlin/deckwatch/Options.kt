@@ -224,6 +224,116 @@ data class ConnectOptions(
     }
 }
 
+/** Where a command runs, and its limits. Null means the default. */
+@Serializable
+data class ExecOptions(
+    /** The container: by default the one that kubectl would choose. */
+    var container: String? = null,
+    /** The namespace, in place of the resource's. */
+    var namespace: String? = null,
+    /** How long to wait for the command's end: by default for ever. */
+    var timeout: Duration? = null,
+    /**
+     * How many bytes of stdout and stderr together are kept: 16 MiB by default. More is an error.
+     */
+    var outputBytes: Long? = null,
+) {
+    /** For Java, which cannot name arguments. */
+    class Builder internal constructor(private val options: ExecOptions) {
+        /** The container: by default the one that kubectl would choose. */
+        fun container(value: String): Builder = apply { options.container = value }
+
+        /** The namespace, in place of the resource's. */
+        fun namespace(value: String): Builder = apply { options.namespace = value }
+
+        /** How long to wait for the command's end: by default for ever. */
+        fun timeout(value: Duration): Builder = apply { options.timeout = value }
+
+        /**
+         * How many bytes of stdout and stderr together are kept: 16 MiB by default. More is an
+         * error.
+         */
+        fun outputBytes(value: Long): Builder = apply { options.outputBytes = value }
+
+        fun build(): ExecOptions = options.copy()
+    }
+
+    companion object {
+        @JvmStatic
+        fun builder(): Builder = Builder(ExecOptions())
+    }
+}
+
+/** Which log to read, and how much of it. Null means the default. */
+@Serializable
+data class LogOptions(
+    /** The container: by default the one that kubectl would choose. */
+    var container: String? = null,
+    /** The namespace, in place of the resource's. */
+    var namespace: String? = null,
+    /** Wait for new lines until the container ends. */
+    var follow: Boolean? = null,
+    /** Read the log of the container's run before its last restart. */
+    var previous: Boolean? = null,
+    /** Start this many lines before the end. */
+    var tailLines: Int? = null,
+    /** Start this long ago, rounded up to a second. */
+    var since: Duration? = null,
+    /** Start each line with its time and a space. */
+    var timestamps: Boolean? = null,
+) {
+    /** For Java, which cannot name arguments. */
+    class Builder internal constructor(private val options: LogOptions) {
+        /** The container: by default the one that kubectl would choose. */
+        fun container(value: String): Builder = apply { options.container = value }
+
+        /** The namespace, in place of the resource's. */
+        fun namespace(value: String): Builder = apply { options.namespace = value }
+
+        /** Wait for new lines until the container ends. */
+        fun follow(value: Boolean): Builder = apply { options.follow = value }
+
+        /** Read the log of the container's run before its last restart. */
+        fun previous(value: Boolean): Builder = apply { options.previous = value }
+
+        /** Start this many lines before the end. */
+        fun tailLines(value: Int): Builder = apply { options.tailLines = value }
+
+        /** Start this long ago, rounded up to a second. */
+        fun since(value: Duration): Builder = apply { options.since = value }
+
+        /** Start each line with its time and a space. */
+        fun timestamps(value: Boolean): Builder = apply { options.timestamps = value }
+
+        fun build(): LogOptions = options.copy()
+    }
+
+    companion object {
+        @JvmStatic
+        fun builder(): Builder = Builder(LogOptions())
+    }
+}
+
+/** Where the pod of a forwarded port is. Null means the default. */
+@Serializable
+data class ForwardOptions(
+    /** The namespace, in place of the resource's. */
+    var namespace: String? = null,
+) {
+    /** For Java, which cannot name arguments. */
+    class Builder internal constructor(private val options: ForwardOptions) {
+        /** The namespace, in place of the resource's. */
+        fun namespace(value: String): Builder = apply { options.namespace = value }
+
+        fun build(): ForwardOptions = options.copy()
+    }
+
+    companion object {
+        @JvmStatic
+        fun builder(): Builder = Builder(ForwardOptions())
+    }
+}
+
 /** Which objects to list on the server. Null means the default. */
 @Serializable
 data class ListOptions(

@@ -8,9 +8,13 @@ import deckwatch.internal.encode
 import deckwatch.internal.misfit
 import deckwatch.internal.parse
 import deckwatch.internal.promise
+import kotlinx.coroutines.flow.Flow
+import kotlinx.coroutines.flow.flow
 import kotlinx.coroutines.runBlocking
 import java.util.concurrent.CompletableFuture
 import java.util.function.UnaryOperator
+import java.util.stream.Stream
+import kotlin.streams.asStream
 
 /**
  * Reads and writes the objects of one kind on the server. Its writes are not fenced.
@@ -59,6 +63,68 @@ class Resource<T : Any> internal constructor(override val handle: NativeResource
     @Throws(InterruptedException::class)
     fun modifyBlocking(name: String, options: RequestOptions = RequestOptions(), change: UnaryOperator<T>): T =
         runBlocking { modify(name, options) { change.apply(it) } }
+
+    /**
+     * Runs a program in a pod, with no shell. Any exit code is a result.
+     *
+     * Cancelling closes the connection, which may not end the program.
+     */
+    @JvmSynthetic
+    suspend fun exec(
+        name: String,
+        command: List<String>,
+        options: ExecOptions = ExecOptions(),
+        stdin: ByteArray? = null,
+    ): ExecResult = with(handle.exec(name, command, stdin, encode(options)).await()) {
+        ExecResult(code, stdout, stderr)
+    }
+
+    @JvmOverloads
+    fun execAsync(
+        name: String,
+        command: List<String>,
+        options: ExecOptions = ExecOptions(),
+        stdin: ByteArray? = null,
+    ): CompletableFuture<ExecResult> = promise { exec(name, command, options, stdin) }
+
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun execBlocking(
+        name: String,
+        command: List<String>,
+        options: ExecOptions = ExecOptions(),
+        stdin: ByteArray? = null,
+    ): ExecResult = runBlocking { exec(name, command, options, stdin) }
+
+    /** The lines of a container's log, without their line feeds. Each collection has a connection until it ends. */
+    @JvmSynthetic
+    fun logs(name: String, options: LogOptions = LogOptions()): Flow<String> = flow {
+        val reader = handle.logs(name, encode(options))
+        AutoCloseable(reader::close).use {
+            while (true) (reader.next() ?: break).forEach { emit(it) }
+        }
+    }
+
+    /** For Java: [logs] as a stream that blocks for each line. Close it, from any thread, to end the request. */
+    @JvmOverloads
+    fun logsBlocking(name: String, options: LogOptions = LogOptions()): Stream<String> {
+        val reader = handle.logs(name, encode(options))
+        return reader.lines().asStream().onClose(reader::close)
+    }
+
+    /** Listens on a free port of 127.0.0.1, and carries each connection to a pod's port. */
+    @JvmSynthetic
+    suspend fun forward(name: String, port: Int, options: ForwardOptions = ForwardOptions()): Forward =
+        Forward(handle.forward(name, port.toLong(), encode(options)).await())
+
+    @JvmOverloads
+    fun forwardAsync(name: String, port: Int, options: ForwardOptions = ForwardOptions()): CompletableFuture<Forward> =
+        promise { forward(name, port, options) }
+
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun forwardBlocking(name: String, port: Int, options: ForwardOptions = ForwardOptions()): Forward =
+        runBlocking { forward(name, port, options) }
 
     private suspend fun rewrite(modification: NativeModification, change: suspend (T) -> T): T {
         AutoCloseable { modification.raw?.close() }.use {

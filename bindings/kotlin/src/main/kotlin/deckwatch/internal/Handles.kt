@@ -124,6 +124,19 @@ internal class NativeLibrary(handle: Any?) : Handle(handle) {
     fun newFeed(key: String): NativeFeed = NativeFeed(call("new_feed", key))
 }
 
+internal class NativeLogReader(handle: Any?) : Handle(handle) {
+    fun ready(): Pending<Unit> = Pending(NativeOperation(call("ready"))) { it.let {} }
+    fun take(): List<String>? = call("take")?.let { (it as List<*>).map { it as String } }
+    fun close(): Unit = call("close").let {}
+}
+
+internal class NativeForward(handle: Any?) : Handle(handle) {
+    fun address(): String = call("address") as String
+    fun port(): Int = (call("port") as Long).toInt()
+    fun closed(): Pending<Unit> = Pending(NativeOperation(call("closed"))) { it.let {} }
+    fun close(): Unit = call("close").let {}
+}
+
 internal class NativeQueue(handle: Any?) : Handle(handle) {
     fun add(key: String, after: Double): Unit = call("add", key, after).let {}
     fun feed(watch: NativeWatch, filter: NativeCalls?, options: String): Int = (call("feed", watch, filter, options) as Long).toInt()
@@ -140,6 +153,9 @@ internal class NativeWork(handle: Any?) : Handle(handle) {
 }
 
 internal class NativeResource(handle: Any?) : Handle(handle) {
+    fun exec(name: String, command: List<String>, stdin: ByteArray?, options: String): Pending<NativeExecFields> = Pending(NativeOperation(call("exec", name, command, stdin, options))) { NativeExecFields((it as List<*>).iterator()) }
+    fun logs(name: String, options: String): NativeLogReader = NativeLogReader(call("logs", name, options))
+    fun forward(name: String, port: Long, options: String): Pending<NativeForward> = Pending(NativeOperation(call("forward", name, port, options))) { NativeForward(it) }
     fun get(name: String, options: String): Pending<NativeRow> = Pending(NativeOperation(call("get", name, options))) { it as NativeRow }
     fun list(options: String): Pending<List<NativeRow>> = Pending(NativeOperation(call("list", options))) { (it as List<*>).map { it as NativeRow } }
     fun create(body: String, options: String): Pending<NativeRow> = Pending(NativeOperation(call("create", body, options))) { it as NativeRow }
@@ -231,6 +247,11 @@ internal class NativeCauseFields(val ofType: String, val kind: String?, val key:
 internal class NativeCallMessage(val id: Long, val start: Boolean, val objects: List<NativeRow>, val events: List<NativeEvent>, val context: NativeContext?) : Record {
     constructor(fields: Iterator<*>) : this(fields.next() as Long, fields.next() as Boolean, (fields.next() as List<*>).map { it as NativeRow }, (fields.next() as List<*>).map { it as NativeEvent }, fields.next()?.let { NativeContext(it) })
     override val fields get() = listOf(id, start, objects, events, context)
+}
+
+internal class NativeExecFields(val code: Int, val stdout: ByteArray, val stderr: ByteArray) : Record {
+    constructor(fields: Iterator<*>) : this((fields.next() as Long).toInt(), fields.next() as ByteArray, fields.next() as ByteArray)
+    override val fields get() = listOf(code, stdout, stderr)
 }
 
 internal class NativeTurn(val key: String, val attempt: Int, val events: List<NativeEvent>, val feeds: List<Int>, val work: NativeWork) : Record {
