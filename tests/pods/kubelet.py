@@ -5,6 +5,7 @@ into SPDY for exec, and passes the WebSocket of a forwarded port through.
 
 Commands: `echo` prints its arguments as JSON, `hostname` its container, `cat` its input, `exit N`
 a line to each output, and `yes N` that many bytes. `sleep` never ends, and `vanish` hangs up.
+`pg_isready` succeeds.
 Ports: 7 echoes, 13 sends a line and closes, 19 floods, and any other refuses.
 Logs: see `Kubelet._log`.
 """
@@ -67,6 +68,8 @@ class Kubelet:
                 await link.send(1, json.dumps(arguments, ensure_ascii=False).encode())
             case ["hostname"]:
                 await link.send(1, query["container"][0].encode())
+            case ["pg_isready"]:
+                await link.send(1, b"accepting connections\n")
             case ["cat"]:
                 while "input" in query and (data := (await link.receive())[1]):
                     await link.send(1, data)

@@ -1,6 +1,7 @@
 //! What a handler writes through.
 
 use std::fmt;
+use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -140,7 +141,8 @@ impl Context {
     /// Waits on the clock that a fake cluster moves. It fails once the handler should stop.
     pub async fn sleep(&self, time: Duration) -> Result<()> {
         let runtime = &self.0.state.queue.runtime;
-        let sleep = runtime.sleep_until(runtime.now() + time.min(crate::runtime::LONGEST));
+        // Pinned here, as each wrapper would hold another copy of it, in every idle daemon.
+        let sleep = pin!(runtime.sleep_until(runtime.now() + time.min(crate::runtime::LONGEST)));
         let slept = self.0.cancellation.run_until_cancelled(self.0.wakefulness.asleep(sleep)).await;
         slept.ok_or_else(|| Error::new(ErrorKind::NotLeader, "the handler was told to stop"))
     }

@@ -130,7 +130,8 @@ impl ControllerRun {
         let starting = self.state.queue.runtime.activity.track(format!("a daemon of {key} starts"));
         let this = self.clone();
         let permit = permit.clone();
-        self.spawn(async move {
+        // Thousands of these may be waiting, so what is large or seldom needed is boxed.
+        self.spawn(Box::pin(async move {
             let listed = listed;
             let keep = |daemon| Box::pin(this.keep_daemon(daemon, &listed.key, &daemons, &permit));
             let mut all = join_all(this.setup.daemons.iter().map(keep));
@@ -140,7 +141,7 @@ impl ControllerRun {
                 () = daemons.stop.cancelled() => {}
                 () = permit.closing.cancelled() => daemons.stop.cancel(),
             }
-            if tokio::time::timeout(SLOW_TO_STOP, &mut all).await.is_err() {
+            if Box::pin(tokio::time::timeout(SLOW_TO_STOP, &mut all)).await.is_err() {
                 let name = &this.state.name;
                 tracing::warn!(
                     "a daemon of controller {name:?} on {} ignores its cancellation, \
@@ -149,7 +150,7 @@ impl ControllerRun {
                 );
                 all.await;
             }
-        });
+        }));
     }
 
     /// Runs one daemon, and again after each failure, until it is stopped.
@@ -203,7 +204,7 @@ impl ControllerRun {
                     Outcome::Done => std::future::pending().await,
                 }
             };
-            daemons.stop.run_until_cancelled(pause).await;
+            daemons.stop.run_until_cancelled(Box::pin(pause)).await;
         }
     }
 }

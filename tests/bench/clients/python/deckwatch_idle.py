@@ -1,5 +1,6 @@
 """deckwatch with default options: a daemon or a timer for each pod, which runs and then waits."""
 
+import copy
 import sys
 
 import deckwatch
@@ -11,7 +12,8 @@ HOUR = 3600
 
 async def operate(probe: Probe) -> None:
     async def daemon(pod: deckwatch.Object, ctx: deckwatch.Context) -> None:
-        probe.handle(pod.name, pod["status"]["phase"])
+        # Through a copy, as `pod` would keep its decoded status for as long as this waits.
+        probe.handle(pod.name, copy.copy(pod)["status"]["phase"])
         await ctx.sleep(HOUR)
 
     async def timer(pod: deckwatch.Object, _: deckwatch.Context) -> deckwatch.Requeue:
