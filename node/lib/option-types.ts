@@ -165,6 +165,8 @@ export interface WatchOptions {
   ifMissing?: "error" | "wait" | undefined;
   /** In a run with shards, hold only this replica's part. By default it holds everything. */
   shardBy?: "uid" | "owner" | undefined;
+  /** A label selector on namespaces. The watch follows those that match, as they come and go. */
+  namespaceLabels?: Selection | undefined;
 }
 
 export interface WebhookOptions {

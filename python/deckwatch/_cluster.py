@@ -79,6 +79,7 @@ class Cluster(ClusterBase):
             metadata_only: ask the server for nothing but metadata.
             if_missing: "wait" counts a kind that is not installed as synced and empty.
             shard_by: in a run with `shards`, hold only this replica's part, by "uid" or "owner".
+            namespace_labels: follow the namespaces that match this selector, as they come and go.
             decode: a function, dataclass or pydantic model that objects are read as.
             on_invalid: hears once of each object that does not fit `decode`.
         """

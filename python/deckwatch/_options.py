@@ -125,6 +125,8 @@ class WatchOptions(TypedDict, total=False):
     """What to do when the server has no such kind."""
     shard_by: Literal["uid", "owner"] | None
     """In a run with shards, hold only this replica's part. By default it holds everything."""
+    namespace_labels: Selection | None
+    """A label selector on namespaces. The watch follows those that match, as they come and go."""
 
 
 class QueueOptions(TypedDict, total=False):

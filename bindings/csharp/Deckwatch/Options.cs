@@ -278,6 +278,11 @@ public sealed record WatchOptions : CacheOptions
     /// In a run with shards, hold only this replica's part. By default it holds everything.
     /// </summary>
     public ShardBy? ShardBy { get; init; }
+
+    /// <summary>
+    /// A label selector on namespaces. The watch follows those that match, as they come and go.
+    /// </summary>
+    public string? NamespaceLabels { get; init; }
 }
 
 /// <summary>How webhooks are served. Null means the default.</summary>

@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use super::{Managers, Watched};
 use crate::json;
 use crate::object::Object;
-use crate::selector::{Query, fnv1a};
+use crate::selector::{Query, Selector, fnv1a};
 
 pub(super) const PREFIX: &str = "deckwatch/claim-";
 /// How long an instance that may hold a claim gets to clean up, before we do.
@@ -97,6 +97,12 @@ impl Claims {
             watches,
             ..Self::default()
         }
+    }
+
+    /// For an instance that also selects namespaces by their labels.
+    pub(crate) fn in_namespaces(self, labels: &Selector) -> Self {
+        let selection = format!("{:016x}", fnv1a(&format!("{}\n{labels}", self.selection)));
+        Self { selection, ..self }
     }
 
     /// The label's value. A claim that is not `certain` matches no selector's, so it gets the grace.

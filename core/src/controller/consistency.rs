@@ -8,6 +8,7 @@ use super::{Context, ControllerRun, Watched};
 use crate::client::{Request, Verb};
 use crate::object::Object;
 use crate::selector::Query;
+use crate::store::Coverage;
 use crate::{Result, json};
 
 /// A write on its way. Dropping it tells the scheduler what is known, even of one that is cancelled.
@@ -109,13 +110,16 @@ impl Watched {
         let is_covered =
             |name| wanted.namespaces.is_empty() || wanted.namespaces.iter().any(|it| it == name);
         let query = || Query { namespace: namespace.map(String::from), ..wanted.selectors.clone() };
-        namespace.is_none_or(is_covered).then(query)
+        // A namespace that has not been heard of may just have been made, with labels that match.
+        let may_match = self.view.coverage(namespace) != Coverage::Outside;
+        (namespace.is_none_or(is_covered) && may_match).then(query)
     }
 
     /// Whether it gets `object`, if that can be told without the server.
     pub(super) fn selects(&self, object: &Object) -> Option<bool> {
         let query = self.query_for(object.namespace()).filter(|it| it.admits(object));
         match query.filter(|_| self.resolver.as_ref().is_some_and(|it| it.keeps(object))) {
+            Some(_) if self.view.coverage(object.namespace()) != Coverage::Served => None,
             Some(query) => query.fields.is_local().then_some(true),
             None => Some(false),
         }

@@ -10,6 +10,7 @@ mod consistency;
 mod context;
 mod correlator;
 mod daemons;
+mod departed;
 mod event_reader;
 mod failures;
 mod finalizers;

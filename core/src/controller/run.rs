@@ -50,6 +50,9 @@ impl ControllerRun {
         let watches: Arc<[_]> = setup.inputs.iter().map(|input| input.watch.clone()).collect();
         state.schedule(|it, _, now| {
             it.handle_start(watches.iter().map(|it| it.view.clone()), now);
+            if watches[0].resolver.is_some() {
+                it.wait_for_namespaces(watches.iter().map(|it| it.view.clone()).collect());
+            }
             it.set_timers(
                 setup.timers.iter().map(|(period, _)| *period).collect(),
                 fastrand::u64(..),
@@ -185,7 +188,7 @@ impl ControllerRun {
             // So that the snapshots of all watches cause one reconcile per key.
             join_all(readers.iter().map(|reader| reader.idle())).await;
             self.state.schedule(|it, _, now| it.handle_open(now));
-            self.find_unclaimed(starting).await;
+            tokio::join!(self.find_departed(starting.clone()), self.find_unclaimed(starting));
             std::future::pending::<Result<Infallible>>().await
         };
         let (never, ..) = tokio::try_join!(
@@ -259,6 +262,7 @@ impl ControllerRun {
         let finalizes = !self.setup.finalizers.is_empty();
         if watch == 0 {
             self.note_departures(&events);
+            self.retain_namespaces_of(&events);
             let is_over = |it: &&Event| {
                 it.kind() == EventKind::Deleted || it.object().is_some_and(Object::is_terminating)
             };
@@ -316,7 +320,7 @@ impl ControllerRun {
 
 impl Busy for ControllerRun {
     fn pending(&self) -> Vec<String> {
-        let key = self.state.consult(|it, queue, _| it.imminent(queue).map(String::from));
+        let key = self.state.consult(|it, queue, _| it.imminent(queue).or(it.imminent_in_namespace()).map(String::from));
         key.iter()
             .map(|key| format!("{:?} waits to see its writes for {key}", self.state.name))
             .collect()

@@ -1,5 +1,6 @@
 //! Follows the objects that have left the selector with a finalizer of ours.
 
+use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::sync::Arc;
 
@@ -8,8 +9,9 @@ use super::{ControllerRun, EventReader, finalizers};
 use crate::informer::Backoff;
 use crate::object::Object;
 use crate::queue::{CauseType, Priority};
+use crate::runtime::until;
 use crate::selector::{Query, Selector};
-use crate::store::{Event, EventKind};
+use crate::store::{Coverage, Event, EventKind};
 use crate::{ErrorKind, Result};
 
 impl ControllerRun {
@@ -50,34 +52,55 @@ impl ControllerRun {
     }
 
     /// Finds the objects that were finalized with no claim, as they are without a selector and in
-    /// format 1, and that lie outside the selector now.
+    /// format 1, and that lie outside the selector now. Each namespace is searched once it is served.
     pub(super) async fn find_unclaimed(&self, starting: Arc<String>) {
         let mut starting = Some(starting);
         let primary = &self.watches[0];
         let (Some(resolver), Some(kind)) = (&primary.resolver, primary.kind()) else { return };
-        let mut backoff = Backoff::new(fastrand::u64(..));
-        for query in
-            resolver.queries(&kind).into_iter().filter(|_| !self.setup.claims.watches.is_empty())
-        {
-            let query =
-                Query { labels: Selector::default(), fields: query.fields.lasting(), ..query };
-            let mut source = resolver.registry.source(&kind, query);
-            source.metadata_only = true;
-            let listing = loop {
-                match source.list_once(|it| self.may_be_stray(&it).then(|| it.outline())).await {
-                    Ok(listing) => break listing.map(|(objects, _)| objects).unwrap_or_default(),
-                    Err(error) => tracing::warn!(
-                        "controller {:?} cannot look for objects that left its selector: {error}",
-                        self.state.name
-                    ),
-                }
-                drop(starting.take());
-                tokio::time::sleep(backoff.after_failure()).await;
-            };
-            let found = listing.into_iter().flatten().map(|it| (it.key().to_owned(), (it, false)));
-            self.setup.claims.unclaimed.lock().extend(found);
+        if self.setup.claims.watches.is_empty() || !resolver.wanted.selectors.can_be_left() {
+            return self.queue_all_strays();
         }
-        self.queue_all_strays();
+        let mut backoff = Backoff::new(fastrand::u64(..));
+        let mut searched = BTreeSet::new();
+        let due = |searched: &mut BTreeSet<Query>| {
+            let is_served =
+                |it: &Query| primary.view.coverage(it.namespace.as_deref()) == Coverage::Served;
+            searched.retain(is_served);
+            let mut queries = resolver.queries(&kind);
+            queries.retain(|it| !searched.contains(it) && is_served(it));
+            queries
+        };
+        loop {
+            let mut has_failed = false;
+            for part in due(&mut searched) {
+                let fields = part.fields.lasting();
+                let query = Query { labels: Selector::default(), fields, ..part.clone() };
+                let mut source = resolver.registry.source(&kind, query);
+                source.metadata_only = true;
+                match source.list_once(|it| self.may_be_stray(&it).then(|| it.outline())).await {
+                    Ok(listing) => {
+                        let found = listing.unwrap_or_default().0.into_iter().flatten();
+                        let found = found.map(|it| (it.key().to_owned(), (it, false)));
+                        self.setup.claims.unclaimed.lock().extend(found);
+                        searched.insert(part);
+                    }
+                    Err(error) => {
+                        tracing::warn!(
+                            "controller {:?} cannot look for objects that left its selector: {error}",
+                            self.state.name
+                        );
+                        has_failed = true;
+                    }
+                }
+            }
+            self.queue_all_strays();
+            drop(starting.take());
+            if has_failed {
+                tokio::time::sleep(backoff.after_failure()).await;
+            }
+            let has_more = || (!due(&mut searched).is_empty()).then_some(());
+            until(&primary.view.status_changed, has_more).await;
+        }
     }
 
     fn may_be_stray(&self, object: &Object) -> bool {

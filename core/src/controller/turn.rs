@@ -176,6 +176,10 @@ impl ControllerRun {
                     self.setup.claims.unclaimed.lock().remove(&**key);
                     return Outcome::Done;
                 }
+                Err(error) if self.is_out_of_reach(key, &error) => {
+                    self.setup.claims.unclaimed.lock().remove(&**key);
+                    return Outcome::Done;
+                }
                 Err(error) => {
                     let name = &self.state.name;
                     tracing::error!("controller {name:?} cannot finalize {key}: {error}");

@@ -18,7 +18,7 @@ use crate::queue::{QueueSettings, SharedQueue};
 use crate::runtime::{Runtime, WeakList};
 use crate::selector::Query;
 use crate::sharing::{KindResolver, Registry, UpstreamWatch, WatchTarget};
-use crate::store::{Health, HealthState, Projection, View};
+use crate::store::{Health, HealthState, NamespaceSelector, Projection, View};
 use crate::{Error, Result};
 
 /// A connection to a cluster, with the caches that its watches share.
@@ -79,7 +79,7 @@ impl Cluster {
     ///
     /// It returns at once. A bad selector or an unknown kind shows in [`Watch::synced`].
     pub fn watch(&self, kind: &str, options: WatchOptions) -> Result<Watch> {
-        let watch = self.open_watch(kind, options)?;
+        let watch = self.open_watch(kind, options, false)?;
         let pruning = (kind.to_owned(), watch.view().projection().clone());
         let mut prunings = self.0.prunings.lock();
         if !pruning.1.is_whole() && !prunings.contains(&pruning) {
@@ -98,18 +98,35 @@ impl Cluster {
             .collect()
     }
 
-    pub(super) fn open_watch(&self, kind: &str, options: WatchOptions) -> Result<Watch> {
+    pub(super) fn open_watch(
+        &self,
+        kind: &str,
+        options: WatchOptions,
+        retains_namespaces: bool,
+    ) -> Result<Watch> {
         let namespaces = options.namespaces()?;
-        let selectors = options.selectors();
+        let selectors = options.namespace_selector().and(options.selectors());
+        let labels = options.namespace_selector().unwrap_or_default();
         let namespace = (!namespaces.is_empty()).then(|| namespaces.join(", "));
-        let description =
+        let mut description =
             Query { namespace, ..selectors.clone().unwrap_or_default() }.describe(kind);
-        let view = Arc::new(View::new(options.view(description)?));
+        match &labels {
+            Some(labels) if labels.is_everything() => description += " in each namespace",
+            Some(labels) => description += &format!(" in namespaces with labels {labels}"),
+            None => {}
+        }
+        let mut view = options.view(description)?;
         let mut watches = self.0.watches.lock();
         let watches = watches.as_mut().ok_or_else(|| Error::closed("the cluster"))?;
+        let followed = labels.as_ref().map(|_| self.0.registry.namespaces()).transpose()?;
+        view.namespace_selector = labels.zip(followed.as_ref()).map(|(labels, all)| {
+            NamespaceSelector { all: all.view.clone(), labels, names: namespaces.clone() }
+        });
+        let view = Arc::new(View::new(view));
         let located = match selectors {
             Ok(selectors) => {
-                let wanted = WatchTarget { kind_name: kind.to_owned(), namespaces, selectors };
+                let kind_name = kind.to_owned();
+                let wanted = WatchTarget { kind_name, namespaces, selectors, retains_namespaces };
                 Some(KindResolver::start(&self.0.registry, &view, wanted))
             }
             Err(error) => {
@@ -118,7 +135,8 @@ impl Cluster {
             }
         };
         let (resolver, task) = located.unzip();
-        let watch = Watch::new(view, self.runtime().clone(), resolver, (task, self.clone()));
+        let supply = (task, followed, self.clone());
+        let watch = Watch::new(view, self.runtime().clone(), resolver, supply);
         watches.push(&watch.0);
         Ok(watch)
     }

@@ -141,24 +141,26 @@ impl Controller {
     fn open_claims(&self, cluster: &Cluster, lease: Option<&str>) -> Result<()> {
         let mut setup = self.state.setup.lock();
         let primary = &setup.inputs[0].watch;
-        let Some(WatchTarget { kind_name, namespaces, selectors }) =
+        let Some(WatchTarget { kind_name, namespaces, selectors, .. }) =
             primary.resolver.as_ref().map(|it| &it.wanted)
         else {
             return Ok(());
         };
         let lasting = selectors.fields.lasting();
-        let can_be_left = !selectors.labels.is_everything() || lasting != selectors.fields;
+        let namespace_labels = primary.view.namespace_selector().map(|it| &it.labels);
+        let can_be_left = selectors.can_be_left() || namespace_labels.is_some();
         let watch_claims = |(finalizer, _): &(String, Handler)| {
             let mut options = WatchOptions::default().labels(label_of(finalizer)).fields(&lasting);
             options =
                 namespaces.iter().fold(options.keep("metadata.name"), WatchOptions::namespace);
             options = primary.view.shard_by().into_iter().fold(options, WatchOptions::shard_by);
-            cluster.open_watch(kind_name, options).map(|watch| watch.watched())
+            options = namespace_labels.into_iter().fold(options, WatchOptions::namespace_labels);
+            cluster.open_watch(kind_name, options, true).map(|watch| watch.watched())
         };
         let watches = setup.finalizers.iter().filter(|_| can_be_left).map(watch_claims);
         let claims =
             Claims::new(&self.state.managers, lease, selectors, watches.collect::<Result<_>>()?);
-        setup.claims = Arc::new(claims);
+        setup.claims = Arc::new(namespace_labels.into_iter().fold(claims, Claims::in_namespaces));
         Ok(())
     }
 

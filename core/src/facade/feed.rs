@@ -85,7 +85,7 @@ impl Feed {
             tracing::warn!("the {self} is not current: {cause}");
         }
         state.health = Health::new(HealthState::Retrying, Some(Error::unavailable(cause)));
-        state.views().iter().for_each(|view| view.report(0, &state.health, &state.contact));
+        state.views().iter().for_each(|view| view.report(None, &state.health, &state.contact));
         Ok(())
     }
 
@@ -94,7 +94,7 @@ impl Feed {
         let options = options.keeping_key(&self.0.key_path).view(self.to_string())?;
         let view = Arc::new(View::new(options));
         let mut state = self.open()?;
-        view.report(0, &state.health, &state.contact);
+        view.report(None, &state.health, &state.contact);
         state.fill(&view);
         state.views.push(Arc::downgrade(&view));
         Ok(Watch::new(view, Runtime::current()?, None, self.clone()))
@@ -162,7 +162,6 @@ impl FeedState {
         let cause = Cause::Listing;
         view.replace(
             Listing {
-                part: 0,
                 namespace: None,
                 objects,
                 projection,

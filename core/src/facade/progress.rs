@@ -29,6 +29,7 @@ impl Cluster {
         let lags = |watch: &&Watch| {
             let health = watch.health();
             match health.error {
+                _ if watch.watched().resolver.is_some_and(|it| it.lags_behind_namespaces()) => true,
                 _ if matches!(health.state, HealthState::Live | HealthState::Closed) => false,
                 Some(error) if error.kind() == ErrorKind::NotFound => {
                     watch.watched().resolver.is_some_and(|it| is_installed(&it.wanted.kind_name))

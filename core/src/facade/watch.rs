@@ -21,6 +21,8 @@ use crate::{Error, ErrorKind, Result};
 ///   that it is not current, and why.
 /// - Readers see the old contents until a new listing is whole.
 /// - Before its first sync, reads fail. They never answer "empty".
+/// - Of several namespaces, one that is forbidden or not yet listed holds up no other. Reads of it
+///   fail.
 ///
 /// Clones are the same handle. It lives until it is closed, or until it and all its subscriptions
 /// are dropped.
@@ -76,7 +78,7 @@ impl Watch {
             let what = view.description();
             let timeout = timeout.unwrap_or_default();
             let waited = format!("the watch of {what} did not sync within {timeout:?}");
-            let cause = self.health().error;
+            let cause = view.health_of_served().error;
             let cause = cause.unwrap_or_else(|| Error::timeout("its listing has not arrived yet"));
             Err(cause.with_kind(ErrorKind::Timeout).context(waited))
         })
@@ -98,11 +100,15 @@ impl Watch {
     pub fn get(&self, name: &str, namespace: Option<&str>) -> Result<Option<Object>> {
         let view = self.view();
         let only = self.0.resolver.as_ref().map(|resolver| resolver.wanted.namespaces.as_slice());
+        let get = |key: &str| {
+            view.check_allowed(key.split_once('/').map(|(namespace, _)| namespace))?;
+            view.get(key)
+        };
         match (namespace, only) {
             _ if !self.is_namespaced() => view.get(name),
-            (Some(namespace), _) => view.get(&[namespace, "/", name].concat()),
-            _ if name.contains('/') => view.get(name),
-            (None, Some([namespace])) => view.get(&[namespace, "/", name].concat()),
+            (Some(namespace), _) => get(&[namespace, "/", name].concat()),
+            _ if name.contains('/') => get(name),
+            (None, Some([namespace])) => get(&[namespace, "/", name].concat()),
             _ => view.len().and_then(|_| {
                 let what = view.description();
                 Err(Error::invalid(format!("the watch of {what} spans several namespaces"))
@@ -113,16 +119,20 @@ impl Watch {
 
     /// The objects in `namespace`, or in all, that have these labels, sorted by key.
     pub fn list(&self, namespace: Option<&str>, labels: &Selector) -> Result<Vec<Object>> {
-        self.view().list(namespace.filter(|_| self.is_namespaced()), labels)
+        let namespace = namespace.filter(|_| self.is_namespaced());
+        self.view().check_allowed(namespace)?;
+        self.view().list(namespace, labels)
     }
 
     /// The objects that have `value` in the named index, sorted by key.
     pub fn lookup(&self, index: &str, value: &str) -> Result<Vec<Object>> {
+        self.view().check_allowed(None)?;
         self.view().lookup(index, value, "")
     }
 
     /// How many objects it holds.
     pub fn count(&self) -> Result<usize> {
+        self.view().check_allowed(None)?;
         self.view().len()
     }
 

@@ -204,7 +204,7 @@ impl WorkQueue {
     pub(crate) fn pop_unless(
         &mut self,
         now: Instant,
-        must_wait: impl Fn(&str) -> bool,
+        mut must_wait: impl FnMut(&str) -> bool,
     ) -> Option<Job> {
         let key = loop {
             let (place, key) = self.leave_line(now)?;
@@ -241,6 +241,23 @@ impl WorkQueue {
     pub(crate) fn release(&mut self, key: &str) {
         if let Some((place, _)) = self.keys.get(key).and_then(|entry| entry.wanted) {
             self.line.extend(self.held.remove(&place).map(|(key, _)| (place, key)));
+        }
+    }
+
+    /// Stops counting a key as held back, since its wait may have no end. It is still wanted.
+    pub(crate) fn park(&mut self, key: &str) {
+        if let Some((place, _)) = self.keys.get(key).and_then(|entry| entry.wanted) {
+            self.held.remove(&place);
+        }
+    }
+
+    /// Gives a parked key its old place in line, as one that is due from now on.
+    pub(crate) fn unpark(&mut self, key: &Arc<str>, now: Instant) {
+        let entry = self.keys.get_mut(key).filter(|it| it.running.is_none());
+        if let Some((place, since)) = entry.and_then(|it| it.wanted.as_mut()) {
+            *since = now;
+            self.held.remove(place);
+            self.line.insert(*place, key.clone());
         }
     }
 

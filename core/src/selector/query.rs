@@ -51,6 +51,11 @@ impl Query {
         Self { namespace, fields: FieldSelector::default().and_name(name), ..Self::default() }
     }
 
+    /// Whether an object can stop being selected while it exists.
+    pub(crate) fn can_be_left(&self) -> bool {
+        !self.labels.is_everything() || self.fields.lasting() != self.fields
+    }
+
     /// Whether `other` can be served from its objects by [`Self::admits`].
     pub(crate) fn narrows_locally_to(&self, other: &Self) -> bool {
         self.contains(other) && self.fields.narrows_locally_to(&other.fields)

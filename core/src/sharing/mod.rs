@@ -4,6 +4,7 @@
 //! - It moves to another one only when that has synced, and the move takes no object back in time.
 //! - An upstream watch ends when no handle needs it.
 
+mod namespaces;
 mod planner;
 mod query_index;
 mod registry;

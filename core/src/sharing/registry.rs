@@ -1,13 +1,15 @@
 //! One shared informer for each kind that a cluster watches.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
+use super::namespaces::Namespaces;
 use super::planner::{Sharing, WatchSpec};
 use super::runner::Runner;
 use super::shared_informer::UpstreamWatch;
+use crate::Result;
 use crate::client::{Client, Kind};
 use crate::informer::{KubernetesSource, ListSettings, Source};
 use crate::runtime::Runtime;
@@ -25,6 +27,7 @@ pub(crate) struct Registry {
     runners: Mutex<HashMap<InformerKey, Arc<Runner>>>,
     /// It is locked before `runners`.
     shard_filter: Mutex<ShardFilter>,
+    namespaces: Mutex<Weak<Namespaces>>,
 }
 
 impl Registry {
@@ -41,6 +44,7 @@ impl Registry {
             sharing,
             runners: Mutex::default(),
             shard_filter: Mutex::default(),
+            namespaces: Mutex::default(),
         }
     }
 
@@ -49,6 +53,17 @@ impl Registry {
         let kind = kind.clone();
         let settings = self.settings;
         KubernetesSource { client, kind, query, metadata_only: false, settings }
+    }
+
+    /// The one watch on namespaces that serves all watches with `namespace_labels`.
+    pub(crate) fn namespaces(self: &Arc<Self>) -> Result<Arc<Namespaces>> {
+        let mut known = self.namespaces.lock();
+        let namespaces = match known.upgrade() {
+            Some(namespaces) => namespaces,
+            None => Arc::new(Namespaces::start(self)?),
+        };
+        *known = Arc::downgrade(&namespaces);
+        Ok(namespaces)
     }
 
     pub(super) fn runner(&self, kind: &Arc<Kind>, view: &View) -> Arc<Runner> {

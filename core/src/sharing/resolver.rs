@@ -6,6 +6,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::Registry;
+use super::namespaces::Retained;
 use super::runner::RegistrationGuard;
 use crate::client::Kind;
 use crate::informer::{Backoff, Reporter};
@@ -16,18 +17,22 @@ use crate::store::{Cause, Contact, Health, HealthState, Listing, Projection, Vie
 use crate::{Error, ErrorKind};
 
 /// What a handle asked for.
+#[derive(Default)]
 pub(crate) struct WatchTarget {
     pub kind_name: String,
-    /// Empty means all.
+    /// Empty means all. With `namespace_labels` it has only some of them: see [`View::coverage`].
     pub namespaces: Vec<String>,
     pub selectors: Query,
+    /// Whether it keeps a namespace that stops matching, while that has objects and is allowed.
+    pub retains_namespaces: bool,
 }
 
 pub(crate) struct KindResolver {
     pub registry: Arc<Registry>,
-    view: Arc<View>,
+    pub(super) view: Arc<View>,
     pub wanted: WatchTarget,
     kind: Mutex<Option<Arc<Kind>>>,
+    pub(super) retained: Retained,
 }
 
 impl KindResolver {
@@ -40,8 +45,10 @@ impl KindResolver {
         let known = registry.client.known_kind(&wanted.kind_name);
         let view = view.clone();
         let kind = Mutex::default();
-        let resolver = Arc::new(Self { registry: registry.clone(), view, wanted, kind });
+        let retained = Retained::default();
+        let resolver = Arc::new(Self { registry: registry.clone(), view, wanted, kind, retained });
         let quick = known
+            .filter(|_| resolver.view.namespace_selector().is_none())
             .filter(|kind| registry.runner(kind, &resolver.view).joins_quickly(&resolver.view));
         let registration_guard = quick.and_then(|kind| resolver.join(kind));
         (resolver.clone(), registry.runtime.spawn(resolver.run(registration_guard)))
@@ -60,26 +67,37 @@ impl KindResolver {
 
     /// What each part of the view selects.
     pub(crate) fn queries(&self, kind: &Kind) -> Vec<Query> {
-        let WatchTarget { namespaces, selectors, .. } = &self.wanted;
-        let mut queries: Vec<_> = namespaces
-            .iter()
-            .filter(|_| kind.namespaced)
-            .map(|name| Query { namespace: Some(name.clone()), ..selectors.clone() })
-            .collect();
-        if queries.is_empty() {
-            queries.push(selectors.clone());
+        match &self.wanted.namespaces {
+            _ if self.view.namespace_selector().is_some() => self.queries_in(self.view.namespaces()),
+            named if kind.namespaced && !named.is_empty() => self.queries_in(named.iter().cloned()),
+            _ => vec![self.wanted.selectors.clone()],
         }
-        queries
     }
 
-    async fn run(self: Arc<Self>, mut registration_guard: Option<RegistrationGuard>) {
+    pub(super) fn queries_in(&self, namespaces: impl IntoIterator<Item = String>) -> Vec<Query> {
+        let query = |name| Query { namespace: Some(name), ..self.wanted.selectors.clone() };
+        namespaces.into_iter().map(query).collect()
+    }
+
+    async fn run(self: Arc<Self>, registration_guard: Option<RegistrationGuard>) {
+        tokio::select! {
+            () = self.follow_kind(registration_guard) => {}
+            () = self.follow_namespaces() => {}
+        }
+    }
+
+    async fn follow_kind(&self, mut registration_guard: Option<RegistrationGuard>) {
         if registration_guard.is_none() {
-            registration_guard = self.join(self.first_kind().await);
+            let kind = self.first_kind().await;
+            if kind.namespaced {
+                self.await_namespaces().await;
+            }
+            registration_guard = self.join(kind);
         }
         let mut backoff = Backoff::new(fastrand::u64(..));
         while registration_guard.is_some() {
             let gone = |error: &Error| error.kind() == ErrorKind::NotFound;
-            until(&self.view.status_changed, || self.view.health().error.filter(gone)).await;
+            until(&self.view.status_changed, || self.view.health_of_served().error.filter(gone)).await;
             // The upstream watch has just asked the server, so what is known is fresh.
             let now_named = self.registry.client.known_kind(&self.wanted.kind_name);
             if let Some(kind) = now_named.filter(|kind| self.kind().as_ref() != Some(kind)) {
@@ -116,7 +134,7 @@ impl KindResolver {
             if missing {
                 self.empty(health);
             } else {
-                self.view.report(0, health, &Contact::default());
+                self.view.report(None, health, &Contact::default());
             }
             reporter.observe(&self.view.health());
             self.pause(wait).await;
@@ -130,7 +148,6 @@ impl KindResolver {
         let contact = &Contact::default();
         let version = "";
         let nothing = Listing {
-            part: 0,
             namespace: None,
             objects,
             projection,
@@ -151,7 +168,17 @@ impl KindResolver {
             self.view.close(Error::invalid(format!("the server cannot watch {kind}")));
             return None;
         }
-        let queries = self.queries(&kind);
+        let queries = match self.view.namespace_selector() {
+            None => self.queries(&kind),
+            Some(selector) if kind.namespaced => self.queries_in(self.choose_namespaces(selector)),
+            // To ignore it would select more than was meant.
+            Some(_) => {
+                let cause = format!("cannot watch {kind} by the labels of their namespace");
+                let error = Error::invalid(format!("{cause}: the kind is cluster-scoped"));
+                self.view.close(error.advice("select by their own labels"));
+                return None;
+            }
+        };
         let runner = self.registry.runner(&kind, &self.view);
         *self.kind.lock() = Some(kind);
         Some(runner.join(&self.view, queries))

@@ -83,6 +83,11 @@ impl Runner {
         RegistrationGuard { runner: self.clone(), view: view.clone() }
     }
 
+    /// Changes the parts of a view that has joined.
+    pub(super) fn divide(self: &Arc<Self>, view: &Arc<View>, queries: Vec<Query>) {
+        self.update(|informer| informer.divide(view, queries, Instant::now()));
+    }
+
     pub(super) fn set_shard_filter(self: &Arc<Self>, shard_filter: ShardFilter) {
         self.update(|informer| informer.set_shard_filter(shard_filter));
     }

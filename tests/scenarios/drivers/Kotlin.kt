@@ -158,6 +158,7 @@ private class Scenario(private val scope: CoroutineScope, start: Step) : AutoClo
             keep = step.texts("keep"),
             ifMissing = step.choice<IfMissing>("if_missing"),
             shardBy = step.choice<ShardBy>("shard_by"),
+            namespaceLabels = step.maybe("namespace_labels"),
         )
         return step.strict?.let { cluster.watch(step["kind"], it, options) } ?: cluster.watch(step["kind"], options)
     }

@@ -295,6 +295,7 @@ internal sealed class Driver : IDisposable
         string[]? Keep, Dictionary<string, string>? Indexes, Sharing? Sharing, IfMissing? IfMissing, OnLag? OnLag, Trigger? Trigger,
         ShardBy? ShardBy, string Reason, string Message, string? Target, string? Type, string? FieldManager, string[]? Replaces,
         string? Subresource, string? Ready, string? Raises, string? Failing, int? Every, int? Daemon, bool? Holds,
+        string? NamespaceLabels,
         bool Unnamed, bool? Owned, bool? Adopt, bool? Replace, FieldValidation? FieldValidation)
     {
         public RequestOptions WriteOptions() => new() { FieldManager = FieldManager, FieldValidation = FieldValidation };
@@ -309,8 +310,16 @@ internal sealed class Driver : IDisposable
             Type = Type is null ? null : Enum.Parse<PatchType>(Type, ignoreCase: true),
         };
 
-        public WatchOptions WatchOptions() =>
-            new() { Namespace = Namespace, Labels = Labels, Indexes = Indexes, Keep = Keep, IfMissing = IfMissing, ShardBy = ShardBy };
+        public WatchOptions WatchOptions() => new()
+        {
+            Namespace = Namespace,
+            Labels = Labels,
+            Indexes = Indexes,
+            Keep = Keep,
+            IfMissing = IfMissing,
+            ShardBy = ShardBy,
+            NamespaceLabels = NamespaceLabels,
+        };
 
         public SubscribeOptions SubscribeOptions() =>
             new() { Initial = Initial, Resets = Resets, Resync = Time(Resync), BufferBytes = BufferBytes, OnLag = OnLag };

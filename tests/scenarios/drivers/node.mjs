@@ -130,9 +130,9 @@ const steps = {
     }),
   union: ({ labels, value }) => String(new Selector(labels).union(value)),
 
-  watch({ id, kind, strict, if_missing: ifMissing, shard_by: shardBy, ...options }) {
+  watch({ id, kind, strict, if_missing: ifMissing, shard_by: shardBy, namespace_labels: namespaceLabels, ...options }) {
     const decode = strict ? sized : undefined;
-    held[id] = cluster.watch(kind, { ...options, ifMissing, shardBy, decode });
+    held[id] = cluster.watch(kind, { ...options, ifMissing, shardBy, namespaceLabels, decode });
   },
   source({ id, key, strict, indexes }) {
     sources[id] = source({ key });

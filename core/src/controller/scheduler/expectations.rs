@@ -13,7 +13,7 @@ use foldhash::{HashMap, HashSet};
 use crate::informer::Backoff;
 use crate::object::compare_versions;
 use crate::selector::Selector;
-use crate::store::View;
+use crate::store::{Coverage, View};
 use crate::{ErrorKind, Result};
 
 /// How long a current watch gets to show a write. It doubles with each look at the server.
@@ -23,6 +23,14 @@ const CACHE_TIMEOUT_IN_DOUBT: Duration = Duration::from_millis(200);
 const MAX_DOUBLINGS: u32 = 6;
 /// So that lookups leave the rate limit to the handlers.
 const LOOKUPS_AT_ONCE: usize = 4;
+/// How often a lookup is repeated in a namespace that forbids it.
+const RETRY_FORBIDDEN: Duration = Duration::from_secs(5);
+/// Starts the owner of what all keys of a namespace wait for, and no key.
+pub(super) const NAMESPACE: char = '\u{1}';
+
+pub(super) fn namespace_owner(namespace: &str) -> Arc<str> {
+    format!("{NAMESPACE}{namespace}").into()
+}
 
 /// What is known of one object.
 #[derive(Clone, Debug)]
@@ -174,7 +182,7 @@ impl Expectations {
     /// After a relist or a change of health, which may settle anything without an event.
     pub(super) fn check_all(&mut self, watch: usize, now: Instant) {
         let Cache { view, current_since, entries } = &mut self.caches[watch];
-        let health = view.health();
+        let health = view.health_of_served();
         // A kind that is gone will show nothing more.
         let is_gone = health.error.as_ref().is_some_and(|it| it.kind() == ErrorKind::NotFound);
         if !health.is_current() && !is_gone {
@@ -262,6 +270,29 @@ impl Expectations {
         entry.is_looked_up = false;
         let listing = match listing {
             Ok(listing) => listing,
+            // The namespace may be gone, and its rights with it.
+            Err(error)
+                if error.kind() == ErrorKind::Forbidden
+                    && view.coverage(split(&target).0) == Coverage::Unknown =>
+            {
+                None
+            }
+            // A watch that is open outlasts its right. Only the keys of that namespace wait for it.
+            Err(error)
+                if error.kind() == ErrorKind::Forbidden
+                    && view.is_divided()
+                    && let Some(namespace) = split(&target).0 =>
+            {
+                let owner = namespace_owner(namespace);
+                let is_first = entry.expected.iter().all(|it| it.owner != owner);
+                let expectation = Expectation { serial, owner: owner.clone(), fact: Fact::Unknown };
+                let freed = std::mem::replace(&mut entry.expected, [expectation].into());
+                let due = *entry.due.insert(now + RETRY_FORBIDDEN);
+                self.due.insert((due, watch, target));
+                self.count_up(&owner);
+                freed.iter().for_each(|it| self.count_down(&it.owner));
+                return if is_first { Err(error) } else { Ok(()) };
+            }
             Err(error) => {
                 let is_first = self.not_before.is_none();
                 if self.not_before.is_none_or(|it| it <= now) {
@@ -322,6 +353,10 @@ pub(crate) fn split(target: &str) -> (Option<&str>, &str) {
 
 impl Fact {
     fn verdict(&self, view: &View, key: &str) -> CacheState {
+        // It will show nothing there, and no handler can take that for the server's state.
+        if matches!(view.coverage(split(key).0), Coverage::Forbidden | Coverage::Outside) {
+            return CacheState::Shown;
+        }
         let is_shown = match (self, view.get(key).ok().flatten()) {
             (Self::Unknown, _) => return CacheState::Unknown,
             (Self::Present { version, .. }, Some(cached)) => {

@@ -1,6 +1,7 @@
 //! Decides when each key of a controller runs, as a state machine with no I/O.
 //!
 //! - A key runs only once the caches show its last writes, and holds no worker meanwhile.
+//! - So it does only while every watch can answer for its namespace.
 //! - Its own writes wake it, but neither cut a backoff short nor keep it running for ever.
 //! - No key is with two workers, even if a handler outlives its term. A timer counts as a worker.
 //!
@@ -8,19 +9,21 @@
 
 mod answers;
 mod expectations;
+mod namespaces;
 mod own_writes;
 mod stalls;
 mod timers;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
 
 pub(crate) use self::answers::{Answer, Write};
-use self::expectations::{CACHE_TIMEOUT, Expectations, Fact};
+use self::expectations::{CACHE_TIMEOUT, Expectations, Fact, NAMESPACE};
 pub(crate) use self::expectations::{Listing, Lookup, split};
+use self::namespaces::NamespaceWaits;
 use self::own_writes::{Author, OwnWrites, PROMPT_CHAIN, WatchEvent};
 pub(crate) use self::timers::Tick;
 use self::timers::Timers;
@@ -84,6 +87,7 @@ pub(crate) struct Scheduler {
     phase: TermPhase,
     running: HashMap<Arc<str>, Running>,
     expectations: Expectations,
+    namespaces: NamespaceWaits,
     own_writes: OwnWrites,
     timers: Timers,
     /// Timers and reconciles take turns, so that neither can starve the other.
@@ -101,6 +105,7 @@ impl Scheduler {
             phase: TermPhase::Standby,
             running: Default::default(),
             expectations: Expectations::new(seed),
+            namespaces: Default::default(),
             own_writes: Default::default(),
             timers: Timers::new(Vec::new(), seed),
             was_timer_last: false,
@@ -154,6 +159,8 @@ impl Scheduler {
     pub(crate) fn catch_up(&mut self, parts: &[(usize, String)], now: Instant) -> Arc<str> {
         self.catch_ups += 1;
         let ticket = format!("{CATCH_UP}{}", self.catch_ups).into();
+        let watches: BTreeSet<_> = parts.iter().map(|(watch, _)| *watch).collect();
+        watches.into_iter().for_each(|watch| self.review_namespaces(watch, now));
         for (watch, target) in parts {
             self.expectations.expect(&ticket, (*watch, target), Fact::Unknown, now);
         }
@@ -183,6 +190,7 @@ impl Scheduler {
 
     /// A watch has listed again, missed events, or changed its health.
     pub(crate) fn handle_status(&mut self, watch: usize, now: Instant) {
+        self.review_namespaces(watch, now);
         self.expectations.check_all(watch, now);
     }
 
@@ -190,6 +198,7 @@ impl Scheduler {
     pub(crate) fn handle_deletion(&mut self, queue: &mut WorkQueue, key: &str, now: Instant) {
         queue.forget(key);
         self.timers.forget(key);
+        self.namespaces.forget(key);
         if let Some(running) = self.running.get_mut(key) {
             running.is_deleted = true;
             // One more turn, with nothing to do, drops whatever this one leaves.
@@ -367,7 +376,9 @@ impl Scheduler {
             }
             queue.release(&owner);
             self.timers.unblock(&owner);
+            self.namespaces.is_due |= owner.starts_with(NAMESPACE);
         }
+        self.release_namespaces(queue, now);
         queue.is_ready(now);
         if self.phase != TermPhase::Starting && self.has_free_worker() {
             let starts = match self.was_timer_last {
@@ -387,7 +398,14 @@ impl Scheduler {
     }
 
     fn start_reconcile(&mut self, queue: &mut WorkQueue, now: Instant) -> Option<Action> {
-        let job = queue.pop_unless(now, |key| self.expectations.has_any(key))?;
+        let mut parked = Vec::new();
+        let job = queue.pop_unless(now, |key| {
+            let is_parked = self.namespaces.holds(key, &self.expectations);
+            parked.extend(is_parked.then(|| key.to_owned()));
+            is_parked || self.expectations.has_any(key)
+        });
+        parked.iter().for_each(|key| queue.park(key));
+        let job = job?;
         let running = Running { is_retry: job.attempt > 1, ..Running::default() };
         self.running.insert(job.key.clone(), running);
         self.own_writes.begin_reconcile(&job.key);
@@ -395,7 +413,7 @@ impl Scheduler {
     }
 
     fn start_timer(&mut self, queue: &mut WorkQueue, now: Instant) -> Option<Action> {
-        let is_busy = |key: &str| self.running.contains_key(key) || self.expectations.has_any(key);
+        let is_busy = |key: &str| self.running.contains_key(key) || self.expectations.has_any(key) || self.namespaces.holds(key, &self.expectations);
         let tick = self.timers.pop(now, is_busy)?;
         self.running.insert(tick.key.clone(), Running::default());
         queue.reserve(&tick.key, now);

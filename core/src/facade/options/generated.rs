@@ -411,6 +411,13 @@ impl super::WatchOptions {
         self.shard_by = Some(value);
         self
     }
+
+    /// A label selector on namespaces. The watch follows those that match, as they come and go.
+    #[must_use]
+    pub fn namespace_labels(mut self, value: impl ToString) -> Self {
+        self.namespace_labels = Some(Selection::Text(value.to_string()));
+        self
+    }
 }
 
 impl super::WebhookOptions {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::{Options, Selection, one_or_many};
 use crate::client::check_namespace;
-use crate::selector::{Query, ShardBy};
+use crate::selector::{Query, Selector, ShardBy};
 use crate::store::{Projection, ViewOptions};
 use crate::{Error, Result};
 
@@ -47,6 +47,8 @@ pub struct WatchOptions {
     pub(super) if_missing: IfMissing,
     /// In a run with shards, hold only this replica's part. By default it holds everything.
     pub(super) shard_by: Option<ShardBy>,
+    /// A label selector on namespaces. The watch follows those that match, as they come and go.
+    pub(super) namespace_labels: Option<Selection>,
 }
 
 impl Options for WatchOptions {}
@@ -69,6 +71,11 @@ impl WatchOptions {
         Ok(Query { namespace: None, labels: self.labels.labels()?, fields: self.fields.fields()? })
     }
 
+    pub(crate) fn namespace_selector(&self) -> Result<Option<Selector>> {
+        let labels = self.namespace_labels.as_ref().map(Selection::labels).transpose();
+        labels.map_err(|error| Error::bad_option("namespace_labels", error.to_string()))
+    }
+
     pub(crate) fn view(&self, description: String) -> Result<ViewOptions> {
         let dropped = self.drop.as_deref().unwrap_or_default();
         let projection = Projection::parse(self.keep.as_deref(), dropped, self.metadata_only)?;
@@ -88,6 +95,8 @@ impl WatchOptions {
             indexes,
             waits_for_kind,
             shard_by: self.shard_by,
+            is_divided: self.namespaces()?.len() > 1 || self.namespace_labels.is_some(),
+            namespace_selector: None,
         })
     }
 }

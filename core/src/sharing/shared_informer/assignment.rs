@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::{Registration, RegistrationState, SharedInformer};
+use crate::ErrorKind;
 use crate::selector::Query;
 use crate::sharing::planner::{Group, PlanInput, Sharing, WatchSpec, plan};
 use crate::sharing::upstream::{Upstream, UpstreamId};
@@ -29,8 +30,19 @@ const GRUDGE: Duration = Duration::from_secs(300);
 impl SharedInformer {
     /// Serves `view` with one part per query.
     pub(crate) fn join(&mut self, view: &Arc<View>, queries: Vec<Query>, now: Instant) {
-        view.divide(queries.len());
-        for (part, query) in queries.into_iter().enumerate() {
+        view.start_over();
+        self.by_view.entry(Arc::as_ptr(view).addr()).or_default();
+        self.divide(view, queries, now);
+    }
+
+    /// Gives a view that has joined one part per query. Those that it has already go on undisturbed.
+    pub(crate) fn divide(&mut self, view: &Arc<View>, queries: Vec<Query>, now: Instant) {
+        let Some(ours) = self.by_view.get_mut(&Arc::as_ptr(view).addr()) else { return };
+        view.divide(queries.iter().map(|it| it.namespace.as_deref()));
+        let mut missing: BTreeSet<_> = queries.into_iter().collect();
+        let unwanted = ours.extract_if(.., |at| !missing.remove(&self.registrations[at].spec.query));
+        unwanted.collect::<Vec<_>>().into_iter().for_each(|at| self.let_linger(at, now));
+        for query in missing {
             let spec = WatchSpec {
                 query,
                 projection: view.needed_projection(),
@@ -39,7 +51,7 @@ impl SharedInformer {
             // A failing watch's verdict may be old, so a new handle asks the server for itself.
             let upstream =
                 self.best_upstream(&spec, |it| it.health.error.is_none() && it.spec.serves(&spec));
-            let registered = RegistrationState::Present { view: view.clone(), part };
+            let registered = RegistrationState::Present { view: view.clone() };
             let at = self.add_registration(Registration {
                 registered,
                 spec,
@@ -58,27 +70,38 @@ impl SharedInformer {
             }
         }
         self.settle_soon(now);
+        self.tidy();
     }
 
     pub(crate) fn leave(&mut self, view: &Arc<View>, now: Instant) {
         for at in self.by_view.remove(&Arc::as_ptr(view).addr()).unwrap_or_default() {
-            let Some(registration) = self.remove_registration(at) else { continue };
-            let reusable = |id| self.upstreams.get(&id).is_some_and(|it| it.health.error.is_none());
-            if self.sharing != Sharing::Off && registration.upstream.is_some_and(reusable) {
-                let is_alike = |at: &usize| {
-                    (&self.registrations[at].spec, self.registrations[at].upstream)
-                        == (&registration.spec, registration.upstream)
-                };
-                let others = self.lingering.get(&registration.spec.query).into_iter().flatten();
-                others.copied().find(is_alike).and_then(|alike| self.remove_registration(alike));
-                self.add_registration(Registration {
-                    registered: RegistrationState::Left { until: now + LINGER },
-                    ..registration
-                });
-            }
+            self.let_linger(at, now);
         }
         self.settle_soon(now);
         self.tidy();
+    }
+
+    /// Takes a registration from its view, and keeps it for a while if another could use its watch.
+    fn let_linger(&mut self, at: usize, now: Instant) {
+        let Some(registration) = self.remove_registration(at) else { return };
+        let reusable = |id| self.upstreams.get(&id).is_some_and(|it| it.health.error.is_none());
+        if self.sharing != Sharing::Off && registration.upstream.is_some_and(reusable) {
+            let is_alike = |at: &usize| {
+                (&self.registrations[at].spec, self.registrations[at].upstream)
+                    == (&registration.spec, registration.upstream)
+            };
+            let others = self.lingering.get(&registration.spec.query).into_iter().flatten();
+            others.copied().find(is_alike).and_then(|alike| self.remove_registration(alike));
+            self.add_registration(Registration {
+                registered: RegistrationState::Left { until: now + LINGER },
+                ..registration
+            });
+        }
+    }
+
+    pub(super) fn is_forbidden(&self, id: UpstreamId) -> bool {
+        let error = self.upstreams[&id].health.error.as_ref();
+        error.is_some_and(|it| it.kind() == ErrorKind::Forbidden)
     }
 
     /// When [`Self::handle_timeout`] is due.
@@ -201,8 +224,12 @@ impl SharedInformer {
             let successor = target.filter(|target| registration.upstream != Some(*target));
             let is_failing = |id| self.upstreams[&id].health.error.is_some();
             // With nothing to lose it moves at once, so that an outage is not tried once per handle.
-            if let Some(id) = successor.filter(|_| {
-                registration.floor.is_none() && registration.upstream.is_some_and(is_failing)
+            // A wider watch that is forbidden would never notice a right in this one's namespace.
+            if let Some(id) = successor.filter(|id| {
+                let is_wider = self.upstreams[id].spec.query != registration.spec.query;
+                registration.floor.is_none()
+                    && registration.upstream.is_some_and(is_failing)
+                    && !(is_wider && self.is_forbidden(*id))
             }) {
                 let verdict = &self.upstreams[&id].health;
                 if let Some((view, part)) = registration.view().filter(|_| verdict.error.is_some())

@@ -195,13 +195,11 @@ impl SharedInformer {
             }
         }
         for (at, cause) in &registrations {
-            if let Some((view, part)) = self.registrations[at].view() {
-                let namespace = query_of(at).namespace.as_deref();
+            if let Some((view, namespace)) = self.registrations[at].view() {
                 let projection = &spec.projection;
                 let objects = shares.remove(at).unwrap_or_default().into_iter();
                 let cause = *cause;
                 let listing = Listing {
-                    part,
                     namespace,
                     objects,
                     projection,

@@ -39,7 +39,6 @@ struct Registration {
 enum RegistrationState {
     Present {
         view: Arc<View>,
-        part: usize,
     },
     /// The registration is kept for a while, in case a like handle comes back.
     Left {
@@ -48,9 +47,10 @@ enum RegistrationState {
 }
 
 impl Registration {
-    fn view(&self) -> Option<(&Arc<View>, usize)> {
+    /// Its view, and the namespace of its part.
+    fn view(&self) -> Option<(&Arc<View>, Option<&str>)> {
         match &self.registered {
-            RegistrationState::Present { view, part } => Some((view, *part)),
+            RegistrationState::Present { view } => Some((view, self.spec.query.namespace.as_deref())),
             RegistrationState::Left { .. } => None,
         }
     }

@@ -42,7 +42,11 @@ impl SharedInformer {
     }
 
     /// Whether no view lacks a part of the shard filter, unless it has yet to sync at all.
+    /// A forbidden namespace holds up no other, and its keys wait for a catch-up of their own.
     pub(crate) fn has_its_shard_filter(&self) -> bool {
-        self.registrations.values().all(|registration| registration.successor.is_none())
+        self.registrations.values().all(|registration| {
+            let is_divided = registration.view().is_some_and(|(view, _)| view.is_divided());
+            registration.successor.is_none_or(|id| is_divided && self.is_forbidden(id))
+        })
     }
 }

@@ -49,7 +49,7 @@ impl Cache {
 
     pub(super) fn set_live(&self, is_live: bool) {
         let state = if is_live { HealthState::Live } else { HealthState::Retrying };
-        self.view.report(0, &Health::new(state, None), &Contact::default());
+        self.view.report(None, &Health::new(state, None), &Contact::default());
     }
 
     pub(super) fn relist<'a>(&self, objects: impl Iterator<Item = &'a Object>, version: &str) {
@@ -57,7 +57,6 @@ impl Cache {
         let contact = &Contact::default();
         let health = &Health::new(HealthState::Live, None);
         let listing = Listing {
-            part: 0,
             namespace: None,
             objects,
             projection,

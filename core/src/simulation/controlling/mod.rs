@@ -6,6 +6,7 @@
 mod cache;
 mod cases;
 mod faults;
+mod namespaces;
 mod server;
 mod world;
 

@@ -10,7 +10,7 @@ use super::server::{Contents, NAMESPACES, Server, select};
 use crate::object::Object;
 use crate::selector::{Query, Selector};
 use crate::simulation::{one_in, pick};
-use crate::store::{HealthState, Projection, View, ViewOptions};
+use crate::store::{Coverage, HealthState, Projection, View, ViewOptions};
 
 const SELECTORS: [&str; 9] = [
     "",
@@ -30,11 +30,13 @@ const LONGEST_UNNOTICED: Duration = Duration::from_secs(180);
 pub(super) struct Handle {
     pub view: Arc<View>,
     pub queries: Vec<Query>,
+    labels: Selector,
     projection: Projection,
     readers: Vec<Reader>,
     /// For each query, the earliest point of the server's timeline that it may still show.
     reached: Vec<usize>,
     honest_at: Instant,
+    has_changed_namespaces: bool,
 }
 
 impl Handle {
@@ -53,20 +55,36 @@ impl Handle {
         let dropped: Vec<_> = dropped.iter().map(ToString::to_string).collect();
         let projection = Projection::parse(None, &dropped, false).unwrap();
         let indexes = vec![("team".to_owned(), "metadata.labels.team".parse().unwrap())];
+        let is_divided = queries.len() > 1;
         let options =
-            ViewOptions { projection: projection.clone(), indexes, ..ViewOptions::default() };
+            ViewOptions { projection: projection.clone(), indexes, is_divided, ..ViewOptions::default() };
         let view = Arc::new(View::new(options));
         let readers = vec![Reader::attach(&view, &labels, random)];
         let reached = vec![0; queries.len()];
-        Self { view, queries, projection, readers, reached, honest_at: now }
+        Self { view, queries, labels, projection, readers, reached, honest_at: now, has_changed_namespaces: false }
+    }
+
+    /// One namespace starts or stops matching.
+    pub(super) fn change_namespaces(&mut self, random: &mut Rng, now: Instant) {
+        let namespace = Some(pick(random, &NAMESPACES).to_owned());
+        if let Some(at) = self.queries.iter().position(|it| it.namespace == namespace) {
+            self.queries.remove(at);
+            self.reached.remove(at);
+        } else {
+            self.queries.push(Query { namespace, labels: self.labels.clone(), ..Query::default() });
+            self.reached.push(0);
+        }
+        // One that comes back may be served by a watch that is behind the last.
+        self.has_changed_namespaces = true;
+        self.honest_at = now;
     }
 
     pub(super) fn step(&mut self, server: &Server, now: Instant, random: &mut Rng) {
         if self.readers.len() < 3 && one_in(random, 40) {
-            self.readers.push(Reader::attach(&self.view, &self.queries[0].labels, random));
+            self.readers.push(Reader::attach(&self.view, &self.labels, random));
         }
         for reader in self.readers.iter_mut().filter(|reader| !reader.is_stuck) {
-            reader.read(random.usize(..4), server.restores > 0);
+            reader.read(random.usize(..4), server.restores > 0 || self.has_changed_namespaces);
         }
         let health = self.view.health();
         assert!(health.state != HealthState::Retrying || health.error.is_some());
@@ -82,7 +100,13 @@ impl Handle {
     fn check_whole(&mut self, server: &Server) -> bool {
         let mut up_to_date = true;
         for (query, reached) in self.queries.iter().zip(&mut self.reached) {
-            let held = self.view.list(query.namespace.as_deref(), &Selector::default()).unwrap();
+            let held = self.view.list(query.namespace.as_deref(), &Selector::default());
+            if self.view.coverage(query.namespace.as_deref()) == Coverage::Unlisted {
+                assert!(held.is_err(), "a namespace that is not listed passed for empty");
+                up_to_date = false;
+                continue;
+            }
+            let held = held.unwrap();
             let shows = |at: &usize| {
                 select(&server.timeline[*at], query).map(identity).eq(held.iter().map(identity))
             };
@@ -106,7 +130,7 @@ impl Handle {
         let in_team = self.view.list(None, &"team=1".parse().unwrap()).unwrap();
         assert_eq!(self.view.lookup("team", "1", "").unwrap(), in_team);
         for reader in &mut self.readers {
-            reader.read(usize::MAX, server.restores > 0);
+            reader.read(usize::MAX, server.restores > 0 || self.has_changed_namespaces);
             assert_eq!(reader.folded, expected);
         }
         held

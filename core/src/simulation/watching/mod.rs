@@ -85,6 +85,12 @@ impl World {
             self.informer.join(&handle.view, handle.queries.clone(), now);
             self.handles.push(handle);
         }
+        for handle in self.handles.iter_mut().filter(|it| it.view.is_divided()) {
+            if one_in(random, 20) {
+                handle.change_namespaces(random, now);
+                self.informer.divide(&handle.view, handle.queries.clone(), now);
+            }
+        }
         if one_in(random, 50) {
             let handle = self.handles.swap_remove(random.usize(..self.handles.len()));
             self.informer.leave(&handle.view, now);

@@ -5,7 +5,7 @@
 
 use foldhash::HashSet;
 
-use super::{View, ViewState};
+use super::{ALL, View, ViewState};
 use crate::object::{ByKey, Object, Packer};
 use crate::store::{Contact, Event, EventKind, Health, Projection};
 
@@ -27,7 +27,6 @@ pub(crate) enum Cause {
 
 /// Whole new contents for one part of a view.
 pub(crate) struct Listing<'a, Objects> {
-    pub part: usize,
     /// The namespace that the part covers, if it has one.
     pub namespace: Option<&'a str>,
     pub objects: Objects,
@@ -96,33 +95,29 @@ impl View {
         listing: Listing<'_, impl Iterator<Item = &'a Object>>,
         packer: &mut Packer,
     ) {
-        let Listing { part, namespace, objects, projection, cause, health, contact, version } =
+        let Listing { namespace, objects, projection, cause, health, contact, version } =
             listing;
         let steps = self.differences(namespace, objects, projection, packer);
         let mut state = self.state.write();
         let mut events = state.apply(steps);
-        if let Some(part) = state.parts.get_mut(part) {
+        let mut is_first = false;
+        if let Some(part) = state.parts.get_mut(namespace.unwrap_or(ALL)) {
+            is_first = !part.listed;
             part.listed |= cause != Cause::MissingKind || self.options.waits_for_kind;
-            part.set_health(health, contact);
-            part.namespace = namespace.map(String::from);
+            self.set_health((part, namespace), health, contact);
             part.version = version.to_owned();
         }
         if state.synced {
             events.sort_by(|a, b| a.key().cmp(&b.key()));
             events.iter_mut().for_each(|event| event.missed = true);
-            if cause == Cause::Handover {
+            // A new namespace adds to the contents, and resets none of them.
+            if cause == Cause::Handover || is_first && self.is_divided() {
                 state.sinks.values().for_each(|sink| sink.changes(&events));
             } else if cause == Cause::Listing || !events.is_empty() {
                 state.sinks.values().for_each(|sink| sink.relisted(&events, &|| state.sorted()));
             }
-        } else if state.closed.is_none() && state.parts.iter().all(|part| part.listed) {
-            state.synced = true;
-            if state.sinks.values().any(|sink| sink.wants_snapshot()) {
-                let contents = state.sorted();
-                let sinks = state.sinks.values().filter(|sink| sink.wants_snapshot());
-                sinks.for_each(|sink| sink.snapshot(&contents));
-            }
         }
+        state.sync_if_whole();
         self.status_changed.notify_waiters();
         self.advanced.notify_waiters();
     }
@@ -153,12 +148,12 @@ impl View {
 impl ViewState {
     fn note_version(&mut self, step: &ViewChange) {
         let (ViewChange::Put { object, .. } | ViewChange::Remove { last_state: object }) = step;
-        if let Some(part) = self.parts.iter_mut().find(|part| part.covers(object.namespace())) {
+        if let Some(part) = self.part_mut(object.namespace()) {
             object.resource_version().clone_into(&mut part.version);
         }
     }
 
-    fn apply(&mut self, steps: Vec<ViewChange>) -> Vec<Event> {
+    pub(super) fn apply(&mut self, steps: Vec<ViewChange>) -> Vec<Event> {
         let mut events = Vec::new();
         if self.closed.is_some() {
             return events;

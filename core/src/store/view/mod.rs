@@ -3,24 +3,27 @@
 //! Its contents, indexes and subscribers change under one lock, so they always agree.
 
 mod feed;
+mod parts;
 mod read;
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::RwLock;
 use tokio::sync::Notify;
 
 pub(crate) use self::feed::{Cause, Delta, Listing, ViewChange};
+use self::parts::{ALL, Part};
+pub(crate) use self::parts::{Coverage, NamespaceSelector};
 use super::index::Index;
 use super::table::sort_by_key;
-use super::{Contact, Event, Health, HealthState, Projection, Table};
+use super::{Event, Projection, Table};
 use crate::json::FieldPath;
 use crate::object::{Object, compare_versions};
 use crate::selector::ShardBy;
-use crate::{Error, ErrorKind};
+use crate::Error;
 
 /// Hears a view's history. It is called with the view locked, so it must not wait or read views.
 pub(crate) trait Sink: Send + Sync {
@@ -43,11 +46,14 @@ pub(crate) struct ViewOptions {
     /// Whether a kind that is not installed counts as empty.
     pub waits_for_kind: bool,
     pub shard_by: Option<ShardBy>,
+    /// Whether each namespace stands for itself, so that one may be forbidden and the others work.
+    pub is_divided: bool,
+    pub namespace_selector: Option<NamespaceSelector>,
 }
 
 /// The contents of one handle. Objects are shared with the upstream watch where they are equal.
 ///
-/// A view has one part per namespace that it names, each fed by its own upstream watch.
+/// A view has one part per namespace that it names or follows, each fed by its own upstream watch.
 pub(crate) struct View {
     options: ViewOptions,
     state: RwLock<ViewState>,
@@ -63,47 +69,12 @@ struct ViewState {
     indexes: Vec<Index>,
     /// By address.
     sinks: BTreeMap<usize, Arc<dyn Sink>>,
-    parts: Vec<Part>,
-    /// Whether every part has had a listing. It never goes back.
+    /// By namespace.
+    parts: BTreeMap<String, Part>,
+    /// Whether every part has had a listing, but for some that are forbidden. It never goes back.
     synced: bool,
     /// Why it ended.
     closed: Option<Error>,
-}
-
-struct Part {
-    listed: bool,
-    namespace: Option<String>,
-    /// The version of its last listing or change.
-    version: String,
-    health: Health,
-    contact: Contact,
-    behind_since: Option<Instant>,
-}
-
-impl Default for Part {
-    fn default() -> Self {
-        Self {
-            listed: false,
-            namespace: Default::default(),
-            version: Default::default(),
-            health: Default::default(),
-            contact: Default::default(),
-            behind_since: Some(Instant::now()),
-        }
-    }
-}
-
-impl Part {
-    fn covers(&self, namespace: Option<&str>) -> bool {
-        self.namespace.is_none() || self.namespace.as_deref() == namespace
-    }
-
-    fn set_health(&mut self, health: &Health, contact: &Contact) {
-        let behind = health.state != HealthState::Live;
-        self.behind_since = behind.then(|| self.behind_since.unwrap_or_else(Instant::now));
-        self.health = health.clone();
-        self.contact = contact.clone();
-    }
 }
 
 impl ViewState {
@@ -117,7 +88,8 @@ impl ViewState {
 impl View {
     pub(crate) fn new(options: ViewOptions) -> Self {
         let indexes = options.indexes.iter().map(|_| Index::default()).collect();
-        let state = ViewState { indexes, parts: vec![Part::default()], ..ViewState::default() };
+        let parts = [(ALL.to_owned(), Part::default())].into();
+        let state = ViewState { indexes, parts, ..ViewState::default() };
         Self {
             options,
             state: RwLock::new(state),
@@ -149,19 +121,6 @@ impl View {
         paths.fold(self.options.projection.clone(), Projection::with)
     }
 
-    /// Starts over with `count` parts, none of them listed. The contents stay.
-    pub(crate) fn divide(&self, count: usize) {
-        self.state.write().parts = (0..count).map(|_| Part::default()).collect();
-    }
-
-    /// Sets the health of one part.
-    pub(crate) fn report(&self, part: usize, health: &Health, contact: &Contact) {
-        if let Some(part) = self.state.write().parts.get_mut(part) {
-            part.set_health(health, contact);
-        }
-        self.status_changed.notify_waiters();
-    }
-
     pub(crate) fn is_synced(&self) -> bool {
         self.state.read().synced
     }
@@ -170,33 +129,17 @@ impl View {
         self.state.read().closed.is_some()
     }
 
-    pub(crate) fn health(&self) -> Health {
-        let state = self.state.read();
-        if let Some(cause) = &state.closed {
-            let error = (cause.kind() != ErrorKind::Closed).then(|| cause.clone());
-            return Health::new(HealthState::Closed, error);
-        }
-        let of_part =
-            |part: &Part| Health { last_contact: part.contact.get(), ..part.health.clone() };
-        let mut health = Health::worst(state.parts.iter().map(of_part)).unwrap_or_default();
-        if health.state == HealthState::Waiting && !self.options.waits_for_kind {
-            health.state = HealthState::Retrying;
-        } else if health.is_current() && !state.synced {
-            health = Health::default();
-        }
-        health
-    }
-
     /// How long it has not been live.
     pub(crate) fn behind_for(&self) -> Duration {
-        let since = self.state.read().parts.iter().filter_map(|part| part.behind_since).min();
-        since.map(|since| since.elapsed()).unwrap_or_default()
+        let since = self.state.read().parts.values().filter_map(|part| part.behind_since).min();
+        let of_namespaces = self.namespace_selector().map(|it| it.all.behind_for());
+        since.map(|since| since.elapsed()).max(of_namespaces).unwrap_or_default()
     }
 
     /// Whether it has seen all that it selects in `namespace` up to `version`, if that can be told.
     pub(crate) fn has_reached(&self, namespace: Option<&str>, version: &str) -> Option<bool> {
         let state = self.state.read();
-        let part = state.parts.iter().find(|part| part.covers(namespace))?;
+        let part = state.part(namespace)?;
         compare_versions(&part.version, version).map(Ordering::is_ge)
     }
 

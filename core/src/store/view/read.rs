@@ -16,7 +16,7 @@ impl View {
         }
         let closed = state.closed.clone();
         drop(state);
-        Err(closed.or_else(|| self.health().error).unwrap_or_else(|| {
+        Err(closed.or_else(|| self.health_of_served().error).unwrap_or_else(|| {
             Error::unavailable(format!("the watch of {} has not synced yet", self.description()))
                 .advice("wait for synced() before reading")
         }))
@@ -24,7 +24,7 @@ impl View {
 
     /// Whether it has synced; an error if it has not and waiting alone will not help.
     pub(crate) fn sync_outcome(&self) -> Result<bool> {
-        let refusal = self.health().error.filter(|error| !error.retryable());
+        let refusal = self.health_of_served().error.filter(|error| !error.retryable());
         let state = self.state.read();
         if state.synced {
             return Ok(true);
@@ -44,10 +44,12 @@ impl View {
     }
 
     pub(crate) fn get(&self, key: &str) -> Result<Option<Object>> {
+        self.check_listed(key.split_once('/').map(|(namespace, _)| namespace))?;
         Ok(self.readable()?.table.get(key).cloned())
     }
 
     pub(crate) fn list(&self, namespace: Option<&str>, labels: &Selector) -> Result<Vec<Object>> {
+        self.check_listed(namespace)?;
         let mut objects: Vec<_> = self.readable()?.table.iter(namespace).cloned().collect();
         objects.retain(|object| labels.matches(object));
         sort_by_key(&mut objects);

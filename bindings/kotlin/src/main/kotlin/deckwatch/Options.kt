@@ -455,6 +455,8 @@ data class WatchOptions(
     var shardBy: ShardBy? = null,
     /** Hears once of each object that does not fit the model, and is therefore left out. */
     @Transient var onInvalid: BiConsumer<KubeObject, InvalidException>? = null,
+    /** A label selector on namespaces. The watch follows those that match, as they come and go. */
+    var namespaceLabels: String? = null,
 ) {
     /** For Java, which cannot name arguments. */
     class Builder internal constructor(private val options: WatchOptions) {
@@ -490,6 +492,11 @@ data class WatchOptions(
 
         /** Hears once of each object that does not fit the model, and is therefore left out. */
         fun onInvalid(value: BiConsumer<KubeObject, InvalidException>): Builder = apply { options.onInvalid = value }
+
+        /**
+         * A label selector on namespaces. The watch follows those that match, as they come and go.
+         */
+        fun namespaceLabels(value: String): Builder = apply { options.namespaceLabels = value }
 
         fun build(): WatchOptions = options.copy()
     }
