@@ -320,7 +320,9 @@ impl ControllerRun {
 
 impl Busy for ControllerRun {
     fn pending(&self) -> Vec<String> {
-        let key = self.state.consult(|it, queue, _| it.imminent(queue).or(it.imminent_in_namespace()).map(String::from));
+        let key = self.state.consult(|it, queue, _| {
+            it.imminent(queue).or(it.imminent_in_namespace()).map(String::from)
+        });
         key.iter()
             .map(|key| format!("{:?} waits to see its writes for {key}", self.state.name))
             .collect()

@@ -161,15 +161,7 @@ impl FeedState {
         let projection = &Projection::default();
         let cause = Cause::Listing;
         view.replace(
-            Listing {
-                namespace: None,
-                objects,
-                projection,
-                cause,
-                version: "",
-                health,
-                contact,
-            },
+            Listing { namespace: None, objects, projection, cause, version: "", health, contact },
             packer,
         );
     }

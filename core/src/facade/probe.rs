@@ -41,7 +41,8 @@ impl Probe for Cluster {
         let Some(watches) = self.watches() else { return vec!["the cluster is closed".into()] };
         let trouble = |watch: &super::Watch| {
             // One tenant's namespace must not take the replica's webhooks from all, or stop a rollout.
-            let health = Some(watch.view().health_of_served()).filter(|it| !it.is_current() && it.counts())?;
+            let health = Some(watch.view().health_of_served())
+                .filter(|it| !it.is_current() && it.counts())?;
             let cause = health.error.map(|error| format!(": {error}")).unwrap_or_default();
             Some(format!("the watch of {watch} is {}{cause}", health.state.as_str()))
         };

@@ -68,7 +68,9 @@ impl KindResolver {
     /// What each part of the view selects.
     pub(crate) fn queries(&self, kind: &Kind) -> Vec<Query> {
         match &self.wanted.namespaces {
-            _ if self.view.namespace_selector().is_some() => self.queries_in(self.view.namespaces()),
+            _ if self.view.namespace_selector().is_some() => {
+                self.queries_in(self.view.namespaces())
+            }
             named if kind.namespaced && !named.is_empty() => self.queries_in(named.iter().cloned()),
             _ => vec![self.wanted.selectors.clone()],
         }
@@ -97,7 +99,8 @@ impl KindResolver {
         let mut backoff = Backoff::new(fastrand::u64(..));
         while registration_guard.is_some() {
             let gone = |error: &Error| error.kind() == ErrorKind::NotFound;
-            until(&self.view.status_changed, || self.view.health_of_served().error.filter(gone)).await;
+            until(&self.view.status_changed, || self.view.health_of_served().error.filter(gone))
+                .await;
             // The upstream watch has just asked the server, so what is known is fresh.
             let now_named = self.registry.client.known_kind(&self.wanted.kind_name);
             if let Some(kind) = now_named.filter(|kind| self.kind().as_ref() != Some(kind)) {
@@ -147,15 +150,8 @@ impl KindResolver {
         let cause = Cause::MissingKind;
         let contact = &Contact::default();
         let version = "";
-        let nothing = Listing {
-            namespace: None,
-            objects,
-            projection,
-            cause,
-            health,
-            contact,
-            version,
-        };
+        let nothing =
+            Listing { namespace: None, objects, projection, cause, health, contact, version };
         self.view.replace(nothing, &mut Packer::default());
     }
 

@@ -21,4 +21,6 @@ pub use mailbox::OnLag;
 pub(crate) use mailbox::{Mailbox, MailboxOptions};
 pub(crate) use projection::Projection;
 pub(crate) use table::Table;
-pub(crate) use view::{Cause, Coverage, Delta, Listing, NamespaceSelector, Sink, View, ViewChange, ViewOptions};
+pub(crate) use view::{
+    Cause, Coverage, Delta, Listing, NamespaceSelector, Sink, View, ViewChange, ViewOptions,
+};

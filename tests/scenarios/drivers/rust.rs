@@ -208,7 +208,8 @@ impl Driver {
                     WatchOptions::default().labels(&step.labels).if_missing(step.if_missing);
                 options = step.namespace.into_iter().fold(options, WatchOptions::namespace);
                 options = step.shard_by.into_iter().fold(options, WatchOptions::shard_by);
-                options = step.namespace_labels.iter().fold(options, WatchOptions::namespace_labels);
+                options =
+                    step.namespace_labels.iter().fold(options, WatchOptions::namespace_labels);
                 options = step.keep.into_iter().fold(options, WatchOptions::keep);
                 options = step.indexes.into_iter().fold(options, |all, it| all.index(it.0, it.1));
                 held.watches.insert(id, (cluster.watch(&step.kind, options)?, step.strict));

@@ -413,7 +413,11 @@ impl Scheduler {
     }
 
     fn start_timer(&mut self, queue: &mut WorkQueue, now: Instant) -> Option<Action> {
-        let is_busy = |key: &str| self.running.contains_key(key) || self.expectations.has_any(key) || self.namespaces.holds(key, &self.expectations);
+        let is_busy = |key: &str| {
+            self.running.contains_key(key)
+                || self.expectations.has_any(key)
+                || self.namespaces.holds(key, &self.expectations)
+        };
         let tick = self.timers.pop(now, is_busy)?;
         self.running.insert(tick.key.clone(), Running::default());
         queue.reserve(&tick.key, now);

@@ -73,7 +73,11 @@ impl Timers {
     }
 
     /// The first that is due. One whose key `is_busy` is put aside until [`Self::unblock`].
-    pub(super) fn pop(&mut self, now: Instant, mut is_busy: impl FnMut(&str) -> bool) -> Option<Tick> {
+    pub(super) fn pop(
+        &mut self,
+        now: Instant,
+        mut is_busy: impl FnMut(&str) -> bool,
+    ) -> Option<Tick> {
         while self.deadline()? <= now {
             let (_, key, timer) = self.schedule.pop_first()?;
             let slot = &mut self.keys.get_mut(&key)?[timer];

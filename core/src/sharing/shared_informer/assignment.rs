@@ -40,7 +40,8 @@ impl SharedInformer {
         let Some(ours) = self.by_view.get_mut(&Arc::as_ptr(view).addr()) else { return };
         view.divide(queries.iter().map(|it| it.namespace.as_deref()));
         let mut missing: BTreeSet<_> = queries.into_iter().collect();
-        let unwanted = ours.extract_if(.., |at| !missing.remove(&self.registrations[at].spec.query));
+        let unwanted =
+            ours.extract_if(.., |at| !missing.remove(&self.registrations[at].spec.query));
         unwanted.collect::<Vec<_>>().into_iter().for_each(|at| self.let_linger(at, now));
         for query in missing {
             let spec = WatchSpec {

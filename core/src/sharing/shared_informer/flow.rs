@@ -199,15 +199,8 @@ impl SharedInformer {
                 let projection = &spec.projection;
                 let objects = shares.remove(at).unwrap_or_default().into_iter();
                 let cause = *cause;
-                let listing = Listing {
-                    namespace,
-                    objects,
-                    projection,
-                    cause,
-                    version,
-                    health,
-                    contact,
-                };
+                let listing =
+                    Listing { namespace, objects, projection, cause, version, health, contact };
                 view.replace(listing, &mut self.packer);
             }
         }

@@ -50,7 +50,9 @@ impl Registration {
     /// Its view, and the namespace of its part.
     fn view(&self) -> Option<(&Arc<View>, Option<&str>)> {
         match &self.registered {
-            RegistrationState::Present { view } => Some((view, self.spec.query.namespace.as_deref())),
+            RegistrationState::Present { view } => {
+                Some((view, self.spec.query.namespace.as_deref()))
+            }
             RegistrationState::Left { .. } => None,
         }
     }

@@ -59,7 +59,8 @@ impl World {
         scheduler.wait_for_namespaces(views.to_vec());
         scheduler.handle_open(now);
         let second = Duration::from_secs(1);
-        let settings = QueueSettings { first_backoff: second, max_backoff: second, buffer_bytes: 0 };
+        let settings =
+            QueueSettings { first_backoff: second, max_backoff: second, buffer_bytes: 0 };
         let queue = WorkQueue::new(settings);
         let due = BTreeSet::new();
         Self { scheduler, queue, views, is_refused: [false; 2], is_stale: [false; 2], due, now }
@@ -96,7 +97,12 @@ impl World {
                     assert!(self.due.remove(&*job.key), "{} ran for no reason", job.key);
                     let is_blind = job.key.starts_with(TROUBLED) && self.is_stale.contains(&true);
                     assert!(!is_blind, "{} ran on a cache that cannot be trusted", job.key);
-                    self.scheduler.handle_outcome(&mut self.queue, &job.key, Outcome::Done, self.now);
+                    self.scheduler.handle_outcome(
+                        &mut self.queue,
+                        &job.key,
+                        Outcome::Done,
+                        self.now,
+                    );
                 }
                 _ => {}
             }

@@ -56,12 +56,25 @@ impl Handle {
         let projection = Projection::parse(None, &dropped, false).unwrap();
         let indexes = vec![("team".to_owned(), "metadata.labels.team".parse().unwrap())];
         let is_divided = queries.len() > 1;
-        let options =
-            ViewOptions { projection: projection.clone(), indexes, is_divided, ..ViewOptions::default() };
+        let options = ViewOptions {
+            projection: projection.clone(),
+            indexes,
+            is_divided,
+            ..ViewOptions::default()
+        };
         let view = Arc::new(View::new(options));
         let readers = vec![Reader::attach(&view, &labels, random)];
         let reached = vec![0; queries.len()];
-        Self { view, queries, labels, projection, readers, reached, honest_at: now, has_changed_namespaces: false }
+        Self {
+            view,
+            queries,
+            labels,
+            projection,
+            readers,
+            reached,
+            honest_at: now,
+            has_changed_namespaces: false,
+        }
     }
 
     /// One namespace starts or stops matching.
@@ -101,12 +114,13 @@ impl Handle {
         let mut up_to_date = true;
         for (query, reached) in self.queries.iter().zip(&mut self.reached) {
             let held = self.view.list(query.namespace.as_deref(), &Selector::default());
-            if self.view.coverage(query.namespace.as_deref()) == Coverage::Unlisted {
-                assert!(held.is_err(), "a namespace that is not listed passed for empty");
+            let coverage = self.view.coverage(query.namespace.as_deref());
+            assert!(coverage != Coverage::Unlisted || held.is_err(), "it passed for empty");
+            let Ok(held) = held else {
+                assert!(matches!(coverage, Coverage::Unlisted | Coverage::Forbidden));
                 up_to_date = false;
                 continue;
-            }
-            let held = held.unwrap();
+            };
             let shows = |at: &usize| {
                 select(&server.timeline[*at], query).map(identity).eq(held.iter().map(identity))
             };

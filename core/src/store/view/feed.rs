@@ -95,8 +95,7 @@ impl View {
         listing: Listing<'_, impl Iterator<Item = &'a Object>>,
         packer: &mut Packer,
     ) {
-        let Listing { namespace, objects, projection, cause, health, contact, version } =
-            listing;
+        let Listing { namespace, objects, projection, cause, health, contact, version } = listing;
         let steps = self.differences(namespace, objects, projection, packer);
         let mut state = self.state.write();
         let mut events = state.apply(steps);

@@ -20,10 +20,10 @@ pub(crate) use self::parts::{Coverage, NamespaceSelector};
 use super::index::Index;
 use super::table::sort_by_key;
 use super::{Event, Projection, Table};
+use crate::Error;
 use crate::json::FieldPath;
 use crate::object::{Object, compare_versions};
 use crate::selector::ShardBy;
-use crate::Error;
 
 /// Hears a view's history. It is called with the view locked, so it must not wait or read views.
 pub(crate) trait Sink: Send + Sync {

@@ -198,7 +198,8 @@ impl View {
         part.behind_since = behind.then(|| part.behind_since.unwrap_or_else(Instant::now));
         part.health = health.clone();
         part.contact = contact.clone();
-        let is_forbidden = health.error.as_ref().is_some_and(|it| it.kind() == ErrorKind::Forbidden);
+        let is_forbidden =
+            health.error.as_ref().is_some_and(|it| it.kind() == ErrorKind::Forbidden);
         if is_forbidden && self.is_divided() && namespace.is_some() {
             part.refusal.clone_from(&health.error);
         } else if health.is_current() {
