@@ -3,15 +3,23 @@
 import asyncio
 import contextlib
 from pathlib import Path
+from unittest.mock import AsyncMock
 
 import pytest
-from controller import operate
+from controller import operate, reconcile
 
 HERE = Path(__file__).parent
 
 
 @pytest.fixture
-async def fake(fake_cluster):
+def reconciles(monkeypatch):
+    """Counts the calls of the handler."""
+    monkeypatch.setattr("controller.reconcile", spy := AsyncMock(wraps=reconcile))
+    return spy
+
+
+@pytest.fixture
+async def fake(fake_cluster, reconciles):
     """A cluster in which the controller runs, and has dealt with the Foo of foo.yaml."""
     await fake_cluster.load(HERE / "crd.yaml", HERE / "foo.yaml")
     running = asyncio.create_task(operate(fake_cluster.connect()))
@@ -77,16 +85,18 @@ async def test_a_refused_write_is_tried_again(fake, foos, deployments):
     fake.fail("patch", "deployments.apps", status=409, times=2)
     await foos.patch("example", {"spec": {"replicas": 3}})
     await fake.settle()
-    assert applies(fake)[:3] == [409, 409, 200]
+    assert applies(fake) == [409, 409, 200]
     assert (await deployments.get("example-web"))["spec"]["replicas"] == 3
 
 
-async def test_a_foo_is_reconciled_again_after_five_minutes(fake):
-    applies(fake)
+async def test_a_foo_is_reconciled_again_after_five_minutes_and_nothing_is_written(fake, reconciles):
+    fake.take_requests()
+    reconciles.reset_mock()
     await fake.advance(290)
-    assert applies(fake) == []
+    assert reconciles.await_count == 0
     await fake.advance(10)
-    assert applies(fake) == [200]
+    assert reconciles.await_count == 1
+    assert [it for it in fake.take_requests() if it.verb == "patch"] == []
 
 
 async def test_deleting_a_foo_deletes_its_deployment(fake, foos, deployments):

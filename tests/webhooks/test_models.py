@@ -9,6 +9,7 @@ import pytest
 import deckwatch
 from tests.support.controllers import running
 from tests.support.manifests import widget
+from tests.support.stepping import stepping
 from tests.support.waiting import TIMEOUT, eventually
 
 
@@ -88,6 +89,23 @@ async def test_a_denial_is_shown_whole_but_for_a_secrets_value(admitted):
     with pytest.raises(deckwatch.ForbiddenError) as caught:
         await secrets.create({"metadata": {"name": "db"}, "stringData": {"password": "hunter2"}})
     assert 'labels {"team"} are required, got [a]; … is weak' in str(caught.value)
+
+
+async def test_an_apply_that_a_webhook_rewrites_is_sent_once(
+    admitted, serve, configmaps, widgets, namespace, requests
+):
+    def double(request):
+        request.object["spec"]["size"] *= 2
+
+    await admitted(double, "example.com", "widgets", widget("trial", size=1))
+    configmaps.create({"metadata": {"name": "owner"}})
+    cluster = serve.cluster
+    controller = cluster.controller(cluster.watch("configmaps", namespace=namespace))
+    controller.owns(cluster.watch("widgets.example.com", namespace=namespace))
+    async with stepping(cluster, controller, "owner") as step:
+        for _ in range(3):
+            assert (await step(lambda ctx: ctx.apply(widget("a", size=1))))["spec"] == {"size": 2}
+    assert len([it for it in requests.all("widgets", "patch") if it.path.endswith("/a")]) == 1
 
 
 async def test_a_finalizer_that_a_webhook_strips_is_retried_with_backoff_and_a_warning(

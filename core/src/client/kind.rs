@@ -71,7 +71,7 @@ impl Kind {
     }
 
     /// Whether kube-apiserver itself defines it. The group of a CRD must have a dot.
-    pub(super) fn is_built_in(&self) -> bool {
+    pub(crate) fn is_built_in(&self) -> bool {
         !self.group.contains('.')
             || self.group.strip_suffix(".k8s.io").is_some_and(|it| BUILT_IN_GROUPS.contains(&it))
     }

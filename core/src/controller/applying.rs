@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::Context;
 use super::managers::{Managers, Role};
 use super::owners::{self, OwnerRelation};
+use super::skipping::Intent;
 use super::writes::is_uid_mismatch;
 use crate::client::{PatchType, Request};
 use crate::object::{Object, is_older};
@@ -32,6 +33,13 @@ impl Context {
         adopt: bool,
         is_named: bool,
     ) -> Result<Object> {
+        let intent = Intent::Apply(Role::Child);
+        if let Some(child) = self.unchanged_by(&request, intent)
+            && self.can_rely_on(&child, &request)
+            && self.handover(&child, &request, Role::Child).is_none()
+        {
+            return Ok(self.remember(&request, child));
+        }
         let mut seen = self.last_seen(&request).filter(|it| self.can_rely_on(it, &request));
         // The body's own preconditions would take the place of ours.
         let has_preconditions =
@@ -66,7 +74,10 @@ impl Context {
                 {
                     seen = Some(child)
                 }
-                Ok(child) => return Ok(self.remember(&request, child)),
+                Ok(child) => {
+                    self.note_stored(&request, intent, &child);
+                    return Ok(self.remember(&request, child));
+                }
                 // What a former manager holds may clash with this, and a pruned cache hides that.
                 Err(error) if may_retry && is_clash(&error) && !is_current && seen.is_some() => {
                     seen = self.inspect(&request).await?;
@@ -99,6 +110,13 @@ impl Context {
                 self.handover(object, &request, if is_child { Role::Child } else { Role::Other });
             entries.filter(|_| !self.0.state.managers.replaced.is_empty())
         };
+        let intent = Intent::Apply(Role::Other);
+        if let Some(object) = self.unchanged_by(&request, intent)
+            && uid.is_none_or(|uid| uid == object.uid())
+            && handover(&object).is_none()
+        {
+            return Ok(object);
+        }
         let mut outcome = self.update(&request, uid).await;
         for _ in 1..TRIES {
             let stored = match &outcome {
@@ -117,7 +135,7 @@ impl Context {
                 _ => outcome = self.update(&request, uid).await,
             }
         }
-        outcome
+        outcome.inspect(|it| self.note_stored(&request, intent, it))
     }
 
     /// The newest state of the object that a cache or an earlier apply has shown.

@@ -40,6 +40,7 @@ impl ControllerRun {
             watches: self.watches.clone(),
             has_lost_primary: false.into(),
             children: Mutex::default(),
+            rewrites: self.rewrites.clone(),
             fence: permit.fence.clone(),
             cancellation,
         };

@@ -16,6 +16,7 @@ use super::children::Children;
 use super::conditions::{Condition, Readiness};
 use super::correlator::EventRecord;
 use super::daemons::Wakefulness;
+use super::rewrites::Rewrites;
 use super::{ControllerState, EventLevel, Watched, claims};
 use crate::client::{Kind, RequestOptions, Verb};
 use crate::object::{Object, is_older};
@@ -28,6 +29,7 @@ use crate::{Error, ErrorKind, Result, json};
 /// - The key's next reconcile waits until the controller's caches show these writes.
 /// - No write begins once this replica has stopped leading.
 /// - A write to the primary, or to an object that was given, reaches no other object of that name.
+/// - An apply, a status or a condition is not sent if a cache proves that it would change nothing.
 /// - A body names its kind by `apiVersion` and `kind`. Its namespace defaults to the primary's.
 #[derive(Clone)]
 pub struct Context(pub(super) Arc<Scope>);
@@ -79,6 +81,7 @@ pub(super) struct Scope {
     /// Whether the server has said that the primary is gone.
     pub has_lost_primary: AtomicBool,
     pub children: Mutex<Children>,
+    pub rewrites: Arc<Rewrites>,
     pub fence: Fence,
     pub cancellation: CancellationToken,
 }

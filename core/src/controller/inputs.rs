@@ -96,6 +96,23 @@ impl Input {
         }
         Ok(by_event)
     }
+
+    /// Whether the next event of `object` is sure to lead to `key`, whatever it changes.
+    pub(super) fn always_wakes(&self, key: &str, object: &Object, primary: &Watched) -> bool {
+        let is_filtered = self.when.is_some()
+            || self.trigger == Trigger::Generation && object.generation().is_some();
+        !is_filtered
+            && match &self.relation {
+                None => object.key() == key,
+                Some(Relation::Owned) => {
+                    primary.kind().is_some_and(|it| owners::keys(object, &it).any(|it| it == key))
+                }
+                Some(Relation::Index(index)) => indexed(primary, index, object)
+                    .is_ok_and(|keys| keys.iter().any(|it| it == key)),
+                // The function may answer differently by then.
+                Some(Relation::Mapped(_)) => false,
+            }
+    }
 }
 
 /// A bare name means the one in the namespace of the object that was mapped.

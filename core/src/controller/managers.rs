@@ -77,11 +77,8 @@ impl Managers {
         });
         let own = &mut entries[at]["fieldsV1"];
         taken.into_iter().for_each(|(_, fields)| unite(own, fields));
-        if request.kind.is_secret()
-            && let Some(keys) = own.as_object_mut().and_then(|it| it.remove("f:stringData"))
-        {
-            let rest = std::mem::replace(own, json!({ "f:data": keys }));
-            unite(own, rest);
+        if request.kind.is_secret() {
+            move_string_data(own);
         }
         Some(entries.into())
     }
@@ -122,6 +119,14 @@ fn string_data_of(entries: &[Value], request: &Request) -> Option<StringData> {
         own["fieldsV1"]["f:stringData"].as_object()?.keys().filter_map(|it| it.strip_prefix("f:"));
     let is_kept = |key| json::member_at(&request.body, &["stringData", key]).is_some();
     Some(if keys.all(is_kept) { StringData::KeepsKeys } else { StringData::LosesKeys })
+}
+
+/// Has a Secret's set of fields name under `data` what it names under `stringData`.
+pub(super) fn move_string_data(set: &mut Value) {
+    if let Some(keys) = set.as_object_mut().and_then(|it| it.remove("f:stringData")) {
+        let rest = std::mem::replace(set, json!({ "f:data": keys }));
+        unite(set, rest);
+    }
 }
 
 fn manager_of(request: &Request) -> &str {

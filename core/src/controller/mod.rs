@@ -1,6 +1,7 @@
 //! The reconcile loop: which keys need work, when it may begin, and what it may write.
 
 mod address;
+mod applied_fields;
 mod applying;
 mod calling;
 mod children;
@@ -20,10 +21,14 @@ pub(crate) mod lifecycle;
 mod managers;
 mod owned_shards;
 mod owners;
+mod patched_fields;
 mod recorder;
+mod rewrites;
 mod run;
 pub(crate) mod scheduler;
+mod skipping;
 mod status;
+mod stored_values;
 mod strays;
 mod turn;
 mod writes;

@@ -13,6 +13,7 @@ use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use super::owned_shards::OwnedShards;
+use super::rewrites::Rewrites;
 use super::scheduler::{Action, LAST_CALL};
 use super::{ControllerState, EventReader, Setup, Watched};
 use crate::object::Object;
@@ -31,6 +32,7 @@ pub(crate) struct ControllerRun {
     pub(super) setup: Setup,
     pub(super) watches: Arc<[Watched]>,
     pub(super) fence: Fence,
+    pub(super) rewrites: Arc<Rewrites>,
     /// `None` if this replica has every object.
     pub(super) owned_shards: Option<Arc<OwnedShards>>,
     pub(super) cancellation: CancellationToken,
@@ -60,6 +62,7 @@ impl ControllerRun {
             setup,
             watches,
             fence,
+            rewrites: Arc::default(),
             owned_shards,
             cancellation: CancellationToken::new(),
             stopping: CancellationToken::new(),
@@ -257,6 +260,8 @@ impl ControllerRun {
     async fn queue_for(&self, watch: usize, events: Vec<Event>) -> Result<()> {
         let input = &self.setup.inputs[watch];
         let finalizes = !self.setup.finalizers.is_empty();
+        let deletions = events.iter().filter(|it| it.kind() == EventKind::Deleted);
+        deletions.filter_map(Event::object).for_each(|it| self.rewrites.forget(it.uid()));
         if watch == 0 {
             self.note_departures(&events);
             let is_over = |it: &&Event| {

@@ -7,6 +7,7 @@
 use std::time::Duration;
 
 use super::Context;
+use super::skipping::Intent;
 use super::writes::{is_uid_mismatch, with_first_step};
 use crate::client::{PatchType, Request, RequestOptions, Verb};
 use crate::object::Object;
@@ -63,7 +64,12 @@ impl Context {
                 patch.clone(),
                 options.clone(),
             )?;
-            self.converge(&request, self.0.primary.uid(), meaning).await
+            let intent = Intent::Status(meaning);
+            if let Some(primary) = self.unchanged_by(&request, intent) {
+                return Ok(primary);
+            }
+            let stored = self.converge(&request, self.0.primary.uid(), meaning).await;
+            stored.inspect(|it| self.note_stored(&request, intent, it))
         };
         self.with_primary_kind(Verb::Patch, &send).await
     }
@@ -126,7 +132,7 @@ fn may_be_stale(error: &Error) -> bool {
 }
 
 /// `request` for no object but `base`. `None` if that is too pruned to tell what to write.
-fn bind(request: &Request, base: &Object, meaning: StatusInput) -> Option<Request> {
+pub(super) fn bind(request: &Request, base: &Object, meaning: StatusInput) -> Option<Request> {
     let test_uid = step("test", "/metadata/uid", &json::quote(base.uid()));
     let is_merge = request.verb == Verb::Patch
         && request.options.patch_type.unwrap_or_default() == PatchType::Merge

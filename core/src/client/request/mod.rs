@@ -224,7 +224,8 @@ impl Request {
         }
     }
 
-    fn whole_body(&self) -> String {
+    /// The object that a create, a replace or an apply sends.
+    pub(crate) fn whole_body(&self) -> String {
         let mut body = encoding::with_micro_times(self.body.clone(), &self.kind);
         for (field, value) in
             [("apiVersion", self.kind.api_version()), ("kind", self.kind.name.clone())]

@@ -90,6 +90,8 @@ struct Cache {
     view: Arc<View>,
     current_since: Option<Instant>,
     entries: HashMap<Arc<str>, ObjectExpectations>,
+    /// How many writes to each object are on their way.
+    unanswered: HashMap<String, usize>,
 }
 
 pub(super) struct Expectations {
@@ -123,7 +125,7 @@ impl Expectations {
 
     /// Begins a term, in which no earlier lookup is answered. Watches are only ever added.
     pub(super) fn start(&mut self, views: impl Iterator<Item = Arc<View>>, now: Instant) {
-        let cache = |view| Cache { view, current_since: None, entries: HashMap::default() };
+        let cache = |view| Cache { view, current_since: None, entries: HashMap::default(), unanswered: HashMap::default() };
         self.caches.extend(views.skip(self.caches.len()).map(cache));
         self.lookups = 0;
         for watch in 0..self.caches.len() {
@@ -153,6 +155,29 @@ impl Expectations {
         }
     }
 
+    /// Holds an object in doubt until [`Self::answer`].
+    pub(super) fn send(&mut self, watch: usize, target: &str) {
+        if let Some(cache) = self.caches.get_mut(watch) {
+            *cache.unanswered.entry(target.to_owned()).or_default() += 1;
+        }
+    }
+
+    pub(super) fn answer(&mut self, watch: usize, target: &str) {
+        let Some(Cache { unanswered, .. }) = self.caches.get_mut(watch) else { return };
+        if unanswered.get_mut(target).is_some_and(|it| std::mem::replace(it, *it - 1) == 1) {
+            unanswered.remove(target);
+        }
+    }
+
+    /// Whether every write to an object is answered and shown, even if its event is yet to be heard.
+    pub(super) fn are_met(&self, watch: usize, target: &str) -> bool {
+        self.caches.get(watch).is_some_and(|Cache { view, entries, unanswered, .. }| {
+            let mut expected = entries.get(target).into_iter().flat_map(|it| &it.expected);
+            !unanswered.contains_key(target)
+                && expected.all(|it| it.fact.verdict(view, target) == CacheState::Shown)
+        })
+    }
+
     pub(super) fn expect(
         &mut self,
         owner: &Arc<str>,
@@ -173,7 +198,7 @@ impl Expectations {
 
     /// After a relist or a change of health, which may settle anything without an event.
     pub(super) fn check_all(&mut self, watch: usize, now: Instant) {
-        let Cache { view, current_since, entries } = &mut self.caches[watch];
+        let Cache { view, current_since, entries, .. } = &mut self.caches[watch];
         let health = view.health();
         // A kind that is gone will show nothing more.
         let is_gone = health.error.as_ref().is_some_and(|it| it.kind() == ErrorKind::NotFound);

@@ -246,6 +246,7 @@ impl Scheduler {
     /// A write is about to be sent. It must be answered, even if it is cancelled.
     pub(crate) fn handle_write(&mut self, write: &Write) {
         self.expectations.count_up(&write.owner);
+        write.watches.iter().for_each(|(at, _)| self.expectations.send(*at, &write.target));
         if write.is_own {
             self.own_writes.send(write);
         }
@@ -261,6 +262,7 @@ impl Scheduler {
     ) {
         let target = if let Answer::Stored(it) = answer { it.key() } else { &write.target };
         for (watch, before) in &write.watches {
+            self.expectations.answer(*watch, &write.target);
             for fact in answer.facts(before.as_ref(), |it| selects(*watch, it)) {
                 self.expectations.expect(&write.owner, (*watch, target), fact, now);
             }
@@ -273,6 +275,11 @@ impl Scheduler {
             self.hear(queue, &write.owner, &heard, now);
         }
         self.tidy(&write.owner);
+    }
+
+    /// Whether a watch shows every write to an object, by whichever key and handler.
+    pub(crate) fn shows_writes(&self, watch: usize, target: &str) -> bool {
+        self.expectations.are_met(watch, target)
     }
 
     pub(crate) fn handle_listing(
