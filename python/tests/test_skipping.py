@@ -13,7 +13,7 @@ from tests.support.stepping import shown, stepping
 from tests.support.waiting import TIMEOUT, eventually
 
 DATABASES = "databases.example.com"
-A, B = child("c", v="a"), child("c", v="b")
+A, B = (child("c", {"app": "web"}, v=it) for it in "ab")
 
 
 @pytest.fixture
@@ -155,6 +155,8 @@ async def test_a_rewritten_value_costs_one_write_after_a_start(
         async with start(watch) as step:
             assert await costs(step, writes, apply, apply) == [1, 0]
     async with start(watch) as step:
+        revision = {"metadata": {"annotations": {"revision": "1"}}}
+        await shown(watch, "web", deployments.patch("web", revision))
         await step(apply)
         deployments.patch("web", {"metadata": {"annotations": {"revision": "2"}}})
         await shown(watch, "web", deployments.patch("web", {"status": {"replicas": 1}}, "status"))
@@ -168,10 +170,32 @@ async def test_a_value_that_is_another_managers_is_applied_to_own_it(
     start, synced, writes, configmaps
 ):
     async with start(watch := await synced()) as step:
-        await step(applying(child("c")))
+        await step(applying(child("c", {"app": "web"})))
         await shown(watch, "c", configmaps.apply(A, "other"))
         assert await costs(step, writes, applying(A), applying(A)) == [1, 0]
     assert configmaps.apply(child("c"), "other")["data"] == {"v": "a"}
+
+
+async def test_a_secret_whose_string_data_was_applied_as_it_is_is_compared_by_its_data(
+    start, synced, writes, databases, secrets
+):
+    uid = databases.get("db")["metadata"]["uid"]
+    owner = {"apiVersion": "example.com/v1", "kind": "Database", "name": "db", "uid": uid}
+    body = secret("s", password="x")
+    body["metadata"]["ownerReferences"] = [owner | {"controller": True}]
+    secrets.apply(body, "operator")
+    async with start(watch := await synced("secrets")) as step:
+        assert await costs(step, writes, applying(body)) == [0]
+        await shown(watch, "s", secrets.patch("s", {"data": {"password": "eQ=="}}))
+        assert await costs(step, writes, applying(body), applying(body)) == [1, 0]
+    assert secrets.get("s")["data"] == {"password": "eA=="}
+
+
+async def test_a_map_that_an_apply_empties_ends_as_the_body_has_it(start, synced, writes, widgets):
+    full, empty = (applying(widget("w", inner=it, size=1)) for it in ({"a": 1}, {}))
+    async with start(await synced("example.com/v1/Widget")) as step:
+        assert await costs(step, writes, full, empty, empty, empty) == [1, 1, 1, 0]
+    assert widgets.get("w")["spec"]["inner"] == {}
 
 
 async def test_an_empty_selector_is_not_taken_for_none(start, synced, admin, namespace):
@@ -202,7 +226,7 @@ async def test_dry_runs_and_preconditions_go_to_the_server(start, synced, writes
         await step(lambda ctx: ctx.status({"phase": "a"}))
         calls = [applying(A, dry_run=True), lambda ctx: ctx.status({"phase": "a"}, dry_run=True)]
         for field in ("uid", "resourceVersion"):
-            calls += [applying(A | {"metadata": {"name": "c", field: stored[field]}})] * 2
+            calls += [applying(A | {"metadata": A["metadata"] | {field: stored[field]}})] * 2
         assert 0 not in await costs(step, writes, *calls)
 
 

@@ -82,6 +82,11 @@ impl<'a> AppliedFields<'a> {
         self.match_map(FieldTrail::TOP, storage, body, &self.ours, self.stored)
     }
 
+    /// Whether all of `other` are among them.
+    pub(super) fn include(&self, other: &AppliedFields<'_>) -> bool {
+        includes(&self.ours, &other.ours, MAX_DEPTH)
+    }
+
     /// Hashes which they are, with their values and their order, and nothing of anybody else's.
     pub(super) fn hash_into(&self, hasher: &mut impl Hasher) {
         self.ours.hash(hasher);
@@ -138,7 +143,9 @@ impl<'a> AppliedFields<'a> {
                 && is_merged();
         };
         match (steps(owned).next(), stored) {
-            (None, _) if self.is_shared(at, stored) => body.starts_with('{') && is_empty(body),
+            (None, _) if self.is_shared(at, stored) => {
+                body == "null" || body.starts_with('{') && is_empty(body)
+            }
             (None, None) if body == "null" => true,
             (None, _) => storage.keeps(name, body, stored),
             (Some(_), None) => false,
@@ -219,6 +226,14 @@ impl FieldTrail<'_> {
 /// What a set has inside a field. `.` stands for the field itself.
 fn steps(set: &str) -> impl Iterator<Item = Member<'_>> {
     json::members(set).filter(|it| it.quoted_key != r#"".""#)
+}
+
+fn includes(set: &str, part: &str, depth: usize) -> bool {
+    if set == part || depth == 0 {
+        return set == part;
+    }
+    let inside = by_name(set);
+    steps(part).all(|it| inside.get(&it.key()).is_some_and(|set| includes(set, it.value, depth - 1)))
 }
 
 fn is_field(step: &Member<'_>) -> bool {

@@ -33,8 +33,8 @@ impl Context {
         adopt: bool,
         is_named: bool,
     ) -> Result<Object> {
-        let intent = Intent::Apply(Role::Child);
-        if let Some(child) = self.unchanged_by(&request, intent)
+        let baseline = self.baseline(&request, Intent::Apply(Role::Child));
+        if let Some(child) = baseline.unchanged()
             && self.can_rely_on(&child, &request)
             && self.handover(&child, &request, Role::Child).is_none()
         {
@@ -75,7 +75,7 @@ impl Context {
                     seen = Some(child)
                 }
                 Ok(child) => {
-                    self.note_stored(&request, intent, &child);
+                    baseline.note(&child);
                     return Ok(self.remember(&request, child));
                 }
                 // What a former manager holds may clash with this, and a pruned cache hides that.
@@ -110,8 +110,8 @@ impl Context {
                 self.handover(object, &request, if is_child { Role::Child } else { Role::Other });
             entries.filter(|_| !self.0.state.managers.replaced.is_empty())
         };
-        let intent = Intent::Apply(Role::Other);
-        if let Some(object) = self.unchanged_by(&request, intent)
+        let baseline = self.baseline(&request, Intent::Apply(Role::Other));
+        if let Some(object) = baseline.unchanged()
             && uid.is_none_or(|uid| uid == object.uid())
             && handover(&object).is_none()
         {
@@ -135,7 +135,7 @@ impl Context {
                 _ => outcome = self.update(&request, uid).await,
             }
         }
-        outcome.inspect(|it| self.note_stored(&request, intent, it))
+        outcome.inspect(|it| baseline.note(it))
     }
 
     /// The newest state of the object that a cache or an earlier apply has shown.

@@ -10,7 +10,7 @@ use super::managers::Role;
 use super::patched_fields::PatchedFields;
 use super::status::{self, StatusInput};
 use super::stored_values::Storage;
-use super::{Context, HandlerKind};
+use super::{Context, HandlerKind, Watched};
 use crate::client::Request;
 use crate::object::Object;
 use crate::store::HealthState;
@@ -29,50 +29,39 @@ enum Likeness {
     Different(u64),
 }
 
+/// What the caches hold of a request's object before it is sent.
+pub(super) struct Baseline<'a> {
+    context: &'a Context,
+    request: &'a Request,
+    intent: Intent,
+    witnesses: Vec<Witness>,
+}
+
+/// A watch that holds whole objects in the request's version.
+struct Witness {
+    watch: usize,
+    /// Whether it was live, and showed all the controller's writes to the object.
+    is_current: bool,
+    cached: Option<Object>,
+}
+
 impl Context {
-    /// The cached object, if it proves that `request` would change nothing.
-    pub(super) fn unchanged_by(&self, request: &Request, intent: Intent) -> Option<Object> {
-        let key = request.key()?;
-        let cached = self.witnesses(request).find_map(|at| {
-            let view = &self.0.watches[at].view;
-            // Asked first, so that what is read next is at least that new.
-            let is_current = view.health().state == HealthState::Live
-                && self.0.state.scheduler.lock().shows_writes(at, &key);
-            is_current.then(|| view.get(&key).ok()?)?.filter(|it| self.is_woken_by(at, it))
-        })?;
-        if self.is_primary(request) && cached.uid() != self.0.primary.uid() {
-            return None;
-        }
-        // It is read several times from here on.
-        let cached = cached.with_body(cached.json().into_owned());
-        match self.compare(request, intent, &cached)? {
-            Likeness::Same => Some(cached),
-            Likeness::Different(it) => self.0.rewrites.has(cached.uid(), it).then_some(cached),
-        }
-    }
-
-    /// Takes the answer to `request`, which is not sent again while its fields stay as they are now.
-    pub(super) fn note_stored(&self, request: &Request, intent: Intent, stored: &Object) {
-        let will_show = |at: usize| {
-            self.0.watches[at].selects(stored) != Some(false) && self.is_woken_by(at, stored)
-        };
-        if self.witnesses(request).any(will_show)
-            && let Some(Likeness::Different(digest)) = self.compare(request, intent, stored)
-        {
-            self.0.rewrites.add(stored.uid(), digest);
-        }
-    }
-
-    /// The watches that could prove `request` needless: they hold whole objects in its version.
-    fn witnesses(&self, request: &Request) -> impl Iterator<Item = usize> {
-        let may_skip = self.may_skip(request);
-        let watches = self.0.watches.iter().enumerate().filter(move |(_, watch)| {
-            may_skip
-                && watch.view.projection().is_whole()
+    pub(super) fn baseline<'a>(&'a self, request: &'a Request, intent: Intent) -> Baseline<'a> {
+        let key = request.key().filter(|_| self.may_skip(request));
+        let witness = |(at, watch): (usize, &Watched)| {
+            let key = key.as_deref()?;
+            let is_comparable = watch.view.projection().is_whole()
                 && watch.holds_kind(&request.kind)
-                && watch.kind().is_some_and(|it| it.version == request.kind.version)
-        });
-        watches.map(|(at, _)| at)
+                && watch.kind()?.version == request.kind.version;
+            is_comparable.then(|| {
+                // Asked first, so that what is read next is at least that new.
+                let is_current = watch.view.health().state == HealthState::Live
+                    && self.0.state.scheduler.lock().shows_writes(at, key);
+                Witness { watch: at, is_current, cached: watch.view.get(key).ok().flatten() }
+            })
+        };
+        let witnesses = self.0.watches.iter().enumerate().filter_map(witness).collect();
+        Baseline { context: self, request, intent, witnesses }
     }
 
     fn may_skip(&self, request: &Request) -> bool {
@@ -92,11 +81,61 @@ impl Context {
         let input = self.0.state.setup.lock().inputs[watch].clone();
         input.always_wakes(self.key(), object, &self.0.watches[0])
     }
+}
 
-    fn compare(&self, request: &Request, intent: Intent, object: &Object) -> Option<Likeness> {
+impl Baseline<'_> {
+    /// The cached object, if it proves that the request would change nothing.
+    pub(super) fn unchanged(&self) -> Option<Object> {
+        let Self { context, request, .. } = self;
+        let mut current = self.witnesses.iter().filter(|it| it.is_current);
+        let cached = current.find_map(|Witness { watch, cached, .. }| {
+            cached.as_ref().filter(|it| context.is_woken_by(*watch, it))
+        })?;
+        if context.is_primary(request) && cached.uid() != context.0.primary.uid() {
+            return None;
+        }
+        // Unpacked, as it is read several times from here on.
+        let cached = cached.with_body(cached.json().into_owned());
+        match self.compare(&cached)? {
+            Likeness::Same => Some(cached),
+            Likeness::Different(it) => context.0.rewrites.has(cached.uid(), it).then_some(cached),
+        }
+    }
+
+    /// Takes the server's answer. The request is not sent again while its fields stay like that.
+    pub(super) fn note(&self, stored: &Object) {
+        let Self { context, .. } = self;
+        let will_show = |witness: &Witness| {
+            context.0.watches[witness.watch].selects(stored) != Some(false)
+                && context.is_woken_by(witness.watch, stored)
+                && self.is_final(witness, stored)
+        };
+        if self.witnesses.iter().any(will_show)
+            && let Some(Likeness::Different(digest)) = self.compare(stored)
+        {
+            context.0.rewrites.add(stored.uid(), digest);
+        }
+    }
+
+    /// Whether a repeat of the request would leave `stored` as it is. An apply that takes the last
+    /// item out of a map or a list drops that too, and only its repeat stores an empty one.
+    fn is_final(&self, witness: &Witness, stored: &Object) -> bool {
+        let Intent::Apply(role) = self.intent else { return true };
+        let removed_nothing = |before: &Object| {
+            let texts = [before, stored].map(Object::json);
+            let [old, new] = texts.each_ref().map(|it| AppliedFields::of(it, self.request, role));
+            old.is_none_or(|old| new.is_some_and(|new| new.include(&old)))
+                && self.context.0.state.managers.handover(before, self.request, role).is_none()
+        };
+        let is_new = stored.generation().is_none_or(|it| it == 1);
+        witness.is_current && witness.cached.as_ref().map_or(is_new, removed_nothing)
+    }
+
+    fn compare(&self, object: &Object) -> Option<Likeness> {
+        let Self { context, request, intent, .. } = *self;
         let stored = object.json();
         let storage = Storage::of(&request.kind);
-        let mut hasher = self.0.rewrites.hasher();
+        let mut hasher = context.0.rewrites.hasher();
         match intent {
             Intent::Apply(role) => {
                 let fields = AppliedFields::of(&stored, request, role)?;

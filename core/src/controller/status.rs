@@ -64,12 +64,12 @@ impl Context {
                 patch.clone(),
                 options.clone(),
             )?;
-            let intent = Intent::Status(meaning);
-            if let Some(primary) = self.unchanged_by(&request, intent) {
+            let baseline = self.baseline(&request, Intent::Status(meaning));
+            if let Some(primary) = baseline.unchanged() {
                 return Ok(primary);
             }
             let stored = self.converge(&request, self.0.primary.uid(), meaning).await;
-            stored.inspect(|it| self.note_stored(&request, intent, it))
+            stored.inspect(|it| baseline.note(it))
         };
         self.with_primary_kind(Verb::Patch, &send).await
     }
