@@ -89,7 +89,9 @@ async def test_a_refused_write_is_tried_again(fake, foos, deployments):
     assert (await deployments.get("example-web"))["spec"]["replicas"] == 3
 
 
-async def test_a_foo_is_reconciled_again_after_five_minutes_and_nothing_is_written(fake, reconciles):
+async def test_a_foo_is_reconciled_again_after_five_minutes_and_nothing_is_written(
+    fake, reconciles
+):
     fake.take_requests()
     reconciles.reset_mock()
     await fake.advance(290)

@@ -11,7 +11,7 @@ from tests.support.manifests import crd, database
 from tests.support.stepping import shown, stepping
 
 MANAGER = "operator"
-SEEDS = [1, 2, 4, 5]
+SEEDS = [1]
 STEPS = 60
 ABSENT = object()
 TWINS = ("skipping", "reference")

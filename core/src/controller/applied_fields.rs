@@ -233,7 +233,8 @@ fn includes(set: &str, part: &str, depth: usize) -> bool {
         return set == part;
     }
     let inside = by_name(set);
-    steps(part).all(|it| inside.get(&it.key()).is_some_and(|set| includes(set, it.value, depth - 1)))
+    steps(part)
+        .all(|it| inside.get(&it.key()).is_some_and(|set| includes(set, it.value, depth - 1)))
 }
 
 fn is_field(step: &Member<'_>) -> bool {

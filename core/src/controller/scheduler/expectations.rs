@@ -125,7 +125,12 @@ impl Expectations {
 
     /// Begins a term, in which no earlier lookup is answered. Watches are only ever added.
     pub(super) fn start(&mut self, views: impl Iterator<Item = Arc<View>>, now: Instant) {
-        let cache = |view| Cache { view, current_since: None, entries: HashMap::default(), unanswered: HashMap::default() };
+        let cache = |view| Cache {
+            view,
+            current_since: None,
+            entries: HashMap::default(),
+            unanswered: HashMap::default(),
+        };
         self.caches.extend(views.skip(self.caches.len()).map(cache));
         self.lookups = 0;
         for watch in 0..self.caches.len() {
