@@ -123,7 +123,8 @@ test-quick: develop
 	$(BIN)/pytest --numprocesses $(WORKERS) tests/scenarios -k python
 
 test-builds: develop packages
-	cargo build $(CORE) --example sample --example scenario-driver --example webhook-program
+	cargo build $(CORE) --example sample --example scenario-driver --example webhook-program \
+		--example observed-program
 
 test-python: test-builds
 	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile $(ARGS)

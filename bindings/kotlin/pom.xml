@@ -45,6 +45,12 @@
       <artifactId>jna</artifactId>
       <version>5.18.1</version>
     </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-api</artifactId>
+      <version>1.58.0</version>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 
   <build>

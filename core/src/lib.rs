@@ -56,8 +56,9 @@ pub use controller::{
 pub use error::{Error, ErrorKind, Result};
 pub use facade::{
     Cluster, ConnectOptions, Controller, ControllerOptions, ElectionOptions, Feed, FeedOptions,
-    IfMissing, Leadership, ListOptions, Queue, QueueOptions, Resource, RunOptions, SourceOptions,
-    SubscribeOptions, Subscription, Watch, WatchOptions, WebhookOptions, Webhooks, Work,
+    IfMissing, Leadership, ListOptions, Monitoring, MonitoringOptions, Queue, QueueOptions,
+    Resource, RunOptions, SourceOptions, SubscribeOptions, Subscription, Watch, WatchOptions,
+    WebhookOptions, Webhooks, Work,
 };
 pub use informer::{Page, Source, Update, Updates};
 pub use object::Object;
@@ -65,4 +66,4 @@ pub use queue::CauseType;
 pub use selector::{FieldSelector, Query, Selector, ShardBy};
 pub use sharing::{ServedHandle, Sharing, UpstreamWatch};
 pub use store::{Event, EventKind, Health, HealthState, OnLag};
-pub use webhook::{Admission, Reviewer, Verdict};
+pub use webhook::{Admission, GroupVersionKind, GroupVersionResource, Reviewer, Verdict};

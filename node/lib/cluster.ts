@@ -21,6 +21,7 @@ import {
 } from "./options";
 import { Queue } from "./queue";
 import { Resource } from "./resource";
+import type { Monitoring } from "./monitoring";
 import { run } from "./running";
 import { Query, type QueryDocument } from "./selector";
 import { Watch } from "./watch";
@@ -40,7 +41,8 @@ export interface UpstreamWatch {
 }
 
 // eslint-disable-next-line @typescript-eslint/no-explicit-any -- controllers of any models run together
-export type Runnable = Controller<any> | Webhooks | readonly (Controller<any> | Webhooks)[];
+type Service = Controller<any> | Webhooks | Monitoring;
+export type Runnable = Service | readonly Service[];
 
 /** A connection to a cluster, with the caches that its watches share. See `connect`. */
 export class Cluster extends Closing {
@@ -108,7 +110,7 @@ export class Cluster extends Closing {
     return Leadership.win(this.native, lease, options);
   }
 
-  /** What /metrics serves, in Prometheus' text format. */
+  /** This cluster's series of /metrics, in Prometheus' text format. */
   metrics(): string {
     return this.native.metrics();
   }

@@ -1,7 +1,7 @@
 import { bodyText, kindIn, statusText } from "./bodies";
 import { ContextCalls } from "./request-calls";
 import type { KubernetesObject } from "./json";
-import { type HandlerLogger, loggerWith } from "./logger";
+import { type Fields, type HandlerLogger, loggerWith } from "./logger";
 import type { Model } from "./model";
 import type { Context as NativeContext, Row } from "./native";
 import {
@@ -78,8 +78,13 @@ export class Context extends ContextCalls {
 
   /** The logger that `setLogger` was given, with `controller`, `key` and `reconcileId` as fields. */
   get log(): HandlerLogger {
+    return loggerWith(this.fields);
+  }
+
+  /** @internal */
+  get fields(): Fields {
     const { native, key } = this;
-    return loggerWith({ controller: native.controller(), key, reconcileId: native.id() });
+    return { controller: native.controller(), key, reconcileId: native.id() };
   }
 
   /** The primary as the cache has it now, or else the last state that fitted its model. */

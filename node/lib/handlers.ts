@@ -4,10 +4,11 @@ import { type Call, Callback } from "./calls";
 import { Context } from "./context";
 import { DeckwatchError, NotLeaderError } from "./errors";
 import { describe, nameOfThrown, requireFunction } from "./functions";
-import { log } from "./logger";
+import { logFailure } from "./logger";
 import type { Model } from "./model";
 import type * as addon from "./native";
 import { delayOf, type DelayOptions } from "./queue";
+import { type Failure, HandlerSpan } from "./tracing";
 
 /** Returned by a handler that wants another call, whether or not anything changes. */
 export class Requeue {
@@ -60,16 +61,40 @@ export function handling<T>(handler: Handler<T>, model: Model<T>): Callback {
     if (context.isCancelled()) throw new NotLeaderError("the call was cancelled before it began");
     if (fitted.length === 0) return call.calls.answerMisfit(call.id);
     const ctx = new Context(context, row, call.cancellation, model, fitted[0]);
+    const span = HandlerSpan.start(context);
+    const run = () => handler(fitted[0], ctx);
     try {
-      tell(call, await handler(fitted[0], ctx));
+      tell(call, await (span ? traced(span, run) : run()));
     } catch (error) {
       if (is(error, Retry) || is(error, Permanent)) return tell(call, error);
-      const kind = is(error, DeckwatchError) ? error.kind : undefined;
-      const message = context.failure(nameOfThrown(error) === "AbortError" ? "cancelled" : kind);
-      if (message) log("error", message, error);
+      const message = context.failure(kindOf(error));
+      if (message) logFailure(ctx.fields, message, error);
       throw error;
     }
   });
+}
+
+async function traced(span: HandlerSpan, run: () => unknown): Promise<unknown> {
+  let failure: Failure = [];
+  try {
+    const result = await span.around(run);
+    failure = publicFailure(result) ?? [];
+    return result;
+  } catch (error) {
+    failure = publicFailure(error) ?? [nameOfThrown(error), kindOf(error)];
+    throw error;
+  } finally {
+    span.end(failure);
+  }
+}
+
+function publicFailure(it: unknown): Failure | undefined {
+  return is(it, Retry) || is(it, Permanent) ? [it.name, undefined, it.message] : undefined;
+}
+
+function kindOf(error: unknown): string | undefined {
+  if (nameOfThrown(error) === "AbortError") return "cancelled";
+  return is(error, DeckwatchError) ? error.kind : undefined;
 }
 
 /** A slip from `throw` to `return` must not pass for success. */

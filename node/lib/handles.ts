@@ -91,6 +91,16 @@ export interface Context {
    * only logged, unless this replica no longer leads.
    */
   event(reason: string, message: string, type: string): Operation<void>;
+  /** The `name` and `attributes` that the handler's span starts with, as JSON, if it has one. */
+  span(): Maybe<string>;
+  /** For a span that is sampled. Until this call, no request is kept. */
+  recordRequests(): void;
+  /**
+   * The span's further `attributes`, `error` and `children`, as JSON. `raised` is the name of
+   * an exception's type, and `error_kind` as for `failure`. Only the message of a `Retry` or a
+   * `Permanent` may be given.
+   */
+  endedSpan(raised: Maybe<string>, errorKind: Maybe<string>, publicMessage: Maybe<string>): string;
 }
 
 // prettier-ignore
@@ -125,7 +135,7 @@ export interface Calls {
   answerPermanent(id: number, reason: string, message: string): void;
   /** A handler was not called, since the object does not fit its model. */
   answerMisfit(id: number): void;
-  /** A filter's verdict on each event. */
+  /** A filter's verdict on each event, or a readiness check's one. */
   answerVerdicts(id: number, verdicts: boolean[]): void;
   /** The keys that each object leads to. */
   answerKeys(id: number, keys: string[][]): void;
@@ -134,6 +144,8 @@ export interface Calls {
    * `warnings`.
    */
   answerJson(id: number, text: string): void;
+  /** The text of a program's own metrics. */
+  answerText(id: number, text: string): void;
   /** The function raised. A call that was already answered stays so. */
   fail(id: number, raised: string): void;
   /** Ends every call with no answer, until `resume`. */
@@ -196,11 +208,21 @@ export interface Library {
   checkTypedPatch(full: string, chosen: string): void;
   formatDuration(nanoseconds: number): string;
   parseDuration(text: string): number;
+  newMonitoring(options: string): Monitoring;
   startFake(): FakeCluster;
   /** A notifier for a thread of the host's to wait at. */
   blockingNotifier(): Notifier;
   poll(fetch: Calls, key: string, every: number, options: string): Watch;
   newFeed(key: string): Feed;
+}
+
+// prettier-ignore
+export interface Monitoring {
+  service(): Service;
+  /** `check` answers with one verdict. */
+  addCheck(name: string, check: Calls): void;
+  /** `render` answers with text. */
+  addMetrics(render: Calls): void;
 }
 
 // prettier-ignore
@@ -372,7 +394,9 @@ export type Turn = [key: string, attempt: number, events: EventFields[], feeds: 
 /** Each method's name in the core. */
 export const METHODS = {
   add: "add",
+  addCheck: "add_check",
   addFinalizer: "add_finalizer",
+  addMetrics: "add_metrics",
   advance: "advance",
   all: "all",
   answerHandled: "answer_handled",
@@ -381,6 +405,7 @@ export const METHODS = {
   answerMisfit: "answer_misfit",
   answerPermanent: "answer_permanent",
   answerRetry: "answer_retry",
+  answerText: "answer_text",
   answerVerdicts: "answer_verdicts",
   apply: "apply",
   assign: "assign",
@@ -406,6 +431,7 @@ export const METHODS = {
   describe: "describe",
   disconnect: "disconnect",
   done: "done",
+  endedSpan: "ended_span",
   enqueue: "enqueue",
   event: "event",
   every: "every",
@@ -442,6 +468,7 @@ export const METHODS = {
   name: "name",
   newCalls: "new_calls",
   newFeed: "new_feed",
+  newMonitoring: "new_monitoring",
   newWebhooks: "new_webhooks",
   owns: "owns",
   parseDuration: "parse_duration",
@@ -460,6 +487,7 @@ export const METHODS = {
   ready: "ready",
   reconcile: "reconcile",
   reconnect: "reconnect",
+  recordRequests: "record_requests",
   release: "release",
   remove: "remove",
   replaceWhole: "replace_whole",
@@ -479,6 +507,7 @@ export const METHODS = {
   service: "service",
   settle: "settle",
   sleep: "sleep",
+  span: "span",
   startFake: "start_fake",
   status: "status",
   stop: "stop",

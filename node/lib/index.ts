@@ -33,6 +33,7 @@ export type { Leadership } from "./leadership";
 export type { Listener } from "./listener";
 export { type Fields, type HandlerLogger, type Logger, setLogger } from "./logger";
 export type { DecodeOptions } from "./model";
+export { Monitoring } from "./monitoring";
 export type * from "./options";
 export type { DelayOptions, Queue, Work } from "./queue";
 export type { Resource } from "./resource";

@@ -64,6 +64,14 @@ export function loggerWith(own: Fields): HandlerLogger {
   return { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") };
 }
 
+/**
+ * What a handler threw. It takes the fields' place after the message, so only a `child` gets those.
+ * @internal
+ */
+export function logFailure(fields: Fields, message: string, cause: unknown): void {
+  logTo(() => logger.child?.(fields) ?? logger, "error", [message, cause]);
+}
+
 function logTo(target: () => Logger, level: Level, line: [string, unknown?]): void {
   const write = async () => {
     await (target() as Record<Level, Logger["error"]>)[level]?.(...line);

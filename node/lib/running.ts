@@ -6,6 +6,7 @@ import { onAbort } from "./aborts";
 import { serveAll } from "./calls";
 import { Controller } from "./controller";
 import { InvalidError } from "./errors";
+import { Monitoring } from "./monitoring";
 import type * as addon from "./native";
 import { checked, encode, type RunOptions } from "./options";
 import { wait } from "./waiting";
@@ -14,11 +15,14 @@ import { Webhooks } from "./webhooks";
 const SIGNALS = ["SIGTERM", "SIGINT"] as const;
 
 export async function run(cluster: addon.Cluster, args: unknown[]): Promise<void> {
-  const isService = (it: unknown) => it instanceof Controller || it instanceof Webhooks;
+  const isService = (it: unknown) =>
+    it instanceof Controller || it instanceof Webhooks || it instanceof Monitoring;
   const services = args.flat();
   const options = isService(services.at(-1)) ? {} : (services.pop() ?? {});
   if (!services.every(isService)) {
-    throw new InvalidError("run takes controllers and webhooks, and then one object of options");
+    throw new InvalidError(
+      "run takes controllers and webhooks, a Monitoring, and then one object of options",
+    );
   }
   const { signal, signals = false, ...rest } = checked(options as RunOptions);
   if (typeof signals !== "boolean")

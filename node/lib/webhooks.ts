@@ -28,6 +28,12 @@ export interface Admission<T = KubernetesObject> {
   /** What is stored now, for an update or a deletion. */
   readonly old: T | undefined;
   readonly operation: "CREATE" | "UPDATE" | "DELETE" | "CONNECT";
+  /** The type of `object`. For a subresource it may be another, such as a Scale. */
+  readonly kind: { group: string; version: string; kind: string };
+  /** What is written to. */
+  readonly resource: { group: string; version: string; resource: string };
+  /** The operation's CreateOptions, UpdateOptions or DeleteOptions. Empty for a CONNECT. */
+  readonly options: Record<string, unknown>;
   /** Who asks. */
   readonly user: {
     username?: string;

@@ -27,6 +27,7 @@ from ._errors import (
 from ._groups import GroupChanges, Groups
 from ._leadership import Leadership
 from ._listener import Listener
+from ._monitoring import Monitoring
 from ._native import Object, Query, Selector
 from ._outcomes import Permanent, Requeue, Retry
 from ._queue import Queue, Work
@@ -63,6 +64,7 @@ __all__ = [
     "LaggedError",
     "Leadership",
     "Listener",
+    "Monitoring",
     "NotFoundError",
     "NotLeaderError",
     "Object",

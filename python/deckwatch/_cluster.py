@@ -13,6 +13,7 @@ from ._core import library
 from ._filters import When
 from ._leadership import Leadership, lead
 from ._model import Decode, OnInvalid, model_for
+from ._monitoring import Monitoring
 from ._native import Object
 from ._options import (
     ConnectOptions,
@@ -124,7 +125,7 @@ class Cluster(ClusterBase):
 
     async def run(
         self,
-        *services: Controller[Any] | Webhooks,
+        *services: Controller[Any] | Webhooks | Monitoring,
         signals: bool = False,
         **options: Unpack[RunOptions],
     ) -> None:

@@ -31,7 +31,7 @@ class ClusterBase(Closing):
         return health_of(self._native.health())
 
     def metrics(self) -> str:
-        """What /metrics serves, in Prometheus' text format."""
+        """This cluster's series of /metrics, in Prometheus' text format."""
         return self._native.metrics()
 
     def explain(self) -> list[UpstreamWatch]:

@@ -15,6 +15,7 @@ from ._logs import logger
 from ._model import Model
 from ._native import Object
 from ._outcomes import Permanent, Requeue, Retry
+from ._tracing import traced
 from .blocking._context import Context as BlockingContext
 
 
@@ -38,9 +39,8 @@ def answerer(handler: Callable[[Any, Any], Any], model: Model[Any] | None) -> An
             return call.calls.answer_misfit(call.id)
         ctx = (Context if on_the_loop else BlockingContext)(call.context, fit, fitted[0])
         try:
-            result = await (
-                handler(*fitted, ctx) if on_the_loop else in_thread(handler, *fitted, ctx)
-            )
+            run = handler(*fitted, ctx) if on_the_loop else in_thread(handler, *fitted, ctx)
+            result = await traced(call.context, run)
         except (Retry, Permanent) as failure:
             result = failure
         except (Exception, asyncio.CancelledError) as error:

@@ -12,6 +12,7 @@ from . import _core
 from ._calls import serving
 from ._controller import Controller
 from ._errors import InvalidError
+from ._monitoring import Monitoring
 from ._waiting import wait
 from ._webhooks import Webhooks
 
@@ -58,12 +59,14 @@ def _stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
 
 async def run(
     cluster: _core.Cluster,
-    services: Sequence[Controller[Any] | Webhooks],
+    services: Sequence[Controller[Any] | Webhooks | Monitoring],
     signals: bool,
     options: Mapping[str, object],
 ) -> None:
-    if not all(isinstance(each, Controller | Webhooks) for each in services):
-        raise InvalidError("run takes controllers and webhooks, each as an argument of its own")
+    if not all(isinstance(each, Controller | Webhooks | Monitoring) for each in services):
+        raise InvalidError(
+            "run takes controllers and webhooks, and a Monitoring, each as an argument of its own"
+        )
     functions = [it for each in services for it in each._functions]
     running = cluster.run([each._native.service() for each in services], options)
     with contextlib.ExitStack() as stack:

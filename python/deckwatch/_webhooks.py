@@ -43,6 +43,12 @@ class Admission:
         self.old: Object | None = old if len(old) else None
         """What is stored now, for an update or a deletion."""
         self.operation: Literal["CREATE", "UPDATE", "DELETE", "CONNECT"] = fields["operation"]
+        self.kind: dict[str, str] = fields["kind"]
+        """The "group", "version" and "kind" of `object`. For a subresource it may be a Scale."""
+        self.resource: dict[str, str] = fields["resource"]
+        """The "group", "version" and "resource" that is written to."""
+        self.options: dict[str, Any] = fields["options"]
+        """The operation's CreateOptions, UpdateOptions or DeleteOptions. Empty for a CONNECT."""
         self.user: dict[str, Any] = fields["user"]
         """Who asks: "username", and perhaps "uid", "groups" and "extra"."""
         self.dry_run: bool = fields["dryRun"]

@@ -17,6 +17,8 @@ SOURCES = [
     ROOT / "examples/sample/Controller.kt",
     ROOT / "tests/scenarios/drivers/Kotlin.kt",
     ROOT / "tests/webhooks/programs/Hooks.kt",
+    ROOT / "tests/observing/programs/Observed.kt",
+    ROOT / "tests/observing/programs/ObservedFromJava.java",
     *sorted(ROOT.glob("tests/kotlin/checks/*")),
 ]
 PAGE = ROOT / "docs/kotlin.md"
@@ -25,8 +27,11 @@ SUFFIXES = {"kotlin": ".kt", "java": ".java"}
 QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 
 
-def java(scratch: Path, main: str, *options: str) -> list[str]:
-    """The command that runs a class. `scratch` is pytest's base temporary folder."""
+def java(scratch: Path, main: str, *options: str, observed: bool = False) -> list[str]:
+    """The command that runs a class. `scratch` is pytest's base temporary folder.
+
+    Only an `observed` one has OpenTelemetry, and Logback for its MDC. All others do without.
+    """
     # Under xdist that is a worker's own, inside the one that they share.
     shared = scratch.parent if "PYTEST_XDIST_WORKER" in os.environ else scratch
     project = shared / "maven"
@@ -34,7 +39,7 @@ def java(scratch: Path, main: str, *options: str) -> list[str]:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not project.exists():
             _build(project)
-    return _command(project, main, *options)
+    return _command(project, main, options, "slf4j-simple" if observed else "opentelemetry|logback")
 
 
 def main_of(block: Block) -> str:
@@ -70,9 +75,11 @@ def _build(project: Path) -> None:
         )
 
 
-def _command(project: Path, main: str, *options: str) -> list[str]:
+def _command(project: Path, main: str, options: tuple[str, ...], left_out: str) -> list[str]:
     # The last goal writes it, so a failed build fails each test without being tried again.
     libraries = project / "target/classpath"
     assert libraries.exists(), (project / "log").read_text()
-    path = os.pathsep.join([str(project / "target/classes"), libraries.read_text()])
+    jars = libraries.read_text().split(os.pathsep)
+    kept = [it for it in jars if not re.match(left_out, Path(it).name)]
+    path = os.pathsep.join([str(project / "target/classes"), *kept])
     return [shutil.which("java"), *QUICK_START, *options, "-cp", path, main]

@@ -23,6 +23,7 @@ _SAMPLE = ROOT / "examples/sample/Controller.cs"
 _DRIVER = ROOT / "tests/scenarios/drivers/csharp.cs"
 _API_LISTER = ROOT / "tests/api/listers/AssemblyListing.cs"
 _HOOKS = ROOT / "tests/webhooks/programs/Hooks.cs"
+_OBSERVED = ROOT / "tests/observing/programs/Observed.cs"
 _SCRIPT = re.compile(
     r"((?:(?:using [\w.]+;|//[^\n]*|)\n)*)(.*?)(^(?:record|class) .*)?\Z", re.S | re.M
 )
@@ -60,6 +61,7 @@ def _assemble(project: Path) -> None:
         shutil.copy(source, project)
     _write_script(project, "Sample", _SAMPLE.read_text(), _SAMPLE, 1)
     _write_script(project, "Hooks", _HOOKS.read_text(), _HOOKS, 1)
+    _write_script(project, "Observed", _OBSERVED.read_text(), _OBSERVED, 1)
     for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]:
         for block in code_blocks(page):
             if block.language == "csharp":

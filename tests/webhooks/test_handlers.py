@@ -44,6 +44,18 @@ async def test_a_request_about_a_subresource_needs_no_metadata(hooks, serve, cal
     assert (it.object["command"], it.old, it.dry_run, it.uid) == (["sh"], None, False, "u-1")
 
 
+async def test_a_request_has_its_kind_resource_and_options(hooks, serve, caller):
+    seen = []
+    hooks.validate("/scale")(seen.append)
+    await serve(hooks)
+    kind = {"group": "autoscaling", "version": "v1", "kind": "Scale"}
+    resource = {"group": "apps", "version": "v1", "resource": "deployments"}
+    for options in ({"fieldManager": "kubectl"}, None):
+        await caller.ask("/scale", kind=kind, resource=resource, options=options)
+        assert (seen[-1].kind, seen[-1].resource) == (kind, resource)
+        assert seen[-1].options == (options or {})
+
+
 async def test_plain_functions_block_neither_each_other_nor_the_loop(hooks, serve, caller):
     both = threading.Barrier(2, timeout=TIMEOUT)
 

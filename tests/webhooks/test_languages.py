@@ -1,7 +1,8 @@
 """The real API server calls the same webhooks, written in each language.
 
 /mutate copies `spec.big` to `spec.copy` and warns "copied". /validate warns with what it saw, as
-[operation, user, dry run, size, old size]; it denies the name "denied" and throws on "broken".
+[operation, user, dry run, size, old size, kind, resource, the options' kind]; it denies the name
+"denied" and throws on "broken".
 /hang, on a second server with a time-out of 200 ms, never answers.
 """
 
@@ -66,7 +67,9 @@ def test_the_server_obeys_webhooks_in_each_language(program, server, widgets):
         return write(server, "POST", path + query, widget("", **spec) | {"metadata": metadata})
 
     def seen(answer):
-        return json.loads(answer.warnings[-1])
+        *fields, kind, resource, options = json.loads(answer.warnings[-1])
+        assert (kind, resource, options) == ("Widget", "widgets", f"{fields[0].title()}Options")
+        return fields
 
     # The server learns of each configuration a little later.
     eventually_blocking(lambda: len(create("?dryRun=All", name="trial").warnings) == 2)

@@ -1,5 +1,6 @@
 using System.Collections.Concurrent;
 using System.Text;
+using System.Text.Json.Nodes;
 using Deckwatch.Internal;
 using Deckwatch.Interop;
 
@@ -21,6 +22,18 @@ public sealed record User
     public IReadOnlyDictionary<string, string[]> Extra { get; init; } = new Dictionary<string, string[]>();
 }
 
+/// <summary>The type of an object.</summary>
+/// <param name="Group">Such as "apps". The core group's name is empty.</param>
+/// <param name="Version">Such as "v1".</param>
+/// <param name="Kind">Such as "Deployment".</param>
+public sealed record GroupVersionKind(string Group, string Version, string Kind);
+
+/// <summary>What a request's path names.</summary>
+/// <param name="Group">Such as "apps". The core group's name is empty.</param>
+/// <param name="Version">Such as "v1".</param>
+/// <param name="Resource">Such as "deployments".</param>
+public sealed record GroupVersionResource(string Group, string Version, string Resource);
+
 /// <summary>A write that the API server is about to make.</summary>
 public sealed class Admission
 {
@@ -41,6 +54,15 @@ public sealed class Admission
 
     /// <summary>"CREATE", "UPDATE", "DELETE" or "CONNECT".</summary>
     public string Operation => fields.Operation;
+
+    /// <summary>The type of <see cref="Object"/>. For a subresource it may be another, such as a Scale.</summary>
+    public GroupVersionKind Kind => fields.Kind;
+
+    /// <summary>What is written to.</summary>
+    public GroupVersionResource Resource => fields.Resource;
+
+    /// <summary>The operation's CreateOptions, UpdateOptions or DeleteOptions. Empty for a CONNECT.</summary>
+    public JsonObject Options => fields.Options;
 
     /// <summary>Who asks.</summary>
     public User User => fields.User;
@@ -73,5 +95,6 @@ public sealed class Admission
     private static KubeObject? ObjectIn(NativeRow part) => part.Body.AsSpan().SequenceEqual("{}"u8) ? null : new(part.Body, null);
 
     private sealed record Fields(
-        string Uid, string Operation, bool DryRun, string? Name, string? Namespace, string? Subresource, User User);
+        string Uid, string Operation, bool DryRun, string? Name, string? Namespace, string? Subresource, User User,
+        GroupVersionKind Kind, GroupVersionResource Resource, JsonObject Options);
 }

@@ -72,7 +72,7 @@ public sealed class Cluster : Handle
         ElectionOptions? options = null,
         CancellationToken cancellationToken = default) => Running.Lead(handle, lease, body, options, cancellationToken);
 
-    /// <summary>What /metrics serves, in Prometheus' text format.</summary>
+    /// <summary>This cluster's series of /metrics, in Prometheus' text format.</summary>
     public string Metrics() => handle.Metrics();
 
     /// <summary>Each watch that is open on the server, the handles that it serves, and why.</summary>

@@ -4,7 +4,7 @@ using Deckwatch.Interop;
 
 namespace Deckwatch;
 
-/// <summary>What a cluster runs: a <see cref="Controller"/>, or <see cref="Webhooks"/>.</summary>
+/// <summary>What a cluster runs: a <see cref="Controller"/>, <see cref="Webhooks"/>, or <see cref="Monitoring"/>.</summary>
 public abstract class Service
 {
     private protected Service() { }

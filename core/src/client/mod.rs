@@ -16,6 +16,7 @@ mod limiter;
 mod redaction;
 mod reply;
 mod request;
+mod request_log;
 mod rest_mapper;
 mod routing;
 mod service;
@@ -48,6 +49,8 @@ pub(crate) use self::limiter::{Bucket, Limiter};
 pub(crate) use self::reply::next_chunk;
 pub(crate) use self::request::{DEFAULT_MANAGER, Request};
 pub use self::request::{FieldValidation, PatchType, Propagation, RequestOptions, Verb};
+use self::request_log::RequestSpan;
+pub(crate) use self::request_log::{RequestLog, SentRequest, request_error_type};
 pub(crate) use self::rest_mapper::Presence;
 use self::service::ApiService;
 pub(crate) use self::status::error_in_stream;
@@ -150,7 +153,12 @@ impl Client {
 
     /// kube's `request` methods will not do: they log bodies, and read them with no limit.
     async fn send(&self, request: http::Request<Body>) -> Result<Response<Body>, SendError> {
-        service::kube_client(self.service()).send(request).await.map_err(service::from_kube)
+        let span = RequestSpan::start(&request);
+        let outcome = service::kube_client(self.service()).send(request).await;
+        if let Some(span) = span {
+            span.end(outcome.as_ref().ok().map(Response::status));
+        }
+        outcome.map_err(service::from_kube)
     }
 
     fn service(&self) -> ApiService {

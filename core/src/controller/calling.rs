@@ -1,6 +1,7 @@
 //! One call of a handler: its context, its time-out, and what is made known of how it ended.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use parking_lot::Mutex;
@@ -31,6 +32,7 @@ impl ControllerRun {
             observed_generation: Mutex::new(primary.generation()),
             readiness: Mutex::default(),
             wakefulness: Default::default(),
+            trace: Default::default(),
             state: self.state.clone(),
             key,
             attempt,
@@ -60,6 +62,7 @@ impl ControllerRun {
             return Outcome::Failed;
         }
         let began = Instant::now();
+        context.record_start();
         let is_reconcile = context.handler() == HandlerKind::Reconcile;
         let labels = &[&self.state.name];
         let active = is_reconcile
@@ -100,6 +103,7 @@ impl ControllerRun {
         }
         tracing::error!("{context} ran past its time-out of {:?}", timeout.unwrap_or_default());
         client.metrics.reconcile_timeouts.with_label_values(&[name]).inc();
+        context.0.trace.has_timed_out.store(true, Ordering::SeqCst);
         self.cancel(context);
         _ = run.await;
         Err(Failure::TimedOut)
@@ -117,6 +121,7 @@ impl ControllerRun {
             !matches!(it, Failure::Misfit) || is_reconcile || self.setup.reconcile.is_none()
         };
         if let Some(failure) = failure.as_ref().filter(is_told) {
+            context.record_failure(failure);
             context.report(failure).await;
         }
         if is_reconcile { context.keep_ready(failure.as_ref(), outcome).await } else { outcome }

@@ -16,8 +16,9 @@ use super::children::Children;
 use super::conditions::{Condition, Readiness};
 use super::correlator::EventRecord;
 use super::daemons::Wakefulness;
+use super::spans::Trace;
 use super::{ControllerState, EventLevel, Watched, claims};
-use crate::client::{Kind, RequestOptions, Verb};
+use crate::client::{Kind, RequestLog, RequestOptions, Verb};
 use crate::object::{Object, is_older};
 use crate::queue::{CauseType, QueuedCause};
 use crate::runtime::Fence;
@@ -66,6 +67,7 @@ pub(super) struct Scope {
     pub observed_generation: Mutex<Option<i64>>,
     pub readiness: Mutex<Readiness>,
     pub wakefulness: Wakefulness,
+    pub trace: Trace,
     pub state: Arc<ControllerState>,
     pub key: Arc<str>,
     pub attempt: u32,
@@ -349,7 +351,7 @@ impl Context {
         work: impl Future<Output = Result<T>> + Send + 'static,
     ) -> BoxFuture<'_, Result<T>> {
         let fence = self.0.fence.clone();
-        let work = work.boxed();
+        let work = RequestLog::during(self.0.trace.requests.get().cloned(), work).boxed();
         let run = self.0.state.queue.runtime.run(async move { fence.guard(work).await });
         self.0.wakefulness.requesting(run).boxed()
     }

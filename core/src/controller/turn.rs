@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use tracing::Instrument;
+use tracing::field::Empty;
 
 use super::calling::Call;
 use super::claims::label_of;
@@ -60,7 +61,11 @@ impl ControllerRun {
             "reconcile",
             controller = state.name,
             key = &*job.key,
-            attempt = job.attempt
+            attempt = job.attempt,
+            reconcile_id = Empty,
+            causes = Empty,
+            "error.type" = Empty,
+            otel.status_code = Empty,
         );
         let Job { key, attempt, causes, .. } = job;
         let mut turn =
@@ -78,7 +83,14 @@ impl ControllerRun {
 
     pub(super) fn start_timer(self: &Arc<Self>, tick: Tick) {
         let this = self.clone();
-        let span = tracing::info_span!("timer", controller = self.state.name, key = &*tick.key);
+        let span = tracing::info_span!(
+            "timer",
+            controller = self.state.name,
+            key = &*tick.key,
+            reconcile_id = Empty,
+            "error.type" = Empty,
+            otel.status_code = Empty,
+        );
         let mut timer = RunningTimer { state: self.state.clone(), tick, outcome: Outcome::Failed };
         let work = async move {
             let timer = &mut timer;

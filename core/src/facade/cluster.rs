@@ -199,7 +199,7 @@ impl Cluster {
         Leadership::new(self, lease, options, None)
     }
 
-    /// What `/metrics` serves, in Prometheus' text format.
+    /// This cluster's series of `/metrics`, in Prometheus' text format.
     pub fn metrics(&self) -> String {
         self.render_metrics()
     }

@@ -6,6 +6,7 @@ mod feed;
 mod kube_client;
 mod leadership;
 mod modification;
+mod monitoring;
 mod options;
 mod probe;
 #[cfg(feature = "fake")]
@@ -25,10 +26,11 @@ pub use controller::Controller;
 pub use feed::Feed;
 pub use leadership::Leadership;
 pub(crate) use modification::Modification;
+pub use monitoring::Monitoring;
 pub use options::{
     ConnectOptions, ControllerOptions, ElectionOptions, FeedOptions, IfMissing, ListOptions,
-    Options, QueueOptions, RunOptions, Selection, SourceOptions, SubscribeOptions, WatchOptions,
-    WebhookOptions, duration, in_camel_case,
+    MonitoringOptions, Options, QueueOptions, RunOptions, Selection, SourceOptions,
+    SubscribeOptions, WatchOptions, WebhookOptions, duration, in_camel_case,
 };
 #[cfg(feature = "fake")]
 pub(crate) use progress::WeakCluster;

@@ -12,6 +12,7 @@ use super::sharding::Sharding;
 use super::{Cluster, Controller, RunOptions};
 use crate::controller::ControllerRun;
 use crate::election::{Campaign, Candidate, Member, Ping};
+use crate::endpoints::Monitors;
 use crate::runtime::Fence;
 use crate::{ErrorKind, Result};
 
@@ -57,14 +58,23 @@ impl Run {
         };
         let starting =
             Some(cluster.runtime().activity.track("a run waits for its watches".to_owned()));
-        let mut reserved = Vec::new();
+        let mut reserved: Vec<Box<dyn Reservation>> = Vec::new();
         let webhooks = options.webhooks.iter().map(|it| it as &dyn Service);
-        for service in services.iter().copied().chain(webhooks) {
+        let monitoring = options.monitoring.iter().map(|it| it as &dyn Service);
+        for service in services.iter().copied().chain(webhooks).chain(monitoring) {
             let plan = RunPlan { cluster, lease: lease.as_deref(), others: &reserved };
             reserved.push(service.reserve(&plan)?);
         }
         if let Some(address) = options.serve {
-            reserved.push(Box::new(Endpoints { cluster: cluster.clone(), address, ping }));
+            let mut monitors = Monitors::default();
+            reserved.iter().filter_map(|it| it.monitors()).for_each(|it| monitors.extend(it));
+            let monitors = Arc::new(monitors);
+            reserved.push(Box::new(Endpoints {
+                cluster: cluster.clone(),
+                address,
+                ping,
+                monitors,
+            }));
         }
         let controllers = reserved.iter().filter_map(|it| it.controller().cloned()).collect();
         Ok(Self {

@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Cluster, Controller};
 use crate::election::Ping;
+use crate::endpoints::Monitors;
 use crate::runtime::STUCK;
 use crate::{Result, endpoints};
 
@@ -44,6 +45,11 @@ pub(crate) trait Reservation: Send + Sync {
     fn controller(&self) -> Option<&Controller> {
         None
     }
+
+    /// What it adds to the run's endpoints.
+    fn monitors(&self) -> Option<&Monitors> {
+        None
+    }
 }
 
 /// `/healthz`, `/readyz` and `/metrics`.
@@ -51,6 +57,7 @@ pub(super) struct Endpoints {
     pub cluster: Cluster,
     pub address: String,
     pub ping: Option<Ping>,
+    pub monitors: Arc<Monitors>,
 }
 
 impl Reservation for Endpoints {
@@ -58,7 +65,8 @@ impl Reservation for Endpoints {
         async move {
             let listener = endpoints::listen(&self.address).await?;
             let serving = async move {
-                let probes = endpoints::serve(listener, Arc::new(self.cluster.clone()), ended);
+                let probe = Arc::new(self.cluster.clone());
+                let probes = endpoints::serve(listener, probe, self.monitors.clone(), ended);
                 tokio::join!(probes, ended.run_until_cancelled(self.watch_host()));
             };
             Ok(serving.boxed())

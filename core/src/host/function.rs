@@ -9,6 +9,7 @@ use tokio::sync::Mutex;
 
 use super::calls::{Call, Caller};
 use crate::controller::{Context, Failure, Filter, Handler, Mapper, Next};
+use crate::endpoints::MonitorFunction;
 use crate::object::Object;
 use crate::store::Event;
 use crate::webhook::{Admission, Reviewer};
@@ -32,6 +33,7 @@ pub(super) enum Answer {
     Keys(Vec<Vec<String>>),
     /// A poll's rows, or a webhook's verdict.
     Json(String),
+    Text(String),
     /// What the function raised, in words.
     Raised(String),
 }
@@ -104,7 +106,8 @@ impl From<Function> for Reviewer {
     }
 }
 
-/// A poll's function. Its calls never overlap, even if one ignores its cancellation.
+/// The function of a poll, a readiness check or a program's metrics. Its calls never overlap, even
+/// if one ignores its cancellation.
 #[derive(Clone)]
 pub(super) struct Fetch {
     function: Arc<Function>,
@@ -122,13 +125,7 @@ impl Fetch {
     pub(super) fn rows(&self) -> BoxFuture<'static, Result<String>> {
         let this = self.clone();
         async move {
-            let mut slot = CancelOnDrop(this.unfinished.lock().await);
-            if let Some(earlier) = &mut *slot.0 {
-                earlier.await;
-            }
-            let answer = slot.0.insert(this.function.0.call(CallArgs::Fetch)).await;
-            *slot.0 = None;
-            match answer {
+            match this.answer().await {
                 Some(Answer::Json(rows)) => Ok(rows),
                 Some(Answer::Raised(what)) => {
                     Err(Error::unavailable(format!("the function raised {what}")))
@@ -141,6 +138,34 @@ impl Fetch {
             }
         }
         .boxed()
+    }
+
+    pub(super) fn into_check(self) -> MonitorFunction<bool> {
+        self.into_monitor(
+            |it| if let Answer::Verdicts(all) = it { Some(all == [true]) } else { None },
+        )
+    }
+
+    pub(super) fn into_metrics(self) -> MonitorFunction<String> {
+        self.into_monitor(|it| if let Answer::Text(text) = it { Some(text) } else { None })
+    }
+
+    fn into_monitor<T: 'static>(self, read: fn(Answer) -> Option<T>) -> MonitorFunction<T> {
+        let outcome = move |answer| match answer {
+            Some(Answer::Raised(what)) => Err(what),
+            answer => answer.and_then(read).ok_or_else(|| host_has_stopped().to_string()),
+        };
+        Arc::new(move || self.clone().answer().map(outcome).boxed())
+    }
+
+    async fn answer(self) -> Option<Answer> {
+        let mut slot = CancelOnDrop(self.unfinished.lock().await);
+        if let Some(earlier) = &mut *slot.0 {
+            earlier.await;
+        }
+        let answer = slot.0.insert(self.function.0.call(CallArgs::Fetch)).await;
+        *slot.0 = None;
+        answer
     }
 }
 

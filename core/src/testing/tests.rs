@@ -73,7 +73,7 @@ async fn what_a_handler_logs_names_its_controller_key_and_attempt() {
     let (outcome, settled) = tokio::join!(run, fake.settle(None).inspect(|_| stop.cancel()));
     outcome.and(settled).unwrap();
     let text = std::fs::read_to_string(log.path()).unwrap();
-    let span = r#"reconcile{controller="mine" key="default" attempt=1}"#;
+    let span = r#"reconcile{controller="mine" key="default" attempt=1 reconcile_id="#;
     assert!(text.lines().any(|it| it.contains(span) && it.ends_with("hello")), "{text}");
 }
 

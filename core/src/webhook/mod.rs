@@ -10,5 +10,5 @@ mod server;
 
 pub(crate) use self::certificate::Certificate;
 pub(crate) use self::review::Role;
-pub use self::review::{Admission, Reviewer, Verdict};
+pub use self::review::{Admission, GroupVersionKind, GroupVersionResource, Reviewer, Verdict};
 pub(crate) use self::server::{Routes, Server};

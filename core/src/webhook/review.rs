@@ -9,6 +9,7 @@ use base64::prelude::BASE64_STANDARD;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use serde::{Deserialize, Serialize};
+use serde_aux::field_attributes::deserialize_default_from_null;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -24,6 +25,30 @@ pub(crate) enum Role {
     Mutate,
 }
 
+/// The type of an object. The core group's name is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(default)]
+pub struct GroupVersionKind {
+    /// Such as `apps`.
+    pub group: String,
+    /// Such as `v1`.
+    pub version: String,
+    /// Such as `Deployment`.
+    pub kind: String,
+}
+
+/// What a request's path names. The core group's name is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(default)]
+pub struct GroupVersionResource {
+    /// Such as `apps`.
+    pub group: String,
+    /// Such as `v1`.
+    pub version: String,
+    /// Such as `deployments`.
+    pub resource: String,
+}
+
 /// A write that the API server is about to make.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -33,6 +58,13 @@ pub struct Admission {
     pub uid: String,
     /// `CREATE`, `UPDATE`, `DELETE` or `CONNECT`.
     pub operation: String,
+    /// The type of `object`. For a subresource it may be another, such as `Scale`.
+    pub kind: GroupVersionKind,
+    /// What is written to.
+    pub resource: GroupVersionResource,
+    /// The operation's `CreateOptions`, `UpdateOptions` or `DeleteOptions`. A `CONNECT` has none.
+    #[serde(deserialize_with = "deserialize_default_from_null")]
+    pub options: serde_json::Map<String, Value>,
     /// Whether nothing will be stored, so that the handler must have no side effect.
     pub dry_run: bool,
     /// The object's name, unless the server has yet to make one up.

@@ -40,6 +40,16 @@ fun running() {
         expect("them", holder())
     }
 
+    test("a reconcile needs no OpenTelemetry") {
+        throws<ClassNotFoundException> { Class.forName("io.opentelemetry.api.GlobalOpenTelemetry") }
+        fake.load(configMap("a"))
+        val key = CompletableDeferred<String>()
+        val controller = cluster.controller(cluster.watch("configmaps")).reconcile { _, ctx -> key.complete(ctx.key) }
+        val run = launch { cluster.run(controller) }
+        expect("default/a", key.await())
+        run.cancelAndJoin()
+    }
+
     test("a cancelled run lets its reconcile end, and then releases the Lease") {
         fake.load(configMap("a"))
         val (began, proceed) = List(2) { CompletableDeferred<Unit>() }

@@ -18,7 +18,8 @@ var hooks = new Webhooks(options)
     {
         var size = request.Operation == "DELETE" ? 0 : Size(request.Object);
         object[] seen = [request.Operation, request.User.Username, request.DryRun, size, Size(request.Old)];
-        request.Warn(JsonSerializer.Serialize(seen));
+        object?[] target = [request.Kind.Kind, request.Resource.Resource, request.Options["kind"]];
+        request.Warn(JsonSerializer.Serialize(seen.Concat(target)));
         if (request.Name == "denied") throw new Deny("size must be \"odd\"", 422);
         if (request.Name == "broken") throw new InvalidOperationException("private-matter");
         return Task.CompletedTask;

@@ -13,7 +13,8 @@ import java.time.Duration
 
 private fun validate(request: Admission) = with(request) {
     val sizes = listOf(if (operation == "DELETE") null else obj, old).joinToString { it?.text("spec", "size") ?: "0" }
-    warn("""["$operation", "${user.username}", $dryRun, $sizes]""")
+    val target = """"${kind.kind}", "${resource.resource}", ${options["kind"]}"""
+    warn("""["$operation", "${user.username}", $dryRun, $sizes, $target]""")
     if (name == "denied") throw Deny("size must be \"odd\"", 422)
     check(name != "broken") { "private-matter" }
 }

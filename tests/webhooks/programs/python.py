@@ -22,7 +22,9 @@ async def mutate(request):
 @hooks.validate("/validate")
 async def validate(request):
     sizes = [it["spec"]["size"] if it else 0 for it in (request.object, request.old)]
-    request.warn(json.dumps([request.operation, request.user["username"], request.dry_run, *sizes]))
+    target = [request.kind["kind"], request.resource["resource"], request.options["kind"]]
+    seen = [request.operation, request.user["username"], request.dry_run, *sizes, *target]
+    request.warn(json.dumps(seen))
     if request.name == "denied":
         raise deckwatch.Deny('size must be "odd"', 422)
     if request.name == "broken":

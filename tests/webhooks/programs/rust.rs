@@ -24,7 +24,16 @@ async fn validate(request: Admission) -> Result<Verdict, HandlerError> {
     };
     let new = size(&request.object);
     let old = size(&request.old);
-    let seen = json!([request.operation, request.user["username"], request.dry_run, new, old]);
+    let seen = json!([
+        request.operation,
+        request.user["username"],
+        request.dry_run,
+        new,
+        old,
+        request.kind.kind,
+        request.resource.resource,
+        request.options["kind"],
+    ]);
     let verdict = match request.name.as_deref() {
         Some("denied") => Verdict::deny("size must be \"odd\"").status(422),
         Some("broken") => return Err("private-matter".into()),

@@ -18,9 +18,9 @@ internal static class Handlers
             try
             {
                 // The process may have been frozen since the core asked.
-                var call = context.IsCancelled() ? throw new OperationCanceledException() : handler(primary, ctx);
-                await call.ConfigureAwait(false);
-                calls.AnswerHandled(message.Id, Documents.Seconds((call as Task<Requeue?>)?.Result?.After), null);
+                var call = context.IsCancelled() ? throw new OperationCanceledException()
+                    : Tracing.Around(context, () => handler(primary, ctx));
+                calls.AnswerHandled(message.Id, Documents.Seconds((await call.ConfigureAwait(false))?.After), null);
             }
             catch (Retry retry)
             {
@@ -37,7 +37,7 @@ internal static class Handlers
             }
         });
 
-    private static string? KindOf(Exception thrown) => thrown switch
+    public static string? KindOf(Exception? thrown) => thrown switch
     {
         OperationCanceledException => "cancelled",
         DeckwatchException error => JsonNamingPolicy.SnakeCaseLower.ConvertName(error.Kind.ToString()),

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::{Options, positive, seconds};
 use crate::election::{Campaign, Ping, Timing};
-use crate::facade::Webhooks;
+use crate::facade::{Monitoring, Webhooks};
 use crate::sharing::Registry;
 use crate::{Error, Result};
 
@@ -76,6 +76,8 @@ pub struct RunOptions {
     pub(super) election: ElectionOptions,
     #[serde(skip)]
     pub(crate) webhooks: Vec<Webhooks>,
+    #[serde(skip)]
+    pub(crate) monitoring: Vec<Monitoring>,
     /// The `host:port` for `/healthz`, `/readyz` and `/metrics`.
     pub(crate) serve: Option<String>,
     /// How long a shutdown waits for running reconciles before it cancels them: 20 s by default.
@@ -93,6 +95,7 @@ impl Default for RunOptions {
             shards: None,
             election: Default::default(),
             webhooks: Default::default(),
+            monitoring: Default::default(),
             serve: None,
             drain_timeout: Duration::from_secs(20),
         }
@@ -106,6 +109,13 @@ impl RunOptions {
     #[must_use]
     pub fn webhooks(mut self, webhooks: Webhooks) -> Self {
         self.webhooks.push(webhooks);
+        self
+    }
+
+    /// Adds these readiness checks and metrics to the endpoints of `serve`.
+    #[must_use]
+    pub fn monitoring(mut self, monitoring: Monitoring) -> Self {
+        self.monitoring.push(monitoring);
         self
     }
 

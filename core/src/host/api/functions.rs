@@ -69,7 +69,7 @@ impl Calls {
         self.callee.answer(id, Answer::Failed(Failure::Misfit));
     }
 
-    /// A filter's verdict on each event.
+    /// A filter's verdict on each event, or a readiness check's one.
     pub fn answer_verdicts(&self, id: u64, verdicts: Vec<bool>) {
         self.callee.answer(id, Answer::Verdicts(verdicts));
     }
@@ -83,6 +83,11 @@ impl Calls {
     /// `warnings`.
     pub fn answer_json(&self, id: u64, text: String) {
         self.callee.answer(id, Answer::Json(text));
+    }
+
+    /// The text of a program's own metrics.
+    pub fn answer_text(&self, id: u64, text: String) {
+        self.callee.answer(id, Answer::Text(text));
     }
 
     /// The function raised. A call that was already answered stays so.

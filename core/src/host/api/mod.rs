@@ -11,6 +11,7 @@ mod controller;
 mod functions;
 mod groups;
 mod library;
+mod monitoring;
 mod queue;
 mod resource;
 mod testing;
@@ -18,8 +19,8 @@ mod waiting;
 mod watch;
 
 pub(super) use self::{
-    cluster::*, context::*, controller::*, functions::*, groups::*, library::*, queue::*,
-    resource::*, testing::*, waiting::*, watch::*,
+    cluster::*, context::*, controller::*, functions::*, groups::*, library::*, monitoring::*,
+    queue::*, resource::*, testing::*, waiting::*, watch::*,
 };
 
 /// JSON text. A binding converts its models by the rules for each of these.

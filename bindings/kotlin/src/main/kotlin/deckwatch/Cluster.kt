@@ -123,7 +123,7 @@ class Cluster internal constructor(private val handle: NativeCluster) : AutoClos
         body: Consumer<Leadership>,
     ): CompletableFuture<Void?> = promiseEnd { leader(lease, options) { runInterruptible { body.accept(it) } } }
 
-    /** What /metrics serves, in Prometheus' text format. */
+    /** This cluster's series of /metrics, in Prometheus' text format. */
     fun metrics(): String = handle.metrics()
 
     /** Each watch that is open on the server, the handles that it serves, and why. */

@@ -4,7 +4,7 @@ import deckwatch.internal.Callback
 import deckwatch.internal.NativeService
 import java.util.concurrent.CopyOnWriteArrayList
 
-/** What [Cluster.run] runs: a [Controller], or [Webhooks]. */
+/** What [Cluster.run] runs: a [Controller], [Webhooks], or [Monitoring]. */
 abstract class Service internal constructor() {
     internal val callbacks = CopyOnWriteArrayList<Callback>()
 

@@ -12,6 +12,7 @@ import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.isActive
 import kotlinx.coroutines.runInterruptible
 import kotlinx.serialization.Serializable
+import kotlinx.serialization.json.JsonObject
 import java.util.concurrent.CopyOnWriteArrayList
 import java.util.function.Consumer
 import java.util.function.Function
@@ -27,6 +28,14 @@ class User internal constructor(
     val groups: List<String> = emptyList(),
     val extra: Map<String, List<String>> = emptyMap(),
 )
+
+/** The type of an object. The core group's name is empty. */
+@Serializable
+data class GroupVersionKind(val group: String, val version: String, val kind: String)
+
+/** What a request's path names. The core group's name is empty. */
+@Serializable
+data class GroupVersionResource(val group: String, val version: String, val resource: String)
 
 /** A write that the API server is about to make. */
 class Admission internal constructor(parts: List<NativeRow>) {
@@ -47,6 +56,15 @@ class Admission internal constructor(parts: List<NativeRow>) {
     /** "CREATE", "UPDATE", "DELETE" or "CONNECT". */
     val operation: String get() = fields.operation
     val user: User get() = fields.user
+
+    /** The type of [object]. For a subresource it may be another, such as a Scale. */
+    val kind: GroupVersionKind get() = fields.kind
+
+    /** What is written to. */
+    val resource: GroupVersionResource get() = fields.resource
+
+    /** The operation's CreateOptions, UpdateOptions or DeleteOptions. Empty for a CONNECT. */
+    val options: JsonObject get() = fields.options
 
     /** Whether nothing will be stored, so that the handler must have no side effect. */
     @get:JvmName("isDryRun")
@@ -74,6 +92,9 @@ class Admission internal constructor(parts: List<NativeRow>) {
         val namespace: String?,
         val subresource: String?,
         val user: User,
+        val kind: GroupVersionKind,
+        val resource: GroupVersionResource,
+        val options: JsonObject,
     )
 }
 

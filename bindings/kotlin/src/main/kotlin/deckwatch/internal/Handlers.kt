@@ -21,17 +21,38 @@ internal fun <T : Any> ModelDecoder<T>.handling(handler: suspend (T, Context) ->
     if (context.isCancelled()) throw CancellationException("the call was cancelled before it began")
     val ctx = Context(context, row, obj, this@handling)
     try {
-        tell(message.id, handler(obj, ctx))
+        tell(message.id, if (canTrace) Tracing.around(context) { handler(obj, ctx) } else handler(obj, ctx))
     } catch (thrown: Throwable) {
         val cause = unwrapped(thrown)
         if (cause is Retry || cause is Permanent) return@Callback tell(message.id, cause)
         if (thrown !is CancellationException || currentCoroutineContext().isActive) {
-            val kind = if (cause is InterruptedException) "cancelled" else (cause as? DeckwatchException)?.kind?.name
-            context.failure(kind?.lowercase())?.let { FieldLogger(logger, ctx.fields).error(it, thrown) }
+            context.failure(kindOf(cause))?.let { FieldLogger(logger, ctx.fields).error(it, thrown) }
         }
         throw thrown
     }
 }
+
+/** OpenTelemetry's API is an optional dependency. */
+private val canTrace = try {
+    Class.forName("io.opentelemetry.api.GlobalOpenTelemetry").getMethod("getOrNoop")
+    true
+} catch (_: ClassNotFoundException) {
+    false
+} catch (_: NoSuchMethodException) {
+    logger.warn("reconciles are not traced: that needs opentelemetry-api 1.58 or later")
+    false
+}
+
+internal fun NativeContext.endedSpan(outcome: Result<Any?>): String {
+    val thrown = outcome.exceptionOrNull()?.let { unwrapped(it) ?: it }
+    val told = (thrown ?: outcome.getOrNull()).takeIf { it is Retry || it is Permanent } as Throwable?
+    val kind = if (thrown is CancellationException) "cancelled" else kindOf(thrown)
+    val type = (told ?: thrown)?.javaClass?.name?.substringAfterLast('.')
+    return endedSpan(type, kind, told?.message?.wellFormed())
+}
+
+private fun kindOf(thrown: Throwable?) =
+    if (thrown is InterruptedException) "cancelled" else (thrown as? DeckwatchException)?.kind?.name?.lowercase()
 
 /** A slip from `throw` to `return` must not pass for success. */
 private fun NativeCalls.tell(id: Long, result: Any?) = when (result) {

@@ -1,5 +1,9 @@
 //! Serves `/healthz`, `/readyz` and `/metrics`.
 
+mod exposition;
+mod monitors;
+mod process;
+
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,6 +18,7 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
+pub(crate) use self::monitors::{Monitor, MonitorFunction, Monitors};
 use crate::runtime::accept_all;
 use crate::{Error, Result};
 
@@ -44,11 +49,19 @@ pub(crate) async fn listen(address: &str) -> Result<TcpListener> {
     bound.map_err(|error| Error::invalid(format!("cannot listen on {address:?}: {error}")))
 }
 
-pub(crate) async fn serve(listener: TcpListener, probe: Arc<dyn Probe>, stop: &CancellationToken) {
+pub(crate) async fn serve(
+    listener: TcpListener,
+    probe: Arc<dyn Probe>,
+    monitors: Arc<Monitors>,
+    stop: &CancellationToken,
+) {
     accept_all(listener, stop, |stream| {
         let probe = probe.clone();
-        let service = service_fn(move |request| {
-            std::future::ready(Ok::<_, Infallible>(answer(&request, &*probe)))
+        let monitors = monitors.clone();
+        let service = service_fn(move |request: Request<_>| {
+            let probe = probe.clone();
+            let monitors = monitors.clone();
+            async move { Ok::<_, Infallible>(answer(request.uri().path(), &*probe, &monitors).await) }
         });
         let mut server = http1::Builder::new();
         server.timer(TokioTimer::new()).header_read_timeout(IDLE);
@@ -57,15 +70,21 @@ pub(crate) async fn serve(listener: TcpListener, probe: Arc<dyn Probe>, stop: &C
     .await;
 }
 
-fn answer<B>(request: &Request<B>, probe: &dyn Probe) -> Response<Full<Bytes>> {
+async fn answer(path: &str, probe: &dyn Probe, monitors: &Monitors) -> Response<Full<Bytes>> {
     let verdict = |reasons: Vec<String>| match reasons.is_empty() {
         true => (StatusCode::OK, "ok\n".to_owned()),
         false => (StatusCode::SERVICE_UNAVAILABLE, reasons.join("\n") + "\n"),
     };
-    let (status, text) = match request.uri().path() {
+    let (status, text) = match path {
         "/healthz" => verdict(probe.failures()),
-        "/readyz" => verdict(probe.not_ready_reasons()),
-        "/metrics" => (StatusCode::OK, probe.render_metrics()),
+        "/readyz" => {
+            let of_checks = monitors.not_ready_reasons().await;
+            verdict([probe.not_ready_reasons(), of_checks].concat())
+        }
+        "/metrics" => {
+            let ours = probe.render_metrics() + process::render().as_str();
+            (StatusCode::OK, monitors.render_metrics(ours).await)
+        }
         _ => (StatusCode::NOT_FOUND, "try /healthz, /readyz or /metrics\n".to_owned()),
     };
     let mut response = Response::new(Full::from(text));

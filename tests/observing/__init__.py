@@ -1,0 +1,1 @@
+"""Spans, log fields, readiness checks and metrics, in each language."""
