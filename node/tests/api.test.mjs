@@ -14,8 +14,8 @@ test("import and require give the same names, and no others", () => {
   const kinds =
     `Closed Config Conflict Deckwatch Forbidden Internal Invalid Lagged NotFound NotLeader
     Timeout Unauthorized Unavailable`.split(/\s+/);
-  const others =
-    "Deny Error Query Requeue Selector Webhooks connect poll setLogger source stringify".split(" ");
+  const others = `Deny Error Monitoring Permanent Query Requeue Retry Selector Webhooks
+    connect poll setLogger source stringify`.split(/\s+/);
   const names = [...kinds.map((it) => `${it}Error`), ...others].sort();
   assert.deepEqual(Object.keys(require("deckwatch")).sort(), names);
   for (const name of names) assert.equal(deckwatch[name], require("deckwatch")[name]);

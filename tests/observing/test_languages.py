@@ -3,12 +3,12 @@
 It prints each ended span and each log line as JSON, and starts its run inside a span "run".
 
 The controller "seen" has the ConfigMaps labelled `speed=quick`, a timer, and a daemon that returns.
-Its handler logs "hello", and makes a span "own" after a wait. It then raises for the names "broken",
-"retry" and "permanent". For any other it gets "absent", patches its object, and returns a mapping.
-The controller "hasty" has the others, and its handler always runs out of time.
+Its handler logs "hello", and makes a span "own" after a wait. It then raises for the names
+"broken", "retry" and "permanent". For any other it gets "absent", patches its object, and returns
+a mapping. The controller "hasty" has the others, and its handler always runs out of time.
 
-Its readiness checks "fine", "database", "queue" and "cache" pass, say no, raise and hang. Of its two
-metrics functions, one gives `orders_total` and `process_start_time_seconds`, and the other raises.
+Its readiness checks "fine", "database", "queue" and "cache" pass, say no, raise and hang. One
+metrics function gives `orders_total` and `process_start_time_seconds`, and another raises.
 """
 
 import json
@@ -167,7 +167,7 @@ def test_an_operator_shows_what_it_does(language, program, endpoints, namespace,
     assert output.count("failed on attempt 1") == 1
     # Their handlers' types leave no room for a result.
     assert output.count("which is not used") == (0 if language in ("java", "csharp") else 1)
-    assert len(re.findall(r'queue\\" failed: .*private-matter', output)) >= 1
+    assert re.search(r'queue\\" failed: .*private-matter', output)
 
 
 @pytest.mark.parametrize("language", ["rust"])
@@ -175,14 +175,19 @@ def test_a_rust_operator_shows_it_to_tracing(program, endpoints, namespace):
     def closed(name, *parts):
         """The line of a span's end, which starts with the spans that it is in."""
         ending = re.compile(
-            ".*".join([f'key="{namespace}/{name}"', *map(re.escape, parts), "close"])
+            ".*".join([f'key="{namespace}/{name}', *map(re.escape, parts), "close"])
         )
         return eventually_blocking(lambda: ending.search(program.stdout))[0]
 
     causes = f'causes="added configmaps {namespace}/fine"'
     path = f'url.path="/api/v1/namespaces/{namespace}/configmaps/absent"'
     assert "error" not in closed("fine", causes, "}:request{", path, "status_code=404")
-    closed("fine", '}:request{http.request.method="PATCH"', "status_code=200")
+    closed(
+        "fine",
+        '" attempt=1 reconcile_id=',
+        '}:request{http.request.method="PATCH"',
+        "status_code=200",
+    )
     failed = closed("broken", 'error.type="ReconcileFailed" otel.status_code="error"')
     assert "private-matter" not in failed
     check_endpoints(endpoints)
