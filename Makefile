@@ -124,7 +124,7 @@ test-quick: develop
 
 test-builds: develop packages
 	cargo build $(CORE) --example sample --example scenario-driver --example webhook-program \
-		--example pods-driver
+		--example pods-driver --example observed-program
 
 test-python: test-builds
 	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile $(ARGS)

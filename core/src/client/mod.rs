@@ -17,6 +17,7 @@ mod pods;
 mod redaction;
 mod reply;
 mod request;
+mod request_log;
 mod rest_mapper;
 mod routing;
 mod service;
@@ -51,6 +52,8 @@ pub(crate) use self::pods::Pod;
 pub(crate) use self::reply::next_chunk;
 pub(crate) use self::request::{DEFAULT_MANAGER, Request};
 pub use self::request::{FieldValidation, PatchType, Propagation, RequestOptions, Verb};
+use self::request_log::RequestSpan;
+pub(crate) use self::request_log::{RequestLog, SentRequest, request_error_type};
 pub(crate) use self::rest_mapper::Presence;
 use self::service::ApiService;
 pub(crate) use self::status::error_in_stream;
@@ -153,7 +156,12 @@ impl Client {
 
     /// kube's `request` methods will not do: they log bodies, and read them with no limit.
     async fn send(&self, request: http::Request<Body>) -> Result<Response<Body>, SendError> {
-        service::kube_client(self.service()).send(request).await.map_err(service::from_kube)
+        let span = RequestSpan::start(&request);
+        let outcome = service::kube_client(self.service()).send(request).await;
+        if let Some(span) = span {
+            span.end(outcome.as_ref().ok().map(Response::status));
+        }
+        outcome.map_err(service::from_kube)
     }
 
     fn service(&self) -> ApiService {

@@ -6,6 +6,7 @@ mod feed;
 mod kube_client;
 mod leadership;
 mod modification;
+mod monitoring;
 mod options;
 mod pods;
 mod probe;
@@ -26,10 +27,11 @@ pub use controller::Controller;
 pub use feed::Feed;
 pub use leadership::Leadership;
 pub(crate) use modification::Modification;
+pub use monitoring::Monitoring;
 pub use options::{
     ConnectOptions, ControllerOptions, ElectionOptions, FeedOptions, IfMissing, ListOptions,
-    Options, QueueOptions, RunOptions, Selection, SourceOptions, SubscribeOptions, WatchOptions,
-    WebhookOptions, duration, in_camel_case,
+    MonitoringOptions, Options, QueueOptions, RunOptions, Selection, SourceOptions,
+    SubscribeOptions, WatchOptions, WebhookOptions, duration, in_camel_case,
 };
 pub use options::{ExecOptions, ForwardOptions, LogOptions};
 pub use pods::Forward;
