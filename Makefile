@@ -95,7 +95,8 @@ lint-rust: $(VENV)/.installed
 lint-python: $(VENV)/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy --strict --python-version 3.10 --exclude '/test_' python/deckwatch tools examples
+	$(BIN)/mypy --strict --python-version 3.10 --exclude '/test_' python/deckwatch tools examples/sample
+	$(BIN)/mypy --strict --python-version 3.10 examples/replicator/controller.py
 
 lint-node: $(NODE_TOOLS)
 	$(NODE_BIN)/prettier --check $(JAVASCRIPT)

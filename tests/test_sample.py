@@ -98,6 +98,9 @@ def test_the_sample_keeps_a_deployment_for_the_life_of_a_foo(site, language, com
         deployments.patch("example-web", {"status": status}, "status")
         eventually_blocking(lambda: available() == 2)
 
+        foos.patch("example", {"spec": {"deploymentName": "renamed"}})
+        eventually_blocking(lambda: deployments.names() == ["renamed"])
+
         foos.delete("example")
         eventually_blocking(lambda: not deployments.names())
 

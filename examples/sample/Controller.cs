@@ -18,6 +18,7 @@ var controller = cluster
             metadata = new { name = foo.Spec.DeploymentName, labels },
             spec = new { foo.Spec.Replicas, selector = new { matchLabels = labels }, template },
         });
+        await ctx.PruneAsync();
         await ctx.StatusAsync(new { availableReplicas = (int?)deployment["status"]?["availableReplicas"] ?? 0 });
         return new Requeue(TimeSpan.FromMinutes(5));
     });

@@ -31,6 +31,7 @@ suspend fun reconcile(foo: Foo, ctx: Context): Requeue {
     val metadata = mapOf("name" to foo.spec.deploymentName, "labels" to labels)
     val body = mapOf("apiVersion" to "apps/v1", "kind" to "Deployment", "metadata" to metadata, "spec" to spec)
     val available = ctx.apply(body).text("status", "availableReplicas")?.toInt() ?: 0
+    ctx.prune()
     ctx.status(mapOf("availableReplicas" to available))
     return Requeue(Duration.ofMinutes(5))
 }

@@ -14,6 +14,7 @@ async function reconcile(foo, ctx) {
     metadata: { name: foo.spec.deploymentName, labels },
     spec: { replicas: foo.spec.replicas, selector: { matchLabels: labels }, template },
   });
+  await ctx.prune();
   await ctx.status({ availableReplicas: deployment.status.availableReplicas ?? 0 });
   return new Requeue({ afterMs: 300_000 });
 }

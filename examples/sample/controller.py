@@ -14,6 +14,7 @@ async def reconcile(foo: Object, ctx: Context) -> Requeue:
     metadata = {"name": foo["spec"]["deploymentName"], "labels": labels}
     body = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata}
     deployment = await ctx.apply(body | {"spec": spec | {"template": pod}})
+    await ctx.prune()
     await ctx.status({"availableReplicas": deployment["status"].get("availableReplicas", 0)})
     return Requeue(after=300)
 

@@ -22,6 +22,7 @@ async fn reconcile(object: Object, ctx: Context) -> Result<Next, HandlerError> {
         "spec": { "replicas": spec["replicas"], "selector": { "matchLabels": labels }, "template": pod },
     });
     let deployment: Value = ctx.apply(&body, RequestOptions::default()).await?.decode()?;
+    ctx.prune().await?;
     let available = deployment["status"]["availableReplicas"].as_u64().unwrap_or_default();
     ctx.status(&json!({ "availableReplicas": available })).await?;
     Ok(Next::Requeue(Duration::from_secs(300)))

@@ -15,7 +15,7 @@ rules:
   - {apiGroups: [example.com], resources: [foos/status], verbs: [patch]}
   # Some clusters ask for this before an owner reference may block a deletion.
   - {apiGroups: [example.com], resources: [foos/finalizers], verbs: [update]}
-  - {apiGroups: [apps], resources: [deployments], verbs: [list, watch, create, patch]}
+  - {apiGroups: [apps], resources: [deployments], verbs: [list, watch, create, patch, delete]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -57,6 +57,12 @@ async def test_a_foo_mirrors_the_available_replicas(fake, foos, deployments):
     assert (await foos.get("example"))["status"] == {"availableReplicas": 1}
 
 
+async def test_a_renamed_deployment_leaves_no_old_one(fake, foos, deployments):
+    await foos.patch("example", {"spec": {"deploymentName": "renamed"}})
+    await fake.settle()
+    assert [it.name for it in await deployments.list()] == ["renamed"]
+
+
 async def test_a_change_by_hand_is_undone(fake, deployments):
     await deployments.patch("example-web", {"spec": {"replicas": 9}})
     await fake.settle()

@@ -88,6 +88,11 @@ export class Context extends ContextCalls {
     return (this.fitted = fitted) as T;
   }
 
+  /** Spares the child of this kind, namespace and name from this reconcile's `prune`. */
+  keep(child: object): void {
+    this.native.keep(this.textOf(child));
+  }
+
   /** Patches the object of this kind and name or key. */
   patch<R = KubernetesObject>(
     kind: string,
@@ -148,6 +153,11 @@ export class Context extends ContextCalls {
 
   /** @internal */
   protected textOf(body: unknown): string {
-    return bodyText(body, kindIn(body));
+    try {
+      return bodyText(body, kindIn(body));
+    } catch (error) {
+      this.native.noteBadBody();
+      throw error;
+    }
   }
 }

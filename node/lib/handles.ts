@@ -53,6 +53,15 @@ export interface Context {
    * conflict if the object exists and is not the primary's child, but see the option `adopt`.
    */
   apply(body: string, options: string): Operation<Row>;
+  /**
+   * Deletes the children in `owns` watches that earlier reconciles applied, and that this one has
+   * neither applied nor passed to `keep`. It refuses after an apply that failed or still runs, in a
+   * timer or a daemon, and if the controller's field manager may be another's too.
+   */
+  prune(): Operation<void>;
+  keep(child: string): void;
+  /** A body could not be made into JSON, so the core never heard of that child. */
+  noteBadBody(): void;
   /** Makes an object, with the primary as owner. */
   create(body: string, options: string): Operation<Row>;
   /** Patches the object that the patch's own kind and metadata name, else the primary. */
@@ -424,6 +433,7 @@ export const METHODS = {
   isCancelled: "is_cancelled",
   isKind: "is_kind",
   isLeading: "is_leading",
+  keep: "keep",
   key: "key",
   kubeconfig: "kubeconfig",
   latest: "latest",
@@ -443,6 +453,7 @@ export const METHODS = {
   newCalls: "new_calls",
   newFeed: "new_feed",
   newWebhooks: "new_webhooks",
+  noteBadBody: "note_bad_body",
   owns: "owns",
   parseDuration: "parse_duration",
   parseQuery: "parse_query",
@@ -452,6 +463,7 @@ export const METHODS = {
   patchObject: "patch_object",
   pause: "pause",
   poll: "poll",
+  prune: "prune",
   put: "put",
   queryContains: "query_contains",
   queryUnion: "query_union",

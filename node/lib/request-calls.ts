@@ -22,6 +22,15 @@ export abstract class ContextCalls {
     return objectIn(await request(options, (rest) => this.native.apply(this.textOf(body), rest))) as R;
   }
 
+  /**
+   * Deletes the children in `owns` watches that earlier reconciles applied, and that this one has
+   * neither applied nor passed to `keep`. It refuses after an apply that failed or still runs, in a
+   * timer or a daemon, and if the controller's field manager may be another's too.
+   */
+  async prune(options: types.Abortable = {}): Promise<void> {
+    return (await request(checked(options, "signal"), (rest) => this.native.prune())) as void;
+  }
+
   /** Makes an object, with the primary as owner. */
   async create<R = KubernetesObject>(body: object, options: types.ContextCreateOptions = {}): Promise<R> {
     return objectIn(await request(options, (rest) => this.native.create(this.textOf(body), rest))) as R;

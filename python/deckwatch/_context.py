@@ -72,6 +72,17 @@ class ContextBase:
         (self._latest,) = self._fit(self._native.latest()) or (self._latest,)
         return self._latest
 
+    def keep(self, child: Any, /) -> None:
+        """Spares the child of this kind, namespace and name from this reconcile's `prune`."""
+        self._native.keep(self._text_of(child))
+
+    def _text_of(self, body: object) -> str:
+        try:
+            return body_text(body)
+        except Exception:
+            self._native.note_bad_body()
+            raise
+
     def _patch(self, arguments: tuple[Any, ...], options: PatchOptions) -> _core.Operation[Object]:
         match arguments:
             case (patch,):

@@ -86,6 +86,16 @@ class Context(Protocol):
         A forced server-side apply under the controller's name, with the primary as owner. It is a
         conflict if the object exists and is not the primary's child, but see the option `adopt`.
         """
+    def prune(self) -> Operation[None]:
+        """
+        Deletes the children in `owns` watches that earlier reconciles applied, and that this one has
+        neither applied nor passed to `keep`. It refuses after an apply that failed or still runs, in a
+        timer or a daemon, and if the controller's field manager may be another's too.
+        """
+    def keep(self, child: str, /) -> None:
+        ...
+    def note_bad_body(self) -> None:
+        """A body could not be made into JSON, so the core never heard of that child."""
     def create(self, body: str, options: Mapping[str, object], /) -> Operation[Object]:
         """Makes an object, with the primary as owner."""
     def patch(self, patch: str, options: Mapping[str, object], /) -> Operation[Object]:

@@ -21,16 +21,27 @@ if TYPE_CHECKING:
 class AsyncContextCalls:
     _native: _core.Context
 
+    def _text_of(self, body: object) -> str:
+        raise NotImplementedError
+
     async def apply(self, body: object, **options: Unpack[_options.ContextApplyOptions]) -> Object:
         """
         A forced server-side apply under the controller's name, with the primary as owner. It is a
         conflict if the object exists and is not the primary's child, but see the option `adopt`.
         """
-        return await wait(self._native.apply(body_text(body), options))
+        return await wait(self._native.apply(self._text_of(body), options))
+
+    async def prune(self, ) -> None:
+        """
+        Deletes the children in `owns` watches that earlier reconciles applied, and that this one has
+        neither applied nor passed to `keep`. It refuses after an apply that failed or still runs, in a
+        timer or a daemon, and if the controller's field manager may be another's too.
+        """
+        return await wait(self._native.prune())
 
     async def create(self, body: object, **options: Unpack[_options.ContextCreateOptions]) -> Object:
         """Makes an object, with the primary as owner."""
-        return await wait(self._native.create(body_text(body), options))
+        return await wait(self._native.create(self._text_of(body), options))
 
     async def status(self, status: object, **options: Unpack[_options.ContextStatusOptions]) -> Object:
         """
@@ -69,16 +80,27 @@ class AsyncContextCalls:
 class BlockingContextCalls:
     _native: _core.Context
 
+    def _text_of(self, body: object) -> str:
+        raise NotImplementedError
+
     def apply(self, body: object, **options: Unpack[_options.ContextApplyOptions]) -> Object:
         """
         A forced server-side apply under the controller's name, with the primary as owner. It is a
         conflict if the object exists and is not the primary's child, but see the option `adopt`.
         """
-        return block(self._native.apply(body_text(body), options))
+        return block(self._native.apply(self._text_of(body), options))
+
+    def prune(self, ) -> None:
+        """
+        Deletes the children in `owns` watches that earlier reconciles applied, and that this one has
+        neither applied nor passed to `keep`. It refuses after an apply that failed or still runs, in a
+        timer or a daemon, and if the controller's field manager may be another's too.
+        """
+        return block(self._native.prune())
 
     def create(self, body: object, **options: Unpack[_options.ContextCreateOptions]) -> Object:
         """Makes an object, with the primary as owner."""
-        return block(self._native.create(body_text(body), options))
+        return block(self._native.create(self._text_of(body), options))
 
     def status(self, status: object, **options: Unpack[_options.ContextStatusOptions]) -> Object:
         """

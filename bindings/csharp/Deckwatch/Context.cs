@@ -58,7 +58,21 @@ public sealed partial class Context
     /// <typeparam name="T">The handler's own.</typeparam>
     public T Latest<T>() where T : class => (T)(fitted = fit(handle.Latest()) ?? fitted);
 
-    private static string TextOf(object body) => Bodies.Text(body);
+    /// <summary>Spares the child of this kind, namespace and name from this reconcile's <c>PruneAsync</c>.</summary>
+    public void Keep(object child) => handle.Keep(TextOf(child));
+
+    private string TextOf(object body)
+    {
+        try
+        {
+            return Bodies.Text(body);
+        }
+        catch
+        {
+            handle.NoteBadBody();
+            throw;
+        }
+    }
 
     private static KubeObject Answer(NativeRow reply, object? _) => new(reply.Body, reply.Key);
 

@@ -430,7 +430,9 @@ public enum ShardBy
 {
     /// <summary>Its own.</summary>
     Uid,
-    /// <summary>That of its controlling owner, else of its first owner, else its own.</summary>
+    /// <summary>
+    /// That of its controlling owner, in any namespace, else of its first owner, else its own.
+    /// </summary>
     Owner,
 }
 

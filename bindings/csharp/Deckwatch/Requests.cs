@@ -14,6 +14,15 @@ public sealed partial class Context
     public async Task<KubeObject> ApplyAsync(object body, RequestOptions? options = null) =>
         Answer(await handle.Apply(TextOf(body), Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false), body);
 
+    /// <summary>
+    /// Deletes the children in <c>owns</c> watches that earlier reconciles applied, and that this
+    /// one has neither applied nor passed to <c>keep</c>. It refuses after an apply that failed or
+    /// still runs, in a timer or a daemon, and if the controller's field manager may be another's
+    /// too.
+    /// </summary>
+    public async Task PruneAsync() =>
+        await handle.Prune().Await(CancellationToken).ConfigureAwait(false);
+
     /// <summary>Makes an object, with the primary as owner.</summary>
     public async Task<KubeObject> CreateAsync(object body, RequestOptions? options = null) =>
         Answer(await handle.Create(TextOf(body), Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false), body);

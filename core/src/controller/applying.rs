@@ -206,6 +206,7 @@ impl Context {
         }
         // The reference may be another manager's, and an object can have only one controller.
         if self.tie(object, request)? == OwnerRelation::Predecessor
+            && !owners::is_far(request, &self.0.primary)
             && request.options.dry_run != Some(true)
         {
             changes["ownerReferences"] = owners::with_controller_uid(object, self.0.primary.uid());

@@ -40,6 +40,8 @@ impl ControllerRun {
             watches: self.watches.clone(),
             has_lost_primary: false.into(),
             children: Mutex::default(),
+            owned: self.owned.clone(),
+            wanted: Mutex::default(),
             fence: permit.fence.clone(),
             cancellation,
         };

@@ -104,7 +104,7 @@ impl Watched {
     }
 
     /// What it selects in `namespace`, if anything.
-    fn query_for(&self, namespace: Option<&str>) -> Option<Query> {
+    pub(super) fn query_for(&self, namespace: Option<&str>) -> Option<Query> {
         let wanted = &self.resolver.as_ref()?.wanted;
         let is_covered =
             |name| wanted.namespaces.is_empty() || wanted.namespaces.iter().any(|it| it == name);

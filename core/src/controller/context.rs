@@ -16,6 +16,8 @@ use super::children::Children;
 use super::conditions::{Condition, Readiness};
 use super::correlator::EventRecord;
 use super::daemons::Wakefulness;
+use super::owned_watches::OwnedWatches;
+use super::pruning::Wanted;
 use super::{ControllerState, EventLevel, Watched, claims};
 use crate::client::{Kind, RequestOptions, Verb};
 use crate::object::{Object, is_older};
@@ -79,6 +81,8 @@ pub(super) struct Scope {
     /// Whether the server has said that the primary is gone.
     pub has_lost_primary: AtomicBool,
     pub children: Mutex<Children>,
+    pub owned: Arc<OwnedWatches>,
+    pub wanted: Mutex<Wanted>,
     pub fence: Fence,
     pub cancellation: CancellationToken,
 }
@@ -204,7 +208,22 @@ impl Context {
     /// It is a conflict if the object exists and is not the primary's child, unless it has no
     /// controller and the options say to adopt it.
     pub async fn apply(&self, body: &impl Serialize, options: RequestOptions) -> Result<Object> {
-        Object::expected(self.send(Verb::Apply, None, None, json::text_of(body)?, options).await?)
+        Object::expected(self.send(Verb::Apply, None, None, self.text_of(body)?, options).await?)
+    }
+
+    /// Deletes the children in `owns` watches that earlier reconciles applied, and that this one has
+    /// neither applied nor passed to [`Self::keep`].
+    ///
+    /// It refuses after an apply that failed or still runs, in a timer or a daemon, and if the
+    /// controller's field manager may be another's too.
+    pub async fn prune(&self) -> Result<()> {
+        let this = self.clone();
+        self.fenced(async move { this.prune_children().await }).await
+    }
+
+    /// Spares the child of this kind, namespace and name from this reconcile's [`Self::prune`].
+    pub fn keep(&self, child: &impl Serialize) -> Result<()> {
+        self.keep_json(&self.text_of(child)?)
     }
 
     /// Creates an object, with the primary as owner.
@@ -323,13 +342,14 @@ impl Context {
             (None, Some(object)) => Address::of_object(object),
             (None, None) => Address::in_body(verb, &body, name, self.0.kind.as_deref()),
         };
-        self.send_to(
-            verb,
-            address.map_err(|it| it.context(format!("cannot {verb}")))?,
-            body,
-            options,
-        )
-        .await
+        let is_apply = verb == Verb::Apply && options.dry_run != Some(true);
+        let apply = is_apply.then(|| self.begin_apply());
+        let outcome = match address {
+            Ok(address) => self.send_to(verb, address, body, options).await,
+            Err(error) => Err(error.context(format!("cannot {verb}"))),
+        };
+        apply.into_iter().for_each(|it| it.end(outcome.as_ref().err()));
+        outcome
     }
 
     async fn send_to(

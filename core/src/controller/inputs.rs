@@ -23,7 +23,7 @@ pub enum Trigger {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Relation {
-    /// By their owner references.
+    /// By their owner references, or the mark of a child in another namespace.
     Owned,
     /// By an index of the primary watch that holds their name, in the same namespace, or their key.
     Index(String),
@@ -70,11 +70,11 @@ impl Input {
         let keys: Vec<Vec<String>> = match &self.relation {
             None => objects.iter().map(|object| vec![object.key().to_owned()]).collect(),
             Some(Relation::Owned) => {
-                let kind = primary.kind();
-                objects
-                    .iter()
-                    .map(|it| kind.iter().flat_map(|kind| owners::keys(it, kind)).collect())
-                    .collect()
+                let kinds = self.watch.kind().zip(primary.kind());
+                let keys_of = |child| {
+                    kinds.iter().flat_map(|(its, kind)| owners::keys(child, its, kind)).collect()
+                };
+                objects.iter().map(keys_of).collect()
             }
             Some(Relation::Index(index)) => {
                 objects.iter().map(|it| indexed(primary, index, it)).collect::<Result<_>>()?

@@ -128,11 +128,11 @@ fn manager_of(request: &Request) -> &str {
     request.options.field_manager.as_deref().unwrap_or_default()
 }
 
-fn entries(object: &Object) -> Vec<Value> {
+pub(super) fn entries(object: &Object) -> Vec<Value> {
     object.metadata("managedFields").unwrap_or_default()
 }
 
-fn applies(entry: &Value) -> bool {
+pub(super) fn applies(entry: &Value) -> bool {
     entry["operation"] == "Apply"
 }
 

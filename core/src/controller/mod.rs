@@ -2,9 +2,11 @@
 
 mod address;
 mod applying;
+mod authorship;
 mod calling;
 mod children;
 mod claims;
+mod collecting;
 mod conditions;
 mod consistency;
 mod context;
@@ -12,6 +14,8 @@ mod correlator;
 mod daemons;
 mod event_reader;
 mod failures;
+mod far_children;
+mod far_owners;
 mod finalizers;
 mod functions;
 mod inputs;
@@ -19,8 +23,11 @@ mod kstatus;
 pub(crate) mod lifecycle;
 mod managers;
 mod owned_shards;
+mod owned_watches;
 mod owners;
+mod pruning;
 mod recorder;
+mod removal;
 mod run;
 pub(crate) mod scheduler;
 mod status;
@@ -50,6 +57,7 @@ pub(crate) use self::inputs::Input;
 pub use self::inputs::{Relation, Trigger};
 pub(crate) use self::managers::Managers;
 pub(crate) use self::owned_shards::OwnedShards;
+pub(crate) use self::pruning::Identity;
 pub use self::recorder::EventLevel;
 pub(crate) use self::run::ControllerRun;
 use self::scheduler::Scheduler;
@@ -81,6 +89,7 @@ impl Setup {
 pub(crate) struct ControllerState {
     pub name: String,
     pub managers: Managers,
+    pub identity: Identity,
     pub client: Arc<Client>,
     pub queue: Arc<SharedQueue>,
     pub timeout: Option<Duration>,

@@ -3,9 +3,10 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::finalizers;
 use crate::client::{Kind, Request};
-use crate::object::Object;
-use crate::{Error, Result, json};
+use crate::json;
+use crate::object::{Object, OwnerMark};
 
 const PATH: [&str; 2] = ["metadata", "ownerReferences"];
 
@@ -50,6 +51,14 @@ pub(super) fn tie(
     primary: &Object,
     kind: &Kind,
 ) -> OwnerRelation {
+    match OwnerMark::on(object, &request.kind) {
+        Some(mark) if mark.uid == primary.uid() => return OwnerRelation::Ours,
+        Some(mark) if mark.resource == kind.to_string() && mark.key == primary.key() => {
+            return OwnerRelation::Predecessor;
+        }
+        Some(mark) => return OwnerRelation::Foreign(format!("{} {:?}", mark.resource, mark.key)),
+        None => {}
+    }
     let references: Vec<Reference> = object.metadata("ownerReferences").unwrap_or_default();
     // A body may name the primary as a mere owner, beside another's controller.
     let mut applied = json::elements(json::member_at(&request.body, &PATH).unwrap_or_default());
@@ -59,7 +68,12 @@ pub(super) fn tie(
         Some(controller) if controller.uid == primary.uid() || is_owned && !would_control => {
             OwnerRelation::Ours
         }
-        Some(controller) if controller.is_of(kind) && controller.name == primary.name() => {
+        // In another namespace, that name is another primary's.
+        Some(controller)
+            if controller.is_of(kind)
+                && controller.name == primary.name()
+                && !is_far(request, primary) =>
+        {
             OwnerRelation::Predecessor
         }
         Some(controller) => {
@@ -82,29 +96,23 @@ pub(super) fn with_controller_uid(object: &Object, uid: &str) -> Value {
 }
 
 /// The keys of the owners of `child` that are of this kind, in any of its versions.
-pub(super) fn keys(child: &Object, kind: &Kind) -> impl Iterator<Item = String> {
+pub(super) fn keys(child: &Object, child_kind: &Kind, kind: &Kind) -> Vec<String> {
+    let mark = OwnerMark::on(child, child_kind).filter(|it| it.resource == kind.to_string());
     let references: Vec<Reference> = child.metadata("ownerReferences").unwrap_or_default();
-    references.into_iter().filter(|it| it.is_of(kind)).map(|it| match child.namespace() {
-        Some(namespace) if kind.namespaced => format!("{namespace}/{}", it.name),
-        _ => it.name,
-    })
+    let near =
+        references.into_iter().filter(|it| it.is_of(kind)).map(|it| match child.namespace() {
+            Some(namespace) if kind.namespaced => format!("{namespace}/{}", it.name),
+            _ => it.name,
+        });
+    near.chain(mark.map(|it| it.key)).collect()
 }
 
 /// Makes `owner` the controller of what `request` writes, unless the body names it already.
-pub(super) fn set_owner(request: &mut Request, owner: &Object, kind: &Kind) -> Result<()> {
+pub(super) fn set_owner(request: &mut Request, owner: &Object, kind: &Kind) {
     let listed = json::member_at(&request.body, &PATH);
     let known: Vec<_> = json::elements(listed.unwrap_or_default()).collect();
     if known.iter().any(|it| json::string_at(it, &["uid"]).as_deref() == Some(owner.uid())) {
-        return Ok(());
-    }
-    if kind.namespaced && request.namespace.as_deref() != owner.namespace() {
-        let place = request
-            .namespace
-            .as_ref()
-            .map_or("outside any namespace".into(), |it| format!("in namespace {it:?}"));
-        let message = format!("{} {} cannot own {} {place}", kind.name, owner.key(), request.kind);
-        return Err(Error::invalid(message)
-            .advice("write it with owned off, and clean it up in a finalizer"));
+        return;
     }
     let ours = json!({
         "apiVersion": kind.api_version(), "kind": kind.name, "name": owner.name(), "uid": owner.uid(),
@@ -112,13 +120,40 @@ pub(super) fn set_owner(request: &mut Request, owner: &Object, kind: &Kind) -> R
     });
     let all = format!("[{}]", [known, vec![&ours.to_string()]].concat().join(","));
     request.body = json::with_member(&request.body, &PATH, Some(&all));
-    Ok(())
 }
 
+/// The same request, which no longer makes the primary of this uid an owner.
 pub(super) fn without_owner(request: &Request, uid: &str) -> Request {
-    let listed = json::elements(json::member_at(&request.body, &PATH).unwrap_or_default());
+    let body = OwnerMark::remove_from(&without_reference(&request.body, uid));
+    Request { body, ..request.clone() }
+}
+
+pub(super) fn without_reference(body: &str, uid: &str) -> String {
+    let listed = json::elements(json::member_at(body, &PATH).unwrap_or_default());
     let others: Vec<_> =
         listed.filter(|it| json::string_at(it, &["uid"]).as_deref() != Some(uid)).collect();
     let others = (!others.is_empty()).then(|| format!("[{}]", others.join(",")));
-    Request { body: json::with_member(&request.body, &PATH, others.as_deref()), ..request.clone() }
+    json::with_member(body, &PATH, others.as_deref())
+}
+
+/// Whether `request` writes where no owner reference can name `primary`.
+pub(super) fn is_far(request: &Request, primary: &Object) -> bool {
+    primary.namespace().is_some_and(|home| request.namespace.as_deref() != Some(home))
+}
+
+/// Whether it is being deleted so as to leave its children.
+pub(super) fn is_orphaning(primary: &Object) -> bool {
+    primary.is_terminating() && finalizers::of(primary).iter().any(|it| it == "orphan")
+}
+
+/// The uid of its controller, or else of its only owner.
+pub(super) fn main_owner(child: &Object) -> Option<String> {
+    let references: Vec<Reference> = child.metadata("ownerReferences").unwrap_or_default();
+    let is_alone = references.len() == 1;
+    references.into_iter().find(|it| is_alone || it.controls()).map(|it| it.uid)
+}
+
+pub(super) fn uids(child: &Object) -> Vec<String> {
+    let references: Vec<Reference> = child.metadata("ownerReferences").unwrap_or_default();
+    references.into_iter().map(|it| it.uid).collect()
 }

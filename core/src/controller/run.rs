@@ -12,7 +12,9 @@ use futures::{FutureExt, StreamExt};
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
+use super::far_owners::FarOwners;
 use super::owned_shards::OwnedShards;
+use super::owned_watches::OwnedWatches;
 use super::scheduler::{Action, LAST_CALL};
 use super::{ControllerState, EventReader, Setup, Watched};
 use crate::object::Object;
@@ -30,6 +32,8 @@ pub(crate) struct ControllerRun {
     pub(super) state: Arc<ControllerState>,
     pub(super) setup: Setup,
     pub(super) watches: Arc<[Watched]>,
+    pub(super) owned: Arc<OwnedWatches>,
+    pub(super) far_owners: Arc<FarOwners>,
     pub(super) fence: Fence,
     /// `None` if this replica has every object.
     pub(super) owned_shards: Option<Arc<OwnedShards>>,
@@ -56,6 +60,8 @@ impl ControllerRun {
             );
         });
         state.queue.runtime.activity.clone().track(Self {
+            owned: Arc::new(OwnedWatches::new(&setup.inputs)),
+            far_owners: FarOwners::new(&state.queue.runtime),
             state,
             setup,
             watches,
@@ -196,6 +202,7 @@ impl ControllerRun {
             try_join_all(claimed.iter().map(|reader| self.follow_claims(reader))),
             join_all((0..self.watches.len()).map(|watch| self.follow_status(watch))).map(Ok),
             self.resync(),
+            self.collect_far_children().map(Ok),
         )?;
         Ok(never)
     }
@@ -231,6 +238,7 @@ impl ControllerRun {
         // Only the index of a related watch can fail.
         _ = self.queue_for(0, taken.map(Event::existing).collect()).await;
         self.queue_all_strays();
+        self.far_owners.look_at_all();
     }
 
     async fn follow(&self, watch: usize, reader: &EventReader) -> Result<Infallible> {

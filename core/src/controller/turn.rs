@@ -105,7 +105,7 @@ impl ControllerRun {
     }
 
     /// The right to work on an object, unless another replica has its shard.
-    fn permit_for(&self, primary: &Object) -> Option<Permit> {
+    pub(super) fn permit_for(&self, primary: &Object) -> Option<Permit> {
         match &self.owned_shards {
             Some(it) => it.permit(it.shard(primary, self.watches[0].view.shard_by())),
             None => Some(Permit::undivided(&self.fence)),
@@ -190,6 +190,7 @@ impl ControllerRun {
         *context.0.children.lock() = self.state.children.lock().remove(key).unwrap_or_default();
         let outcome =
             self.unless_evicted(&context, &permit, self.step(&context, is_selected)).await;
+        context.0.wanted.lock().has_ended = true;
         let children = std::mem::take(&mut *context.0.children.lock()).into_next();
         self.state.children.lock().extend(children.map(|it| (key.clone(), it)));
 
@@ -200,6 +201,9 @@ impl ControllerRun {
                 self.state.schedule(|it, _, now| it.start_timers(key, now));
             }
             self.start_daemons(key, primary, &permit);
+            if matches!(outcome, Outcome::Done | Outcome::Again(_)) {
+                self.far_owners.note_turn(key);
+            }
         }
         outcome
     }

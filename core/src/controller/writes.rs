@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use super::address::Address;
 use super::consistency::PendingWrite;
 use super::context::Scope;
-use super::{Context, claims, owners};
+use super::{Context, HandlerKind, authorship, claims, owners};
 use crate::client::{Kind, PatchType, Request, RequestOptions, Verb};
 use crate::object::Object;
 use crate::{Error, ErrorKind, Result, json};
@@ -61,7 +61,10 @@ impl Context {
             request.body = claims::without_labels(request.body);
         }
         if is_child {
-            owners::set_owner(&mut request, primary, &*self.primary_kind()?)?;
+            self.make_child(&mut request)?;
+        }
+        if verb == Verb::Apply && request.options.dry_run != Some(true) {
+            self.0.wanted.lock().note_apply(&request);
         }
         let uid =
             uid.or_else(|| request.metadata("uid")).or(is_primary.then(|| primary.uid().into()));
@@ -78,6 +81,24 @@ impl Context {
             Verb::Get | Verb::Create => self.write(&request).await,
             _ => self.update(&request, uid.as_deref()).await.map(Some),
         }
+    }
+
+    fn make_child(&self, request: &mut Request) -> Result<()> {
+        let Scope { state, primary, handler, .. } = &*self.0;
+        // So that `prune` can tell it from a reconcile's, also after a restart.
+        if request.verb == Verb::Apply
+            && *handler != HandlerKind::Reconcile
+            && let Some(manager) = &mut request.options.field_manager
+            && state.managers.all().any(|it| it == manager)
+        {
+            *manager = authorship::manager_for(manager, *handler);
+        }
+        let kind = self.primary_kind()?;
+        if owners::is_far(request, primary) {
+            return self.mark_far_child(request, &kind);
+        }
+        owners::set_owner(request, primary, &kind);
+        Ok(())
     }
 
     pub(super) fn request(

@@ -11,7 +11,7 @@ use super::{
     QueueOptions, Resource, Run, RunOptions, Service, Watch, WatchOptions,
 };
 use crate::controller::scheduler::Scheduler;
-use crate::controller::{ControllerState, Daemons, Input, Managers, OwnedShards, Setup};
+use crate::controller::{ControllerState, Daemons, Identity, Input, Managers, OwnedShards, Setup};
 use crate::endpoints::Probe;
 use crate::metrics::Metrics;
 use crate::queue::{QueueSettings, SharedQueue};
@@ -147,6 +147,8 @@ impl Cluster {
         let client = self.registry()?.client.clone();
         let default = watch.kind_name().to_owned();
         let chosen = options.name.clone().or(client.name.clone());
+        let running = Arc::default();
+        let identity = Identity::new(options.name.is_some(), Arc::clone(&running));
         let name = options.name.unwrap_or_else(|| default.clone());
         let managers = Managers {
             is_chosen: chosen.is_some(),
@@ -161,6 +163,7 @@ impl Cluster {
         let state = Arc::new(ControllerState {
             client,
             managers,
+            identity,
             queue,
             name,
             timeout: options.timeout,
@@ -175,8 +178,10 @@ impl Cluster {
             scheduler: Mutex::new(Scheduler::new(workers, fastrand::u64(..))),
             turns: Mutex::default(),
         });
-        self.0.controllers.lock().push(&state);
-        Ok(Controller { state, running: Arc::default() })
+        let mut controllers = self.0.controllers.lock();
+        controllers.all().iter().for_each(|other| Identity::introduce(&state, other));
+        controllers.push(&state);
+        Ok(Controller { state, running })
     }
 
     /// Runs controllers until `shutdown` ends or the cluster is closed. Then it lets the running

@@ -61,6 +61,9 @@ impl Target for api::Context {
             "is_cancelled" => { self.is_cancelled().into() }
             "failure" => { let r#error_kind = given.take("error_kind")?; self.failure(r#error_kind).into() }
             "apply" => { let r#body = given.take("body")?; let r#options = given.take("options")?; Pending::new(async move { self.apply(r#body, r#options).await }).into() }
+            "prune" => { Pending::new(async move { self.prune().await }).into() }
+            "keep" => { let r#child = given.take("child")?; self.keep(r#child)?.into() }
+            "note_bad_body" => { self.note_bad_body().into() }
             "create" => { let r#body = given.take("body")?; let r#options = given.take("options")?; Pending::new(async move { self.create(r#body, r#options).await }).into() }
             "patch" => { let r#patch = given.take("patch")?; let r#options = given.take("options")?; Pending::new(async move { self.patch(r#patch, r#options).await }).into() }
             "patch_named" => { let r#kind = given.take("kind")?; let r#name = given.take("name")?; let r#patch = given.take("patch")?; let r#options = given.take("options")?; Pending::new(async move { self.patch_named(r#kind, r#name, r#patch, r#options).await }).into() }

@@ -7,6 +7,7 @@
 mod aligner;
 mod decode_cache;
 mod header;
+mod owner_mark;
 mod packer;
 mod rows;
 mod stored_text;
@@ -21,6 +22,7 @@ use serde::de::DeserializeOwned;
 
 pub use self::decode_cache::DecodeCache;
 use self::header::Header;
+pub(crate) use self::owner_mark::OwnerMark;
 pub(crate) use self::packer::Packer;
 pub(crate) use self::rows::RowKey;
 use self::stored_text::StoredText;
@@ -187,7 +189,8 @@ impl Object {
         let body = self.json();
         let owners = json::member_onwards(&body, "metadata")
             .and_then(|it| json::member(it, "ownerReferences"));
-        self.with_body(json::with_member("{}", &["metadata", "ownerReferences"], owners))
+        let outline = json::with_member("{}", &["metadata", "ownerReferences"], owners);
+        self.with_body(OwnerMark::carry_over(self, outline))
     }
 
     /// The object in a reply that must have one.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use crate::json;
-use crate::object::Object;
+use crate::object::{Object, OwnerMark};
 
 /// Whose uid decides the shard of an object.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -16,14 +16,18 @@ pub enum ShardBy {
     /// Its own.
     #[default]
     Uid,
-    /// That of its controlling owner, else of its first owner, else its own.
+    /// That of its controlling owner, in any namespace, else of its first owner, else its own.
     Owner,
 }
 
 impl ShardBy {
     /// Which of `count` shards has `object`. One with no uid goes by its key.
     pub(crate) fn shard(self, object: &Object, count: u32) -> u32 {
-        let owner = if self == Self::Owner { owner_uid(&object.json()) } else { None };
+        let owner = if self == Self::Owner {
+            OwnerMark::of(object).map(|it| it.uid).or_else(|| owner_uid(&object.json()))
+        } else {
+            None
+        };
         let own = if object.uid().is_empty() { object.key() } else { object.uid() };
         range_of(fnv1a(owner.as_deref().unwrap_or(own)), count)
     }

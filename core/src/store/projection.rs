@@ -1,7 +1,7 @@
 //! Which parts of its objects a cache keeps.
 
 use crate::json::{self, FieldPath};
-use crate::object::{Object, PRUNED_MARK};
+use crate::object::{Object, OwnerMark, PRUNED_MARK};
 use crate::{Error, Result};
 
 /// The fields that caches and controllers work from, which no pruning removes.
@@ -103,7 +103,7 @@ impl Projection {
         if self.is_whole() {
             return object;
         }
-        let mut text = self.kept_of(&object.json());
+        let mut text = OwnerMark::carry_over(&object, self.kept_of(&object.json()));
         if json::member(&text, PRUNED_MARK).is_none() {
             text.pop();
             text.extend([if text.len() > 1 { ",\"" } else { "\"" }, PRUNED_MARK, "\":true}"]);

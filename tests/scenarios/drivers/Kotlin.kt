@@ -257,6 +257,7 @@ private class Scenario(private val scope: CoroutineScope, start: Step) : AutoClo
         record(step, name, obj, ctx)
         fail(step, name, ctx)
         step.maybe("apply")?.let { ctx.apply(it) }
+        if (step.has("prune")) ctx.prune()
         step.seconds("requeue")?.let(::Requeue)
     }
 }
@@ -281,6 +282,10 @@ private suspend fun Context.perform(step: Step, primary: KubeObject): Any? {
     val target = step.maybe("target")?.let { if (it == "primary") primary else KubeObject(it) }
     return when (step["verb"]) {
         "get" -> get(step["kind"], step["name"], options)
+        "prune" -> {
+            target?.let(::keep)
+            prune()
+        }
         "apply" -> apply(step["body"], options)
         "create" -> create(step["body"], options)
         "status" -> status(step["body"], options)

@@ -164,6 +164,15 @@ internal sealed class Driver : IDisposable
         }
         var options = step.ContextOptions();
         var target = step.Target switch { null => null, "primary" => primary, var json => new KubeObject(json) };
+        if (step.Verb == "prune")
+        {
+            if (target is not null)
+            {
+                ctx.Keep(target);
+            }
+            await ctx.PruneAsync();
+            return null;
+        }
         return step.Verb switch
         {
             "get" => await ctx.GetAsync(step.Kind, step.Name, options),
@@ -283,6 +292,10 @@ internal sealed class Driver : IDisposable
         {
             await ctx.ApplyAsync(step.Apply);
         }
+        if (step.Prune)
+        {
+            await ctx.PruneAsync();
+        }
         return Time(step.Requeue) is { } after ? new(after) : null;
     };
 
@@ -295,7 +308,7 @@ internal sealed class Driver : IDisposable
         string[]? Keep, Dictionary<string, string>? Indexes, Sharing? Sharing, IfMissing? IfMissing, OnLag? OnLag, Trigger? Trigger,
         ShardBy? ShardBy, string Reason, string Message, string? Target, string? Type, string? FieldManager, string[]? Replaces,
         string? Subresource, string? Ready, string? Raises, string? Failing, int? Every, int? Daemon, bool? Holds,
-        bool Unnamed, bool? Owned, bool? Adopt, bool? Replace, FieldValidation? FieldValidation)
+        bool Unnamed, bool Prune, bool? Owned, bool? Adopt, bool? Replace, FieldValidation? FieldValidation)
     {
         public RequestOptions WriteOptions() => new() { FieldManager = FieldManager, FieldValidation = FieldValidation };
 

@@ -57,6 +57,10 @@ function callContext(step, primary, ctx) {
   if (verb === "event") return ctx.event(reason, message, options);
   if (verb === "condition") return ctx.condition(type, step.holds, given({ reason, message }));
   const object = target === "primary" ? primary : target && JSON.parse(target);
+  if (verb === "prune") {
+    if (object) ctx.keep(object);
+    return ctx.prune();
+  }
   const args = [kind, name, object, body && JSON.parse(body)].filter(Boolean);
   return ctx[verb](...args, ...(Object.keys(options).length > 0 ? [options] : []));
 }
@@ -99,6 +103,7 @@ function handler(name, step) {
     record(id, name, object, ctx);
     fail(name, step, ctx);
     if (apply) await ctx.apply(JSON.parse(apply));
+    if (step.prune) await ctx.prune();
     if (requeue) return new Requeue({ afterMs: ms(requeue) });
   };
 }

@@ -29,6 +29,10 @@ def act(obj, ctx, verb, kind=None, name=None, target=None, body=None, **options)
     if verb == "condition":
         return ctx.condition(options.pop("type"), options.pop("holds", None), **options)
     target = obj if target == "primary" else target and json.loads(target)
+    if verb == "prune":
+        if target:
+            ctx.keep(target)
+        return ctx.prune()
     arguments = [it for it in (kind, name, target, body and json.loads(body)) if it is not None]
     return getattr(ctx, verb)(*arguments, **options)
 
@@ -196,6 +200,8 @@ class Driver:
             fail(step, name, ctx)
             if "apply" in step:
                 await ctx.apply(json.loads(step["apply"]))
+            if step.get("prune"):
+                await ctx.prune()
             return deckwatch.Requeue(after=step["requeue"]) if "requeue" in step else None
 
         return handle

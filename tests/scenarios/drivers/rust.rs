@@ -66,6 +66,7 @@ struct Step {
     daemon: Option<u64>,
     holds: Option<bool>,
     unnamed: bool,
+    prune: bool,
     target: Option<String>,
     reason: String,
     message: String,
@@ -108,6 +109,10 @@ impl Step {
                         .condition(condition.reason(&self.reason).message(&self.message))
                         .await?
                 )
+            }
+            ("prune", kept, _) => {
+                kept.iter().try_for_each(|it| context.keep(it))?;
+                json!(context.prune().await?)
             }
             ("create", ..) => json!(context.create(&body, options).await?),
             ("status", ..) => json!(context.status_with(&body, options).await?),
@@ -378,6 +383,9 @@ fn handler(name: &'static str, step: Step, calls: Calls, pending: Pending) -> Ha
                 context
                     .apply(&serde_json::from_str::<Value>(&body)?, RequestOptions::default())
                     .await?;
+            }
+            if step.prune {
+                context.prune().await?;
             }
             Ok(duration(step.requeue).next().map_or(Next::Done, Next::Requeue))
         }

@@ -40,6 +40,9 @@ internal sealed class NativeContext(object? handle) : NativeHandle(handle)
     public bool IsCancelled() => (bool)Call(["is_cancelled"])!;
     public string? Failure(string? @errorKind) => Call(["failure", @errorKind]) is { } it ? (string)it! : null;
     public Pending<NativeRow> Apply(string @body, string @options) => new(new(Call(["apply", @body, @options])), it => (NativeRow)it!);
+    public Pending<object?> Prune() => new(new(Call(["prune"])), it => it);
+    public void Keep(string @child) => Call(["keep", @child]);
+    public void NoteBadBody() => Call(["note_bad_body"]);
     public Pending<NativeRow> Create(string @body, string @options) => new(new(Call(["create", @body, @options])), it => (NativeRow)it!);
     public Pending<NativeRow> Patch(string @patch, string @options) => new(new(Call(["patch", @patch, @options])), it => (NativeRow)it!);
     public Pending<NativeRow> PatchNamed(string @kind, string @name, string @patch, string @options) => new(new(Call(["patch_named", @kind, @name, @patch, @options])), it => (NativeRow)it!);

@@ -75,6 +75,22 @@ impl Context {
         Object::expected(self.0.send(Verb::Apply, None, None, body, options).await?)
     }
 
+    /// Deletes the children in `owns` watches that earlier reconciles applied, and that this one has
+    /// neither applied nor passed to `keep`. It refuses after an apply that failed or still runs, in
+    /// a timer or a daemon, and if the controller's field manager may be another's too.
+    pub async fn prune(&self) -> Result<()> {
+        self.0.prune().await
+    }
+
+    pub fn keep(&self, child: Target) -> Result<()> {
+        self.0.keep_json(&child)
+    }
+
+    /// A body could not be made into JSON, so the core never heard of that child.
+    pub fn note_bad_body(&self) {
+        self.0.note_bad_body();
+    }
+
     /// Makes an object, with the primary as owner.
     pub async fn create(&self, body: Body, options: RequestOptions) -> Result<Object> {
         Object::expected(self.0.send(Verb::Create, None, None, body, options).await?)

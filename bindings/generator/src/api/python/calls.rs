@@ -78,6 +78,9 @@ if TYPE_CHECKING:
             [("Async", "async def", "await wait"), ("Blocking", "def", "block")]
         {
             text += &format!("\n\nclass {form}{handle}Calls:\n    _native: _core.{handle}\n");
+            if handle == "Context" {
+                text += "\n    def _text_of(self, body: object) -> str:\n        raise NotImplementedError\n";
+            }
             for (name, call) in api.plain_calls(handle) {
                 let (parameters, arguments) = signature(handle, name, call);
                 text += &format!(
@@ -105,6 +108,7 @@ fn signature(handle: &str, public_name: &str, call: &Call) -> (String, String) {
         _ => declare(name, of),
     });
     let arguments = listed(&call.parameters, |name, of| match of.name() {
+        "Body" if handle == "Context" => format!("self._text_of({name})"),
         "Body" | "Target" => format!("body_text({name})"),
         "Patch" => format!("patch_text({name})"),
         "StatusBody" => format!("status_body({name})"),

@@ -60,10 +60,16 @@ class Context internal constructor(
     @Suppress("UNCHECKED_CAST")
     fun <T : Any> latest(): T = (decoder.fit(handle.latest())?.also { fitted = it } ?: fitted) as T
 
+    /** Spares the child of this kind, namespace and name from this reconcile's [prune]. */
+    fun keep(child: Any) {
+        handle.keep(textOf(child))
+    }
+
     @JvmSynthetic
     suspend fun sleep(time: kotlin.time.Duration) = sleep(time.toJavaDuration())
 
-    override fun textOf(body: Any) = objectOf(body).json
+    override fun textOf(body: Any): String =
+        runCatching { objectOf(body).json }.onFailure { handle.noteBadBody() }.getOrThrow()
 
     override fun answer(row: NativeRow, sent: Any?) = KubeObject(row.body)
 

@@ -734,7 +734,7 @@ enum class ShardBy {
     @SerialName("uid")
     UID,
 
-    /** That of its controlling owner, else of its first owner, else its own. */
+    /** That of its controlling owner, in any namespace, else of its first owner, else its own. */
     @SerialName("owner")
     OWNER,
 }

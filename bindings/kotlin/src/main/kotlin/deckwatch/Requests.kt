@@ -42,6 +42,32 @@ abstract class ContextCalls internal constructor() {
     fun applyBlocking(body: Any, options: RequestOptions = RequestOptions()): KubeObject =
         runBlocking { apply(body, options) }
 
+    /**
+     * Deletes the children in `owns` watches that earlier reconciles applied, and that this one has
+     * neither applied nor passed to `keep`. It refuses after an apply that failed or still runs, in
+     * a timer or a daemon, and if the controller's field manager may be another's too.
+     */
+    @JvmSynthetic
+    suspend fun prune(): Unit =
+        handle.prune().await()
+
+    /**
+     * Deletes the children in `owns` watches that earlier reconciles applied, and that this one has
+     * neither applied nor passed to `keep`. It refuses after an apply that failed or still runs, in
+     * a timer or a daemon, and if the controller's field manager may be another's too.
+     */
+    fun pruneAsync(): CompletableFuture<Void?> =
+        promiseEnd { prune() }
+
+    /**
+     * Deletes the children in `owns` watches that earlier reconciles applied, and that this one has
+     * neither applied nor passed to `keep`. It refuses after an apply that failed or still runs, in
+     * a timer or a daemon, and if the controller's field manager may be another's too.
+     */
+    @Throws(InterruptedException::class)
+    fun pruneBlocking(): Unit =
+        runBlocking { prune() }
+
     /** Makes an object, with the primary as owner. */
     @JvmSynthetic
     suspend fun create(body: Any, options: RequestOptions = RequestOptions()): KubeObject =

@@ -37,6 +37,9 @@ internal class NativeContext(handle: Any?) : Handle(handle) {
     fun isCancelled(): Boolean = call("is_cancelled") as Boolean
     fun failure(errorKind: String?): String? = call("failure", errorKind)?.let { it as String }
     fun apply(body: String, options: String): Pending<NativeRow> = Pending(NativeOperation(call("apply", body, options))) { it as NativeRow }
+    fun prune(): Pending<Unit> = Pending(NativeOperation(call("prune"))) { it.let {} }
+    fun keep(child: String): Unit = call("keep", child).let {}
+    fun noteBadBody(): Unit = call("note_bad_body").let {}
     fun create(body: String, options: String): Pending<NativeRow> = Pending(NativeOperation(call("create", body, options))) { it as NativeRow }
     fun patch(patch: String, options: String): Pending<NativeRow> = Pending(NativeOperation(call("patch", patch, options))) { it as NativeRow }
     fun patchNamed(kind: String, name: String, patch: String, options: String): Pending<NativeRow> = Pending(NativeOperation(call("patch_named", kind, name, patch, options))) { it as NativeRow }
