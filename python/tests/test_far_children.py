@@ -43,7 +43,7 @@ def once(cluster, new_controller, primary):
 
 @pytest.fixture
 def operator(kubeconfig, new_controller, far):
-    """Runs a new replica that keeps a far Secret for each primary, named by its image or its name."""
+    """Runs a new replica that keeps a far Secret for each primary, named by any image."""
 
     @contextlib.asynccontextmanager
     async def run(kubeconfig=kubeconfig, options=None, **how):
@@ -141,9 +141,22 @@ async def test_the_guard_refuses_what_is_not_this_primarys(once, far, databases)
     assert adopted.labels[LABEL] == uid(databases.get("main"))
 
 
+async def test_an_object_that_a_user_made_from_a_deleted_child_is_not_the_child(once, far):
+    def apply(obj, ctx):
+        return ctx.apply(secret("a", key="ours"), namespace=far.namespace)
+
+    await once(apply)
+    marks = {key: far.get("a")["metadata"][key] for key in ("name", "labels", "annotations")}
+    far.delete("a")
+    before = far.create({"metadata": marks})
+    with pytest.raises(deckwatch.ConflictError, match="adopt=True"):
+        await once(apply, owns={"labels": LABEL})
+    assert far.get("a") == before
+
+
 @pytest.mark.parametrize("owns", [{}, {"keep": ["type"]}], ids=str)
 async def test_a_deletion_while_nothing_ran_takes_the_children_and_no_copy(
-    once, cluster, new_controller, far, databases, requests, admin, owns
+    once, cluster, new_controller, far, databases, admin, owns
 ):
     async def make(obj, ctx):
         for name in ("adopted", "applied", "orphaned", "remade", "shared"):

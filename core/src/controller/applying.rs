@@ -138,7 +138,11 @@ impl Context {
     }
 
     fn tie(&self, object: &Object, request: &Request) -> Result<OwnerRelation> {
-        Ok(owners::tie(object, request, &self.0.primary, &*self.primary_kind()?))
+        let tie = owners::tie(object, request, &self.0.primary, &*self.primary_kind()?);
+        let is_copy = tie == OwnerRelation::Ours
+            && owners::is_far(request, &self.0.primary)
+            && self.0.state.managers.has_copied_mark(object);
+        Ok(if is_copy { OwnerRelation::Free } else { tie })
     }
 
     /// It fails unless `object` is the primary's, or may become so.

@@ -50,6 +50,14 @@ impl Managers {
             && hold_every_reference(&ours, child)
     }
 
+    /// Whether `object` has its mark only from somebody who made it out of a child of that name.
+    pub(super) fn has_copied_mark(&self, object: &Object) -> bool {
+        let mut holders = entries(object);
+        holders.retain(holds_mark);
+        let is_ours = |it: &Value| it["manager"].as_str().is_some_and(|name| self.includes(name));
+        !holders.is_empty() && !holders.iter().any(|it| applies(it) || is_ours(it))
+    }
+
     /// Whether any handler of this controller has, or may have had, this field manager.
     pub(super) fn includes(&self, manager: &str) -> bool {
         let others = [HandlerKind::Timer, HandlerKind::Daemon];

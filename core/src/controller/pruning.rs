@@ -32,16 +32,6 @@ struct Place {
 }
 
 impl Wanted {
-    pub(super) fn note_apply(&mut self, request: &Request) {
-        let place = Place {
-            group: Some(request.kind.group.clone()),
-            kind: Some(request.kind.name.clone()),
-            namespace: request.namespace.clone(),
-        };
-        let places = self.by_name.entry(request.name.clone().unwrap_or_default()).or_default();
-        places.push(place);
-    }
-
     fn has(&self, kind: &Kind, child: &Object) -> bool {
         self.by_name.get(child.name()).into_iter().flatten().any(|place| {
             place.group.as_ref().is_none_or(|it| *it == kind.group)
@@ -99,6 +89,22 @@ impl Context {
         RunningApply { wanted: &self.0.wanted, doubt: Some("an apply was cancelled".into()) }
     }
 
+    pub(super) fn note_apply(&self, request: &Request) {
+        let place = Place {
+            group: Some(request.kind.group.clone()),
+            kind: Some(request.kind.name.clone()),
+            namespace: request.namespace.clone(),
+        };
+        self.spare(request.name.clone().unwrap_or_default(), place);
+    }
+
+    fn spare(&self, name: String, place: Place) {
+        // A daemon cannot prune, and its list would grow without end.
+        if self.handler() == HandlerKind::Reconcile {
+            self.0.wanted.lock().by_name.entry(name).or_default().push(place);
+        }
+    }
+
     /// Stops `prune`, which cannot know what child that body was for.
     pub(crate) fn note_bad_body(&self) {
         self.0.wanted.lock().doubt.get_or_insert_with(|| "a body could not be written".into());
@@ -113,19 +119,21 @@ impl Context {
         let text = |path: &[&str]| {
             json::string_at(object, path).filter(|it| !it.is_empty()).map(String::from)
         };
-        let mut wanted = self.0.wanted.lock();
         let Some(name) = text(&["metadata", "name"]) else {
             let error = Error::invalid("cannot keep an object that has no metadata.name");
-            wanted.doubt.get_or_insert_with(|| error.to_string());
+            self.0.wanted.lock().doubt.get_or_insert_with(|| error.to_string());
             return Err(error);
         };
         let home = self.0.primary.namespace().unwrap_or(self.0.state.client.connection.namespace());
         let group_of = |version: String| version.split_once('/').map_or("", |it| it.0).to_owned();
-        wanted.by_name.entry(name).or_default().push(Place {
-            group: text(&["apiVersion"]).map(group_of),
-            kind: text(&["kind"]),
-            namespace: text(&["metadata", "namespace"]).or_else(|| Some(home.to_owned())),
-        });
+        self.spare(
+            name,
+            Place {
+                group: text(&["apiVersion"]).map(group_of),
+                kind: text(&["kind"]),
+                namespace: text(&["metadata", "namespace"]).or_else(|| Some(home.to_owned())),
+            },
+        );
         Ok(())
     }
 

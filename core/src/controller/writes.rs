@@ -64,7 +64,7 @@ impl Context {
             self.make_child(&mut request)?;
         }
         if verb == Verb::Apply && request.options.dry_run != Some(true) {
-            self.0.wanted.lock().note_apply(&request);
+            self.note_apply(&request);
         }
         let uid =
             uid.or_else(|| request.metadata("uid")).or(is_primary.then(|| primary.uid().into()));
