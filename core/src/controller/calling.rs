@@ -43,6 +43,8 @@ impl ControllerRun {
             has_lost_primary: false.into(),
             children: Mutex::default(),
             rewrites: self.rewrites.clone(),
+            owned: self.owned.clone(),
+            wanted: Mutex::default(),
             fence: permit.fence.clone(),
             cancellation,
         };

@@ -3,9 +3,11 @@
 mod address;
 mod applied_fields;
 mod applying;
+mod authorship;
 mod calling;
 mod children;
 mod claims;
+mod collecting;
 mod conditions;
 mod consistency;
 mod context;
@@ -14,6 +16,8 @@ mod daemons;
 mod departed;
 mod event_reader;
 mod failures;
+mod far_children;
+mod far_owners;
 mod finalizers;
 mod functions;
 mod inputs;
@@ -21,10 +25,13 @@ mod kstatus;
 pub(crate) mod lifecycle;
 mod managers;
 mod owned_shards;
+mod owned_watches;
 mod owners;
 mod patched_fields;
-mod recorder;
 mod rewrites;
+mod pruning;
+mod recorder;
+mod removal;
 mod run;
 pub(crate) mod scheduler;
 mod skipping;
@@ -57,6 +64,7 @@ pub(crate) use self::inputs::Input;
 pub use self::inputs::{Relation, Trigger};
 pub(crate) use self::managers::Managers;
 pub(crate) use self::owned_shards::OwnedShards;
+pub(crate) use self::pruning::Identity;
 pub use self::recorder::EventLevel;
 pub(crate) use self::run::ControllerRun;
 use self::scheduler::Scheduler;
@@ -89,6 +97,7 @@ impl Setup {
 pub(crate) struct ControllerState {
     pub name: String,
     pub managers: Managers,
+    pub identity: Identity,
     pub client: Arc<Client>,
     pub queue: Arc<SharedQueue>,
     pub timeout: Option<Duration>,
