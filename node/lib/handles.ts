@@ -53,6 +53,15 @@ export interface Context {
    * conflict if the object exists and is not the primary's child, but see the option `adopt`.
    */
   apply(body: string, options: string): Operation<Row>;
+  /**
+   * Deletes the children in `owns` watches that earlier reconciles applied, and that this one has
+   * neither applied nor passed to `keep`. It refuses after an apply that failed or still runs, in a
+   * timer or a daemon, and if the controller's field manager may be another's too.
+   */
+  prune(): Operation<void>;
+  keep(child: string): void;
+  /** A body could not be made into JSON, so the core never heard of that child. */
+  noteBadBody(): void;
   /** Makes an object, with the primary as owner. */
   create(body: string, options: string): Operation<Row>;
   /** Patches the object that the patch's own kind and metadata name, else the primary. */
@@ -91,6 +100,16 @@ export interface Context {
    * only logged, unless this replica no longer leads.
    */
   event(reason: string, message: string, type: string): Operation<void>;
+  /** The `name` and `attributes` that the handler's span starts with, as JSON, if it has one. */
+  span(): Maybe<string>;
+  /** For a span that is sampled. Until this call, no request is kept. */
+  recordRequests(): void;
+  /**
+   * The span's further `attributes`, `error` and `children`, as JSON. `raised` is the name of
+   * an exception's type, and `error_kind` as for `failure`. Only the message of a `Retry` or a
+   * `Permanent` may be given.
+   */
+  endedSpan(raised: Maybe<string>, errorKind: Maybe<string>, publicMessage: Maybe<string>): string;
 }
 
 // prettier-ignore
@@ -125,7 +144,7 @@ export interface Calls {
   answerPermanent(id: number, reason: string, message: string): void;
   /** A handler was not called, since the object does not fit its model. */
   answerMisfit(id: number): void;
-  /** A filter's verdict on each event. */
+  /** A filter's verdict on each event, or a readiness check's one. */
   answerVerdicts(id: number, verdicts: boolean[]): void;
   /** The keys that each object leads to. */
   answerKeys(id: number, keys: string[][]): void;
@@ -135,6 +154,8 @@ export interface Calls {
    */
   answerJson(id: number, text: string): void;
   answerUnwritable(id: number, cause: string): void;
+  /** The text of a program's own metrics. */
+  answerText(id: number, text: string): void;
   /** The function raised. A call that was already answered stays so. */
   fail(id: number, raised: string): void;
   /** Ends every call with no answer, until `resume`. */
@@ -197,11 +218,21 @@ export interface Library {
   checkTypedPatch(full: string, chosen: string): void;
   formatDuration(nanoseconds: number): string;
   parseDuration(text: string): number;
+  newMonitoring(options: string): Monitoring;
   startFake(): FakeCluster;
   /** A notifier for a thread of the host's to wait at. */
   blockingNotifier(): Notifier;
   poll(fetch: Calls, key: string, every: number, options: string): Watch;
   newFeed(key: string): Feed;
+}
+
+// prettier-ignore
+export interface Monitoring {
+  service(): Service;
+  /** `check` answers with one verdict. */
+  addCheck(name: string, check: Calls): void;
+  /** `render` answers with text. */
+  addMetrics(render: Calls): void;
 }
 
 // prettier-ignore
@@ -397,7 +428,9 @@ export type Turn = [key: string, attempt: number, events: EventFields[], feeds: 
 /** Each method's name in the core. */
 export const METHODS = {
   add: "add",
+  addCheck: "add_check",
   addFinalizer: "add_finalizer",
+  addMetrics: "add_metrics",
   address: "address",
   advance: "advance",
   all: "all",
@@ -407,6 +440,7 @@ export const METHODS = {
   answerMisfit: "answer_misfit",
   answerPermanent: "answer_permanent",
   answerRetry: "answer_retry",
+  answerText: "answer_text",
   answerUnwritable: "answer_unwritable",
   answerVerdicts: "answer_verdicts",
   apply: "apply",
@@ -433,6 +467,7 @@ export const METHODS = {
   describe: "describe",
   disconnect: "disconnect",
   done: "done",
+  endedSpan: "ended_span",
   enqueue: "enqueue",
   event: "event",
   every: "every",
@@ -453,6 +488,7 @@ export const METHODS = {
   isCancelled: "is_cancelled",
   isKind: "is_kind",
   isLeading: "is_leading",
+  keep: "keep",
   key: "key",
   kubeconfig: "kubeconfig",
   latest: "latest",
@@ -472,7 +508,9 @@ export const METHODS = {
   name: "name",
   newCalls: "new_calls",
   newFeed: "new_feed",
+  newMonitoring: "new_monitoring",
   newWebhooks: "new_webhooks",
+  noteBadBody: "note_bad_body",
   owns: "owns",
   parseDuration: "parse_duration",
   parseQuery: "parse_query",
@@ -483,6 +521,7 @@ export const METHODS = {
   pause: "pause",
   poll: "poll",
   port: "port",
+  prune: "prune",
   put: "put",
   queryContains: "query_contains",
   queryUnion: "query_union",
@@ -491,6 +530,7 @@ export const METHODS = {
   ready: "ready",
   reconcile: "reconcile",
   reconnect: "reconnect",
+  recordRequests: "record_requests",
   release: "release",
   remove: "remove",
   replaceWhole: "replace_whole",
@@ -510,6 +550,7 @@ export const METHODS = {
   service: "service",
   settle: "settle",
   sleep: "sleep",
+  span: "span",
   startFake: "start_fake",
   status: "status",
   stop: "stop",

@@ -85,6 +85,13 @@ export interface ConnectOptions {
   name?: string | undefined;
 }
 
+export interface MonitoringOptions {
+  /** How long a readiness check may take: 0.9 s by default, as a kubelet waits for 1 s. */
+  readinessTimeoutMs?: number | undefined;
+  /** How long a metrics function may take: 3 s by default. */
+  metricsTimeoutMs?: number | undefined;
+}
+
 export interface ExecOptions extends Abortable {
   /** The container: by default the one that kubectl would choose. */
   container?: string | undefined;

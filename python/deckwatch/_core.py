@@ -134,6 +134,16 @@ class Context(Protocol):
         Records a Kubernetes Event on the primary. A repeat raises the count of the first. A failure is
         only logged, unless this replica no longer leads.
         """
+    def span(self) -> str | None:
+        """The `name` and `attributes` that the handler's span starts with, as JSON, if it has one."""
+    def record_requests(self) -> None:
+        """For a span that is sampled. Until this call, no request is kept."""
+    def ended_span(self, raised: str | None, error_kind: str | None, public_message: str | None, /) -> str:
+        """
+        The span's further `attributes`, `error` and `children`, as JSON. `raised` is the name of
+        an exception's type, and `error_kind` as for `failure`. Only the message of a `Retry` or a
+        `Permanent` may be given.
+        """
 
 
 class Controller(Protocol):
@@ -181,7 +191,7 @@ class Calls(Protocol):
     def answer_misfit(self, id: int, /) -> None:
         """A handler was not called, since the object does not fit its model."""
     def answer_verdicts(self, id: int, verdicts: builtins.list[bool], /) -> None:
-        """A filter's verdict on each event."""
+        """A filter's verdict on each event, or a readiness check's one."""
     def answer_keys(self, id: int, keys: builtins.list[builtins.list[str]], /) -> None:
         """The keys that each object leads to."""
     def answer_json(self, id: int, text: str, /) -> None:
@@ -191,6 +201,8 @@ class Calls(Protocol):
         """
     def answer_unwritable(self, id: int, cause: str, /) -> None:
         ...
+    def answer_text(self, id: int, text: str, /) -> None:
+        """The text of a program's own metrics."""
     def fail(self, id: int, raised: str, /) -> None:
         """The function raised. A call that was already answered stays so."""
     def pause(self) -> None:
@@ -271,6 +283,8 @@ class Library(Protocol):
         ...
     def parse_duration(self, text: str, /) -> int:
         ...
+    def new_monitoring(self, options: Mapping[str, object], /) -> Monitoring:
+        ...
     def start_fake(self) -> FakeCluster:
         ...
     def blocking_notifier(self) -> Notifier:
@@ -279,6 +293,16 @@ class Library(Protocol):
         ...
     def new_feed(self, key: str, /) -> Feed:
         ...
+
+
+class Monitoring(Protocol):
+    """A handle."""
+    def service(self) -> Service:
+        ...
+    def add_check(self, name: str, check: Calls, /) -> None:
+        """`check` answers with one verdict."""
+    def add_metrics(self, render: Calls, /) -> None:
+        """`render` answers with text."""
 
 
 class LogReader(Protocol):

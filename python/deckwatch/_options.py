@@ -58,6 +58,13 @@ class WebhookOptions(TypedDict, total=False):
     """How long a handler may take: 9 s by default, and always less than the API server waits."""
 
 
+class MonitoringOptions(TypedDict, total=False):
+    readiness_timeout: Seconds | None
+    """How long a readiness check may take: 0.9 s by default, as a kubelet waits for 1 s."""
+    metrics_timeout: Seconds | None
+    """How long a metrics function may take: 3 s by default."""
+
+
 class ExecOptions(TypedDict, total=False):
     container: str | None
     """The container: by default the one that kubectl would choose."""

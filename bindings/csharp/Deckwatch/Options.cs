@@ -149,6 +149,20 @@ public sealed record ConnectOptions
     public string? Name { get; init; }
 }
 
+/// <summary>
+/// How long a program's own readiness checks and metrics may take. Null means the default.
+/// </summary>
+public sealed record MonitoringOptions
+{
+    /// <summary>
+    /// How long a readiness check may take: 0.9 s by default, as a kubelet waits for 1 s.
+    /// </summary>
+    public TimeSpan? ReadinessTimeout { get; init; }
+
+    /// <summary>How long a metrics function may take: 3 s by default.</summary>
+    public TimeSpan? MetricsTimeout { get; init; }
+}
+
 /// <summary>Where a command runs, and its limits. Null means the default.</summary>
 public sealed record ExecOptions
 {

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::{Filter, Mapper, Watched, owners};
 use crate::Result;
+use crate::client::Kind;
 use crate::object::Object;
 use crate::store::{Event, EventKind};
 
@@ -98,14 +99,21 @@ impl Input {
     }
 
     /// Whether the next event of `object` is sure to lead to `key`, whatever it changes.
-    pub(super) fn always_wakes(&self, key: &str, object: &Object, primary: &Watched) -> bool {
+    pub(super) fn always_wakes(
+        &self,
+        key: &str,
+        object: &Object,
+        of_kind: &Kind,
+        primary: &Watched,
+    ) -> bool {
         let is_filtered = self.when.is_some()
             || self.trigger == Trigger::Generation && object.generation().is_some();
         !is_filtered
             && match &self.relation {
                 None => object.key() == key,
                 Some(Relation::Owned) => {
-                    primary.kind().is_some_and(|it| owners::keys(object, &it).any(|it| it == key))
+                    let owners = primary.kind().map(|it| owners::keys(object, of_kind, &it));
+                    owners.iter().flatten().any(|it| it == key)
                 }
                 Some(Relation::Index(index)) => indexed(primary, index, object)
                     .is_ok_and(|keys| keys.iter().any(|it| it == key)),

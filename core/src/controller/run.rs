@@ -14,8 +14,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::far_owners::FarOwners;
 use super::owned_shards::OwnedShards;
-use super::rewrites::Rewrites;
 use super::owned_watches::OwnedWatches;
+use super::rewrites::Rewrites;
 use super::scheduler::{Action, LAST_CALL};
 use super::{ControllerState, EventReader, Setup, Watched};
 use crate::object::Object;

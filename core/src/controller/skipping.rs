@@ -80,7 +80,8 @@ impl Context {
 
     fn is_woken_by(&self, watch: usize, object: &Object) -> bool {
         let input = self.0.state.setup.lock().inputs[watch].clone();
-        input.always_wakes(self.key(), object, &self.0.watches[0])
+        let kind = self.0.watches[watch].kind();
+        kind.is_some_and(|it| input.always_wakes(self.key(), object, &it, &self.0.watches[0]))
     }
 }
 

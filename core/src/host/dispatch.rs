@@ -75,6 +75,9 @@ impl Target for api::Context {
             "get" => { let r#kind = given.take("kind")?; let r#name = given.take("name")?; let r#options = given.take("options")?; Pending::new(async move { self.get(r#kind, r#name, r#options).await }).into() }
             "sleep" => { let r#time = given.take("time")?; Pending::new(async move { self.sleep(r#time).await }).into() }
             "event" => { let r#reason = given.take("reason")?; let r#message = given.take("message")?; let r#type = given.take("type")?; Pending::new(async move { self.event(r#reason, r#message, r#type).await }).into() }
+            "span" => { self.span().into() }
+            "record_requests" => { self.record_requests().into() }
+            "ended_span" => { let r#raised = given.take("raised")?; let r#error_kind = given.take("error_kind")?; let r#public_message = given.take("public_message")?; self.ended_span(r#raised, r#error_kind, r#public_message).into() }
             _ => return Err(Error::invalid(format!("a Context has no call {method}"))),
         })
     }
@@ -120,6 +123,7 @@ impl Target for api::Calls {
             "answer_keys" => { let r#id = given.take("id")?; let r#keys = given.take("keys")?; self.answer_keys(r#id, r#keys).into() }
             "answer_json" => { let r#id = given.take("id")?; let r#text = given.take("text")?; self.answer_json(r#id, r#text).into() }
             "answer_unwritable" => { let r#id = given.take("id")?; let r#cause = given.take("cause")?; self.answer_unwritable(r#id, r#cause).into() }
+            "answer_text" => { let r#id = given.take("id")?; let r#text = given.take("text")?; self.answer_text(r#id, r#text).into() }
             "fail" => { let r#id = given.take("id")?; let r#raised = given.take("raised")?; self.fail(r#id, r#raised).into() }
             "pause" => { self.pause().into() }
             "resume" => { self.resume().into() }
@@ -176,11 +180,23 @@ impl Target for api::Library {
             "check_typed_patch" => { let r#full = given.take("full")?; let r#chosen = given.take("chosen")?; self.check_typed_patch(r#full, r#chosen)?.into() }
             "format_duration" => { let r#nanoseconds = given.take("nanoseconds")?; self.format_duration(r#nanoseconds).into() }
             "parse_duration" => { let r#text = given.take("text")?; self.parse_duration(r#text)?.into() }
+            "new_monitoring" => { let r#options = given.take("options")?; self.new_monitoring(r#options)?.into() }
             "start_fake" => { self.start_fake()?.into() }
             "blocking_notifier" => { self.blocking_notifier().into() }
             "poll" => { let r#fetch = given.take("fetch")?; let r#key = given.take("key")?; let r#every = given.take("every")?; let r#options = given.take("options")?; self.poll(r#fetch, r#key, r#every, r#options)?.into() }
             "new_feed" => { let r#key = given.take("key")?; self.new_feed(r#key)?.into() }
             _ => return Err(Error::invalid(format!("a Library has no call {method}"))),
+        })
+    }
+}
+
+impl Target for api::Monitoring {
+    fn call(self: Arc<Self>, method: &str, given: &mut Arguments<'_>) -> Result<Value> {
+        Ok(match method {
+            "service" => { self.service().into() }
+            "add_check" => { let r#name = given.take("name")?; let r#check = given.take("check")?; self.add_check(r#name, r#check)?.into() }
+            "add_metrics" => { let r#render = given.take("render")?; self.add_metrics(r#render)?.into() }
+            _ => return Err(Error::invalid(format!("a Monitoring has no call {method}"))),
         })
     }
 }

@@ -54,6 +54,9 @@ internal sealed class NativeContext(object? handle) : NativeHandle(handle)
     public Pending<NativeRow?> Get(string @kind, string @name, string @options) => new(new(Call(["get", @kind, @name, @options])), it => it is { } itItem ? (NativeRow)itItem! : null);
     public Pending<object?> Sleep(double @time) => new(new(Call(["sleep", @time])), it => it);
     public Pending<object?> Event(string @reason, string @message, string @type) => new(new(Call(["event", @reason, @message, @type])), it => it);
+    public string? Span() => Call(["span"]) is { } it ? (string)it! : null;
+    public void RecordRequests() => Call(["record_requests"]);
+    public string EndedSpan(string? @raised, string? @errorKind, string? @publicMessage) => (string)Call(["ended_span", @raised, @errorKind, @publicMessage])!;
 }
 
 internal sealed class NativeController(object? handle) : NativeHandle(handle)
@@ -87,6 +90,7 @@ internal sealed class NativeCalls(object? handle) : NativeHandle(handle)
     public void AnswerKeys(long @id, string[][] @keys) => Call(["answer_keys", @id, @keys]);
     public void AnswerJson(long @id, string @text) => Call(["answer_json", @id, @text]);
     public void AnswerUnwritable(long @id, string @cause) => Call(["answer_unwritable", @id, @cause]);
+    public void AnswerText(long @id, string @text) => Call(["answer_text", @id, @text]);
     public void Fail(long @id, string @raised) => Call(["fail", @id, @raised]);
     public void Pause() => Call(["pause"]);
     public void Resume() => Call(["resume"]);
@@ -131,10 +135,18 @@ internal sealed class NativeLibrary(object? handle) : NativeHandle(handle)
     public void CheckTypedPatch(string @full, string @chosen) => Call(["check_typed_patch", @full, @chosen]);
     public string FormatDuration(long @nanoseconds) => (string)Call(["format_duration", @nanoseconds])!;
     public long ParseDuration(string @text) => (long)Call(["parse_duration", @text])!;
+    public NativeMonitoring NewMonitoring(string @options) => new NativeMonitoring(Call(["new_monitoring", @options]));
     public NativeFakeCluster StartFake() => new NativeFakeCluster(Call(["start_fake"]));
     public NativeNotifier BlockingNotifier() => new NativeNotifier(Call(["blocking_notifier"]));
     public NativeWatch Poll(NativeCalls @fetch, string @key, double @every, string @options) => new NativeWatch(Call(["poll", @fetch, @key, @every, @options]));
     public NativeFeed NewFeed(string @key) => new NativeFeed(Call(["new_feed", @key]));
+}
+
+internal sealed class NativeMonitoring(object? handle) : NativeHandle(handle)
+{
+    public NativeService Service() => new NativeService(Call(["service"]));
+    public void AddCheck(string @name, NativeCalls @check) => Call(["add_check", @name, @check]);
+    public void AddMetrics(NativeCalls @render) => Call(["add_metrics", @render]);
 }
 
 internal sealed class NativeLogReader(object? handle) : NativeHandle(handle)

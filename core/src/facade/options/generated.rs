@@ -11,6 +11,8 @@ pub(super) const DURATIONS: &[&str] = &[
     "grace_period",
     "lease_duration",
     "max_backoff",
+    "metrics_timeout",
+    "readiness_timeout",
     "renew_deadline",
     "request_timeout",
     "resync",
@@ -188,6 +190,22 @@ impl super::ConnectOptions {
     #[must_use]
     pub fn name(mut self, value: impl Into<String>) -> Self {
         self.name = Some(value.into());
+        self
+    }
+}
+
+impl super::MonitoringOptions {
+    /// How long a readiness check may take: 0.9 s by default, as a kubelet waits for 1 s.
+    #[must_use]
+    pub fn readiness_timeout(mut self, value: Duration) -> Self {
+        self.readiness_timeout = value;
+        self
+    }
+
+    /// How long a metrics function may take: 3 s by default.
+    #[must_use]
+    pub fn metrics_timeout(mut self, value: Duration) -> Self {
+        self.metrics_timeout = value;
         self
     }
 }

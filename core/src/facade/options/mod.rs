@@ -7,6 +7,7 @@ mod connect;
 mod document;
 #[rustfmt::skip]
 mod generated;
+mod monitoring;
 mod pods;
 mod request;
 mod run;
@@ -25,6 +26,7 @@ use serde::{Deserialize, Deserializer};
 pub use self::connect::ConnectOptions;
 use self::document::Spelling;
 pub use self::document::in_camel_case;
+pub use self::monitoring::MonitoringOptions;
 pub use self::pods::{ExecOptions, ForwardOptions, LogOptions};
 pub use self::request::ListOptions;
 pub use self::run::{ElectionOptions, RunOptions};

@@ -11,6 +11,7 @@ mod controller;
 mod functions;
 mod groups;
 mod library;
+mod monitoring;
 mod pods;
 mod queue;
 mod resource;
@@ -19,8 +20,8 @@ mod waiting;
 mod watch;
 
 pub(super) use self::{
-    cluster::*, context::*, controller::*, functions::*, groups::*, library::*, pods::*, queue::*,
-    resource::*, testing::*, waiting::*, watch::*,
+    cluster::*, context::*, controller::*, functions::*, groups::*, library::*, monitoring::*,
+    pods::*, queue::*, resource::*, testing::*, waiting::*, watch::*,
 };
 
 /// JSON text. A binding converts its models by the rules for each of these.

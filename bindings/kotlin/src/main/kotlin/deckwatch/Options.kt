@@ -224,6 +224,31 @@ data class ConnectOptions(
     }
 }
 
+/** How long a program's own readiness checks and metrics may take. Null means the default. */
+@Serializable
+data class MonitoringOptions(
+    /** How long a readiness check may take: 0.9 s by default, as a kubelet waits for 1 s. */
+    var readinessTimeout: Duration? = null,
+    /** How long a metrics function may take: 3 s by default. */
+    var metricsTimeout: Duration? = null,
+) {
+    /** For Java, which cannot name arguments. */
+    class Builder internal constructor(private val options: MonitoringOptions) {
+        /** How long a readiness check may take: 0.9 s by default, as a kubelet waits for 1 s. */
+        fun readinessTimeout(value: Duration): Builder = apply { options.readinessTimeout = value }
+
+        /** How long a metrics function may take: 3 s by default. */
+        fun metricsTimeout(value: Duration): Builder = apply { options.metricsTimeout = value }
+
+        fun build(): MonitoringOptions = options.copy()
+    }
+
+    companion object {
+        @JvmStatic
+        fun builder(): Builder = Builder(MonitoringOptions())
+    }
+}
+
 /** Where a command runs, and its limits. Null means the default. */
 @Serializable
 data class ExecOptions(

@@ -51,6 +51,9 @@ internal class NativeContext(handle: Any?) : Handle(handle) {
     fun get(kind: String, name: String, options: String): Pending<NativeRow?> = Pending(NativeOperation(call("get", kind, name, options))) { it?.let { it as NativeRow } }
     fun sleep(time: Double): Pending<Unit> = Pending(NativeOperation(call("sleep", time))) { it.let {} }
     fun event(reason: String, message: String, type: String): Pending<Unit> = Pending(NativeOperation(call("event", reason, message, type))) { it.let {} }
+    fun span(): String? = call("span")?.let { it as String }
+    fun recordRequests(): Unit = call("record_requests").let {}
+    fun endedSpan(raised: String?, errorKind: String?, publicMessage: String?): String = call("ended_span", raised, errorKind, publicMessage) as String
 }
 
 internal class NativeController(handle: Any?) : Handle(handle) {
@@ -81,6 +84,7 @@ internal class NativeCalls(handle: Any?) : Handle(handle) {
     fun answerKeys(id: Long, keys: List<List<String>>): Unit = call("answer_keys", id, keys).let {}
     fun answerJson(id: Long, text: String): Unit = call("answer_json", id, text).let {}
     fun answerUnwritable(id: Long, cause: String): Unit = call("answer_unwritable", id, cause).let {}
+    fun answerText(id: Long, text: String): Unit = call("answer_text", id, text).let {}
     fun fail(id: Long, raised: String): Unit = call("fail", id, raised).let {}
     fun pause(): Unit = call("pause").let {}
     fun resume(): Unit = call("resume").let {}
@@ -122,10 +126,17 @@ internal class NativeLibrary(handle: Any?) : Handle(handle) {
     fun checkTypedPatch(full: String, chosen: String): Unit = call("check_typed_patch", full, chosen).let {}
     fun formatDuration(nanoseconds: Long): String = call("format_duration", nanoseconds) as String
     fun parseDuration(text: String): Long = call("parse_duration", text) as Long
+    fun newMonitoring(options: String): NativeMonitoring = NativeMonitoring(call("new_monitoring", options))
     fun startFake(): NativeFakeCluster = NativeFakeCluster(call("start_fake"))
     fun blockingNotifier(): NativeNotifier = NativeNotifier(call("blocking_notifier"))
     fun poll(fetch: NativeCalls, key: String, every: Double, options: String): NativeWatch = NativeWatch(call("poll", fetch, key, every, options))
     fun newFeed(key: String): NativeFeed = NativeFeed(call("new_feed", key))
+}
+
+internal class NativeMonitoring(handle: Any?) : Handle(handle) {
+    fun service(): NativeService = NativeService(call("service"))
+    fun addCheck(name: String, check: NativeCalls): Unit = call("add_check", name, check).let {}
+    fun addMetrics(render: NativeCalls): Unit = call("add_metrics", render).let {}
 }
 
 internal class NativeLogReader(handle: Any?) : Handle(handle) {
