@@ -136,7 +136,15 @@ const steps = {
     }),
   union: ({ labels, value }) => String(new Selector(labels).union(value)),
 
-  watch({ id, kind, strict, if_missing: ifMissing, shard_by: shardBy, namespace_labels: namespaceLabels, ...options }) {
+  watch({
+    id,
+    kind,
+    strict,
+    if_missing: ifMissing,
+    shard_by: shardBy,
+    namespace_labels: namespaceLabels,
+    ...options
+  }) {
     const decode = strict ? sized : undefined;
     held[id] = cluster.watch(kind, { ...options, ifMissing, shardBy, namespaceLabels, decode });
   },
