@@ -24,7 +24,8 @@ async def operate(cluster: Cluster, catalog: httpx.AsyncClient) -> None:
         base = {"apiVersion": "v1", "metadata": {"name": db.name, "labels": labels}}
         if logins.get(db.key) is None:
             password = {"POSTGRES_PASSWORD": secrets.token_urlsafe()}
-            await ctx.create(base | {"kind": "Secret", "stringData": password})
+            # Like the volume, it outlives the Database, so that the data can be opened again.
+            await ctx.create(base | {"kind": "Secret", "stringData": password}, owned=False)
         service = {"clusterIP": "None", "selector": labels, "ports": [{"port": 5432}]}
         await ctx.apply(base | {"kind": "Service", "spec": service})
         container = {

@@ -3,14 +3,17 @@
 import asyncio
 import logging
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
 import deckwatch
+from deckwatch.testing import FakeCluster
 from tests.support.controllers import reconcile_once, running
 from tests.support.manifests import database, deployment
 from tests.support.waiting import eventually
 
+EXAMPLE = Path(__file__).parents[2] / "examples/database"
 LONG_AGO = "2001-01-01T00:00:00Z"
 
 
@@ -172,3 +175,42 @@ async def test_a_handlers_lines_carry_its_fields(cluster, primary, namespace, ca
     [line] = [it for it in caplog.records if it.name == "deckwatch.handler"]
     assert (line.message, line.controller, line.mine) == ("upgraded to 2", "db", True)
     assert line.key == f"{namespace}/a" and len(line.reconcile_id) == 16
+
+
+async def test_children_that_cannot_wake_their_key_are_polled_and_named_in_order():
+    with FakeCluster() as fake:
+        await fake.load(EXAMPLE / "crd.yaml", EXAMPLE / "database.yaml")
+        cluster, attempts = fake.connect(), []
+        watch = cluster.watch("databases")
+        controller = cluster.controller(watch, ready="Ready")
+        controller.owns(cluster.watch("deployments.apps"), when=lambda event: False)
+
+        @controller.reconcile
+        async def reconcile(obj, ctx):
+            attempts.append(ctx.attempt)
+            for name in ("y", "x"):
+                await ctx.apply({"apiVersion": "apps/v1", "kind": "Deployment"} | deployment(name))
+
+        async with running(cluster, controller):
+            await fake.settle()
+            before = len(attempts)
+            await fake.advance(10)
+            assert len(attempts) == before + 1
+        [ready] = watch.get("default/orders")["status"]["conditions"]
+        assert ready["message"].index("default/x") < ready["message"].index("default/y")
+
+
+async def test_a_finalizer_that_cannot_be_stored_shows(
+    admin, namespace, user, new_kubeconfig, databases, conditions, events
+):
+    databases.create(database("a"))
+    admin.grant(user, namespace, "databases", ["list", "watch"])
+    admin.grant(user, namespace, "databases/status", ["patch"])
+    admin.grant(user, namespace, "events", ["create", "patch"])
+    async with deckwatch.connect(new_kubeconfig(user=user)) as cluster:
+        watch = cluster.watch("databases.example.com", namespace=namespace)
+        controller = cluster.controller(watch, ready="Ready")
+        controller.finalize("example.com/clean")(lambda obj, ctx: None)
+        async with running(cluster, controller):
+            assert (await eventually(conditions))["Ready"]["reason"] == "FinalizerFailed"
+    assert {it["reason"] for it in events()} == {"FinalizerFailed"}

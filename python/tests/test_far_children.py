@@ -324,3 +324,17 @@ async def test_a_far_child_that_would_be_left_behind_is_refused(once, far, new_n
 
     await once(write, owns={"labels": "app=db"})
     assert far.names() == ["a"]
+
+
+async def test_keep_spares_a_far_child_by_its_name(once, far):
+    async def make(obj, ctx):
+        for name in "ab":
+            await ctx.apply(secret(name), namespace=far.namespace)
+
+    async def prune(obj, ctx):
+        ctx.keep(secret("a"))
+        await ctx.prune()
+
+    await once(make)
+    await once(prune)
+    assert far.names() == ["a"]

@@ -10,7 +10,7 @@ from tests.support.admin import RBAC
 from tests.support.controllers import child, record, running
 from tests.support.endpoints import serving
 from tests.support.events import names, story, take
-from tests.support.manifests import configmap
+from tests.support.manifests import configmap, secret
 from tests.support.waiting import TIMEOUT, eventually, eventually_blocking
 
 READ = ["list", "watch"]
@@ -325,3 +325,74 @@ async def test_without_rights_the_finalizer_stays_until_the_namespace_is_back(
         tenants.label(name, True)
         await eventually(lambda: not tenants.maps(name).names())
     assert cleaned == [name]
+
+
+async def test_a_handler_is_cancelled_when_its_namespace_stops_matching(cluster, tenants):
+    name = tenants.add()
+    controller = cluster.controller(cluster.watch("configmaps", namespace_labels=tenants.labels))
+    steps = []
+
+    @controller.reconcile
+    async def reconcile(obj, ctx):
+        try:
+            steps.append("start")
+            await asyncio.Event().wait()
+        finally:
+            steps.append(ctx.cancelled)
+
+    async with running(cluster, controller):
+        await eventually(lambda: steps)
+        tenants.label(name, False)
+        await eventually(lambda: steps == ["start", True])
+
+
+async def test_a_namespace_is_forbidden_if_its_new_shards_are(
+    limited, tenants, admin, user, namespace, kubeconfig
+):
+    both = [tenants.add("configmaps", "secrets"), tenants.add("configmaps", "secrets")]
+    admin.grant(user, namespace, "leases", ["get", "list", "create", "update", "delete"])
+    leases = admin.resource("leases", namespace, "coordination.k8s.io/v1")
+    options = {"lease": "l", "shards": 2, "election": QUICK}
+
+    def replica(cluster):
+        secrets = cluster.watch("secrets", shard_by="owner", namespace=both)
+        maps = cluster.watch("configmaps", shard_by="uid", namespace=both)
+        controller = cluster.controller(maps).owns(secrets)
+        record(controller)
+        return secrets, running(cluster, controller, **options)
+
+    def holders():
+        shards = [it for it in leases.names() if it[-2:] in ("-0", "-1")]
+        return {leases.get(it)["spec"].get("holderIdentity") for it in shards} - {None, ""}
+
+    secrets, ours = replica(limited)
+    async with deckwatch.connect(kubeconfig) as other, ours:
+        async with replica(other)[1]:
+            await eventually(lambda: len(holders()) == 2 and secrets.health.state == "live")
+            admin.revoke(user, both[0], "secrets", READ)
+        await eventually(lambda: is_forbidden(secrets, both[0]))
+
+
+async def test_far_children_go_with_a_namespace_that_took_the_rights_along(
+    limited, tenants, admin, user, new_namespace
+):
+    tenants.allow_namespaces()
+    home, far = tenants.add("configmaps"), admin.resource("secrets", new_namespace())
+    admin.grant(user, far.namespace, "secrets", [*READ, "create", "patch", "delete"])
+
+    def operator():
+        maps = limited.watch("configmaps", namespace_labels=tenants.labels)
+        controller = limited.controller(maps, name="tenants")
+        controller.owns(limited.watch("secrets", namespace=far.namespace))
+        controller.reconcile(lambda obj, ctx: ctx.apply(secret("a"), namespace=far.namespace))
+        return running(limited, controller)
+
+    async with operator():
+        await eventually(far.names)
+    admin.revoke(user, home, "configmaps", READ)
+    tenants.maps(home).delete(home)
+    admin.resource("namespaces").delete(home)
+    emptied = admin.resource("namespaces").get(home) | {"spec": {"finalizers": []}}
+    admin.request("PUT", f"/api/v1/namespaces/{home}/finalize", emptied)
+    async with operator():
+        await eventually(lambda: not far.names())

@@ -10,7 +10,7 @@ import pytest
 import deckwatch
 from deckwatch.testing import FakeCluster
 from tests.support.controllers import child, running
-from tests.support.manifests import configmap
+from tests.support.manifests import configmap, database
 from tests.support.waiting import eventually
 
 QUICK = {"lease_duration": 3, "renew_deadline": 1, "retry_period": 0.2}
@@ -190,3 +190,69 @@ async def test_daemons_move_with_their_shards(new_kubeconfig, namespace, configm
             await eventually(lambda: len(holders) == 12 and "second" in holders.values())
         await eventually(lambda: list(holders.values()) == ["first"] * 12)
     assert twins == [] and holders == {}
+
+
+async def test_a_daemon_that_changes_its_object_and_gives_up_backs_off(fake):
+    await fake.load(child("a"))
+    (cluster, controller), attempts = controller_on(fake), []
+
+    @controller.daemon
+    async def follow(obj, ctx):
+        attempts.append(ctx.attempt)
+        await ctx.patch({"data": {"attempt": str(ctx.attempt)}})
+        raise deckwatch.Permanent("InvalidSpec")
+
+    async with running(cluster, controller):
+        await fake.advance(200)
+    assert attempts == list(range(1, 9))
+
+
+async def test_a_daemon_starts_once_a_misfit_outside_the_spec_is_repaired(
+    cluster, namespace, databases
+):
+    databases.create(database("a"))
+    watch = cluster.watch("databases", namespace=namespace, decode=lambda it: it.labels["tier"])
+    controller, seen = cluster.controller(watch), []
+    controller.daemon(lambda tier, ctx: seen.append(tier))
+    async with running(cluster, controller):
+        await eventually(lambda: 'result="error"' in cluster.metrics().split("daemon_runs", 1)[-1])
+        databases.label("a", tier="gold")
+        await eventually(lambda: seen == ["gold"])
+
+
+async def test_a_clean_up_sees_its_daemons_last_write(fake):
+    await fake.load(child("a", id="none"))
+    (cluster, controller), seen = controller_on(fake), []
+    controller.finalize("example.com/clean")(lambda obj, ctx: seen.append(obj["data"]["id"]))
+    told, may_write, wrote = asyncio.Event(), asyncio.Event(), asyncio.Event()
+
+    @controller.daemon
+    async def follow(obj, ctx):
+        try:
+            await ctx.sleep(3600)
+        finally:
+            told.set()
+            await may_write.wait()
+            await ctx.patch({"data": {"id": "7"}})
+            wrote.set()
+
+    async with running(cluster, controller):
+        await fake.settle()
+        await cluster.resource("configmaps").delete("a")
+        await asyncio.wait_for(told.wait(), 20)
+        async with fake.disconnected():
+            may_write.set()
+            await asyncio.wait_for(wrote.wait(), 20)
+        await eventually(lambda: seen)
+    assert seen == ["7"]
+
+
+async def test_replaces_reaches_a_timers_children(fake):
+    await fake.load(child("a", {"app": "web"}))
+    for options, data in ({"name": "old"}, {"x": "1"}), ({"name": "new", "replaces": ["old"]}, {}):
+        cluster = fake.connect()
+        controller = cluster.controller(cluster.watch("configmaps", labels="app"), **options)
+        controller.every(60)(lambda obj, ctx, data=data: ctx.apply(child("b", y="1", **data)))
+        async with running(cluster, controller):
+            await fake.advance(60)
+    assert (await cluster.resource("configmaps").get("b"))["data"] == {"y": "1"}

@@ -227,6 +227,20 @@ async def test_a_translating_server_calls_a_lost_node_a_success(pods):
     assert done.code == 0
 
 
+async def test_a_node_that_is_down_gives_no_argument_away(pods, server, tmp_path):
+    admin = Admin(server)
+    with stand_in.running(tmp_path, "down", admin):
+        status = admin.resource("nodes").get("down")["status"]
+    admin.resource("nodes").create({"metadata": {"name": "down"}, "status": status})
+    admin.resource("pods", NAMESPACE).create(pod("stranded", node="down"))
+    try:
+        with pytest.raises(deckwatch.UnavailableError, match="refused") as raised:
+            await pods.exec("stranded", ["psql", "hunter2"])
+    finally:
+        admin.resource("nodes").delete("down")
+    assert "hunter2" not in str(raised.value)
+
+
 async def test_a_command_can_time_out(configs, kubelet):
     async with deckwatch.connect(configs["v4"]) as cluster:
         with pytest.raises(deckwatch.TimeoutError, match="did not end within 200ms"):

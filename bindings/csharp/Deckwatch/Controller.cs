@@ -59,12 +59,21 @@ public sealed class Controller<T> : Controller where T : class
     public Controller<T> Every(TimeSpan period, Func<T, Context, Task> handler) =>
         Register(calls => Handle.Every(Documents.Seconds(period), calls), handler);
 
+    /// <inheritdoc cref="Every(TimeSpan, Func{T, Context, Task})"/>
+    [OverloadResolutionPriority(1)]
+    public Controller<T> Every(TimeSpan period, Func<T, Context, Task<Requeue?>> handler) =>
+        Register(calls => Handle.Every(Documents.Seconds(period), calls), handler);
+
     /// <summary>Runs one long task for each object. After a failure it starts again, with backoff.</summary>
     /// <remarks>
     /// It holds no worker. Its token is cancelled before its object is finalized, and when that, its shard or the Lease
     /// goes. <see cref="Context.Latest"/> gives the object as it is now.
     /// </remarks>
     public Controller<T> Daemon(Func<T, Context, Task> handler) => Register(Handle.Daemon, handler);
+
+    /// <inheritdoc cref="Daemon(Func{T, Context, Task})"/>
+    [OverloadResolutionPriority(1)]
+    public Controller<T> Daemon(Func<T, Context, Task<Requeue?>> handler) => Register(Handle.Daemon, handler);
 
     /// <summary>Reconciles the owner of any object of a watch whose event passes <paramref name="when"/>.</summary>
     public Controller<T> Owns<TOther>(Watch<TOther> watch, Func<Event<TOther>, bool>? when = null) where TOther : class

@@ -70,6 +70,10 @@ impl Kind {
         Self::new(GroupVersionKind::gvk(group, "v1", name), plural, true, &[])
     }
 
+    pub(crate) fn namespaces() -> Arc<Self> {
+        Self::new(GroupVersionKind::gvk("", "v1", "Namespace"), "namespaces", false, &[])
+    }
+
     /// Whether kube-apiserver itself defines it. The group of a CRD must have a dot.
     pub(crate) fn is_built_in(&self) -> bool {
         !self.group.contains('.')

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use parking_lot::Mutex;
@@ -44,6 +45,8 @@ impl ControllerRun {
             children: Mutex::default(),
             rewrites: self.rewrites.clone(),
             owned: self.owned.clone(),
+ far_owners: self.far_owners.clone(),
+ is_misfit: false.into(),
             wanted: Mutex::default(),
             fence: permit.fence.clone(),
             cancellation,
@@ -73,6 +76,7 @@ impl ControllerRun {
         active.iter().for_each(|it| it.inc());
         let ended = self.run_handler(handler, context).await;
         active.iter().for_each(|it| it.dec());
+        context.0.is_misfit.store(matches!(ended, Err(Failure::Misfit)), Ordering::SeqCst);
         let outcome = match &ended {
             Ok(Next::Done) => Outcome::Done,
             Ok(Next::Requeue(after)) => Outcome::Again(LONGEST.min(*after)),

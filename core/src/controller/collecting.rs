@@ -21,6 +21,7 @@ use crate::client::{Kind, Request, RequestOptions, Verb, check_namespace};
 use crate::object::{Object, OwnerMark};
 use crate::queue::{CauseType, Priority};
 use crate::selector::{Query, ShardBy};
+use crate::store::Coverage;
 use crate::{Error, ErrorKind, Result};
 
 const AT_ONCE: usize = 4;
@@ -126,6 +127,13 @@ impl ControllerRun {
                 tracing::debug!("controller {:?} leaves far children: {error}", self.state.name);
                 return Ok(Some(FOR_STRANGER));
             }
+            // A namespace takes its RoleBindings along, and all else that was in it.
+            Err(error) if error.kind() == ErrorKind::Forbidden => {
+                if !primaries.has_lost_namespace_of(key).await? {
+                    return Err(error);
+                }
+                None
+            }
             stored => stored?,
         };
         let alive = stored.as_ref().filter(|it| it.uid() == owner.uid);
@@ -142,6 +150,13 @@ impl ControllerRun {
                 self.state.queue.add_for([key], Priority::Change, CauseType::Enqueued);
             }
             return Ok(Some(FOR_STRANGER));
+        }
+        let is_coming = |it: &Object| {
+            let is_unlisted = primaries.view.coverage(it.namespace()) == Coverage::Unlisted;
+            is_ours(it) && (is_unlisted || primaries.selects(it) == Some(true))
+        };
+        if !releases && !owner.is_succeeded && stored.as_ref().is_some_and(is_coming) {
+            return Ok(Some(AFTER_DEPARTURE));
         }
         let mut outcome = Ok(None);
         for child in children {
@@ -227,6 +242,15 @@ impl Watched {
         source.metadata_only = true;
         let (objects, _) = source.list_once(|it| it).await?.ok_or_else(unknown)?;
         Ok(objects.into_iter().find(|it| it.key() == key))
+    }
+
+    /// Whether it follows namespaces, and the server says that this key's is gone.
+    async fn has_lost_namespace_of(&self, key: &str) -> Result<bool> {
+        let name = key.split_once('/').map(|it| it.0);
+        let name = name.filter(|_| self.view.coverage(name) == Coverage::Unknown);
+        let Some((resolver, name)) = self.resolver.as_ref().zip(name) else { return Ok(false) };
+        let source = resolver.registry.source(&Kind::namespaces(), Query::of_key(name));
+        Ok(source.list_once(|it| it).await?.is_some_and(|(found, _)| found.is_empty()))
     }
 
     fn covers(&self, key: &str) -> bool {

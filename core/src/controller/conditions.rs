@@ -65,7 +65,7 @@ pub(crate) fn check_type(name: &str) -> Result<()> {
 /// What a reconcile has seen that bears on the `ready` condition.
 #[derive(Default)]
 pub(super) struct Readiness {
-    /// Each applied child that is not ready, with why, and whether a watch will show it change.
+    /// Each applied child that is not ready, with why, and whether its changes wake the key.
     waiting: Vec<(String, String, bool)>,
     /// Whether the handler has set that condition itself.
     is_set: bool,
@@ -108,9 +108,9 @@ impl Context {
         let waiting = &mut self.0.readiness.lock().waiting;
         waiting.retain(|(known, ..)| *known != name);
         if let Err(why) = kstatus::check(kind, child) {
-            let mut watches = self.0.watches.iter().skip(1);
-            let is_watched =
-                watches.any(|it| it.holds_kind(kind) && it.selects(child) == Some(true));
+            let is_watched = self.0.watches.iter().enumerate().skip(1).any(|(at, it)| {
+                it.holds_kind(kind) && it.selects(child) == Some(true) && self.is_woken_by(at, child)
+            });
             waiting.push((name, why, is_watched));
         }
     }
@@ -118,13 +118,22 @@ impl Context {
     /// Sets the `ready` condition after a reconcile, and says how that changes its outcome.
     pub(super) async fn keep_ready(&self, failure: Option<&Failure>, outcome: Outcome) -> Outcome {
         let Some(name) = &self.0.state.ready else { return outcome };
-        let Readiness { waiting, is_set } = std::mem::take(&mut *self.0.readiness.lock());
+        let Readiness { mut waiting, is_set } = std::mem::take(&mut *self.0.readiness.lock());
+        // Applies end in any order, and a new message would wake the key.
+        waiting.sort();
+        let must_poll = waiting.iter().any(|(.., is_watched)| !is_watched);
+        let polling = match outcome {
+            Outcome::Done if must_poll => Outcome::Again(UNWATCHED_POLL),
+            Outcome::Again(after) if must_poll => Outcome::Again(after.min(UNWATCHED_POLL)),
+            _ => outcome,
+        };
         let condition = match failure {
             Some(failure) => {
                 let (reason, message) = failure.public_text(self);
                 Condition::new(name, false).reason(reason).message(message)
             }
-            None if is_set || self.0.primary.is_terminating() => return outcome,
+            None if self.0.primary.is_terminating() => return outcome,
+ None if is_set => return polling,
             None if waiting.is_empty() => Condition::new(name, true).reason("Reconciled"),
             None => {
                 let lines = waiting.iter().map(|(child, why, _)| format!("{child}: {why}"));
@@ -132,16 +141,13 @@ impl Context {
                 Condition::new(name, false).reason("ChildNotReady").message(message)
             }
         };
-        let must_poll = waiting.iter().any(|(.., is_watched)| !is_watched);
-        match (self.condition(condition).await, outcome) {
-            (Err(_), _) if self.has_lost_primary() || !self.0.fence.is_open() => outcome,
-            (Err(error), _) => {
+        match self.condition(condition).await {
+            Err(_) if self.has_lost_primary() || !self.0.fence.is_open() => outcome,
+            Err(error) => {
                 tracing::warn!("{self} cannot set its condition {name}: {error}");
                 if matches!(outcome, Outcome::FailedFor(_)) { outcome } else { Outcome::Failed }
             }
-            (_, Outcome::Done) if must_poll => Outcome::Again(UNWATCHED_POLL),
-            (_, Outcome::Again(after)) if must_poll => Outcome::Again(after.min(UNWATCHED_POLL)),
-            _ => outcome,
+            Ok(_) => polling,
         }
     }
 }

@@ -40,7 +40,7 @@ impl<'a> PendingWrite<'a> {
         let write = Write {
             // A daemon that writes without pause must not hold up its key's reconciles.
             owner: match context.0.handler {
-                HandlerKind::Daemon => format!("{} daemon", context.0.key).into(),
+                HandlerKind::Daemon => super::daemons::writer(&context.0.key).into(),
                 _ => context.0.key.clone(),
             },
             is_own: context.0.handler == HandlerKind::Reconcile,

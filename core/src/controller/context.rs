@@ -17,6 +17,7 @@ use super::children::Children;
 use super::conditions::{Condition, Readiness};
 use super::correlator::EventRecord;
 use super::daemons::Wakefulness;
+use super::far_owners::FarOwners;
 use super::owned_watches::OwnedWatches;
 use super::pruning::Wanted;
 use super::rewrites::Rewrites;
@@ -88,6 +89,9 @@ pub(super) struct Scope {
     pub children: Mutex<Children>,
     pub rewrites: Arc<Rewrites>,
     pub owned: Arc<OwnedWatches>,
+    pub far_owners: Arc<FarOwners>,
+    /// Whether the handler was not called, as the primary does not fit its model.
+    pub is_misfit: AtomicBool,
     pub wanted: Mutex<Wanted>,
     pub fence: Fence,
     pub cancellation: CancellationToken,

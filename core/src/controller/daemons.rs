@@ -31,6 +31,11 @@ const SLOW_TO_STOP: Duration = Duration::from_secs(10);
 /// A fake waits this long for a daemon that has woken to sleep again or to make a request.
 const ATTENTION_SPAN: Duration = Duration::from_millis(250);
 
+/// Whose the writes of this key's daemons are, to the scheduler.
+pub(super) fn writer(key: &str) -> String {
+    format!("{key} daemon")
+}
+
 #[derive(Default)]
 pub(crate) struct Daemons {
     by_key: Mutex<HashMap<Arc<str>, Arc<ObjectDaemons>>>,
@@ -40,6 +45,8 @@ pub(crate) struct Daemons {
 /// All the daemons of one object.
 struct ObjectDaemons {
     uid: String,
+    /// The one whose permit they hold. An adoption can move an object to another.
+    shard: Option<u32>,
     stop: CancellationToken,
     /// Signalled after each of its key's turns.
     has_had_turn: Notify,
@@ -110,9 +117,11 @@ impl ControllerRun {
         if self.setup.daemons.is_empty() || self.stopping.is_cancelled() {
             return;
         }
+        let shard_by = self.watches[0].view.shard_by();
+        let shard = self.owned_shards.as_ref().map(|it| it.shard(primary, shard_by));
         let mut by_key = self.state.daemons.by_key.lock();
         if let Some(running) = by_key.get(key) {
-            if running.uid != primary.uid() || running.stop.is_cancelled() {
+            if running.uid != primary.uid() || running.shard != shard || running.stop.is_cancelled() {
                 running.is_awaited.store(true, Ordering::SeqCst);
                 running.stop.cancel();
             }
@@ -120,6 +129,7 @@ impl ControllerRun {
         }
         let daemons = Arc::new(ObjectDaemons {
             uid: primary.uid().to_owned(),
+ shard,
             stop: self.stopping.child_token(),
             has_had_turn: Notify::new(),
             is_awaited: false.into(),
@@ -180,12 +190,13 @@ impl ControllerRun {
             let context = self.context(call, primary.clone(), permit);
             let outcome = self.call(daemon, &context).await;
             context.0.wakefulness.end();
+            let is_misfit = context.0.is_misfit.load(Ordering::SeqCst);
             drop(context);
             let earlier = if runtime.now() - began < STEADY { failures } else { 0 };
             failures = if outcome.is_failure() { earlier + 1 } else { 0 };
             cause = if outcome.is_failure() { CauseType::Retry } else { CauseType::Requeue };
             let backoff = (LEAST_BACKOFF * (1 << earlier.min(16))).min(MOST_BACKOFF);
-            let has_changed = |now: Object| match now.generation() {
+            let has_changed = |now: Object| match now.generation().filter(|_| !is_misfit) {
                 Some(generation) => primary.generation() != Some(generation),
                 None => now.json() != primary.json(),
             };
@@ -198,6 +209,8 @@ impl ControllerRun {
                         runtime.sleep_until(runtime.now() + backoff).await
                     }
                     Outcome::GaveUp => {
+                        // The change may be its own.
+                        runtime.sleep_until(runtime.now() + backoff).await;
                         let changed = || current().is_some_and(has_changed).then_some(());
                         until(&daemons.has_had_turn, changed).await;
                     }

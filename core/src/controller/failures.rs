@@ -78,6 +78,8 @@ pub(crate) enum Failure {
     /// The handler was not called, since the object does not fit its model.
     Misfit,
     TimedOut,
+    /// They could not be stored or removed, which has been logged.
+    Finalizers,
 }
 
 impl Failure {
@@ -99,6 +101,10 @@ impl Failure {
             Self::Misfit => {
                 ("InvalidObject".into(), "it does not fit the operator's model; see its log".into())
             }
+            Self::Finalizers => (
+                "FinalizerFailed".into(),
+                "the operator cannot change its finalizers; see its log".into(),
+            ),
             Self::TimedOut => {
                 (format!("{handler:?}TimedOut"), format!("the {handler} ran out of time"))
             }

@@ -235,7 +235,7 @@ impl Sink for FarSink {
             let has_left = event.kind() == EventKind::Deleted;
             match self.watch {
                 Some(watch) => {
-                    self.owners.note_child(watch, event.old(), (!has_left).then_some(object))
+                    self.owners.note_child(watch, event.previous(), (!has_left).then_some(object))
                 }
                 None => self.owners.note_primary(object, has_left),
             }

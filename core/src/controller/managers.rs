@@ -5,6 +5,8 @@
 
 use serde_json::{Map, Value, json};
 
+use super::HandlerKind;
+use super::authorship::manager_for;
 use crate::client::Request;
 use crate::json;
 use crate::object::Object;
@@ -92,6 +94,14 @@ impl Managers {
 
     fn is_former(&self, entry: &Value, request: &Request, role: Role) -> bool {
         let name = entry["manager"].as_str().unwrap_or_default();
+        let mut handlers = [HandlerKind::Timer, HandlerKind::Daemon].into_iter();
+        if let Some(handler) = handlers.find(|it| manager_for(&self.name, *it) == manager_of(request)) {
+            let mut former = self.all().skip(1).map(|it| manager_for(it, handler));
+            return applies(entry)
+                && former.any(|it| it == name)
+                && !is_own(entry, request)
+                && entry["subresource"].as_str() == request.options.subresource.as_deref();
+        }
         let is_replaced = self.replaced.iter().any(|it| it == name);
         // Whoever created an object owns all of it, which an apply of one label would erase.
         let is_taken = if applies(entry) {

@@ -97,7 +97,7 @@ impl Sink for OwnerIndex {
 
     fn changes(&self, events: &[Event]) {
         for event in events {
-            event.old().inspect(|it| self.remove(it));
+            event.previous().inspect(|it| self.remove(it));
             event
                 .object()
                 .filter(|_| event.kind() != EventKind::Deleted)

@@ -24,7 +24,7 @@ pub(super) struct Wanted {
     pub has_ended: bool,
 }
 
-/// Where an object of some name is. A model may not know its group or kind, and then matches any.
+/// Where an object of some name is. A body may not say all of this, and then matches any.
 struct Place {
     group: Option<String>,
     kind: Option<String>,
@@ -36,7 +36,7 @@ impl Wanted {
         self.by_name.get(child.name()).into_iter().flatten().any(|place| {
             place.group.as_ref().is_none_or(|it| *it == kind.group)
                 && place.kind.as_ref().is_none_or(|it| *it == kind.name)
-                && (!kind.namespaced || place.namespace.as_deref() == child.namespace())
+                && (!kind.namespaced || place.namespace.as_deref().is_none_or(|it| Some(it) == child.namespace()))
         })
     }
 }
@@ -124,14 +124,13 @@ impl Context {
             self.0.wanted.lock().doubt.get_or_insert_with(|| error.to_string());
             return Err(error);
         };
-        let home = self.0.primary.namespace().unwrap_or(self.0.state.client.connection.namespace());
         let group_of = |version: String| version.split_once('/').map_or("", |it| it.0).to_owned();
         self.spare(
             name,
             Place {
                 group: text(&["apiVersion"]).map(group_of),
                 kind: text(&["kind"]),
-                namespace: text(&["metadata", "namespace"]).or_else(|| Some(home.to_owned())),
+                namespace: text(&["metadata", "namespace"]),
             },
         );
         Ok(())
@@ -189,7 +188,8 @@ impl Context {
             let message = format!("cannot prune: {} is gone", self.key());
             return Err(Error::new(ErrorKind::NotFound, message));
         };
-        Ok(!owners::is_orphaning(&primary))
+        // The garbage collector takes `orphan` off without waiting for far children.
+        Ok(!owners::is_orphaning(&primary) && !self.0.far_owners.is_orphaning(primary.uid()))
     }
 
     fn check_setup(&self) -> Result<()> {

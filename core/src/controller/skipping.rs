@@ -78,7 +78,7 @@ impl Context {
             && !self.has_lost_primary()
     }
 
-    fn is_woken_by(&self, watch: usize, object: &Object) -> bool {
+    pub(super) fn is_woken_by(&self, watch: usize, object: &Object) -> bool {
         let input = self.0.state.setup.lock().inputs[watch].clone();
         let kind = self.0.watches[watch].kind();
         kind.is_some_and(|it| input.always_wakes(self.key(), object, &it, &self.0.watches[0]))

@@ -1,7 +1,7 @@
 //! One key's turn with a worker, for a reconcile or for a timer.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use tracing::Instrument;
 use tracing::field::Empty;
@@ -11,10 +11,13 @@ use super::claims::label_of;
 use super::lifecycle::{self, Conclusion, Step};
 use super::owned_shards::Permit;
 use super::scheduler::Tick;
-use super::{Context, ControllerRun, ControllerState, HandlerKind, finalizers};
+use super::{Context, ControllerRun, ControllerState, Failure, HandlerKind, daemons, finalizers};
 use crate::Result;
 use crate::object::Object;
 use crate::queue::{CauseType, Job, Outcome, QueuedCause};
+use crate::runtime::until;
+
+const DAEMON_WRITES_POLL: Duration = Duration::from_millis(50);
 
 /// Gives the key back when it is dropped, so also after a panic or at the end of a run.
 struct RunningKey {
@@ -124,7 +127,20 @@ impl ControllerRun {
         }
     }
 
-    /// Runs `work`, whose handler is cancelled if its shard has waited long enough.
+    /// Ends if the namespace of a selected `primary` stops matching. The caches then drop it, and a
+    /// handler would take its children and inputs for missing.
+    async fn until_namespace_leaves(&self, primary: &Object) {
+        if let Some((selector, name)) = self.watches[0].view.namespace_selector().zip(primary.namespace())
+            && selector.matches(name) == Some(true)
+        {
+            let has_left = || (selector.matches(name) != Some(true)).then_some(());
+            return until(&selector.all.advanced, has_left).await;
+        }
+        std::future::pending().await
+    }
+
+    /// Runs `work`, whose handler is cancelled if its shard has waited long enough, or its namespace
+    /// is no longer followed.
     async fn unless_evicted(
         &self,
         context: &Context,
@@ -135,6 +151,10 @@ impl ControllerRun {
         let outcome = tokio::select! {
             biased;
             outcome = &mut work => outcome,
+            () = self.until_namespace_leaves(&context.0.primary) => {
+                self.cancel(context);
+                work.await
+            }
             () = permit.eviction.cancelled() => {
                 self.cancel(context);
                 work.await
@@ -202,6 +222,10 @@ impl ControllerRun {
         if primary.is_terminating() && self.state.daemons.must_wait_for(key) {
             return Outcome::Done;
         }
+        // A clean-up must see what its daemon wrote last.
+        if primary.is_terminating() && self.state.scheduler.lock().awaits(&daemons::writer(key)) {
+            return Outcome::Again(DAEMON_WRITES_POLL);
+        }
         let context = self.context(call, primary, &permit);
         *context.0.children.lock() = self.state.children.lock().remove(key).unwrap_or_default();
         let outcome =
@@ -217,7 +241,9 @@ impl ControllerRun {
                 self.state.schedule(|it, _, now| it.start_timers(key, now));
             }
             self.start_daemons(key, primary, &permit);
-            if matches!(outcome, Outcome::Done | Outcome::Again(_)) {
+            // A slow turn of the old primary is not its successor's.
+            let is_current = view.get(key).ok().flatten().is_some_and(|it| it.uid() == primary.uid());
+            if is_current && matches!(outcome, Outcome::Done | Outcome::Again(_)) {
                 self.far_owners.note_turn(key);
             }
         }
@@ -229,7 +255,7 @@ impl ControllerRun {
         let claims = &self.setup.claims;
         if let Err(error) = self.claim_stray(context, is_selected).await {
             let sequel = lifecycle::after_storing((&[], &[]), &Err(error), context.attempt());
-            return conclude(context, sequel).unwrap_or(Outcome::Failed);
+            return conclude(context, sequel).await.unwrap_or(Outcome::Failed);
         }
         let ours = self.setup.finalizers.iter().map(|(name, _)| name.as_str());
         let now = self.state.queue.runtime.now();
@@ -242,7 +268,7 @@ impl ControllerRun {
                 let reply = finalizers::add(context, &finalizers, labels).await;
                 due.iter().filter(|_| reply.is_ok()).for_each(|name| claims.written(primary, name));
                 let stored = (&finalizers[..], &due[..]);
-                conclude(context, lifecycle::after_storing(stored, &reply, context.attempt()))
+                conclude(context, lifecycle::after_storing(stored, &reply, context.attempt())).await
             }
         };
         match (ended, &self.setup.reconcile) {
@@ -282,13 +308,18 @@ impl ControllerRun {
         if sequel.warning.is_some() {
             claims.set_released(primary, false);
         }
-        conclude(context, sequel).unwrap_or(Outcome::Done)
+        conclude(context, sequel).await.unwrap_or(Outcome::Done)
     }
 }
 
-fn conclude(context: &Context, Conclusion { outcome, warning }: Conclusion) -> Option<Outcome> {
+async fn conclude(context: &Context, Conclusion { outcome, warning }: Conclusion) -> Option<Outcome> {
     if let Some(warning) = warning.filter(|_| !context.is_cancelled()) {
         tracing::warn!("{context} {warning}");
+        if let Some(failed) = outcome {
+            let failure = Failure::Finalizers;
+            context.report(&failure).await;
+            return Some(context.keep_ready(Some(&failure), failed).await);
+        }
     }
     outcome
 }

@@ -9,7 +9,6 @@ use futures::{SinkExt, StreamExt};
 use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
 use tokio_tungstenite::WebSocketStream;
-use tokio_tungstenite::tungstenite::error::ProtocolError::ResetWithoutClosingHandshake;
 use tokio_tungstenite::tungstenite::{self, Message};
 
 use crate::{Error, Result};
@@ -61,11 +60,7 @@ impl Receiver {
                 Some(Ok(Message::Binary(data))) if data.len() > 1 => {
                     return Ok(Some((data[0], data.slice(1..))));
                 }
-                None
-                | Some(Ok(Message::Close(_)))
-                | Some(Err(tungstenite::Error::Protocol(ResetWithoutClosingHandshake))) => {
-                    return Ok(None);
-                }
+                None | Some(Ok(Message::Close(_))) => return Ok(None),
                 Some(Ok(_)) => {}
                 Some(Err(cause)) => return Err(broken(cause)),
             }

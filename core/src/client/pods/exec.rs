@@ -156,7 +156,15 @@ fn exit_code(status: &Status) -> Result<i32> {
     let mut causes = status.details.iter().flat_map(|it| &it.causes);
     let code = causes.find(|it| it.reason == "ExitCode").and_then(|it| it.message.parse().ok());
     code.filter(|code| *code != 0).ok_or_else(|| {
-        let message = shorten(&status.message, MAX_MESSAGE);
+        let message = without_query(&status.message);
+        let message = shorten(&message, MAX_MESSAGE);
         Error::unavailable(format!("the command has no exit code: {message}"))
     })
+}
+
+/// A failure to reach the node quotes its URL, and so the arguments, which may be secret.
+fn without_query(message: &str) -> String {
+    let Some((before, query)) = message.split_once("?command=") else { return message.into() };
+    let end = query.find(|it: char| it == '"' || it.is_whitespace()).unwrap_or(query.len());
+    format!("{before}{}", without_query(&query[end..]))
 }

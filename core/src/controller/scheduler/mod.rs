@@ -286,6 +286,11 @@ impl Scheduler {
         self.tidy(&write.owner);
     }
 
+    /// Whether a cache has yet to show a write of this writer's.
+    pub(crate) fn awaits(&self, writer: &str) -> bool {
+        self.expectations.has_any(writer)
+    }
+
     /// Whether a watch shows every write to an object, by whichever key and handler.
     pub(crate) fn shows_writes(&self, watch: usize, target: &str) -> bool {
         self.expectations.are_met(watch, target)

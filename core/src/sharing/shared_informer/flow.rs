@@ -56,6 +56,7 @@ impl SharedInformer {
         } else if is_news && upstream.is_live() {
             self.forgive(id, now);
         }
+        self.serve_from_forbidden_successor(id);
         self.apply(id, changes);
         self.recount(id);
         self.take_on(id);

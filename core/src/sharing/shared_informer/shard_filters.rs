@@ -2,7 +2,7 @@
 //!
 //! Such a shared informer shares nothing, so each upstream watch has one registration.
 
-use super::SharedInformer;
+use super::{SharedInformer, UpstreamId};
 use crate::selector::ShardFilter;
 use crate::sharing::upstream::Upstream;
 use crate::store::Cause;
@@ -41,12 +41,30 @@ impl SharedInformer {
         self.tidy();
     }
 
+    /// The narrower watch may outlast its right, and would pass for one that has the new shards.
+    pub(super) fn serve_from_forbidden_successor(&mut self, id: UpstreamId) {
+        if !self.upstreams.contains_key(&id) || !self.is_forbidden(id) {
+            return;
+        }
+        let wider = &self.upstreams[&id];
+        let is_stranded = |at: &usize| {
+            let registration = &self.registrations[at];
+            registration.successor == Some(id)
+                && registration.view().is_some_and(|(view, _)| view.is_divided())
+                && registration.upstream.is_some_and(|it| self.upstreams[&it].shard_filter != wider.shard_filter)
+        };
+        for at in wider.registrations.iter().copied().filter(is_stranded).collect::<Vec<_>>() {
+            self.edit_registration(at, |registration| {
+                registration.upstream = registration.successor.take();
+                registration.floor = None;
+            });
+            self.tidy();
+        }
+    }
+
     /// Whether no view lacks a part of the shard filter, unless it has yet to sync at all.
     /// A forbidden namespace holds up no other, and its keys wait for a catch-up of their own.
     pub(crate) fn has_its_shard_filter(&self) -> bool {
-        self.registrations.values().all(|registration| {
-            let is_divided = registration.view().is_some_and(|(view, _)| view.is_divided());
-            registration.successor.is_none_or(|id| is_divided && self.is_forbidden(id))
-        })
+        self.registrations.values().all(|registration| registration.successor.is_none())
     }
 }
