@@ -7,6 +7,7 @@ import functools
 import inspect
 import threading
 import traceback
+import weakref
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -31,6 +32,8 @@ Answerer: TypeAlias = Callable[[Call], Awaitable[None]]
 # A thread cannot be interrupted. So a task that waits for one is cancelled only when the thread
 # has ended, if its value here says so.
 _in_threads: dict[asyncio.Task[Any] | None, bool] = {}
+# The tasks that `ctx.sleep` has cancelled. A second cancellation would cut their clean-up short.
+woken_to_stop: weakref.WeakSet[asyncio.Task[Any]] = weakref.WeakSet()
 
 
 async def serve(calls: _core.Calls, answerer: Answerer) -> None:
@@ -52,7 +55,7 @@ async def serve(calls: _core.Calls, answerer: Answerer) -> None:
                     task.add_done_callback(functools.partial(end, call))
                 elif (task := running.get(call)) in _in_threads:  # type: ignore[assignment]
                     _in_threads[task] = True
-                elif task is not None:
+                elif task is not None and task not in woken_to_stop:
                     task.cancel()
             await wait(calls.ready())
     except ClosedError:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import functools
 import logging
 from collections.abc import Callable, Mapping, MutableMapping
@@ -9,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._bodies import body_text, patch_text
-from ._errors import InvalidError
+from ._calls import woken_to_stop
+from ._errors import InvalidError, NotLeaderError
 from ._native import Object
-from ._options import DeleteOptions, PatchOptions
+from ._options import DeleteOptions, PatchOptions, Seconds
 from ._requests import AsyncContextCalls
 from ._values import Cause
 from ._waiting import wait
@@ -110,6 +112,15 @@ class Context(ContextBase, AsyncContextCalls):
     The key's next reconcile waits until the controller's caches show these writes. None begins once
     this replica has stopped leading. The namespace defaults to the primary's.
     """
+
+    async def sleep(self, time: Seconds) -> None:
+        """Waits on the clock that a fake cluster moves, and is cancelled with its handler."""
+        try:
+            await super().sleep(time)
+        except NotLeaderError:
+            # As a cancellation, which `except Exception` in a daemon's loop lets through.
+            woken_to_stop.update(filter(None, [asyncio.current_task()]))
+            raise asyncio.CancelledError from None
 
     async def patch(self, first: Any, /, *rest: Any, **options: Unpack[PatchOptions]) -> Object:
         """`patch(obj, patch)` or `patch(kind, name, patch)`.

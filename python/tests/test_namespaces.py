@@ -353,6 +353,9 @@ async def test_a_namespace_is_forbidden_if_its_new_shards_are(
     admin.grant(user, namespace, "leases", ["get", "list", "create", "update", "delete"])
     leases = admin.resource("leases", namespace, "coordination.k8s.io/v1")
     options = {"lease": "l", "shards": 2, "election": QUICK}
+    # So that either shard lacks some.
+    for at in range(24):
+        admin.resource("secrets", both[0]).create(secret(f"s{at}"))
 
     def replica(cluster):
         secrets = cluster.watch("secrets", shard_by="owner", namespace=both)
@@ -362,13 +365,14 @@ async def test_a_namespace_is_forbidden_if_its_new_shards_are(
         return secrets, running(cluster, controller, **options)
 
     def holders():
-        shards = [it for it in leases.names() if it[-2:] in ("-0", "-1")]
+        shards = [it for it in leases.names() if "shard" in it]
         return {leases.get(it)["spec"].get("holderIdentity") for it in shards} - {None, ""}
 
     secrets, ours = replica(limited)
     async with deckwatch.connect(kubeconfig) as other, ours:
         async with replica(other)[1]:
             await eventually(lambda: len(holders()) == 2 and secrets.health.state == "live")
+            await eventually(lambda: 0 < len(secrets) < 24)
             admin.revoke(user, both[0], "secrets", READ)
         await eventually(lambda: is_forbidden(secrets, both[0]))
 

@@ -229,7 +229,10 @@ async def test_a_clean_up_sees_its_daemons_last_write(fake):
     @controller.daemon
     async def follow(obj, ctx):
         try:
-            await ctx.sleep(3600)
+            for _ in range(3):
+                with contextlib.suppress(Exception):
+                    await ctx.sleep(3600)
+            seen.append("went on")
         finally:
             told.set()
             await may_write.wait()

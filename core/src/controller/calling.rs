@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use parking_lot::Mutex;
@@ -45,8 +44,8 @@ impl ControllerRun {
             children: Mutex::default(),
             rewrites: self.rewrites.clone(),
             owned: self.owned.clone(),
- far_owners: self.far_owners.clone(),
- is_misfit: false.into(),
+            far_owners: self.far_owners.clone(),
+            is_misfit: false.into(),
             wanted: Mutex::default(),
             fence: permit.fence.clone(),
             cancellation,

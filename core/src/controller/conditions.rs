@@ -109,7 +109,9 @@ impl Context {
         waiting.retain(|(known, ..)| *known != name);
         if let Err(why) = kstatus::check(kind, child) {
             let is_watched = self.0.watches.iter().enumerate().skip(1).any(|(at, it)| {
-                it.holds_kind(kind) && it.selects(child) == Some(true) && self.is_woken_by(at, child)
+                it.holds_kind(kind)
+                    && it.selects(child) == Some(true)
+                    && self.is_woken_by(at, child)
             });
             waiting.push((name, why, is_watched));
         }
@@ -133,7 +135,7 @@ impl Context {
                 Condition::new(name, false).reason(reason).message(message)
             }
             None if self.0.primary.is_terminating() => return outcome,
- None if is_set => return polling,
+            None if is_set => return polling,
             None if waiting.is_empty() => Condition::new(name, true).reason("Reconciled"),
             None => {
                 let lines = waiting.iter().map(|(child, why, _)| format!("{child}: {why}"));

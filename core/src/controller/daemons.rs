@@ -121,7 +121,8 @@ impl ControllerRun {
         let shard = self.owned_shards.as_ref().map(|it| it.shard(primary, shard_by));
         let mut by_key = self.state.daemons.by_key.lock();
         if let Some(running) = by_key.get(key) {
-            if running.uid != primary.uid() || running.shard != shard || running.stop.is_cancelled() {
+            if running.uid != primary.uid() || running.shard != shard || running.stop.is_cancelled()
+            {
                 running.is_awaited.store(true, Ordering::SeqCst);
                 running.stop.cancel();
             }
@@ -129,7 +130,7 @@ impl ControllerRun {
         }
         let daemons = Arc::new(ObjectDaemons {
             uid: primary.uid().to_owned(),
- shard,
+            shard,
             stop: self.stopping.child_token(),
             has_had_turn: Notify::new(),
             is_awaited: false.into(),

@@ -95,7 +95,9 @@ impl Managers {
     fn is_former(&self, entry: &Value, request: &Request, role: Role) -> bool {
         let name = entry["manager"].as_str().unwrap_or_default();
         let mut handlers = [HandlerKind::Timer, HandlerKind::Daemon].into_iter();
-        if let Some(handler) = handlers.find(|it| manager_for(&self.name, *it) == manager_of(request)) {
+        if let Some(handler) =
+            handlers.find(|it| manager_for(&self.name, *it) == manager_of(request))
+        {
             let mut former = self.all().skip(1).map(|it| manager_for(it, handler));
             return applies(entry)
                 && former.any(|it| it == name)

@@ -36,7 +36,8 @@ impl Wanted {
         self.by_name.get(child.name()).into_iter().flatten().any(|place| {
             place.group.as_ref().is_none_or(|it| *it == kind.group)
                 && place.kind.as_ref().is_none_or(|it| *it == kind.name)
-                && (!kind.namespaced || place.namespace.as_deref().is_none_or(|it| Some(it) == child.namespace()))
+                && (!kind.namespaced
+                    || place.namespace.as_deref().is_none_or(|it| Some(it) == child.namespace()))
         })
     }
 }

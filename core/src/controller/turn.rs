@@ -130,7 +130,8 @@ impl ControllerRun {
     /// Ends if the namespace of a selected `primary` stops matching. The caches then drop it, and a
     /// handler would take its children and inputs for missing.
     async fn until_namespace_leaves(&self, primary: &Object) {
-        if let Some((selector, name)) = self.watches[0].view.namespace_selector().zip(primary.namespace())
+        if let Some((selector, name)) =
+            self.watches[0].view.namespace_selector().zip(primary.namespace())
             && selector.matches(name) == Some(true)
         {
             let has_left = || (selector.matches(name) != Some(true)).then_some(());
@@ -242,7 +243,8 @@ impl ControllerRun {
             }
             self.start_daemons(key, primary, &permit);
             // A slow turn of the old primary is not its successor's.
-            let is_current = view.get(key).ok().flatten().is_some_and(|it| it.uid() == primary.uid());
+            let is_current =
+                view.get(key).ok().flatten().is_some_and(|it| it.uid() == primary.uid());
             if is_current && matches!(outcome, Outcome::Done | Outcome::Again(_)) {
                 self.far_owners.note_turn(key);
             }
@@ -312,7 +314,10 @@ impl ControllerRun {
     }
 }
 
-async fn conclude(context: &Context, Conclusion { outcome, warning }: Conclusion) -> Option<Outcome> {
+async fn conclude(
+    context: &Context,
+    Conclusion { outcome, warning }: Conclusion,
+) -> Option<Outcome> {
     if let Some(warning) = warning.filter(|_| !context.is_cancelled()) {
         tracing::warn!("{context} {warning}");
         if let Some(failed) = outcome {

@@ -51,7 +51,9 @@ impl SharedInformer {
             let registration = &self.registrations[at];
             registration.successor == Some(id)
                 && registration.view().is_some_and(|(view, _)| view.is_divided())
-                && registration.upstream.is_some_and(|it| self.upstreams[&it].shard_filter != wider.shard_filter)
+                && registration
+                    .upstream
+                    .is_some_and(|it| self.upstreams[&it].shard_filter != wider.shard_filter)
         };
         for at in wider.registrations.iter().copied().filter(is_stranded).collect::<Vec<_>>() {
             self.edit_registration(at, |registration| {
