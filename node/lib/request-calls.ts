@@ -28,7 +28,7 @@ export abstract class ContextCalls {
    * timer or a daemon, and if the controller's field manager may be another's too.
    */
   async prune(options: types.Abortable = {}): Promise<void> {
-    return (await request(checked(options, "signal"), (rest) => this.native.prune())) as void;
+    await request(checked(options, "signal"), () => this.native.prune());
   }
 
   /** Makes an object, with the primary as owner. */
@@ -42,7 +42,7 @@ export abstract class ContextCalls {
    * changes. A reason is one word in camel case.
    */
   async condition<R = KubernetesObject>(type: string, status: Maybe<boolean>, options: types.Abortable & { reason?: string } & { message?: string } = {}): Promise<R> {
-    return objectIn(await request(checked(options, "signal", "reason", "message"), (rest) => this.native.condition(type, status, options.reason, options.message))) as R;
+    return objectIn(await request(checked(options, "signal", "reason", "message"), () => this.native.condition(type, status, options.reason, options.message))) as R;
   }
 
   /** The server's object of this kind and name or key, if there is one. */
@@ -55,7 +55,7 @@ export abstract class ContextCalls {
    * the handler should stop.
    */
   async sleep(timeMs: number, options: types.Abortable = {}): Promise<void> {
-    return (await request(checked(options, "signal"), (rest) => this.native.sleep(timeMs / 1000))) as void;
+    await request(checked(options, "signal"), () => this.native.sleep(timeMs / 1000));
   }
 }
 

@@ -60,7 +60,8 @@ fn a_declaration_that_no_binding_could_follow_is_refused() {
 #[test]
 fn a_new_request_is_typed_in_every_language() {
     let call = "/// Evicts.\npub async fn evict_pod(&self, pod_name: String, options: RequestOptions) -> Result<()> {}";
-    let text = with("impl Resource {", call).unwrap();
+    let text =
+        with("pub(crate) struct Library;", &format!("impl Resource {{\n{call}\n}}")).unwrap();
     for expected in [
         r#""evict_pod" => { let r#pod_name = given.take("pod_name")?;"#,
         "async def evict_pod(self, pod_name: str, **options: Unpack[_options.EvictPodOptions]) -> None",

@@ -56,7 +56,6 @@ impl SharedInformer {
         } else if is_news && upstream.is_live() {
             self.forgive(id, now);
         }
-        self.serve_from_forbidden_successor(id);
         self.apply(id, changes);
         self.recount(id);
         self.take_on(id);
@@ -82,6 +81,7 @@ impl SharedInformer {
         } else if self.upstreams[&id].is_live() {
             self.forgive(id, now);
         }
+        self.serve_from_forbidden_successor(id);
         let Some(Upstream { health, contact, registrations, .. }) = self.upstreams.get(&id) else {
             return;
         };

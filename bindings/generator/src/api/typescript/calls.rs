@@ -120,13 +120,20 @@ fn method(handle: &str, name: &str, call: &Call) -> String {
         it if it.name() == "Object" => (object.into(), "objectIn"),
         it => (it.spell(TypeScript), ""),
     };
+    let rest = if call.options().is_some() { "rest" } else { "" };
+    let sent = format!(
+        "request({checked}, ({rest}) => this.native.{}({arguments}))",
+        call.method.to_lower_camel_case()
+    );
+    let body = match convert {
+        "" if answer == "void" => format!("await {sent}"),
+        _ => format!("return {convert}(await {sent}) as {answer}"),
+    };
     format!(
-        "\n{}  async {}{}({parameters}{}options: types.{options} = {{}}): Promise<{answer}> {{\n    \
-         return {convert}(await request({checked}, (rest) => this.native.{}({arguments}))) as {answer};\n  }}\n",
+        "\n{}  async {}{}({parameters}{}options: types.{options} = {{}}): Promise<{answer}> {{\n    {body};\n  }}\n",
         block_comment(&call.doc, "  "),
         name.to_lower_camel_case(),
         if is_typed || convert.is_empty() { "" } else { "<R = KubernetesObject>" },
         if given.is_empty() { "" } else { ", " },
-        call.method.to_lower_camel_case(),
     )
 }
