@@ -281,7 +281,7 @@ async def test_with_shards_a_far_child_is_with_its_primarys_replica(
         for name in names[:4]:
             databases.delete(name)
         await eventually(lambda: far.names() == names[4:])
-        assert len(requests.all("secrets", "delete")) == 4
+        assert {it.path.split("/")[-1] for it in requests.all("secrets", "delete")} == {*names[:4]}
     for name in names[4:]:
         databases.delete(name)
     async with operator(**how):

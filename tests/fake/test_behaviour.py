@@ -540,7 +540,8 @@ class TestGarbageCollection:
         child = configmaps.create(configmap("child", ownerReferences=owned_by(owner))).ok
         assert configmaps.create(configmap("leaf", ownerReferences=owned_by(child))).code == 201
         assert gadgets.delete("owner").code == 200
-        eventually_blocking(lambda: names(configmaps.list()) == [])
+        # The real collector looks for new kinds every 30 s.
+        eventually_blocking(lambda: names(configmaps.list()) == [], timeout=60)
 
     def test_a_dependent_stays_while_it_has_another_owner(self, configmaps, owner):
         other = configmaps.create(configmap("other")).ok

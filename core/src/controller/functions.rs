@@ -57,9 +57,40 @@ impl Handler {
             .boxed()
         }))
     }
+
+    /// As [`Self::new`], for the model that `decode` makes of each object, as [`Object::decode`] does.
+    ///
+    /// An object that does not fit gets a Warning Event, and no call until it changes.
+    pub fn decoding<Model, Run>(
+        decode: impl Fn(&Object) -> crate::Result<Model> + Send + Sync + 'static,
+        handle: impl Fn(Model, Context) -> Run + Send + Sync + 'static,
+    ) -> Self
+    where
+        Run: Future<Output = Result<Next, HandlerError>> + Send + 'static,
+    {
+        Self::new(move |object, context| {
+            let run = decode(&object).map(|model| handle(model, context));
+            async move { run.map_err(Misfit)?.await }
+        })
+    }
 }
 
+#[derive(Debug)]
+struct Misfit(Error);
+
+impl fmt::Display for Misfit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the object does not fit the model: {}", self.0)
+    }
+}
+
+impl std::error::Error for Misfit {}
+
 fn failure_of(error: &HandlerError, context: &Context) -> Failure {
+    if error.is::<Misfit>() {
+        tracing::warn!("{context}: {error}");
+        return Failure::Misfit;
+    }
     let retry = error.downcast_ref().cloned().map(Failure::Retry);
     retry.or_else(|| error.downcast_ref().cloned().map(Failure::Permanent)).unwrap_or_else(|| {
         if !error.downcast_ref().is_some_and(|it: &Error| context.excuses(it.kind().as_str())) {

@@ -324,8 +324,10 @@ impl Driver {
 
     async fn control(&mut self, step: Step) -> Result<()> {
         let watch = |id: &String| &self.held.watches[id].0;
-        let handler =
-            |name| handler(name, step.clone(), self.held.calls.clone(), self.held.pending.clone());
+        let strict = self.held.watches[&step.of].1;
+        let handler = |name| {
+            handler(name, strict, step.clone(), self.held.calls.clone(), self.held.pending.clone())
+        };
         let mut options = ControllerOptions::default().workers(1).trigger(step.trigger);
         options =
             (!step.unnamed).then_some(&step.id).into_iter().fold(options, ControllerOptions::name);
@@ -370,8 +372,18 @@ impl Driver {
     }
 }
 
-fn handler(name: &'static str, step: Step, calls: Calls, pending: Pending) -> Handler {
-    Handler::new(move |object, context| {
+fn handler(
+    name: &'static str,
+    strict: bool,
+    step: Step,
+    calls: Calls,
+    pending: Pending,
+) -> Handler {
+    let decode = move |object: &Object| match fits(object, strict) {
+        true => Ok(object.clone()),
+        false => Err(Error::new(ErrorKind::Invalid, "data.size is no integer")),
+    };
+    Handler::decoding(decode, move |object, context| {
         let step = step.clone();
         let calls = calls.clone();
         let pending = pending.lock().take_if(|(it, _)| it.id == step.id && it.key == context.key());
