@@ -116,7 +116,7 @@ class Context(ContextBase, AsyncContextCalls):
     async def sleep(self, time: Seconds) -> None:
         """Waits on the clock that a fake cluster moves, and is cancelled with its handler."""
         try:
-            await super().sleep(time)
+            await wait(self._native.sleep(time))
         except NotLeaderError:
             # As a cancellation, which `except Exception` in a daemon's loop lets through.
             woken_to_stop.update(filter(None, [asyncio.current_task()]))
