@@ -11,7 +11,7 @@ from pathlib import Path
 
 LAYERS = [
     {"object", "selector", "json", "runtime", "metrics", "error"},
-    {"store", "queue"},
+    {"store", "queue", "crd"},
     {"client"},
     {"informer"},
     {"sharing"},

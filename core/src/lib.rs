@@ -21,6 +21,7 @@
 
 mod client;
 mod controller;
+mod crd;
 mod election;
 mod endpoints;
 mod error;
@@ -53,6 +54,7 @@ pub use controller::{
     Cause, Condition, Context, EventLevel, Filter, Handler, HandlerError, Mapper, Next, Permanent,
     Relation, Retry, Trigger,
 };
+pub use crd::crd;
 pub use error::{Error, ErrorKind, Result};
 pub use facade::{
     Cluster, ConnectOptions, Controller, ControllerOptions, ElectionOptions, Feed, FeedOptions,

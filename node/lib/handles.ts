@@ -19,6 +19,10 @@ export interface Cluster {
   /** Starts to campaign. */
   leader(lease: string, options: string): Leadership;
   close(): void;
+  /** Whether it wants `define` for each type that is given to `watch` or `resource`. */
+  isDescribing(): boolean;
+  /** Takes one element of what `crd` takes. */
+  define(version: string): void;
 }
 
 // prettier-ignore
@@ -196,6 +200,10 @@ export interface GroupChanges {
 export interface Library {
   connect(options: string): Cluster;
   newWebhooks(options: string): Webhooks;
+  /** The CustomResourceDefinition of a JSON array of versions, as JSON. */
+  crd(versions: string): string;
+  /** What `watch` and `resource` take for a type's kind, in that version alone. */
+  kindName(apiVersion: string, kind: string, plural: Maybe<string>): string;
   newCalls(): Calls;
   /** Waits until there is a log record to take. */
   logsReady(): Operation<void>;
@@ -458,8 +466,10 @@ export const METHODS = {
   controller: "controller",
   count: "count",
   countFitting: "count_fitting",
+  crd: "crd",
   create: "create",
   daemon: "daemon",
+  define: "define",
   delete: "delete",
   deleteNamed: "delete_named",
   deleteObject: "delete_object",
@@ -486,10 +496,12 @@ export const METHODS = {
   home: "home",
   id: "id",
   isCancelled: "is_cancelled",
+  isDescribing: "is_describing",
   isKind: "is_kind",
   isLeading: "is_leading",
   keep: "keep",
   key: "key",
+  kindName: "kind_name",
   kubeconfig: "kubeconfig",
   latest: "latest",
   leader: "leader",

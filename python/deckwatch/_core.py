@@ -42,6 +42,10 @@ class Cluster(Protocol):
         """Starts to campaign."""
     def close(self) -> None:
         ...
+    def is_describing(self) -> bool:
+        """Whether it wants `define` for each type that is given to `watch` or `resource`."""
+    def define(self, version: str, /) -> None:
+        """Takes one element of what `crd` takes."""
 
 
 class Service(Protocol):
@@ -253,6 +257,10 @@ class Library(Protocol):
         ...
     def new_webhooks(self, options: Mapping[str, object], /) -> Webhooks:
         ...
+    def crd(self, versions: str, /) -> str:
+        """The CustomResourceDefinition of a JSON array of versions, as JSON."""
+    def kind_name(self, api_version: str, kind: str, plural: str | None, /) -> str:
+        """What `watch` and `resource` take for a type's kind, in that version alone."""
     def new_calls(self) -> Calls:
         ...
     def logs_ready(self) -> Operation[None]:

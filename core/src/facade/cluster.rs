@@ -39,6 +39,7 @@ pub(super) struct Shared {
     controllers: Mutex<WeakList<ControllerState>>,
     /// The name of the Lease and the shards, during a run with shards.
     owned_shards: Mutex<Option<(String, Arc<OwnedShards>)>>,
+    pub(super) definitions: super::definitions::Definitions,
     closing: CancellationToken,
     /// The fake that it is connected to, which must not stop while it is in use.
     _server: Box<dyn Send + Sync>,
@@ -65,6 +66,7 @@ impl Cluster {
             queues: Mutex::default(),
             controllers: Mutex::default(),
             owned_shards: Mutex::default(),
+            definitions: Default::default(),
             closing: CancellationToken::new(),
             _server,
         })))

@@ -2,6 +2,7 @@
 
 mod cluster;
 mod controller;
+mod definitions;
 mod feed;
 mod kube_client;
 mod leadership;

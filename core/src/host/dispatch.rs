@@ -24,6 +24,8 @@ impl Target for api::Cluster {
             "run" => { let r#services = given.take("services")?; let r#options = given.take("options")?; self.run(r#services, r#options)?.into() }
             "leader" => { let r#lease = given.take("lease")?; let r#options = given.take("options")?; self.leader(r#lease, r#options)?.into() }
             "close" => { self.close().into() }
+            "is_describing" => { self.is_describing().into() }
+            "define" => { let r#version = given.take("version")?; self.define(r#version)?.into() }
             _ => return Err(Error::invalid(format!("a Cluster has no call {method}"))),
         })
     }
@@ -166,6 +168,8 @@ impl Target for api::Library {
         Ok(match method {
             "connect" => { let r#options = given.take("options")?; self.connect(r#options)?.into() }
             "new_webhooks" => { let r#options = given.take("options")?; self.new_webhooks(r#options)?.into() }
+            "crd" => { let r#versions = given.take("versions")?; self.crd(r#versions)?.into() }
+            "kind_name" => { let r#api_version = given.take("api_version")?; let r#kind = given.take("kind")?; let r#plural = given.take("plural")?; self.kind_name(r#api_version, r#kind, r#plural)?.into() }
             "new_calls" => { self.new_calls().into() }
             "logs_ready" => { Pending::new(async move { Ok(self.logs_ready().await) }).into() }
             "take_logs" => { self.take_logs().into() }

@@ -15,6 +15,8 @@ internal sealed class NativeCluster(object? handle) : NativeHandle(handle)
     public Pending<object?> Run(NativeService[] @services, string @options) => new(new(Call(["run", @services, @options])), it => it);
     public NativeLeadership Leader(string @lease, string @options) => new NativeLeadership(Call(["leader", @lease, @options]));
     public void Close() => Call(["close"]);
+    public bool IsDescribing() => (bool)Call(["is_describing"])!;
+    public void Define(string @version) => Call(["define", @version]);
 }
 
 internal sealed class NativeService(object? handle) : NativeHandle(handle)
@@ -121,6 +123,8 @@ internal sealed class NativeLibrary(object? handle) : NativeHandle(handle)
 {
     public NativeCluster Connect(string @options) => new NativeCluster(Call(["connect", @options]));
     public NativeWebhooks NewWebhooks(string @options) => new NativeWebhooks(Call(["new_webhooks", @options]));
+    public string Crd(string @versions) => (string)Call(["crd", @versions])!;
+    public string KindName(string @apiVersion, string @kind, string? @plural) => (string)Call(["kind_name", @apiVersion, @kind, @plural])!;
     public NativeCalls NewCalls() => new NativeCalls(Call(["new_calls"]));
     public Pending<object?> LogsReady() => new(new(Call(["logs_ready"])), it => it);
     public string TakeLogs() => (string)Call(["take_logs"])!;

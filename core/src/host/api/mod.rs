@@ -8,6 +8,7 @@
 mod cluster;
 mod context;
 mod controller;
+mod definitions;
 mod functions;
 mod groups;
 mod library;

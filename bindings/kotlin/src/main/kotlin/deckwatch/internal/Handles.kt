@@ -15,6 +15,8 @@ internal class NativeCluster(handle: Any?) : Handle(handle) {
     fun run(services: List<NativeService>, options: String): Pending<Unit> = Pending(NativeOperation(call("run", services, options))) { it.let {} }
     fun leader(lease: String, options: String): NativeLeadership = NativeLeadership(call("leader", lease, options))
     fun close(): Unit = call("close").let {}
+    fun isDescribing(): Boolean = call("is_describing") as Boolean
+    fun define(version: String): Unit = call("define", version).let {}
 }
 
 internal class NativeService(handle: Any?) : Handle(handle) {
@@ -112,6 +114,8 @@ internal class NativeGroupChanges(handle: Any?) : Handle(handle) {
 internal class NativeLibrary(handle: Any?) : Handle(handle) {
     fun connect(options: String): NativeCluster = NativeCluster(call("connect", options))
     fun newWebhooks(options: String): NativeWebhooks = NativeWebhooks(call("new_webhooks", options))
+    fun crd(versions: String): String = call("crd", versions) as String
+    fun kindName(apiVersion: String, kind: String, plural: String?): String = call("kind_name", apiVersion, kind, plural) as String
     fun newCalls(): NativeCalls = NativeCalls(call("new_calls"))
     fun logsReady(): Pending<Unit> = Pending(NativeOperation(call("logs_ready"))) { it.let {} }
     fun takeLogs(): String = call("take_logs") as String
