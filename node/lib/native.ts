@@ -1,6 +1,6 @@
 // The addon, which is private. Objects and options cross as JSON text, and durations as seconds.
 
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 
 import type { ErrorDocument } from "./error";
@@ -35,10 +35,23 @@ function typed({ message }: Error): Error {
   return isOurs ? errorOf(JSON.parse(message) as ErrorDocument) : new InternalError(message);
 }
 
+function bundled(path: string): Error {
+  return new InternalError(
+    `deckwatch cannot find its addon, ${path}. If a bundler built this program, mark "deckwatch" ` +
+      "as external (esbuild: --external:deckwatch; webpack: externals; Rollup: external) and ship " +
+      "node_modules/deckwatch with the bundle. Otherwise, install the package again.",
+  );
+}
+
 function load(): Addon {
   const platform = `${process.platform}-${process.arch}`;
-  const path = join(__dirname, `deckwatch-${platform}.node`);
+  const file = `deckwatch-${platform}.node`;
+  // A bundle in ES module format has no `__dirname`.
+  if (typeof __dirname !== "string") throw bundled(file);
+  const path = join(__dirname, file);
   if (!existsSync(path)) {
+    const files = existsSync(__dirname) ? readdirSync(__dirname) : [];
+    if (!files.some((it) => /^deckwatch-.+\.node$/.test(it))) throw bundled(path);
     throw new InternalError(`this copy of deckwatch was not built for ${platform}: no ${path}`);
   }
   // Not `require`, whose cache would share one copy among a test runner's sandboxes.
