@@ -1,9 +1,11 @@
 import { Closing } from "./closing";
 import { Controller } from "./controller";
 import { Decoders } from "./decoders";
+import { InvalidError } from "./errors";
 import type { FilterOptions } from "./filters";
 import { type Health, healthOf, type HealthState } from "./health";
 import type { KubernetesObject, Plain } from "./json";
+import { Kind, type PatchOf } from "./kind";
 import { Leadership } from "./leadership";
 import { startRelay } from "./logger";
 import { type AnyDecodeOptions, type DecodeOptions, Model } from "./model";
@@ -64,24 +66,40 @@ export class Cluster extends Closing {
     return healthOf(this.native.health());
   }
 
+  /** Starts to watch a kind, whose objects are read as its model. */
+  watch<M>(kind: Kind<M>, options?: WatchOptions & Pick<DecodeOptions<M>, "onInvalid">): Watch<M>;
   /** Starts to watch a kind, named as `kubectl get` takes it or as "apiVersion/Kind". */
   watch<T>(kind: string, options: WatchOptions & DecodeOptions<T>): Watch<T>;
   watch(kind: string, options?: WatchOptions): Watch;
   watch<T>(kind: string, options?: WatchOptions): Watch<Plain<T>>;
-  watch<T>(kind: string, options: WatchOptions & AnyDecodeOptions<T> = {}): Watch<T> {
+  watch<T>(kind: string | Kind<T>, options: WatchOptions & AnyDecodeOptions<T> = {}): Watch<T> {
     const [decoding, rest] = Model.split(checked(options));
-    const watch = new Watch(this.native.watch(kind, encode(rest)), decoding);
-    if (decoding.decode) this.decoders.add(kind, decoding.decode);
+    if (kind instanceof Kind) {
+      if (decoding.decode)
+        throw new InvalidError(`${kind.kind} has its own model: leave out \`decode\``);
+      if (kind.validates) decoding.decode = kind.decode;
+    }
+    const name = this.nameOf(kind);
+    const watch = new Watch(this.native.watch(name, encode(rest)), decoding);
+    if (decoding.decode) this.decoders.add(name, decoding.decode);
     return watch;
   }
 
   /** Reads and writes a kind on the server. No request is made yet. */
+  resource<M, W>(
+    kind: Kind<M, W>,
+    options?: { namespace?: string | undefined },
+  ): Resource<M, M, W, PatchOf<W>>;
   resource<T = KubernetesObject>(
     kind: string,
-    options: { namespace?: string | undefined } = {},
-  ): Resource<T> {
+    options?: { namespace?: string | undefined },
+  ): Resource<T>;
+  resource(kind: string | Kind, options: { namespace?: string | undefined } = {}): unknown {
     const { namespace } = checked(options, "namespace");
-    return new Resource(this.native.resource(kind, namespace), kind, this.decoders);
+    const name = this.nameOf(kind);
+    const model = kind instanceof Kind && kind.validates ? kind : undefined;
+    if (model) this.decoders.add(name, model.decode);
+    return new Resource(this.native.resource(name, namespace), name, this.decoders, model);
   }
 
   /** A new work queue. Its name labels its metrics, and `T` is the type of its events' objects. */
@@ -126,6 +144,12 @@ export class Cluster extends Closing {
   close(): Promise<void> {
     this.native.close();
     return Promise.resolve();
+  }
+
+  private nameOf(kind: string | Kind): string {
+    if (!(kind instanceof Kind)) return kind;
+    kind.defineIn(this.native);
+    return kind.pinnedName;
   }
 }
 

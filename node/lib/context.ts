@@ -1,12 +1,17 @@
 import { bodyText, kindIn, statusText } from "./bodies";
+import { InvalidError } from "./errors";
 import { ContextCalls } from "./request-calls";
-import type { KubernetesObject } from "./json";
+import type { BodyOf, Given, KubernetesObject, Plain } from "./json";
+import { isWhole, Kind, type PatchOf, type StatusOf } from "./kind";
 import { type Fields, type HandlerLogger, loggerWith } from "./logger";
 import type { Model } from "./model";
 import type { Context as NativeContext, Row } from "./native";
 import {
   type Abortable,
   checked,
+  type ContextApplyOptions,
+  type ContextCreateOptions,
+  type ContextGetOptions,
   type DeleteOptions,
   type PatchOptions,
   type StatusOptions,
@@ -98,18 +103,80 @@ export class Context extends ContextCalls {
     this.native.keep(this.textOf(child));
   }
 
+  /** A forced server-side apply of an object of this kind, with the primary as owner. */
+  override apply<M, W>(kind: Kind<M, W>, body: Given<W>, options?: ContextApplyOptions): Promise<M>;
+  /**
+   * A forced server-side apply under the controller's name, with the primary as owner. It is a
+   * conflict if the object exists and is not the primary's child, but see the option `adopt`.
+   */
+  override apply<R = KubernetesObject>(
+    body: BodyOf<Given<R>>,
+    options?: ContextApplyOptions,
+  ): Promise<Plain<R>>;
+  override apply(...args: unknown[]): Promise<unknown> {
+    return this.write(args, (body, options) => super.apply(body, options));
+  }
+
+  /** Makes an object of this kind, with the primary as owner. */
+  override create<M, W>(
+    kind: Kind<M, W>,
+    body: Given<W>,
+    options?: ContextCreateOptions,
+  ): Promise<M>;
+  /** Makes an object, with the primary as owner. */
+  override create<R = KubernetesObject>(
+    body: BodyOf<Given<R>>,
+    options?: ContextCreateOptions,
+  ): Promise<Plain<R>>;
+  override create(...args: unknown[]): Promise<unknown> {
+    return this.write(args, (body, options) => super.create(body, options));
+  }
+
+  /** The server's object of this kind and name or key, if there is one. */
+  override get<M>(kind: Kind<M>, name: string, options?: ContextGetOptions): Promise<M | undefined>;
+  override get<R = KubernetesObject>(
+    kind: string,
+    name: string,
+    options?: ContextGetOptions,
+  ): Promise<Plain<R> | undefined>;
+  override async get(
+    kind: string | Kind,
+    name: string,
+    options?: ContextGetOptions,
+  ): Promise<unknown> {
+    if (!(kind instanceof Kind)) return super.get(kind, name, options);
+    const found = await super.get(kind.pinnedName, name, options);
+    return found && isWhole(options) ? kind.fit(found, false) : found;
+  }
+
+  /** Patches the object of this kind and name or key. */
+  patch<M, W>(
+    kind: Kind<M, W>,
+    name: string,
+    patch: PatchOf<Given<W>>,
+    options?: PatchOptions,
+  ): Promise<M>;
   /** Patches the object of this kind and name or key. */
   patch<R = KubernetesObject>(
     kind: string,
     name: string,
     patch: object,
     options?: PatchOptions,
-  ): Promise<R>;
+  ): Promise<Plain<R>>;
   /** Patches the object that a body, such as the primary, describes. */
-  patch<R = KubernetesObject>(target: object, patch: object, options?: PatchOptions): Promise<R>;
+  patch<R = KubernetesObject>(
+    target: object,
+    patch: object,
+    options?: PatchOptions,
+  ): Promise<Plain<R>>;
   /** Patches the object that the patch's own `kind` and `metadata` name, else the primary. */
-  patch<R = KubernetesObject>(patch: object, options?: PatchOptions): Promise<R>;
+  patch<R = KubernetesObject>(patch: object, options?: PatchOptions): Promise<Plain<R>>;
   async patch(...args: unknown[]): Promise<unknown> {
+    if (args[0] instanceof Kind) {
+      const [kind, name, patch, options] = args as [Kind, string, object, PatchOptions?];
+      const patched = await this.patch(kind.pinnedName, requireName(name), patch, options);
+      return isWhole(options) ? kind.fit(patched, true) : patched;
+    }
     const [address, [patch, options = {}]] = patchArguments(args);
     const kind = address.kind ?? kindIn(address.target ?? patch) ?? kindIn(parse(this.primary[1]));
     const send = (rest: string) => {
@@ -124,13 +191,14 @@ export class Context extends ContextCalls {
 
   /** Deletes the object of this kind and name or key. One that is already gone is no error. */
   delete(
-    kind: string,
+    kind: string | Kind,
     name: string,
     options?: DeleteOptions,
   ): Promise<KubernetesObject | undefined>;
   /** Deletes the object that a body describes, and no later one of its name. One that is already gone is no error. */
   delete(target: object, options?: DeleteOptions): Promise<KubernetesObject | undefined>;
   async delete(...args: unknown[]): Promise<unknown> {
+    if (args[0] instanceof Kind) args.splice(0, 2, args[0].pinnedName, requireName(args[1]));
     const [{ kind, name, target }, [options = {}]] = addressed(args);
     const send = (rest: string) =>
       name === undefined
@@ -140,10 +208,18 @@ export class Context extends ContextCalls {
   }
 
   /** Merge-patches the primary's status. `null` and `undefined` clear a field. */
-  async status<R = KubernetesObject>(status: object, options: StatusOptions = {}): Promise<R> {
+  status<M, W>(kind: Kind<M, W>, status: StatusOf<Given<W>>, options?: StatusOptions): Promise<M>;
+  status<R = KubernetesObject>(status: object, options?: StatusOptions): Promise<Plain<R>>;
+  async status(...args: unknown[]): Promise<unknown> {
+    if (args[0] instanceof Kind) {
+      const [kind, status, options] = args as [Kind, object, StatusOptions?];
+      kind.require(parse(this.primary[1]) as object);
+      return kind.fit(await this.status(status, options), true);
+    }
+    const [status, options = {}] = args as [object, StatusOptions?];
     const send = (rest: string) =>
       this.native.status([statusText(status, options.replace), false], rest);
-    return objectIn(await request(options, send)) as R;
+    return objectIn(await request(options, send));
   }
 
   /**
@@ -156,13 +232,37 @@ export class Context extends ContextCalls {
     await request({ signal }, () => this.native.event(reason, message, type));
   }
 
+  /** Sends a body, which a kind may precede. */
+  private async write(
+    args: unknown[],
+    send: (body: object, options?: object) => Promise<unknown>,
+  ): Promise<unknown> {
+    if (!(args[0] instanceof Kind)) return send(...(args as [object, object?]));
+    const [kind, given, options] = args as [Kind, unknown, object?];
+    const written = await send(
+      this.noting(() => kind.stamped(given)),
+      options,
+    );
+    return isWhole(options) ? kind.fit(written, true) : written;
+  }
+
   /** @internal */
   protected textOf(body: unknown): string {
+    return this.noting(() => bodyText(body, kindIn(body)));
+  }
+
+  /** After a body that could not be made, `prune` must not take its child for unwanted. */
+  private noting<T>(make: () => T): T {
     try {
-      return bodyText(body, kindIn(body));
+      return make();
     } catch (error) {
       this.native.noteBadBody();
       throw error;
     }
   }
+}
+
+function requireName(name: unknown): string {
+  if (typeof name === "string") return name;
+  throw new InvalidError("a kind must be followed by the object's name or key");
 }

@@ -11,7 +11,7 @@ type Decode = (object: never) => unknown;
 const HELD = 256;
 
 /**
- * The `decode` functions of one cluster's watches, by kind name.
+ * The `decode` functions of one cluster's watches and resources, by kind name.
  * @internal
  */
 export class Decoders {

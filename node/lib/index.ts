@@ -28,7 +28,17 @@ export type { FilterOptions, Key, Keys } from "./filters";
 export type { Groups } from "./groups";
 export { type Handler, Permanent, Requeue, Retry } from "./handlers";
 export type { Health, HealthState } from "./health";
-export { type KubernetesObject, type Plain, type Row, stringify } from "./json";
+export { type Body, type KubernetesObject, type Plain, type Row, stringify } from "./json";
+export {
+  type Column,
+  crd,
+  type CustomResourceDefinition,
+  kind,
+  type Kind,
+  type KindOptions,
+  type ModelOf,
+  type Scale,
+} from "./kind";
 export type { Leadership } from "./leadership";
 export type { Listener } from "./listener";
 export { type Fields, type HandlerLogger, type Logger, setLogger } from "./logger";

@@ -14,14 +14,46 @@ export type Plain<T> = 0 extends 1 & T
     ? string
     : T extends object
       ? unknown extends ApiNames<keyof T>
-        ? { [K in keyof T]: Plain<T[K]> }
+        ? IsTemplate<T> extends true
+          ? { [K in keyof T]: K extends "metadata" ? Undated<T[K]> : Plain<T[K]> }
+          : { [K in keyof T]: Plain<T[K]> }
         : { [K in keyof T as NameIn<ApiNames<keyof T>, K>]: Plain<T[K]> }
       : T;
 
+/** Whether it is client-node's template of a pod, a job or a volume claim. */
+type IsTemplate<T> = keyof T extends "metadata" | "spec"
+  ? T extends { spec?: infer Spec }
+    ? ["containers" | "hostPID"] extends [keyof NonNullable<Spec>]
+      ? true
+      : ["backoffLimit" | "podFailurePolicy"] extends [keyof NonNullable<Spec>]
+        ? true
+        : ["accessModes" | "dataSourceRef"] extends [keyof NonNullable<Spec>]
+          ? true
+          : false
+    : false
+  : false;
+
+/** Times mean nothing in a template. Without them, one that was read fits client-node's types. */
+type Undated<Metadata> = Metadata extends object
+  ? Plain<Omit<Metadata, "creationTimestamp" | "deletionTimestamp" | "managedFields">>
+  : Metadata;
+
 type NameIn<Names, K> = K extends keyof Names ? Names[K] & string : K;
 
-/** What can be written as a `T`: itself, or its JSON form. */
-export type Body<T> = T | Plain<T>;
+/** What can be written as a `T`: itself, its JSON form, or a mix of the two. */
+export type Body<T> = T | Plain<T> | Mixed<T>;
+
+type Mixed<T> = T extends Date | Uint8Array | ArrayBuffer
+  ? T | string
+  : T extends object
+    ? unknown extends ApiNames<keyof T>
+      ? { [K in keyof T]: Mixed<T[K]> }
+      : | { [K in keyof T]: Mixed<T[K]> }
+        | { [K in keyof T as NameIn<ApiNames<keyof T>, K>]: Mixed<T[K]> }
+    : T;
+
+/** `T`, where an argument must not decide what that is. TypeScript has `NoInfer` only from 5.4. */
+export type Given<T> = [T][T extends unknown ? 0 : never];
 
 /** A body for a `Resource<T>`. With no type named, it is any object. */
 export type BodyOf<T> = KubernetesObject extends T

@@ -74,10 +74,20 @@ export class Model<T> {
  */
 export function causeOf(thrown: unknown): string {
   try {
-    const { issues } = thrown as { issues: { path: unknown[]; code: unknown }[] };
-    const first = issues.slice(0, 3);
-    return first.map((it) => `${it.path.map(String).join(".")}: ${String(it.code)}`).join("; ");
+    const { issues } = thrown as { issues: Issue[] };
+    return issues.slice(0, 3).map(issueText).join("; ");
   } catch {
     return `decode gave ${nameOfThrown(thrown)}`;
   }
+}
+
+/** As Standard Schema has it, with zod's `code`. Its `message` may quote the value. */
+interface Issue {
+  path?: (PropertyKey | { key: PropertyKey })[];
+  code?: string;
+}
+
+function issueText({ path = [], code = "invalid" }: Issue): string {
+  const field = path.map((step) => String(typeof step === "object" ? step.key : step)).join(".");
+  return `${field || "the object"}: ${code}`;
 }

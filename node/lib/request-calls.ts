@@ -1,11 +1,11 @@
 // Written by `make bindings` from the declarations in core/src. Do not edit.
 
 import type * as core from "./handles";
-import type { BodyOf, KubernetesObject, Plain } from "./json";
-import type { Maybe } from "./native";
+import type { BodyOf, Given, KubernetesObject, Plain } from "./json";
+import type { Maybe, Row } from "./native";
 import type * as types from "./options";
 import { checked } from "./options";
-import { objectIn, objectsIn, request } from "./requests";
+import { objectIn, request } from "./requests";
 
 // prettier-ignore
 export abstract class ContextCalls {
@@ -18,8 +18,8 @@ export abstract class ContextCalls {
    * A forced server-side apply under the controller's name, with the primary as owner. It is a
    * conflict if the object exists and is not the primary's child, but see the option `adopt`.
    */
-  async apply<R = KubernetesObject>(body: object, options: types.ContextApplyOptions = {}): Promise<R> {
-    return objectIn(await request(options, (rest) => this.native.apply(this.textOf(body), rest))) as R;
+  async apply<R = KubernetesObject>(body: BodyOf<Given<R>>, options: types.ContextApplyOptions = {}): Promise<Plain<R>> {
+    return objectIn(await request(options, (rest) => this.native.apply(this.textOf(body), rest))) as Plain<R>;
   }
 
   /**
@@ -32,8 +32,8 @@ export abstract class ContextCalls {
   }
 
   /** Makes an object, with the primary as owner. */
-  async create<R = KubernetesObject>(body: object, options: types.ContextCreateOptions = {}): Promise<R> {
-    return objectIn(await request(options, (rest) => this.native.create(this.textOf(body), rest))) as R;
+  async create<R = KubernetesObject>(body: BodyOf<Given<R>>, options: types.ContextCreateOptions = {}): Promise<Plain<R>> {
+    return objectIn(await request(options, (rest) => this.native.create(this.textOf(body), rest))) as Plain<R>;
   }
 
   /**
@@ -41,13 +41,13 @@ export abstract class ContextCalls {
    * is `Unknown`. It sets `observedGeneration`, and moves `lastTransitionTime` only if the status
    * changes. A reason is one word in camel case.
    */
-  async condition<R = KubernetesObject>(type: string, status: Maybe<boolean>, options: types.Abortable & { reason?: string } & { message?: string } = {}): Promise<R> {
-    return objectIn(await request(checked(options, "signal", "reason", "message"), () => this.native.condition(type, status, options.reason, options.message))) as R;
+  async condition<R = KubernetesObject>(type: string, status: Maybe<boolean>, options: types.Abortable & { reason?: string } & { message?: string } = {}): Promise<Plain<R>> {
+    return objectIn(await request(checked(options, "signal", "reason", "message"), () => this.native.condition(type, status, options.reason, options.message))) as Plain<R>;
   }
 
   /** The server's object of this kind and name or key, if there is one. */
-  async get<R = KubernetesObject>(kind: string, name: string, options: types.ContextGetOptions = {}): Promise<R | undefined> {
-    return objectIn(await request(options, (rest) => this.native.get(kind, name, rest))) as R | undefined;
+  async get<R = KubernetesObject>(kind: string, name: string, options: types.ContextGetOptions = {}): Promise<Plain<R> | undefined> {
+    return objectIn(await request(options, (rest) => this.native.get(kind, name, rest))) as Plain<R> | undefined;
   }
 
   /**
@@ -60,42 +60,44 @@ export abstract class ContextCalls {
 }
 
 // prettier-ignore
-export abstract class ResourceCalls<T> {
+export abstract class ResourceCalls<Read, Written, Patch> {
   /** @internal */
   protected abstract readonly native: core.Resource;
   /** @internal */
   protected abstract textOf(body: unknown): string;
+  /** @internal */
+  protected abstract read(row: Maybe<Row>, call: string, options: object): unknown;
 
   /** The object. It is an error of the kind `not_found` if there is none. */
-  async get(name: string, options: types.GetOptions = {}): Promise<Plain<T>> {
-    return objectIn(await request(options, (rest) => this.native.get(name, rest))) as Plain<T>;
+  async get(name: string, options: types.GetOptions = {}): Promise<Read> {
+    return this.read(await request(options, (rest) => this.native.get(name, rest)), "get", options) as Read;
   }
 
   /** The objects in the resource's namespace, or in all if it has none. */
-  async list(options: types.ListOptions = {}): Promise<Plain<T>[]> {
-    return objectsIn(await request(options, (rest) => this.native.list(rest))) as Plain<T>[];
+  async list(options: types.ListOptions = {}): Promise<Read[]> {
+    return (await request(options, (rest) => this.native.list(rest))).map((row) => this.read(row, "list", options)) as Read[];
   }
 
   /** Makes an object. It is a conflict if that exists. */
-  async create(body: BodyOf<T>, options: types.WriteOptions = {}): Promise<Plain<T>> {
-    return objectIn(await request(options, (rest) => this.native.create(this.textOf(body), rest))) as Plain<T>;
+  async create(body: Written, options: types.WriteOptions = {}): Promise<Read> {
+    return this.read(await request(options, (rest) => this.native.create(this.textOf(body), rest)), "create", options) as Read;
   }
 
   /**
    * Changes a part of an object. A model's nulls are left out, and a field of it that holds any
    * other default is refused, since it may never have been set.
    */
-  async patch(name: string, patch: object, options: types.PatchOptions = {}): Promise<Plain<T>> {
-    return objectIn(await request(options, (rest) => this.native.patch(name, this.textOf(patch), rest))) as Plain<T>;
+  async patch(name: string, patch: Patch, options: types.PatchOptions = {}): Promise<Read> {
+    return this.read(await request(options, (rest) => this.native.patch(name, this.textOf(patch), rest)), "patch", options) as Read;
   }
 
   /** Server-side apply. It needs a field manager, or a connection with a name. */
-  async apply(body: BodyOf<T>, options: types.ApplyOptions = {}): Promise<Plain<T>> {
-    return objectIn(await request(options, (rest) => this.native.apply(this.textOf(body), rest))) as Plain<T>;
+  async apply(body: Written, options: types.ApplyOptions = {}): Promise<Read> {
+    return this.read(await request(options, (rest) => this.native.apply(this.textOf(body), rest)), "apply", options) as Read;
   }
 
   /** Deletes an object, and gives its last state if the server sends one. */
-  async delete(name: string, options: types.DeleteOptions = {}): Promise<Plain<T> | undefined> {
-    return objectIn(await request(options, (rest) => this.native.delete(name, rest))) as Plain<T> | undefined;
+  async delete(name: string, options: types.DeleteOptions = {}): Promise<Read | undefined> {
+    return this.read(await request(options, (rest) => this.native.delete(name, rest)), "delete", options) as Read | undefined;
   }
 }

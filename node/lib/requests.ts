@@ -12,7 +12,3 @@ export function request<T>(options: Abortable, start: (rest: string) => Operatio
 export function objectIn(row: Maybe<Row>): unknown {
   return row ? parse(row[1]) : undefined;
 }
-
-export function objectsIn(rows: Row[]): unknown {
-  return rows.map(objectIn);
-}

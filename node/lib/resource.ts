@@ -1,14 +1,16 @@
 import { bodyText } from "./bodies";
 import { type Decoders, knownsOf } from "./decoders";
+import { InvalidError } from "./errors";
 import { requireFunction } from "./functions";
 import type { BodyOf, KubernetesObject, Plain } from "./json";
+import { isWhole, type Kind } from "./kind";
 import type * as addon from "./native";
 import { checked, encode, type WriteOptions } from "./options";
 import type { ExecOptions, ForwardOptions, LogOptions } from "./options";
 import { parse } from "./parsing";
 import { ExecResult, Forward, linesOf } from "./pods";
 import { ResourceCalls } from "./request-calls";
-import { objectIn, request } from "./requests";
+import { request } from "./requests";
 import { wait } from "./waiting";
 
 type Edit = [edited: string, returned?: string | undefined];
@@ -20,7 +22,12 @@ type Edit = [edited: string, returned?: string | undefined];
  * else the resource's, else the context's. A write that may have been applied is never sent again,
  * and its error says so.
  */
-export class Resource<T = KubernetesObject> extends ResourceCalls<T> {
+export class Resource<
+  T = KubernetesObject,
+  Read = Plain<T>,
+  Written = BodyOf<T>,
+  Patch = object,
+> extends ResourceCalls<Read, Written, Patch> {
   /** @internal */
   protected readonly native: addon.Resource;
 
@@ -29,6 +36,7 @@ export class Resource<T = KubernetesObject> extends ResourceCalls<T> {
     native: addon.Resource,
     private readonly kind: string,
     private readonly decoders: Decoders,
+    private readonly model?: Kind,
   ) {
     super();
     this.native = native;
@@ -37,16 +45,17 @@ export class Resource<T = KubernetesObject> extends ResourceCalls<T> {
   /**
    * Writes an object whole. With a `resourceVersion`, any change since is a `ConflictError`.
    *
-   * If the cluster watches this kind with `decode`, it reads first, to keep what a model lacks.
+   * If the cluster has a model of this kind, it reads first, to keep what a model lacks.
    */
-  async replace(body: BodyOf<T>, options: WriteOptions = {}): Promise<Plain<T>> {
+  async replace(body: Written, options: WriteOptions = {}): Promise<Read> {
     if (this.decoders.of(this.native).length === 0) {
       const send = (rest: string) => this.native.replaceWhole(this.textOf(body), rest);
-      return objectIn(await request(options, send)) as Plain<T>;
+      return this.read(await request(options, send), "replace", options) as Read;
     }
     const { signal, ...rest } = checked(options);
     const text = bodyText(body, this.kind);
-    return this.rewrite(this.native.modifyNamedIn(text, encode(rest)), signal, () => [text]);
+    const modification = this.native.modifyNamedIn(text, encode(rest));
+    return this.rewrite(modification, signal, options, () => [text]);
   }
 
   /**
@@ -56,13 +65,16 @@ export class Resource<T = KubernetesObject> extends ResourceCalls<T> {
    */
   async modify(
     name: string,
-    change: (body: Plain<T>) => unknown,
+    change: (body: Read) => unknown,
     options: WriteOptions = {},
-  ): Promise<Plain<T>> {
+  ): Promise<Read> {
     requireFunction("change", change);
     const { signal, ...rest } = checked(options);
-    return this.rewrite(this.native.modify(name, encode(rest)), signal, async (stored) => {
-      const body = parse(stored) as Plain<T>;
+    const modification = this.native.modify(name, encode(rest));
+    const model = this.modelFor(options);
+    if (model) return this.modifyModel(modification, model, change, signal);
+    return this.rewrite(modification, signal, options, async (stored) => {
+      const body = parse(stored) as Read;
       const result = await change(body);
       const returned = isMapping(result) ? bodyText(result, this.kind) : undefined;
       return [bodyText(body, this.kind), returned?.startsWith("{") ? returned : undefined];
@@ -98,21 +110,67 @@ export class Resource<T = KubernetesObject> extends ResourceCalls<T> {
   private async rewrite(
     modification: addon.Modification,
     signal: AbortSignal | undefined,
+    options: object,
     edit: (stored: string) => Edit | Promise<Edit>,
-  ): Promise<Plain<T>> {
+  ): Promise<Read> {
     for (;;) {
       const [, stored] = await wait(modification.read(), signal);
       const [edited, returned] = await edit(stored);
       const knowns = knownsOf(this.decoders.of(this.native), stored, this.kind);
       const written = await wait(modification.writeBody(edited, returned, knowns), signal);
-      if (written) return parse(written[1]) as Plain<T>;
+      if (written) return this.read(written, "replace", options) as Read;
     }
+  }
+
+  /** As `rewrite`, and only what `change` does to the model is done to the object. */
+  private async modifyModel(
+    modification: addon.Modification,
+    model: Kind,
+    change: (body: Read) => unknown,
+    signal: AbortSignal | undefined,
+  ): Promise<Read> {
+    for (;;) {
+      const [, stored] = await wait(modification.read(), signal);
+      const body = model.fit(parse(stored), false) as Read;
+      const known = this.textOf(body);
+      const name = nameIn(body);
+      const result = await change(body);
+      const isBody = isMapping(result) && this.textOf(result).startsWith("{");
+      if (isBody && nameIn(result) !== name) {
+        throw new InvalidError("`change` must edit the object in place, or return all of it");
+      }
+      const changed = this.textOf(isBody ? result : body);
+      const written = await wait(modification.writeModel(known, changed), signal);
+      if (written) return model.fit(parse(written[1]), true) as Read;
+    }
+  }
+
+  /** @internal */
+  protected read(row: addon.Maybe<addon.Row>, call: string, options: object): unknown {
+    if (!row) return undefined;
+    const object = parse(row[1]);
+    const model = this.modelFor(options);
+    try {
+      return model ? model.fit(object, call !== "get" && call !== "list") : object;
+    } catch (error) {
+      // An object that does not fit can still be deleted.
+      if (call === "delete") return undefined;
+      throw error;
+    }
+  }
+
+  private modelFor(options: object): Kind | undefined {
+    return isWhole(options) ? this.model : undefined;
   }
 
   /** @internal */
   protected textOf(body: unknown): string {
     return bodyText(body, this.kind);
   }
+}
+
+function nameIn(body: unknown): string | undefined {
+  return (body as Partial<KubernetesObject>).metadata?.name;
 }
 
 function isMapping(value: unknown): boolean {

@@ -15,7 +15,7 @@ test("import and require give the same names, and no others", () => {
     `Closed Config Conflict Deckwatch Forbidden Internal Invalid Lagged NotFound NotLeader
     Timeout Unauthorized Unavailable`.split(/\s+/);
   const others = `Deny Error Monitoring Permanent Query Requeue Retry Selector Webhooks
-    connect poll setLogger source stringify`.split(/\s+/);
+    connect crd kind poll setLogger source stringify`.split(/\s+/);
   const names = [...kinds.map((it) => `${it}Error`), ...others].sort();
   assert.deepEqual(Object.keys(require("deckwatch")).sort(), names);
   for (const name of names) assert.equal(deckwatch[name], require("deckwatch")[name]);

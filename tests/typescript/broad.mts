@@ -3,12 +3,16 @@
 import type {
   V1ConfigMap,
   V1CustomResourceDefinition,
+  V1CronJob,
   V1Deployment,
+  V1Job,
   V1LimitRange,
   V1ListMeta,
   V1NetworkPolicy,
   V1Pod,
+  V1PodTemplateSpec,
   V1ResourceSlice,
+  V1StatefulSet,
 } from "@kubernetes/client-node" with {
   "resolution-mode": "import",
 };
@@ -16,9 +20,14 @@ import {
   type Cluster,
   ConflictError,
   connect,
+  type Context,
+  crd,
+  kind,
+  type ModelOf,
   type Plain,
   poll,
   Requeue,
+  type Resource,
   setLogger,
   source,
   type Webhooks,
@@ -158,4 +167,96 @@ export async function testing(): Promise<number[]> {
   await fake.advance("5m");
   await fake.settle();
   return fake.takeRequests().map((request) => request.status);
+}
+
+export async function applying(cluster: Cluster, ctx: Context): Promise<unknown[]> {
+  // @ts-expect-error -- a Deployment has no such field
+  await ctx.apply<V1Deployment>({ sepc: 1 });
+  // @ts-expect-error -- nor deep within
+  await ctx.create<V1Deployment>({ spec: { selector: {}, template: { sepc: {} } } });
+  const untyped = await ctx.apply({ kind: "Deployment" });
+
+  const watched = cluster.watch<V1Deployment>("deployments.apps").list()[0]!;
+  const copy: V1Deployment = { spec: { selector: {}, template: watched.spec!.template } };
+  const { spec } = cluster.watch<V1StatefulSet>("statefulsets.apps").list()[0]!;
+  const cron = cluster.watch<V1CronJob>("cronjobs.batch").list()[0]!;
+  const job: V1Job = cron.spec!.jobTemplate;
+  await ctx.apply<V1Deployment>(watched);
+  await ctx.apply<V1Deployment>({
+    metadata: watched.metadata,
+    status: { conditions: [{ type: "A", status: "True", lastUpdateTime: new Date() }] },
+  });
+
+  const applied = await ctx.apply<V1Deployment>(copy);
+  const found = await ctx.get<V1Pod>("pods", "web-0");
+  const patched = await ctx.patch<V1Pod>("pods", "web-0", {});
+  return [
+    job,
+    untyped.status.replicas,
+    untyped.metadata.uid satisfies string,
+    spec!.template satisfies V1PodTemplateSpec,
+    spec!.template.metadata?.labels?.app satisfies string | undefined,
+    applied.metadata?.creationTimestamp satisfies string | undefined,
+    found?.status?.startTime satisfies string | undefined,
+    patched.status?.startTime satisfies string | undefined,
+  ];
+}
+
+export function generic<T extends object>(resource: Resource<T>, name: string): Promise<Plain<T>> {
+  return resource.get(name);
+}
+
+const Database = kind("example.com/v1", "Database", {
+  schema: z.object({
+    spec: z.object({
+      size: z.int().default(1),
+      since: z.coerce.date().optional(),
+      template: z.custom<Plain<V1PodTemplateSpec>>().optional(),
+    }),
+    status: z.object({ ready: z.int(), phase: z.string() }).optional(),
+  }),
+});
+const Deployment = kind<V1Deployment>("apps/v1", "Deployment");
+
+export async function modelling(cluster: Cluster, fake: FakeCluster): Promise<unknown[]> {
+  const Note = kind<{ spec: { at: Date } }>("example.com/v1", "Note", {
+    schema: { type: "object" },
+  });
+  await fake.load(crd(Database), crd(Note));
+  const databases = cluster.resource(Database);
+  const made: ModelOf<typeof Database> = await databases.create({
+    metadata: { name: "a" },
+    spec: {},
+  });
+  await databases.replace(made);
+  await databases.modify("a", (it) => it.spec.since?.getTime());
+  await databases.patch("a", { spec: { since: null }, metadata: { labels: { a: null } } });
+  await databases.patch("a", [{ op: "remove", path: "/spec/size" }], { type: "json" });
+  // @ts-expect-error -- a size is a number
+  await databases.apply({ metadata: { name: "a" }, spec: { size: "1" } });
+  // @ts-expect-error -- a patch is checked too
+  await databases.patch("a", { spec: { sise: 1 } });
+
+  cluster.controller(cluster.watch(Database)).reconcile(async ({ metadata, spec }, ctx) => {
+    const body = {
+      metadata: { name: metadata.name },
+      spec: { selector: {}, template: spec.template ?? {} },
+    };
+    const { status } = await ctx.apply(Deployment, body satisfies V1Deployment);
+    await ctx.apply(Deployment, {} as V1Deployment);
+    (await ctx.status(Database, { ready: status?.readyReplicas })).spec.size.toFixed();
+    (await ctx.get(Database, "other"))?.spec.since?.getTime();
+    (await ctx.patch(Deployment, "a", { spec: { replicas: 2 } })).metadata.uid.trim();
+    await ctx.delete(Deployment, "a");
+    // @ts-expect-error -- a Deployment has no such field
+    await ctx.apply(Deployment, { metadata, sepc: 1 });
+    // @ts-expect-error -- nor has the status
+    await ctx.status(Database, { raedy: 1 });
+    // @ts-expect-error -- nor has the model
+    console.log(spec.sise);
+  });
+  return [
+    cluster.watch(Note).list()[0]?.spec.at satisfies string | undefined,
+    cluster.watch(kind("v1", "Pod")).list()[0]?.spec.nodeName,
+  ];
 }

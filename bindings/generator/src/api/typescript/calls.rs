@@ -51,6 +51,11 @@ fn declare(name: &str, of: &Type) -> String {
     format!("{}: {}", name.to_lower_camel_case(), of.spell(TypeScript))
 }
 
+/// A resource may have a model, which each answer is read as.
+const READ: &str = "  /** @internal */
+  protected abstract read(row: Maybe<Row>, call: string, options: object): unknown;
+";
+
 fn requests(api: &Api) -> String {
     let class = |handle: &str, generic: &str| {
         // How such an argument is written depends on the call's options.
@@ -59,6 +64,7 @@ fn requests(api: &Api) -> String {
         let calls = api.plain_calls(handle).into_iter();
         let calls = calls.filter(|(_, call)| !call.parameters.iter().any(is_by_hand));
         let methods: String = calls.map(|(name, call)| method(handle, name, call)).collect();
+        let read = if handle == "Resource" { READ } else { "" };
         format!(
             "
 // prettier-ignore
@@ -67,7 +73,7 @@ export abstract class {handle}Calls{generic} {{
   protected abstract readonly native: core.{handle};
   /** @internal */
   protected abstract textOf(body: unknown): string;
-{methods}}}
+{read}{methods}}}
 "
         )
     };
@@ -75,14 +81,14 @@ export abstract class {handle}Calls{generic} {{
         r#"// {NOTICE}
 
 import type * as core from "./handles";
-import type {{ BodyOf, KubernetesObject, Plain }} from "./json";
-import type {{ Maybe }} from "./native";
+import type {{ BodyOf, Given, KubernetesObject, Plain }} from "./json";
+import type {{ Maybe, Row }} from "./native";
 import type * as types from "./options";
 import {{ checked }} from "./options";
-import {{ objectIn, objectsIn, request }} from "./requests";
+import {{ objectIn, request }} from "./requests";
 {}{}"#,
         class("Context", ""),
-        class("Resource", "<T>"),
+        class("Resource", "<Read, Written, Patch>"),
     )
 }
 
@@ -92,8 +98,10 @@ fn method(handle: &str, name: &str, call: &Call) -> String {
     // JavaScript names arguments in its object of options.
     let (named, given): (Vec<_>, Vec<_>) = all.cloned().partition(|(_, of)| of.is_optional_text());
     let parameters = listed(&given, |name, of| match of.name() {
-        "Body" if is_typed => format!("{name}: BodyOf<T>"),
-        "Body" | "Patch" | "Target" => format!("{name}: object"),
+        "Body" if is_typed => format!("{name}: Written"),
+        "Patch" if is_typed => format!("{name}: Patch"),
+        "Body" => format!("{name}: BodyOf<Given<R>>"),
+        "Patch" | "Target" => format!("{name}: object"),
         "Duration" => format!("{name}Ms: number"),
         _ => declare(name, of),
     });
@@ -113,27 +121,33 @@ fn method(handle: &str, name: &str, call: &Call) -> String {
             (format!("Abortable{more}"), format!("checked(options, \"signal\"{names})"))
         }
     };
-    let object = if is_typed { "Plain<T>" } else { "R" };
-    let (answer, convert) = match &call.answer {
-        Type::List(_) => (format!("{object}[]"), "objectsIn"),
-        Type::Optional(_) => (format!("{object} | undefined"), "objectIn"),
-        it if it.name() == "Object" => (object.into(), "objectIn"),
-        it => (it.spell(TypeScript), ""),
+    let object = if is_typed { "Read" } else { "Plain<R>" };
+    let (answer, has_objects) = match &call.answer {
+        Type::List(_) => (format!("{object}[]"), true),
+        Type::Optional(_) => (format!("{object} | undefined"), true),
+        it if it.name() == "Object" => (object.into(), true),
+        it => (it.spell(TypeScript), false),
     };
     let rest = if call.options().is_some() { "rest" } else { "" };
     let sent = format!(
         "request({checked}, ({rest}) => this.native.{}({arguments}))",
         call.method.to_lower_camel_case()
     );
-    let body = match convert {
-        "" if answer == "void" => format!("await {sent}"),
-        _ => format!("return {convert}(await {sent}) as {answer}"),
+    let read = |row: &str| match is_typed {
+        true => format!("this.read({row}, {name:?}, options)"),
+        false => format!("objectIn({row})"),
+    };
+    let body = match &call.answer {
+        Type::List(_) => format!("return (await {sent}).map((row) => {}) as {answer}", read("row")),
+        _ if has_objects => format!("return {} as {answer}", read(&format!("await {sent}"))),
+        _ if answer == "void" => format!("await {sent}"),
+        _ => format!("return await {sent}"),
     };
     format!(
         "\n{}  async {}{}({parameters}{}options: types.{options} = {{}}): Promise<{answer}> {{\n    {body};\n  }}\n",
         block_comment(&call.doc, "  "),
         name.to_lower_camel_case(),
-        if is_typed || convert.is_empty() { "" } else { "<R = KubernetesObject>" },
+        if is_typed || !has_objects { "" } else { "<R = KubernetesObject>" },
         if given.is_empty() { "" } else { ", " },
     )
 }
