@@ -183,6 +183,7 @@ test-jar: generated
 
 nupkg: generated $(VENV)/.installed
 	$(DOTNET) pack bindings/csharp/Deckwatch --output $(DECKWATCH_DIST) --verbosity quiet
+	$(DOTNET) pack bindings/csharp/Deckwatch.Hosting --output $(DECKWATCH_DIST) --verbosity quiet
 
 develop-node: $(NODE_TOOLS)
 	DECKWATCH_PROFILE=$(PROFILE) node node/scripts/build.mjs

@@ -16,8 +16,9 @@ TYPESCRIPT = ROOT / "tests" / "typescript"
 def test_every_package_and_manifest_has_the_one_version():
     for name in ["{}-*.whl", "{}.tar.gz", "{}.tgz", "{}.jar"]:
         built(f"deckwatch-{name}")
-    with zipfile.ZipFile(built("Deckwatch.{}.nupkg")) as package:
-        assert f"<version>{VERSION}</version>" in package.read("Deckwatch.nuspec").decode()
+    for name in ["Deckwatch", "Deckwatch.Hosting"]:
+        with zipfile.ZipFile(built(name + ".{}.nupkg")) as package:
+            assert f"<version>{VERSION}</version>" in package.read(f"{name}.nuspec").decode()
     assert json.loads((ROOT / "package.json").read_text())["version"] == VERSION
     projects = ["examples/sample", "tests/bench/clients/kotlin"]
     pages = [*ROOT.glob("docs/*.md"), ROOT / "node/README.md"]

@@ -29,7 +29,9 @@ def program() -> Path:
     # Imported here because it does not work on Windows.
     from tools.conda import installed
 
-    return installed("dotnet-10", "dotnet-sdk=10.0") / "lib" / "dotnet" / "dotnet"
+    # There the SDK lacks ASP.NET Core's runtime, which Deckwatch.Hosting runs on.
+    prefix = installed("dotnet-10-aspnet", "dotnet-sdk=10.0", "dotnet-aspnetcore=10.0")
+    return prefix / "lib" / "dotnet" / "dotnet"
 
 
 def environment() -> dict[str, str]:

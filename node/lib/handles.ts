@@ -8,6 +8,10 @@ export interface Cluster {
   /** The namespace of the context or the service account. */
   home(): string;
   health(): string;
+  /** Why `/healthz` would fail, for a host that serves its own probes. */
+  notLiveReasons(): string[];
+  /** Why `/readyz` would fail, but for the program's own checks. */
+  notReadyReasons(): string[];
   explain(): string;
   metrics(): string;
   watch(kind: string, options: string): Watch;
@@ -522,6 +526,8 @@ export const METHODS = {
   newFeed: "new_feed",
   newMonitoring: "new_monitoring",
   newWebhooks: "new_webhooks",
+  notLiveReasons: "not_live_reasons",
+  notReadyReasons: "not_ready_reasons",
   noteBadBody: "note_bad_body",
   owns: "owns",
   parseDuration: "parse_duration",

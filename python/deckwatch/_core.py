@@ -22,6 +22,10 @@ class Cluster(Protocol):
         """The namespace of the context or the service account."""
     def health(self) -> str:
         ...
+    def not_live_reasons(self) -> builtins.list[str]:
+        """Why `/healthz` would fail, for a host that serves its own probes."""
+    def not_ready_reasons(self) -> builtins.list[str]:
+        """Why `/readyz` would fail, but for the program's own checks."""
     def explain(self) -> str:
         ...
     def metrics(self) -> str:

@@ -2,6 +2,8 @@ using System.Net;
 using System.Net.Sockets;
 using System.Security.Cryptography;
 using System.Security.Cryptography.X509Certificates;
+using System.Text.Json;
+using System.Text.Json.Serialization;
 using Deckwatch;
 using static Checking;
 
@@ -26,9 +28,18 @@ internal static class WebhookChecks
         return request.Object;
     });
 
-    private static async Task Resizes(Func<Admission, KubeObject?> handler)
+    public static Task AModelIsReadAndAnsweredThroughTheClustersSerializer() => Resizes(
+        request =>
+        {
+            var model = request.Object.Decode<Partial>();
+            Equal(10, model.Spec.Parts[0].Size);
+            return new(model with { Spec = new([model.Spec.Parts[0] with { Size = 20 }]) });
+        },
+        new() { Converters = { new TenthsConverter() } });
+
+    private static async Task Resizes(Func<Admission, KubeObject?> handler, JsonSerializerOptions? serializer = null)
     {
-        using var cluster = Cluster.Connect();
+        using var cluster = Cluster.Connect(new() { Serializer = serializer });
         using var stop = new CancellationTokenSource();
         var (address, calls) = (FreeAddress(), 0);
         WriteCertificate("tls.crt", "tls.key");
@@ -43,7 +54,7 @@ internal static class WebhookChecks
         try
         {
             var flywheels = cluster.Resource("flywheels");
-            var flywheel = Flywheel("a", new { hidden = "kept", parts = new[] { new { name = "one", size = 1, hidden = "kept" } } });
+            var flywheel = Flywheel("a", new KubeObject("""{"hidden": "kept", "parts": [{"name": "one", "size": 1, "hidden": "kept"}]}"""));
             // The server learns of the configuration a little later.
             await Until(() => flywheels.CreateAsync(flywheel, new() { DryRun = true }).Result is not null && calls > 0);
             SameJson(
@@ -81,6 +92,13 @@ internal static class WebhookChecks
         using var certificate = request.CreateSelfSigned(DateTimeOffset.UtcNow.AddDays(-1), DateTimeOffset.UtcNow.AddDays(1));
         File.WriteAllText(certificatePath, certificate.ExportCertificatePem());
         File.WriteAllText(keyPath, key.ExportPkcs8PrivateKeyPem());
+    }
+
+    private sealed class TenthsConverter : JsonConverter<int>
+    {
+        public override int Read(ref Utf8JsonReader reader, Type type, JsonSerializerOptions options) => reader.GetInt32() * 10;
+
+        public override void Write(Utf8JsonWriter writer, int value, JsonSerializerOptions options) => writer.WriteNumberValue(value / 10);
     }
 
     private sealed record Partial(Spec Spec);

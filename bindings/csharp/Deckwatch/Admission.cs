@@ -40,10 +40,10 @@ public sealed class Admission
     private readonly Fields fields;
     private readonly KubeObject? changed;
 
-    internal Admission(NativeRow[] parts, CancellationToken cancellation)
+    internal Admission(NativeRow[] parts, Serializer serializer, CancellationToken cancellation)
     {
         fields = Documents.Read<Fields>(Encoding.UTF8.GetString(parts[0].Body));
-        (changed, Old, CancellationToken) = (ObjectIn(parts[1]), ObjectIn(parts[2]), cancellation);
+        (changed, Old, CancellationToken) = (ObjectIn(parts[1], serializer), ObjectIn(parts[2], serializer), cancellation);
     }
 
     /// <summary>What is to be stored. A deletion has none, and throws.</summary>
@@ -92,7 +92,8 @@ public sealed class Admission
     /// <summary>Adds a line that kubectl shows, whether or not the request passes.</summary>
     public void Warn(string message) => Warnings.Enqueue(message);
 
-    private static KubeObject? ObjectIn(NativeRow part) => part.Body.AsSpan().SequenceEqual("{}"u8) ? null : new(part.Body, null);
+    private static KubeObject? ObjectIn(NativeRow part, Serializer serializer) =>
+        part.Body.AsSpan().SequenceEqual("{}"u8) ? null : new(part.Body, null, serializer);
 
     private sealed record Fields(
         string Uid, string Operation, bool DryRun, string? Name, string? Namespace, string? Subresource, User User,

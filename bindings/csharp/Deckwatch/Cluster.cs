@@ -1,3 +1,4 @@
+using System.Runtime.CompilerServices;
 using Deckwatch.Internal;
 using Deckwatch.Interop;
 
@@ -8,9 +9,10 @@ public sealed class Cluster : Handle
 {
     private readonly NativeCluster handle;
 
-    internal Cluster(NativeCluster handle)
+    internal Cluster(NativeCluster handle, Serializer serializer)
     {
         this.handle = handle;
+        Serializer = serializer;
         Logging.Flush();
     }
 
@@ -20,28 +22,49 @@ public sealed class Cluster : Handle
     /// <summary>The health of whichever open watch is worst off. With no watch it is live.</summary>
     public Health Health => new(handle.Health());
 
+    internal Serializer Serializer { get; }
+
+    /// <summary>Why /healthz would fail.</summary>
+    internal string[] NotLiveReasons => handle.NotLiveReasons();
+
+    /// <summary>Why /readyz would fail, but for the checks of a <see cref="Monitoring"/>.</summary>
+    internal string[] NotReadyReasons => handle.NotReadyReasons();
+
     /// <summary>Reads a kubeconfig, or the pod's service account. No request is made yet.</summary>
-    public static Cluster Connect(ConnectOptions? options = null) => new(Library.Connect(Documents.Encode(options)));
+    public static Cluster Connect(ConnectOptions? options = null) =>
+        new(Library.Connect(Documents.Encode(options)), Serializer.Of(options?.Serializer));
 
     /// <summary>Starts to watch a kind, named as <c>kubectl get</c> takes it or as "apiVersion/Kind".</summary>
     public Watch<KubeObject> Watch(string kind, WatchOptions? options = null) => Watch<KubeObject>(kind, options);
 
-    /// <summary>The same, with objects read as a model, by default through <c>System.Text.Json</c>.</summary>
+    /// <summary>The same, with objects read as a model, by default through the cluster's serializer.</summary>
     public Watch<T> Watch<T>(string kind, WatchOptions? options = null, Model<T>? model = null) where T : class
     {
         if (options?.Namespace is { } one)
         {
             options = options with { Namespaces = [one, .. options.Namespaces ?? []] };
         }
-        return new(handle.Watch(kind, Documents.Encode(options)), model, options);
+        Define<T>();
+        return new(handle.Watch(kind, Documents.Encode(options)), model, options, Serializer);
     }
+
+    /// <summary>Starts to watch the kind that a type declares, with <see cref="KindAttribute"/> or <c>KubernetesEntity</c>.</summary>
+    [OverloadResolutionPriority(1)]
+    public Watch<T> Watch<T>(WatchOptions? options = null) where T : class => Watch<T>(DeclaredKind.Required(typeof(T)).Name, options);
 
     /// <summary>Reads and writes a kind on the server. No request is made yet.</summary>
     public Resource<KubeObject> Resource(string kind, string? @namespace = null) => Resource<KubeObject>(kind, @namespace);
 
-    /// <summary>The same, with objects as a model, by default through <c>System.Text.Json</c>.</summary>
-    public Resource<T> Resource<T>(string kind, string? @namespace = null, Model<T>? model = null) where T : class =>
-        new(handle.Resource(kind, @namespace), model ?? Model.Json<T>());
+    /// <summary>The same, with objects as a model, by default through the cluster's serializer.</summary>
+    public Resource<T> Resource<T>(string kind, string? @namespace = null, Model<T>? model = null) where T : class
+    {
+        Define<T>();
+        return new(handle.Resource(kind, @namespace), model ?? Serializer.ModelOf<T>(), Serializer);
+    }
+
+    /// <summary>Reads and writes the kind that a type declares. Name the argument, since a bare string is a kind.</summary>
+    [OverloadResolutionPriority(-1)]
+    public Resource<T> Resource<T>(string? @namespace = null) where T : class => Resource<T>(DeclaredKind.Required(typeof(T)).Name, @namespace);
 
     /// <summary>A new work queue. Its name labels its metrics.</summary>
     public WorkQueue Queue(string name, QueueOptions? options = null) =>
@@ -58,7 +81,7 @@ public sealed class Cluster : Handle
     /// </remarks>
     public Task RunAsync(
         IEnumerable<Service> services, RunOptions? options = null, CancellationToken cancellationToken = default) =>
-        Running.Run(handle, [.. services], options, cancellationToken);
+        Running.Run(handle, Serializer, [.. services], options, cancellationToken);
 
     /// <inheritdoc cref="RunAsync(IEnumerable{Service}, RunOptions?, CancellationToken)"/>
     public Task RunAsync(Service service, RunOptions? options = null, CancellationToken cancellationToken = default) =>
@@ -84,6 +107,15 @@ public sealed class Cluster : Handle
     {
         handle.Close();
         Logging.Flush();
+    }
+
+    // Only manifests need the schema, so a running operator pays nothing, and its types need have no CRD form.
+    private void Define<T>()
+    {
+        if (DeclaredKind.Of(typeof(T)) is { IsOurs: true } && handle.IsDescribing())
+        {
+            handle.Define(Crd.Version(typeof(T), Serializer));
+        }
     }
 }
 

@@ -24,11 +24,16 @@ public sealed partial class Context
     private readonly object primary;
     private readonly NativeRow row;
     private readonly Func<NativeRow, object?> fit;
+    private readonly Serializer serializer;
     private object fitted;
 
     internal Context(
-        NativeContext handle, object primary, NativeRow row, Func<NativeRow, object?> fit, CancellationToken cancellation) =>
+        NativeContext handle, object primary, NativeRow row, Func<NativeRow, object?> fit, Serializer serializer,
+        CancellationToken cancellation)
+    {
         (this.handle, this.primary, fitted, this.row, this.fit, CancellationToken) = (handle, primary, primary, row, fit, cancellation);
+        this.serializer = serializer;
+    }
 
     /// <summary>The primary's key.</summary>
     public string Key => row.Key;
@@ -65,7 +70,7 @@ public sealed partial class Context
     {
         try
         {
-            return Bodies.Text(body);
+            return Bodies.Text(body, serializer);
         }
         catch
         {
@@ -74,9 +79,9 @@ public sealed partial class Context
         }
     }
 
-    private static KubeObject Answer(NativeRow reply, object? _) => new(reply.Body, reply.Key);
+    private KubeObject Answer(NativeRow reply, object? _) => new(reply.Body, reply.Key, serializer);
 
     // The primary's model need not declare its kind, name or uid.
     private string TargetText(object target) =>
-        ReferenceEquals(target, primary) ? Encoding.UTF8.GetString(row.Body) : Bodies.Text(target);
+        ReferenceEquals(target, primary) ? Encoding.UTF8.GetString(row.Body) : Bodies.Text(target, serializer);
 }

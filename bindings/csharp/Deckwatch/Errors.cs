@@ -1,3 +1,4 @@
+using System.Text.Json.Serialization.Metadata;
 using Deckwatch.Internal;
 
 namespace Deckwatch;
@@ -31,6 +32,6 @@ internal sealed partial record Failure(
         new(new Failure(ErrorKind.Invalid, message)) { Original = original };
 
     /// <summary>It leaves out the exception's own text, which may quote a Secret.</summary>
-    public static InvalidException Misfit(string what, Exception thrown) =>
-        Invalid($"{what} does not fit the model: the decoder threw {thrown.GetType().Name}", thrown);
+    public static InvalidException Misfit(string what, Exception thrown, ReadOnlyMemory<byte> json, JsonTypeInfo? contract) =>
+        Invalid($"{what} does not fit the model: {Misfits.Describe(thrown, json, contract)}", thrown);
 }

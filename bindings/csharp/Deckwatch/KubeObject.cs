@@ -13,8 +13,6 @@ public sealed class KubeObject : IEquatable<KubeObject>
     /// <summary>The API server's own limit.</summary>
     internal const int MaxDepth = 10_000;
 
-    internal static readonly Model<KubeObject> Whole = new(json => new(json, null), it => it.Json);
-
     private readonly ReadOnlyMemory<byte> utf8;
     private readonly string? knownKey;
     private JsonObject? tree;
@@ -22,14 +20,18 @@ public sealed class KubeObject : IEquatable<KubeObject>
 
     /// <summary>From JSON text, or from anything that <c>System.Text.Json</c> can write.</summary>
     /// <remarks>One that is made from a model is written as that model would be, so that the fields it lacks survive.</remarks>
-    public KubeObject(object body) : this(Encoding.UTF8.GetBytes(Bodies.Text(body)), null) => Source = body switch
-    {
-        KubeObject other => other.Source,
-        string or JsonNode or JsonElement or JsonDocument => null,
-        _ => body,
-    };
+    public KubeObject(object body) : this(body, (body as KubeObject)?.Serializer ?? Serializer.Default) { }
 
-    internal KubeObject(ReadOnlyMemory<byte> utf8, string? knownKey) => (this.utf8, this.knownKey) = (utf8, knownKey);
+    internal KubeObject(ReadOnlyMemory<byte> utf8, string? knownKey, Serializer? serializer) =>
+        (this.utf8, this.knownKey, Serializer) = (utf8, knownKey, serializer ?? Serializer.Default);
+
+    private KubeObject(object body, Serializer serializer)
+        : this(Encoding.UTF8.GetBytes(Bodies.Text(body, serializer)), null, serializer) => Source = body switch
+        {
+            KubeObject other => other.Source,
+            string or JsonNode or JsonElement or JsonDocument => null,
+            _ => body,
+        };
 
     /// <summary>The whole body, as the server wrote it unless it was changed through the indexer.</summary>
     public string Json => Encoding.UTF8.GetString(Current.Span);
@@ -56,6 +58,9 @@ public sealed class KubeObject : IEquatable<KubeObject>
     /// <summary>The value that this was made from, if that may be or hold a model.</summary>
     internal object? Source { get; private init; }
 
+    /// <summary>That of the cluster which it came from, or the one that wrote <see cref="Source"/>.</summary>
+    internal Serializer Serializer { get; }
+
     internal bool IsEdited => Edited() is not null;
 
     private JsonObject Tree => LazyInitializer.EnsureInitialized(ref tree, () => Parse(utf8));
@@ -80,11 +85,23 @@ public sealed class KubeObject : IEquatable<KubeObject>
     {
         var copy = ToJsonObject();
         edit(copy);
-        return new(copy) { Source = Source };
+        return new(copy, Serializer) { Source = Source };
     }
 
-    /// <summary>The body as a model.</summary>
-    public T Decode<T>() where T : class => Model.Json<T>().Decode(Current);
+    /// <summary>The body as a model, through the serializer of the cluster that it came from.</summary>
+    /// <exception cref="InvalidException">It does not fit.</exception>
+    public T Decode<T>() where T : class
+    {
+        var model = Serializer.ModelOf<T>();
+        try
+        {
+            return model.Decode(Current);
+        }
+        catch (Exception thrown)
+        {
+            throw Failure.Misfit(Key, thrown, Current, model.Contract);
+        }
+    }
 
     /// <inheritdoc/>
     public bool Equals(KubeObject? other) => other is not null && Current.Span.SequenceEqual(other.Current.Span);
@@ -97,6 +114,10 @@ public sealed class KubeObject : IEquatable<KubeObject>
 
     /// <summary>No more than the key, since a body may hold secrets.</summary>
     public override string ToString() => $"KubeObject({Key})";
+
+    /// <summary>Made again from its model by a cluster's serializer, unless that would lose a change since.</summary>
+    internal KubeObject Through(Serializer serializer) =>
+        Source is not null && serializer != Serializer && Bodies.Text(Source, Serializer) == Json ? new(Source, serializer) : this;
 
     private static JsonObject Parse(ReadOnlyMemory<byte> json)
     {
@@ -118,9 +139,9 @@ public sealed class KubeObject : IEquatable<KubeObject>
     private sealed class Converter : JsonConverter<KubeObject>
     {
         public override KubeObject Read(ref Utf8JsonReader reader, Type type, JsonSerializerOptions options) =>
-            new(JsonElement.ParseValue(ref reader).GetRawText());
+            new(JsonElement.ParseValue(ref reader).GetRawText(), Serializer.Owning(options) ?? Serializer.Default);
 
         public override void Write(Utf8JsonWriter writer, KubeObject value, JsonSerializerOptions options) =>
-            writer.WriteRawValue(Bodies.Text(value, options), skipInputValidation: true);
+            writer.WriteRawValue(Bodies.Nested(value, options), skipInputValidation: true);
     }
 }

@@ -147,6 +147,12 @@ public sealed record ConnectOptions
     /// The program's name: the default field manager, and a part of the User-Agent.
     /// </summary>
     public string? Name { get; init; }
+
+    /// <summary>
+    /// Converters, names and contracts for every model that this cluster reads or writes.
+    /// </summary>
+    [JsonIgnore]
+    public System.Text.Json.JsonSerializerOptions? Serializer { get; init; }
 }
 
 /// <summary>

@@ -31,15 +31,15 @@ public sealed partial class Context
     /// Patches the object that the patch's own kind and metadata name, else the primary.
     /// </summary>
     public async Task<KubeObject> PatchAsync(object patch, RequestOptions? options = null) =>
-        Answer(await handle.Patch(Bodies.Patch(patch), Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false), patch);
+        Answer(await handle.Patch(Bodies.Patch(patch, serializer), Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false), patch);
 
     /// <summary>Patches the object of this kind and name or key.</summary>
     public async Task<KubeObject> PatchAsync(string @kind, string @name, object patch, RequestOptions? options = null) =>
-        Answer(await handle.PatchNamed(@kind, @name, Bodies.Patch(patch), Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false), patch);
+        Answer(await handle.PatchNamed(@kind, @name, Bodies.Patch(patch, serializer), Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false), patch);
 
     /// <summary>Patches this very object, and never a later one of its name.</summary>
     public async Task<KubeObject> PatchAsync(object target, object patch, RequestOptions? options = null) =>
-        Answer(await handle.PatchObject(TargetText(target), Bodies.Patch(patch), Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false), patch);
+        Answer(await handle.PatchObject(TargetText(target), Bodies.Patch(patch, serializer), Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false), patch);
 
     /// <summary>
     /// Deletes the object of this kind and name or key. One that is already gone is no error.
@@ -60,7 +60,7 @@ public sealed partial class Context
     /// <c>replace</c>.
     /// </summary>
     public async Task<KubeObject> StatusAsync(object status, RequestOptions? options = null) =>
-        Answer(await handle.Status(Bodies.Status(status), Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false), null);
+        Answer(await handle.Status(Bodies.Status(status, serializer), Documents.Encode(options)).Await(CancellationToken).ConfigureAwait(false), null);
 
     /// <summary>
     /// Sets one of the primary's conditions, and leaves the others as they are. With no status, it
@@ -110,7 +110,7 @@ public sealed partial class Resource<T>
     /// other default is refused, since it may never have been set.
     /// </summary>
     public async Task<T> PatchAsync(string @name, object patch, RequestOptions? options = null, CancellationToken cancellationToken = default) =>
-        Answer(await handle.Patch(@name, Bodies.Patch(patch), Documents.Encode(options)).Await(cancellationToken).ConfigureAwait(false), patch);
+        Answer(await handle.Patch(@name, Bodies.Patch(patch, serializer), Documents.Encode(options)).Await(cancellationToken).ConfigureAwait(false), patch);
 
     /// <summary>
     /// Server-side apply. It needs a field manager, or a connection with a name.

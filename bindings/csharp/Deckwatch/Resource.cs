@@ -12,15 +12,17 @@ public sealed partial class Resource<T> where T : class
 {
     private readonly NativeResource handle;
     private readonly Model<T> model;
+    private readonly Serializer serializer;
 
-    internal Resource(NativeResource handle, Model<T> model) => (this.handle, this.model) = (handle, model);
+    internal Resource(NativeResource handle, Model<T> model, Serializer serializer) =>
+        (this.handle, this.model, this.serializer) = (handle, model, serializer);
 
-    private bool IsWhole => ReferenceEquals(model, KubeObject.Whole);
+    private bool IsWhole => model.IsWhole;
 
     /// <summary>Writes an object back. With a <c>resourceVersion</c>, any change since is a conflict.</summary>
     /// <remarks>Fields that the model does not know survive, for which the object is read first.</remarks>
     public async Task<T> ReplaceAsync(T body, RequestOptions? options = null, CancellationToken cancellationToken = default) =>
-        IsWhole && Bodies.ModelOf(body) is null
+        IsWhole && Bodies.ModelOf(body, serializer) is null
             ? Decode(await handle.ReplaceWhole(TextOf(body), Documents.Encode(options)).Await(cancellationToken).ConfigureAwait(false))
             : await Rewrite(handle.ModifyNamedIn(TextOf(body), Documents.Encode(options)), _ => body, cancellationToken)
                 .ConfigureAwait(false);
@@ -30,8 +32,8 @@ public sealed partial class Resource<T> where T : class
         string name, Func<T, T> change, RequestOptions? options = null, CancellationToken cancellationToken = default) =>
         Rewrite(handle.Modify(name, Documents.Encode(options)), change, cancellationToken);
 
-    private static bool IsStatus(NativeRow row) =>
-        new KubeObject(row.Body, row.Key) is var reply && $"{reply["apiVersion"]}/{reply["kind"]}" == "v1/Status";
+    private bool IsStatus(NativeRow row) =>
+        new KubeObject(row.Body, row.Key, serializer) is var reply && $"{reply["apiVersion"]}/{reply["kind"]}" == "v1/Status";
 
     private async Task<T> Rewrite(NativeModification modification, Func<T, T> change, CancellationToken cancellation)
     {
@@ -46,7 +48,7 @@ public sealed partial class Resource<T> where T : class
                 var changed = change(current);
                 var writing = known is null
                     ? WriteWhole(modification, (current as KubeObject)!, changed as KubeObject)
-                    : WriteModel(modification, WriteBack.Of(new(row.Body, row.Key), model.Contract, known, model.Encode(changed)));
+                    : WriteModel(modification, WriteBack.Of(new(row.Body, row.Key, serializer), model.Contract, known, model.Encode(changed)));
                 if (await writing.Await(cancellation).ConfigureAwait(false) is { } stored)
                 {
                     return Answer(stored, changed);
@@ -55,10 +57,10 @@ public sealed partial class Resource<T> where T : class
         }
     }
 
-    private static Pending<NativeRow?> WriteWhole(NativeModification modification, KubeObject read, KubeObject? returned) =>
+    private Pending<NativeRow?> WriteWhole(NativeModification modification, KubeObject read, KubeObject? returned) =>
         WriteBack.Through(returned, read) is { } sides
             ? WriteModel(modification, sides)
-            : modification.WriteBody(read.Json, returned?.Json, []);
+            : modification.WriteBody(read.Json, returned?.Through(serializer).Json, []);
 
     private static Pending<NativeRow?> WriteModel(NativeModification modification, WriteBack sides) =>
         modification.WriteModel(sides.Known, sides.Changed);
@@ -76,7 +78,7 @@ public sealed partial class Resource<T> where T : class
         }
         catch (Exception thrown)
         {
-            throw Failure.Misfit($"the server's answer for {row.Key}", thrown);
+            throw Failure.Misfit($"the server's answer for {row.Key}", thrown, row.Body, model.Contract);
         }
     }
 }

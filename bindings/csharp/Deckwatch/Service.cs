@@ -11,6 +11,9 @@ public abstract class Service
 
     internal ConcurrentQueue<Callback> Callbacks { get; } = new();
 
+    /// <summary>That of the cluster which runs it.</summary>
+    internal Serializer Serializer { get; set; } = Serializer.Default;
+
     internal abstract NativeService AsService();
 
     private protected NativeCalls? Keep(Callback? callback)

@@ -12,10 +12,11 @@ public sealed class Watch<T> : Handle where T : class
 {
     private readonly NativeWatch handle;
 
-    internal Watch(NativeWatch handle, Model<T>? model, CacheOptions? options)
+    internal Watch(NativeWatch handle, Model<T>? model, CacheOptions? options, Serializer? serializer = null)
     {
         this.handle = handle;
-        ModelDecoder = new(handle, model ?? Model.Json<T>(), options?.OnInvalid);
+        serializer ??= Serializer.Default;
+        ModelDecoder = new(handle, model ?? serializer.ModelOf<T>(), serializer, options?.OnInvalid);
         if (ModelDecoder.ReportsMisfits)
         {
             // Every object is then decoded, whether or not anybody reads it.

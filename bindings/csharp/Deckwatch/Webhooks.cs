@@ -44,13 +44,13 @@ public sealed class Webhooks : Service
     private static string Allow(Admission request, KubeObject? answer) =>
         Documents.Encode(answer is not null && WriteBack.Through(answer, request.Object) is { } sides
             ? new { Object = new KubeObject(sides.Changed), Known = new KubeObject(sides.Known), request.Warnings }
-            : new { Object = answer, request.Warnings });
+            : new { Object = answer?.Through(request.Object.Serializer), request.Warnings });
 
     private Webhooks Route(string path, bool mutates, Func<Admission, Task<KubeObject?>> handler)
     {
         var callback = new Callback(async (calls, message, cancellation) =>
         {
-            var request = new Admission(message.Objects, cancellation);
+            var request = new Admission(message.Objects, Serializer, cancellation);
             try
             {
                 var returned = await handler(request).ConfigureAwait(false);

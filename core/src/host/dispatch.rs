@@ -15,6 +15,8 @@ impl Target for api::Cluster {
         Ok(match method {
             "home" => { self.home().into() }
             "health" => { self.health().into() }
+            "not_live_reasons" => { self.not_live_reasons().into() }
+            "not_ready_reasons" => { self.not_ready_reasons().into() }
             "explain" => { self.explain().into() }
             "metrics" => { self.metrics().into() }
             "watch" => { let r#kind = given.take("kind")?; let r#options = given.take("options")?; self.watch(r#kind, r#options)?.into() }

@@ -13,7 +13,8 @@ internal static class AssemblyListing
     public static Task Run()
     {
         CultureInfo.CurrentCulture = CultureInfo.InvariantCulture;
-        foreach (var type in typeof(Deckwatch.Cluster).Assembly.GetExportedTypes())
+        Type[] ofEachPackage = [typeof(Deckwatch.Cluster), typeof(Deckwatch.Hosting.DeckwatchBuilder)];
+        foreach (var type in ofEachPackage.SelectMany(it => it.Assembly.GetExportedTypes()))
         {
             foreach (var line in type.GetMembers(Declared).Select(Describe).OfType<string>().Concat(Heads(type)))
             {

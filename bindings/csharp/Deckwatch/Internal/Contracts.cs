@@ -8,14 +8,14 @@ namespace Deckwatch.Internal;
 /// <summary>What a type says about its fields, and the ways to write a model that follow from it.</summary>
 internal static class Contracts
 {
-    /// <summary>Writes every field that a model declares, nulls too.</summary>
-    public static JsonSerializerOptions EveryField { get; } = Modified(WriteEveryField);
+    public static JsonSerializerOptions WritingEveryField(JsonSerializerOptions options) => Modified(options, WriteEveryField);
 
-    /// <summary>Leaves out the fields of a model that hold their default, and so may never have been set.</summary>
-    public static JsonSerializerOptions ExplicitFields { get; } = Modified(SkipDefaults);
-
-    // A default may hold null where its type forbids that.
-    private static JsonSerializerOptions Lenient { get; } = Modified(static (_, _) => { });
+    public static JsonSerializerOptions SkippingDefaults(JsonSerializerOptions options)
+    {
+        // A default may hold null where its type forbids that.
+        var lenient = Modified(options, static (_, _) => { });
+        return Modified(options, (type, property) => SkipDefaults(type, property, lenient));
+    }
 
     /// <summary>Whether a type declares fields, as text, dictionaries and anonymous types do not.</summary>
     public static bool IsModel(JsonTypeInfo type) =>
@@ -28,12 +28,12 @@ internal static class Contracts
             || property.PropertyType.IsValueType
             || property.PropertyType == typeof(string));
 
-    private static JsonSerializerOptions Modified(Action<JsonTypeInfo, JsonPropertyInfo> modify)
+    private static JsonSerializerOptions Modified(JsonSerializerOptions original, Action<JsonTypeInfo, JsonPropertyInfo> modify)
     {
-        var options = new JsonSerializerOptions(Model.JsonOptions)
+        var options = new JsonSerializerOptions(original)
         {
             RespectNullableAnnotations = false,
-            TypeInfoResolver = Model.JsonOptions.TypeInfoResolver!.WithAddedModifier(type =>
+            TypeInfoResolver = original.TypeInfoResolver!.WithAddedModifier(type =>
             {
                 foreach (var property in type.Properties.Where(it => IsModel(type) && it is { Get: not null, IsExtensionData: false }))
                 {
@@ -48,7 +48,7 @@ internal static class Contracts
     private static void WriteEveryField(JsonTypeInfo type, JsonPropertyInfo property) =>
         property.ShouldSerialize = static (_, _) => true;
 
-    private static void SkipDefaults(JsonTypeInfo type, JsonPropertyInfo property)
+    private static void SkipDefaults(JsonTypeInfo type, JsonPropertyInfo property, JsonSerializerOptions lenient)
     {
         if (IsComputed(property))
         {
@@ -61,9 +61,9 @@ internal static class Contracts
             // An empty mapping changes nothing, whether or not it was meant.
             var unset => TextOf(unset) is var text && (text == "{}" || text != TextOf(value)),
         };
-    }
 
-    private static string TextOf(object? value) => JsonSerializer.Serialize(value, Lenient);
+        string TextOf(object? value) => JsonSerializer.Serialize(value, lenient);
+    }
 
     /// <summary>What the property holds in a new instance, since only running an initializer shows its value.</summary>
     private static object? DefaultOf(JsonTypeInfo type, JsonPropertyInfo property, object owner)

@@ -14,7 +14,7 @@ internal static class Handlers
                 calls.AnswerMisfit(message.Id);
                 return;
             }
-            var ctx = new Context(context, primary, row, decoder.Fit, cancellation);
+            var ctx = new Context(context, primary, row, decoder.Fit, decoder.Serializer, cancellation);
             try
             {
                 // The process may have been frozen since the core asked.

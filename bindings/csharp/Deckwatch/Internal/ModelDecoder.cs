@@ -4,7 +4,8 @@ using Deckwatch.Interop;
 namespace Deckwatch.Internal;
 
 /// <summary>Turns the text of a watch's objects into values. No two readers share one.</summary>
-internal sealed class ModelDecoder<T>(NativeWatch watch, Model<T> model, Action<KubeObject, InvalidException>? onInvalid)
+internal sealed class ModelDecoder<T>(
+    NativeWatch watch, Model<T> model, Serializer serializer, Action<KubeObject, InvalidException>? onInvalid)
     where T : class
 {
     private static readonly Dictionary<string, EventType> Types =
@@ -12,7 +13,9 @@ internal sealed class ModelDecoder<T>(NativeWatch watch, Model<T> model, Action<
 
     public NativeWatch Watch => watch;
 
-    public bool FitsAll { get; } = ReferenceEquals(model, KubeObject.Whole);
+    public bool FitsAll => model.IsWhole;
+
+    public Serializer Serializer => serializer;
 
     public bool ReportsMisfits => onInvalid is not null;
 
@@ -21,13 +24,13 @@ internal sealed class ModelDecoder<T>(NativeWatch watch, Model<T> model, Action<
     {
         try
         {
-            return row is null ? null : FitsAll ? new KubeObject(row.Body, row.Key) as T : model.Decode(row.Body);
+            return row is null ? null : FitsAll ? new KubeObject(row.Body, row.Key, serializer) as T : model.Decode(row.Body);
         }
         catch (Exception thrown)
         {
             if (watch.ReportMisfit(row!))
             {
-                Report(row!, Failure.Misfit(row!.Key, thrown));
+                Report(row!, Failure.Misfit(row!.Key, thrown, row.Body, model.Contract));
             }
             return null;
         }
@@ -116,7 +119,7 @@ internal sealed class ModelDecoder<T>(NativeWatch watch, Model<T> model, Action<
         }
         try
         {
-            onInvalid?.Invoke(new KubeObject(row.Body, row.Key), error);
+            onInvalid?.Invoke(new KubeObject(row.Body, row.Key, serializer), error);
         }
         catch (Exception thrown)
         {

@@ -7,8 +7,9 @@ namespace Deckwatch.Internal;
 internal static class Running
 {
     public static async Task Run(
-        NativeCluster cluster, Service[] services, RunOptions? options, CancellationToken cancellation)
+        NativeCluster cluster, Serializer serializer, Service[] services, RunOptions? options, CancellationToken cancellation)
     {
+        Array.ForEach(services, it => it.Serializer = serializer);
         var running = cluster.Run([.. services.Select(it => it.AsService())], Documents.Encode(options));
         var signals = 0;
         using var terminate = On(PosixSignal.SIGTERM);

@@ -1,3 +1,4 @@
+using System.Text;
 using System.Text.Json;
 using System.Text.Json.Nodes;
 using System.Text.Json.Serialization.Metadata;
@@ -23,7 +24,8 @@ internal sealed record WriteBack(string Known, string Changed)
     /// <summary>For an <paramref name="answer"/> to <paramref name="stored"/>. Null unless it was made from a model.</summary>
     public static WriteBack? Through(KubeObject? answer, KubeObject stored)
     {
-        if (Bodies.ModelOf(answer) is not { } contract)
+        answer = answer?.Through(stored.Serializer);
+        if (Bodies.ModelOf(answer, stored.Serializer) is not { } contract)
         {
             return null;
         }
@@ -34,13 +36,13 @@ internal sealed record WriteBack(string Known, string Changed)
         string known;
         try
         {
-            known = JsonSerializer.Serialize(JsonSerializer.Deserialize(stored.Json, contract), contract);
+            known = Bodies.Text(JsonSerializer.Deserialize(stored.Json, contract)!, answer!.Serializer);
         }
         catch (Exception thrown)
         {
-            throw Failure.Misfit(stored.Key, thrown);
+            throw Failure.Misfit(stored.Key, thrown, Encoding.UTF8.GetBytes(stored.Json), contract);
         }
-        return Of(stored, contract, known, answer!.Json);
+        return Of(stored, contract, known, answer.Json);
     }
 
     /// <summary><paramref name="stored"/> has what the stored object holds at this path, in any item of its lists.</summary>

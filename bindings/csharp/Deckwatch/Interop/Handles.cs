@@ -6,6 +6,8 @@ internal sealed class NativeCluster(object? handle) : NativeHandle(handle)
 {
     public string Home() => (string)Call(["home"])!;
     public string Health() => (string)Call(["health"])!;
+    public string[] NotLiveReasons() => Array.ConvertAll((object?[])Call(["not_live_reasons"])!, it => (string)it!);
+    public string[] NotReadyReasons() => Array.ConvertAll((object?[])Call(["not_ready_reasons"])!, it => (string)it!);
     public string Explain() => (string)Call(["explain"])!;
     public string Metrics() => (string)Call(["metrics"])!;
     public NativeWatch Watch(string @kind, string @options) => new NativeWatch(Call(["watch", @kind, @options]));

@@ -1,3 +1,4 @@
+using System.Text.Json;
 using Deckwatch.Internal;
 using Deckwatch.Interop;
 
@@ -23,6 +24,13 @@ public sealed record Fault(int? Status = null, int? Times = null, string? Name =
 public sealed class FakeCluster : Handle
 {
     private readonly NativeFakeCluster handle = Library.StartFake();
+    private readonly Serializer serializer;
+
+    /// <summary>Starts it.</summary>
+    public FakeCluster() : this(Model.JsonOptions) { }
+
+    /// <summary>Starts it with a <see cref="ConnectOptions.Serializer"/>, for <see cref="Load"/> and for its clusters.</summary>
+    public FakeCluster(JsonSerializerOptions serializer) => this.serializer = Serializer.Of(serializer);
 
     /// <summary>The path of a kubeconfig for it, which kubectl can use.</summary>
     public string Kubeconfig => handle.Kubeconfig();
@@ -37,12 +45,13 @@ public sealed class FakeCluster : Handle
     public IReadOnlyList<Request> TakeRequests() => Documents.Read<Request[]>(handle.Requests(true));
 
     /// <summary>A cluster that <see cref="AdvanceAsync"/> and <see cref="SettleAsync"/> have a hold on.</summary>
-    public Cluster Connect(ConnectOptions? options = null) => new(handle.Connect(Documents.Encode(options)));
+    public Cluster Connect(ConnectOptions? options = null) =>
+        new(handle.Connect(Documents.Encode(options)), Serializer.Of(options?.Serializer ?? serializer.Options));
 
     /// <summary>Stores objects. A string names a YAML or JSON file, or a folder of them; anything else is a body.</summary>
     /// <remarks>Each keeps its status, and replaces any of that name. If one is bad, none is stored.</remarks>
     public void Load(params object[] sources) =>
-        handle.Load(Bodies.Array(sources.Select(it => it is string path ? Documents.Encode(path) : it)));
+        handle.Load(Bodies.Array(sources.Select(it => it is string path ? Documents.Encode(path) : it), serializer));
 
     /// <summary>Cuts all watches until the result is disposed. Other requests still work.</summary>
     /// <param name="expireHistory">Whether they cannot resume afterwards, and must list again.</param>

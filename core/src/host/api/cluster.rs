@@ -6,6 +6,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Calls, Controller, Library, Queue, Resource, Watch};
 use crate::Result;
+use crate::endpoints::Probe;
 use crate::facade::{
     self, ConnectOptions, ControllerOptions, ElectionOptions, QueueOptions, Run, RunOptions,
     WatchOptions,
@@ -30,6 +31,16 @@ impl Cluster {
 
     pub fn health(&self) -> String {
         self.0.health().to_document()
+    }
+
+    /// Why `/healthz` would fail, for a host that serves its own probes.
+    pub fn not_live_reasons(&self) -> Vec<String> {
+        Probe::failures(&self.0)
+    }
+
+    /// Why `/readyz` would fail, but for the program's own checks.
+    pub fn not_ready_reasons(&self) -> Vec<String> {
+        Probe::not_ready_reasons(&self.0)
     }
 
     pub fn explain(&self) -> String {

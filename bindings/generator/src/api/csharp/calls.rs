@@ -99,9 +99,9 @@ fn method(name: &str, call: &Call, object: &str) -> String {
     });
     let arguments = listed(&call.parameters, |name, of| match of.name() {
         "Body" => format!("TextOf({name})"),
-        "Patch" => format!("Bodies.Patch({name})"),
+        "Patch" => format!("Bodies.Patch({name}, serializer)"),
         "Target" => format!("TargetText({name})"),
-        "StatusBody" => format!("Bodies.Status({name})"),
+        "StatusBody" => format!("Bodies.Status({name}, serializer)"),
         "EventLevel" => format!("{name}.ToString()"),
         "Duration" => format!("Documents.Seconds({name})"),
         options if options.ends_with("Options") => format!("Documents.Encode({name})"),

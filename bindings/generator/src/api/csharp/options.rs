@@ -54,6 +54,12 @@ fn records(api: &Api) -> Result<String> {
                 members.push(property(field));
             }
         }
+        if name == "ConnectOptions" {
+            members.push(ours(
+                "Converters, names and contracts for every model that this cluster reads or writes.",
+                "System.Text.Json.JsonSerializerOptions? Serializer",
+            ));
+        }
         if name == "RunOptions" {
             members.push(ours("Whether SIGTERM and SIGINT end the run.", "bool Signals"));
         }

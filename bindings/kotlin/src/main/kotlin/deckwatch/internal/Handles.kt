@@ -6,6 +6,8 @@ package deckwatch.internal
 internal class NativeCluster(handle: Any?) : Handle(handle) {
     fun home(): String = call("home") as String
     fun health(): String = call("health") as String
+    fun notLiveReasons(): List<String> = (call("not_live_reasons") as List<*>).map { it as String }
+    fun notReadyReasons(): List<String> = (call("not_ready_reasons") as List<*>).map { it as String }
     fun explain(): String = call("explain") as String
     fun metrics(): String = call("metrics") as String
     fun watch(kind: String, options: String): NativeWatch = NativeWatch(call("watch", kind, options))
