@@ -17,23 +17,43 @@
     <kotlin.compiler.jvmTarget>17</kotlin.compiler.jvmTarget>
     <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
     <maven.main.skip>true</maven.main.skip>
+    <!-- Kotlin 1.9's compiler reads the classes of language version 2.0, and of none later. -->
+    <kotlin.compiler.languageVersion>2.0</kotlin.compiler.languageVersion>
+    <kotlin.compiler.apiVersion>1.9</kotlin.compiler.apiVersion>
+    <stdlib.version>${kotlin.version}</stdlib.version>
+    <coroutines.version>1.10.2</coroutines.version>
+    <serialization.version>1.9.0</serialization.version>
   </properties>
+
+  <profiles>
+    <!-- The jar is compiled against what Spring Boot 3.5 pins, so that it can use nothing newer.
+         This is active only beside the sources: a project that depends on the jar gets the versions above. -->
+    <profile>
+      <id>oldest</id>
+      <activation><file><exists>${basedir}/src/main/kotlin</exists></file></activation>
+      <properties>
+        <stdlib.version>1.9.25</stdlib.version>
+        <coroutines.version>1.8.1</coroutines.version>
+        <serialization.version>1.6.3</serialization.version>
+      </properties>
+    </profile>
+  </profiles>
 
   <dependencies>
     <dependency>
       <groupId>org.jetbrains.kotlin</groupId>
       <artifactId>kotlin-stdlib</artifactId>
-      <version>${kotlin.version}</version>
+      <version>${stdlib.version}</version>
     </dependency>
     <dependency>
       <groupId>org.jetbrains.kotlinx</groupId>
       <artifactId>kotlinx-coroutines-core-jvm</artifactId>
-      <version>1.10.2</version>
+      <version>${coroutines.version}</version>
     </dependency>
     <dependency>
       <groupId>org.jetbrains.kotlinx</groupId>
       <artifactId>kotlinx-serialization-json-jvm</artifactId>
-      <version>1.9.0</version>
+      <version>${serialization.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -49,6 +69,18 @@
       <groupId>io.opentelemetry</groupId>
       <artifactId>opentelemetry-api</artifactId>
       <version>1.58.0</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.22.1</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <version>5.14.4</version>
       <optional>true</optional>
     </dependency>
   </dependencies>
@@ -70,6 +102,7 @@
         <version>${kotlin.version}</version>
         <configuration>
           <compilerPlugins><plugin>kotlinx-serialization</plugin></compilerPlugins>
+          <args><arg>-jvm-default=enable</arg></args>
           <sourceDirs>
             <sourceDir>${project.basedir}/src/main/kotlin</sourceDir>
             <sourceDir>${project.basedir}/../generated/kotlin</sourceDir>

@@ -71,10 +71,14 @@ fn cast(to: &Type, value: &str) -> String {
 fn requests(api: &Api) -> String {
     let class = |handle: &str, generic: &str, object: &str| {
         let calls = api.public_calls(handle).into_iter();
-        let methods: String = calls.map(|(name, call)| methods(name, call, object)).collect();
+        let methods: String = calls.map(|(name, call)| overloads(name, call, object)).collect();
         let conversions = match handle {
             "Context" => {
-                "textOf(body: Any): String\n\n    internal abstract fun targetText(target: Any): String"
+                "textOf(body: Any): String
+
+    internal abstract fun targetText(target: Any): String
+
+    internal abstract fun <T : Any> answerLike(row: NativeRow, sent: T): T"
             }
             _ => "textOf(body: T): String",
         };
@@ -83,6 +87,8 @@ fn requests(api: &Api) -> String {
 /** The requests of a [{handle}]. Each has an `Async` and a `Blocking` form for Java. */
 abstract class {handle}Calls{generic} internal constructor() {{
     internal abstract val handle: Native{handle}
+
+    internal abstract val serializer: ModelSerializer
 
     internal abstract fun {conversions}
 
@@ -100,11 +106,21 @@ abstract class {handle}Calls{generic} internal constructor() {{
     )
 }
 
-/// The suspending form, and Java's two.
-fn methods(name: &str, call: &Call, object: &str) -> String {
+/// A context's write answers a model with its like, and a map or JSON text with a `KubeObject`.
+fn overloads(name: &str, call: &Call, object: &str) -> String {
+    if object == "T" || call.parameters.iter().all(|(_, of)| of.name() != "Body") {
+        return methods(name, call, object, "T", "");
+    }
+    methods(name, call, "T", "T", "<T : Any> ")
+        + &methods(name, call, object, "Map<*, *>", "")
+        + &methods(name, call, object, "String", "")
+}
+
+/// The suspending form, and Java's two. `body` is the type of a body, and `generic` declares it.
+fn methods(name: &str, call: &Call, object: &str, body: &str, generic: &str) -> String {
     let parameters = listed(&call.parameters, |name, of| match of.name() {
-        "Body" if object == "T" => format!("{name}: T"),
-        "Body" | "Patch" | "Target" | "StatusBody" => format!("{name}: Any"),
+        "Body" => format!("{name}: {body}"),
+        "Patch" | "Target" | "StatusBody" => format!("{name}: Any"),
         "EventLevel" => format!("{name}: EventLevel = EventLevel.NORMAL"),
         options if options.ends_with("Options") => format!("{name}: {options} = {options}()"),
         "Duration" => format!("{name}: java.time.Duration"),
@@ -113,9 +129,9 @@ fn methods(name: &str, call: &Call, object: &str) -> String {
     });
     let arguments = listed(&call.parameters, |name, of| match of.name() {
         "Body" => format!("textOf({name})"),
-        "Patch" => format!("patchText({name})"),
+        "Patch" => format!("patchText({name}, serializer)"),
         "Target" => format!("targetText({name})"),
-        "StatusBody" => format!("statusBody({name})"),
+        "StatusBody" => format!("statusBody({name}, serializer)"),
         "EventLevel" => format!("{name}.text"),
         "Duration" => format!("{name}.inSeconds()"),
         options if options.ends_with("Options") => format!("encode({name})"),
@@ -127,6 +143,7 @@ fn methods(name: &str, call: &Call, object: &str) -> String {
     let convert = match &call.answer {
         Type::List(_) => ".map { answer(it, null) }".into(),
         Type::Optional(_) => "?.let { answer(it, null) }".into(),
+        _ if !generic.is_empty() => format!(".let {{ answerLike(it, {sent}) }}"),
         it if it.name() == "Object" => format!(".let {{ answer(it, {sent}) }}"),
         _ => String::new(),
     };
@@ -140,14 +157,14 @@ fn methods(name: &str, call: &Call, object: &str) -> String {
     format!(
         "
 {doc}    @JvmSynthetic
-    suspend fun {name}({parameters}): {answer} =
+    suspend fun {generic}{name}({parameters}): {answer} =
         handle.{method}({arguments}).await(){convert}
 
-{doc}{overloads}    fun {name}Async({parameters}): CompletableFuture<{promised}> =
+{doc}{overloads}    fun {generic}{name}Async({parameters}): CompletableFuture<{promised}> =
         {promise} {{ {name}({same}) }}
 
 {doc}{overloads}    @Throws(InterruptedException::class)
-    fun {name}Blocking({parameters}): {answer} =
+    fun {generic}{name}Blocking({parameters}): {answer} =
         runBlocking {{ {name}({same}) }}
 "
     )

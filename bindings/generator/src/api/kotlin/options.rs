@@ -8,6 +8,8 @@ use crate::api::{Files, NOTICE, block_comment};
 
 const ON_INVALID: &str =
     "Hears once of each object that does not fit the model, and is therefore left out.";
+const SERIALIZER: &str =
+    "What reads and writes models. By default kotlinx.serialization, else Jackson.";
 const IMPORTS: &str = "import deckwatch.internal.Seconds
 import kotlinx.serialization.SerialName
 import kotlinx.serialization.Serializable
@@ -78,6 +80,9 @@ fn properties(options: &Options) -> Vec<Property> {
                     "BiConsumer<KubeObject, InvalidException>",
                     "null",
                 ));
+            }
+            ("ConnectOptions", "name") => {
+                all.push(ours("serializer", SERIALIZER, "ModelSerializer", "null"));
             }
             ("RunOptions", "drain_timeout") => {
                 all.push(ours(

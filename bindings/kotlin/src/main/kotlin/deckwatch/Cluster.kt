@@ -2,14 +2,18 @@
 
 package deckwatch
 
+import deckwatch.internal.DefaultSerializer
 import deckwatch.internal.Logs
 import deckwatch.internal.ModelDecoder
 import deckwatch.internal.NativeCluster
 import deckwatch.internal.NativeLeadership
+import deckwatch.internal.TypeKind
+import deckwatch.internal.WholeModel
 import deckwatch.internal.background
 import deckwatch.internal.encode
 import deckwatch.internal.lead
 import deckwatch.internal.library
+import deckwatch.internal.model
 import deckwatch.internal.promiseEnd
 import deckwatch.internal.read
 import deckwatch.internal.runAll
@@ -21,16 +25,33 @@ import kotlinx.serialization.Serializable
 import java.util.concurrent.CompletableFuture
 import java.util.function.Consumer
 import java.util.function.Predicate
+import kotlin.reflect.KType
+import kotlin.reflect.typeOf
 
 /** Reads a kubeconfig, or the pod's service account. No request is made yet. */
 @JvmOverloads
 fun connect(options: ConnectOptions = ConnectOptions()): Cluster {
     Logs.start()
-    return Cluster(library.connect(encode(options)))
+    return Cluster(library.connect(encode(options)), options.serializer ?: DefaultSerializer)
 }
 
+/** The CustomResourceDefinition of a kind, from one class for each of its versions. */
+fun crd(vararg versions: Class<*>): KubeObject = crd(DefaultSerializer, *versions)
+
+/** The same, with the fields as [serializer] writes them. */
+fun crd(serializer: ModelSerializer, vararg versions: Class<*>): KubeObject =
+    KubeObject(library.crd(versions.joinToString(",", "[", "]") { TypeKind.of(it).version(it, serializer) }))
+
+/** The CustomResourceDefinition of a kind with one version. */
+@JvmName("crdOf")
+inline fun <reified T : Any> crd(): KubeObject = crd(T::class.java)
+
 /** A connection to a cluster, with the caches that its watches share. Any thread may use it. */
-class Cluster internal constructor(private val handle: NativeCluster) : AutoCloseable {
+class Cluster internal constructor(
+    private val handle: NativeCluster,
+    /** What reads and writes its models. */
+    val serializer: ModelSerializer,
+) : AutoCloseable {
     /** The namespace of the context or the service account, else "default". */
     val namespace: String get() = handle.home()
 
@@ -40,35 +61,71 @@ class Cluster internal constructor(private val handle: NativeCluster) : AutoClos
     /** Starts to watch a kind, named as `kubectl get` takes it or as "apiVersion/Kind". */
     @JvmOverloads
     fun watch(kind: String, options: WatchOptions = WatchOptions()): Watch<KubeObject> =
-        watch(kind, KubeObject.MODEL, options)
+        watch(kind, WholeModel(serializer), options)
 
-    /** The same, with objects read as a `@Serializable` class. */
+    /** The same, with objects read as a class. */
     @JvmName("watchAs")
     inline fun <reified T : Any> watch(kind: String, options: WatchOptions = WatchOptions()): Watch<T> =
-        watch(kind, Model.of<T>(), options)
+        watch(kind, modelFor<T>(typeOf<T>()), options)
 
-    /** The same, with objects read by [decoder]. */
+    /** Starts to watch the kind that a class declares, with [Kind] or with fabric8's annotations. */
+    @JvmName("watchAs")
+    inline fun <reified T : Any> watch(options: WatchOptions = WatchOptions()): Watch<T> =
+        watch(kindFor(T::class.java), modelFor<T>(typeOf<T>()), options)
+
+    /** The same, for Java. */
+    @JvmOverloads
+    fun <T : Any> watch(type: Class<T>, options: WatchOptions = WatchOptions()): Watch<T> =
+        watch(kindFor(type), serializer.model(type), options)
+
+    /** Starts to watch a kind, with objects read as a class that need not declare it. */
+    @JvmOverloads
+    fun <T : Any> watch(kind: String, type: Class<T>, options: WatchOptions = WatchOptions()): Watch<T> =
+        watch(kind, serializer.model(type), options)
+
+    /** Starts to watch a kind, with objects read by [decoder]. */
     @JvmOverloads
     fun <T : Any> watch(kind: String, decoder: Decoder<T>, options: WatchOptions = WatchOptions()): Watch<T> {
         val namespaces = options.namespace?.let { options.namespaces.orEmpty() + it } ?: options.namespaces
         val watch = handle.watch(kind, encode(options.copy(namespaces = namespaces)))
-        return Watch(ModelDecoder(watch, decoder, options.onInvalid))
+        return Watch(ModelDecoder(watch, decoder, options.onInvalid, serializer))
     }
 
     /** Reads and writes a kind on the server. No request is made yet. */
     @JvmOverloads
     fun resource(kind: String, namespace: String? = null): Resource<KubeObject> =
-        resource(kind, KubeObject.MODEL, namespace)
+        resource(kind, WholeModel(serializer), namespace)
 
-    /** The same, with objects as a `@Serializable` class. */
+    /** The same, with objects as a class. By default the kind is the one that the class declares. */
     @JvmName("resourceAs")
-    inline fun <reified T : Any> resource(kind: String, namespace: String? = null): Resource<T> =
-        resource(kind, Model.of<T>(), namespace)
+    inline fun <reified T : Any> resource(kind: String? = null, namespace: String? = null): Resource<T> =
+        resource(kind ?: kindFor(T::class.java), modelFor<T>(typeOf<T>()), namespace)
 
-    /** The same, with objects as a [model] has them. */
+    /** Reads and writes the kind that a class declares. */
+    @JvmOverloads
+    fun <T : Any> resource(type: Class<T>, namespace: String? = null): Resource<T> =
+        resource(kindFor(type), serializer.model(type), namespace)
+
+    /** Reads and writes a kind, with objects as a class that need not declare it. */
+    @JvmOverloads
+    fun <T : Any> resource(kind: String, type: Class<T>, namespace: String? = null): Resource<T> =
+        resource(kind, serializer.model(type), namespace)
+
+    /** Reads and writes a kind, with objects as a [model] has them. */
     @JvmOverloads
     fun <T : Any> resource(kind: String, model: Model<T>, namespace: String? = null): Resource<T> =
-        Resource(handle.resource(kind, namespace), model)
+        Resource(handle.resource(kind, namespace), model, serializer)
+
+    @PublishedApi
+    internal fun <T : Any> modelFor(type: KType): Model<T> = serializer.model(type)
+
+    /** The kind that [type] declares. A cluster that is being described learns its CRD. */
+    @PublishedApi
+    internal fun kindFor(type: Class<*>): String {
+        val kind = TypeKind.of(type)
+        if (!kind.isExternal && handle.isDescribing()) handle.define(kind.version(type, serializer))
+        return kind.name
+    }
 
     /** A new work queue. Its name labels its metrics. */
     @JvmOverloads
@@ -88,7 +145,7 @@ class Cluster internal constructor(private val handle: NativeCluster) : AutoClos
      */
     @JvmSynthetic
     suspend fun run(vararg services: Service, options: RunOptions = RunOptions()) =
-        handle.runAll(services.toList(), options)
+        handle.runAll(services.onEach { it.serializer = serializer }.toList(), options)
 
     /** [run], for Java. To stop it and wait for the drain, close the cluster and join the future. */
     fun runAsync(options: RunOptions, vararg services: Service): CompletableFuture<Void?> =

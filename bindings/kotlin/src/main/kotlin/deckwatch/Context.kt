@@ -4,10 +4,16 @@ import deckwatch.internal.FieldLogger
 import deckwatch.internal.ModelDecoder
 import deckwatch.internal.NativeContext
 import deckwatch.internal.NativeRow
+import deckwatch.internal.TypeKind
+import deckwatch.internal.decodeAs
+import deckwatch.internal.model
 import deckwatch.internal.objectOf
-import deckwatch.internal.textOf
+import deckwatch.internal.promise
+import kotlinx.coroutines.runBlocking
+import kotlinx.serialization.json.JsonElement
 import org.slf4j.Logger
 import org.slf4j.LoggerFactory
+import java.util.concurrent.CompletableFuture
 import kotlin.time.toJavaDuration
 
 /** The type of a Kubernetes Event. */
@@ -34,6 +40,8 @@ class Context internal constructor(
     private val decoded: Any,
     private val decoder: ModelDecoder<*>,
 ) : ContextCalls() {
+    override val serializer get() = decoder.serializer
+
     /** The primary's key. */
     val key: String get() = primary.key
 
@@ -65,13 +73,41 @@ class Context internal constructor(
         handle.keep(textOf(child))
     }
 
+    /** The server's object of this name or key, and of the kind that a class declares, if there is one. */
+    @JvmSynthetic
+    suspend fun <T : Any> get(type: Class<T>, name: String, options: RequestOptions = RequestOptions()): T? =
+        get(TypeKind.of(type).name, name, options)?.decode(type)
+
+    @JvmSynthetic
+    suspend inline fun <reified T : Any> get(name: String, options: RequestOptions = RequestOptions()): T? =
+        get(T::class.java, name, options)
+
+    @JvmOverloads
+    fun <T : Any> getAsync(
+        type: Class<T>,
+        name: String,
+        options: RequestOptions = RequestOptions(),
+    ): CompletableFuture<T?> = promise { get(type, name, options) }
+
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun <T : Any> getBlocking(type: Class<T>, name: String, options: RequestOptions = RequestOptions()): T? =
+        runBlocking { get(type, name, options) }
+
     @JvmSynthetic
     suspend fun sleep(time: kotlin.time.Duration) = sleep(time.toJavaDuration())
 
     override fun textOf(body: Any): String =
-        runCatching { objectOf(body).json }.onFailure { handle.noteBadBody() }.getOrThrow()
+        runCatching { objectOf(body, serializer).json }.onFailure { handle.noteBadBody() }.getOrThrow()
 
-    override fun answer(row: NativeRow, sent: Any?) = KubeObject(row.body)
+    override fun answer(row: NativeRow, sent: Any?) = KubeObject(row.body, null, null, serializer)
+
+    @Suppress("UNCHECKED_CAST")
+    override fun <T : Any> answerLike(row: NativeRow, sent: T): T = when (sent) {
+        is JsonElement -> answer(row, null).toJsonObject()
+        is KubeObject, is String, is Map<*, *> -> answer(row, null)
+        else -> serializer.model(sent.javaClass).decodeAs("the server's answer for ${row.key}", row.body)
+    } as T
 
     /** The handler's own model need not declare the kind, the name or the uid. */
     override fun targetText(target: Any) = if (target === decoded) primary.body else textOf(target)

@@ -4,8 +4,9 @@ import deckwatch.internal.NativeModification
 import deckwatch.internal.NativeResource
 import deckwatch.internal.NativeRow
 import deckwatch.internal.Pending
+import deckwatch.internal.WholeModel
+import deckwatch.internal.decodeAs
 import deckwatch.internal.encode
-import deckwatch.internal.misfit
 import deckwatch.internal.parse
 import deckwatch.internal.promise
 import kotlinx.coroutines.flow.Flow
@@ -23,9 +24,12 @@ import kotlin.streams.asStream
  * resource's, else the context's. A write that may have been applied is never sent again, and its error says so.
  * Each call has an `Async` and a `Blocking` form for Java.
  */
-class Resource<T : Any> internal constructor(override val handle: NativeResource, private val model: Model<T>) :
-    ResourceCalls<T>() {
-    private val isWhole = model === KubeObject.MODEL
+class Resource<T : Any> internal constructor(
+    override val handle: NativeResource,
+    private val model: Model<T>,
+    override val serializer: ModelSerializer,
+) : ResourceCalls<T>() {
+    private val isWhole = model is WholeModel
 
     /**
      * Writes an object back. With a `resourceVersion`, any change since is a [ConflictException].
@@ -153,9 +157,5 @@ class Resource<T : Any> internal constructor(override val handle: NativeResource
     private fun isStatus(reply: String) =
         "\"Status\"" in reply && KubeObject(reply).run { text("kind") == "Status" && text("apiVersion") == "v1" }
 
-    private fun decode(row: NativeRow): T = try {
-        model.decode(row.body)
-    } catch (thrown: Exception) {
-        throw misfit("the server's answer for ${row.key}", thrown)
-    }
+    private fun decode(row: NativeRow): T = model.decodeAs("the server's answer for ${row.key}", row.body)
 }

@@ -90,4 +90,4 @@ class Feed internal constructor(key: String) : AutoCloseable {
     override fun close() = handle.close()
 }
 
-private fun arrayText(rows: Iterable<Any>) = rows.joinToString(",", "[", "]", transform = ::textOf)
+private fun arrayText(rows: Iterable<Any>) = rows.joinToString(",", "[", "]") { textOf(it) }

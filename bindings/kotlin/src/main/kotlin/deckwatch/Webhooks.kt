@@ -38,9 +38,9 @@ data class GroupVersionKind(val group: String, val version: String, val kind: St
 data class GroupVersionResource(val group: String, val version: String, val resource: String)
 
 /** A write that the API server is about to make. */
-class Admission internal constructor(parts: List<NativeRow>) {
+class Admission internal constructor(parts: List<NativeRow>, serializer: ModelSerializer) {
     private val fields = read<Fields>(parts[0].body)
-    private val objects = parts.drop(1).map { row -> row.body.takeIf { it != "{}" }?.let(::KubeObject) }
+    private val objects = parts.drop(1).map { row -> row.body.takeIf { it != "{}" }?.let { KubeObject(it, serializer) } }
     internal val warnings = CopyOnWriteArrayList<String>()
 
     /** What is to be stored. A deletion has none, and throws. */
@@ -114,26 +114,26 @@ class Webhooks(options: WebhookOptions) : Service() {
     /**
      * As [validate], and [handler] returns the whole object as it should be stored, or null for no change.
      *
-     * If that was made from a model, the fields that the model lacks survive.
+     * If that is a model, or was made from one, the fields that the model lacks survive.
      */
     @JvmSynthetic
-    fun mutate(path: String, handler: suspend (Admission) -> KubeObject?): Webhooks = route(path, true, handler)
+    fun mutate(path: String, handler: suspend (Admission) -> Any?): Webhooks = route(path, true, handler)
 
     /** [validate], for Java. The handler may block, and is interrupted when its time is up. */
     fun validateBlocking(path: String, handler: Consumer<Admission>): Webhooks =
         validate(path) { runInterruptible(elastic) { handler.accept(it) } }
 
     /** [mutate], for Java. */
-    fun mutateBlocking(path: String, handler: Function<Admission, KubeObject?>): Webhooks =
+    fun mutateBlocking(path: String, handler: Function<Admission, out Any?>): Webhooks =
         mutate(path) { runInterruptible(elastic) { handler.apply(it) } }
 
     override fun service() = handle.service()
 
-    private fun route(path: String, mutates: Boolean, handler: suspend (Admission) -> KubeObject?) = apply {
+    private fun route(path: String, mutates: Boolean, handler: suspend (Admission) -> Any?) = apply {
         val callback = Callback { message ->
-            val request = Admission(message.objects)
+            val request = Admission(message.objects, serializer)
             val verdict = try {
-                val answer = handler(request)
+                val answer = handler(request)?.let { KubeObject(it, serializer) }
                 val known = answer?.typed?.known(request.obj.toJsonObject())
                 """"object":${answer?.json}""" + known?.let { ""","known":$it""" }.orEmpty()
             } catch (denial: Deny) {

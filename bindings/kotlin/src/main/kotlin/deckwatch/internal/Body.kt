@@ -5,6 +5,7 @@ import kotlinx.serialization.json.JsonArray
 import kotlinx.serialization.json.JsonElement
 import kotlinx.serialization.json.JsonNull
 import kotlinx.serialization.json.JsonObject
+import kotlinx.serialization.json.JsonPrimitive
 
 /** A value on its way to the server. It remembers which of its parts are models, as those know only some fields. */
 internal sealed interface Body {
@@ -25,19 +26,23 @@ internal sealed interface Body {
 
     class Typed<T : Any>(private val model: Model<T>, value: T) : Body {
         private val forms = model.formsOf(value)
+        private val kind = TypeKind.find(value.javaClass)
 
         override val isModel get() = true
 
-        override fun write(form: Form) = forms(form)
+        override fun write(form: Form) = withKind(forms(form))
 
         override fun known(stored: JsonElement): JsonElement {
             if (stored is JsonNull) return stored
-            val value = try {
-                model.decode(stored.toString())
-            } catch (thrown: Exception) {
-                throw misfit("the object that is to be changed", thrown)
-            }
-            return parse(model.encode(value))
+            return withKind(parse(model.encode(model.decodeAs("the object that is to be changed", stored.toString()))))
+        }
+
+        /** A class that declares its kind needs no fields for it. If it has them, they are never a mere default. */
+        private fun withKind(written: JsonElement): JsonElement {
+            if (kind == null || written !is JsonObject) return written
+            val own = (forms(Form.USUAL) as JsonObject).filterValues { it !is JsonNull }
+            val declared = mapOf("apiVersion" to kind.apiVersion, "kind" to kind.kind)
+            return JsonObject(written + declared.mapValues { own[it.key] ?: JsonPrimitive(it.value) })
         }
     }
 

@@ -28,9 +28,11 @@ internal enum class Form {
 internal fun <T : Any> Model<T>.formsOf(value: T): (Form) -> JsonElement {
     if (this is SerialModel) return Form.entries.associateWith { write(value, it) }::getValue
     val whole = parse(encode(value))
+    val declared = if (this is JacksonModel) parse(encodeDeclared(value)) else whole
     return { form ->
         when (form) {
-            Form.USUAL, Form.DECLARED -> whole
+            Form.USUAL -> whole
+            Form.DECLARED -> declared
             Form.PATCH -> DefaultProbe(this, whole) { it is JsonNull }.strip()
             Form.EXPLICIT -> DefaultProbe(this, whole) { true }.strip()
         }
@@ -40,7 +42,7 @@ internal fun <T : Any> Model<T>.formsOf(value: T): (Form) -> JsonElement {
 /** A model by kotlinx.serialization, with Kubernetes' forms for bytes, times and durations. */
 internal class SerialModel<T : Any>(private val serializer: KSerializer<T>, given: Json) : Model<T> {
     private val json = Json(given) { serializersModule = javaTimes overwriteWith given.serializersModule }
-    private val spelling = Spelling(serializer.descriptor, json)
+    val spelling = Spelling(serializer.descriptor, json)
     private val formats by lazy { Form.entries.associateWith(::format) }
 
     override fun decode(json: String): T = when {

@@ -5,7 +5,7 @@ import deckwatch.Event
 import deckwatch.EventType
 import deckwatch.InvalidException
 import deckwatch.KubeObject
-import deckwatch.invalid
+import deckwatch.ModelSerializer
 import java.util.function.BiConsumer
 import java.util.function.Function
 import java.util.function.Predicate
@@ -15,15 +15,16 @@ internal class ModelDecoder<T : Any>(
     val watch: NativeWatch,
     private val decoder: Decoder<T>,
     val onInvalid: BiConsumer<KubeObject, InvalidException>?,
+    val serializer: ModelSerializer = DefaultSerializer,
 ) {
-    val fitsAll = decoder === KubeObject.MODEL
+    val fitsAll = decoder is WholeModel
 
     /** Null if the object does not fit. */
     @Suppress("UNCHECKED_CAST")
     fun fit(key: String, body: String): T? = try {
-        if (fitsAll) KubeObject(body, key) as T else decoder.decode(body)
+        if (fitsAll) KubeObject(body, key, null, serializer) as T else decoder.decode(body)
     } catch (thrown: Exception) {
-        if (watch.reportMisfit(NativeRow(key, body))) report(KubeObject(body, key), thrown)
+        if (watch.reportMisfit(NativeRow(key, body))) report(KubeObject(body, key, null, serializer), thrown)
         null
     }
 
@@ -68,16 +69,12 @@ internal class ModelDecoder<T : Any>(
     }
 
     private fun report(misfit: KubeObject, thrown: Exception) {
-        val error = misfit(misfit.key, thrown)
+        val error = decoder.misfit(misfit.key, misfit.json, thrown)
         val listener = onInvalid ?: return logger.warn("{}; it is left out of the watch", error.message)
         runCatching { listener.accept(misfit, error) }
             .onFailure { logger.error("onInvalid for {} failed", misfit.key, it) }
     }
 }
-
-/** It leaves out the exception's own text, which may quote a Secret. */
-internal fun misfit(key: String, thrown: Exception): InvalidException =
-    invalid("$key does not fit the model: the decoder threw ${thrown.javaClass.simpleName}").apply { original = thrown }
 
 private val NO_OLD = lazyOf(null)
 

@@ -10,7 +10,6 @@ import kotlinx.serialization.descriptors.StructureKind
 import kotlinx.serialization.descriptors.elementDescriptors
 import kotlinx.serialization.descriptors.getContextualDescriptor
 import kotlinx.serialization.descriptors.getPolymorphicDescriptors
-import kotlinx.serialization.descriptors.nonNullOriginal
 import kotlinx.serialization.json.Json
 import kotlinx.serialization.json.JsonArray
 import kotlinx.serialization.json.JsonClassDiscriminator
@@ -32,7 +31,7 @@ private const val DURATION = "kotlin.time.Duration"
  *
  * The compiler binds their serializers into each class, where no module can replace them. So this edits the JSON.
  */
-internal class Spelling(private val root: SerialDescriptor, private val json: Json) {
+internal class Spelling(val root: SerialDescriptor, private val json: Json) {
     /** Whether the model has a field of either type. */
     val differs = reaches(root, HashSet())
 
@@ -49,7 +48,7 @@ internal class Spelling(private val root: SerialDescriptor, private val json: Js
         return scalar?.let { JsonPrimitive(scalarText(it)) } ?: value
     }
 
-    private fun read(type: String, value: JsonElement): JsonElement {
+    fun read(type: String, value: JsonElement): JsonElement {
         val text = value.text ?: return value
         return when {
             type == BYTES -> JsonArray(Base64.getDecoder().decode(text).map(::JsonPrimitive))
@@ -63,9 +62,9 @@ internal class Spelling(private val root: SerialDescriptor, private val json: Js
         declared: SerialDescriptor?,
         scalar: (String, JsonElement) -> JsonElement,
     ): JsonElement {
-        val type = declared?.nonNullOriginal ?: return value
+        val type = declared ?: return value
         return when {
-            type.isRespelled -> scalar(type.serialName, value)
+            type.isRespelled -> scalar(type.typeName, value)
             type.isInline || type.kind == SerialKind.CONTEXTUAL -> translate(value, parts(type).firstOrNull(), scalar)
             value is JsonArray && type.kind == StructureKind.LIST ->
                 JsonArray(value.map { translate(it, type.getElementDescriptor(0), scalar) })
@@ -75,12 +74,10 @@ internal class Spelling(private val root: SerialDescriptor, private val json: Js
         }
     }
 
-    private fun reaches(declared: SerialDescriptor, seen: MutableSet<SerialDescriptor>): Boolean {
-        val type = declared.nonNullOriginal
-        return type.isRespelled || (seen.add(type) && parts(type).any { reaches(it, seen) })
-    }
+    private fun reaches(type: SerialDescriptor, seen: MutableSet<SerialDescriptor>): Boolean =
+        type.isRespelled || (seen.add(type) && parts(type).any { reaches(it, seen) })
 
-    private fun parts(type: SerialDescriptor): Iterable<SerialDescriptor> = when (type.kind) {
+    fun parts(type: SerialDescriptor): Iterable<SerialDescriptor> = when (type.kind) {
         SerialKind.CONTEXTUAL -> listOfNotNull(json.serializersModule.getContextualDescriptor(type))
         PolymorphicKind.OPEN -> json.serializersModule.getPolymorphicDescriptors(type)
         // Its elements are the discriminator, and a holder of the subclasses.
@@ -88,24 +85,30 @@ internal class Spelling(private val root: SerialDescriptor, private val json: Js
         else -> type.elementDescriptors
     }
 
-    private fun subclass(type: SerialDescriptor, value: JsonObject): SerialDescriptor? {
+    fun subclass(type: SerialDescriptor, value: JsonObject): SerialDescriptor? {
         val key = type.annotations.filterIsInstance<JsonClassDiscriminator>().firstOrNull()?.discriminator
         val name = value[key ?: json.configuration.classDiscriminator]?.text
         return parts(type).find { it.serialName == name }
     }
 
-    private fun member(type: SerialDescriptor, key: String): SerialDescriptor? = when (type.kind) {
+    fun member(type: SerialDescriptor, key: String): SerialDescriptor? = when (type.kind) {
         StructureKind.MAP -> type.getElementDescriptor(1)
         else -> (0..<type.elementsCount).find { key in keys(type, it) }?.let(type::getElementDescriptor)
     }
 
-    private fun keys(type: SerialDescriptor, index: Int): List<String> {
+    /** Those under which a field is read. */
+    fun keys(type: SerialDescriptor, index: Int): List<String> =
+        type.getElementAnnotations(index).filterIsInstance<JsonNames>().flatMap { it.names.asList() } + key(type, index)
+
+    /** The one under which it is written. */
+    fun key(type: SerialDescriptor, index: Int): String {
         val name = type.getElementName(index)
-        val others = type.getElementAnnotations(index).filterIsInstance<JsonNames>().flatMap { it.names.asList() }
-        return others + (json.configuration.namingStrategy?.serialNameForJson(type, index, name) ?: name)
+        return json.configuration.namingStrategy?.serialNameForJson(type, index, name) ?: name
     }
 }
 
-private val SerialDescriptor.isRespelled get() = serialName == BYTES || serialName == DURATION
+internal val SerialDescriptor.typeName get() = serialName.removeSuffix("?")
+
+internal val SerialDescriptor.isRespelled get() = typeName == BYTES || typeName == DURATION
 
 private val JsonElement.text get() = (this as? JsonPrimitive)?.takeIf { it.isString }?.content

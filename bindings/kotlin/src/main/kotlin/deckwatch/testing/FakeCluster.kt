@@ -2,6 +2,8 @@ package deckwatch.testing
 
 import deckwatch.Cluster
 import deckwatch.ConnectOptions
+import deckwatch.ModelSerializer
+import deckwatch.internal.DefaultSerializer
 import deckwatch.internal.Logs
 import deckwatch.internal.encode
 import deckwatch.internal.inSeconds
@@ -42,7 +44,10 @@ data class Fault(
 )
 
 /** An API server on loopback that any client can talk to. It serves from when it is made until it is closed. */
-class FakeCluster : AutoCloseable {
+class FakeCluster @JvmOverloads constructor(
+    /** For the models that [load] is given, and by default for those of its clusters. */
+    private val serializer: ModelSerializer = DefaultSerializer,
+) : AutoCloseable {
     private val handle = library.startFake()
 
     init {
@@ -64,7 +69,8 @@ class FakeCluster : AutoCloseable {
 
     /** A cluster that [advance] and [settle] have a hold on. */
     @JvmOverloads
-    fun connect(options: ConnectOptions = ConnectOptions()): Cluster = Cluster(handle.connect(encode(options)))
+    fun connect(options: ConnectOptions = ConnectOptions()): Cluster =
+        Cluster(handle.connect(encode(options)), options.serializer ?: serializer)
 
     /**
      * Stores objects. A string or a path names a YAML or JSON file, or a folder of them; anything else is a body.
@@ -72,7 +78,9 @@ class FakeCluster : AutoCloseable {
      * Each keeps its status, and replaces any of that name. If one is bad, none is stored.
      */
     fun load(vararg sources: Any) {
-        val each = sources.map { if (it is String || it is Path || it is File) encode(it.toString()) else textOf(it) }
+        val each = sources.map {
+            if (it is String || it is Path || it is File) encode(it.toString()) else textOf(it, serializer)
+        }
         handle.load(each.joinToString(",", "[", "]"))
     }
 
