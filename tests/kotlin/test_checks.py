@@ -30,7 +30,8 @@ def checker(tmp_path_factory):
 
 @pytest.fixture
 def program(kubeconfig, tmp_path_factory):
-    return lambda main: launch(maven.java(tmp_path_factory.getbasetemp(), main), kubeconfig)
+    scratch = tmp_path_factory.getbasetemp()
+    return lambda main: launch(maven.java(scratch, main, jackson=False), kubeconfig)
 
 
 @pytest.mark.parametrize("name", CHECKS)

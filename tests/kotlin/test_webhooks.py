@@ -28,13 +28,14 @@ def test_the_fields_that_the_model_lacks_survive(
         body["metadata"]["labels"] = {"team": "x"}
         return write(server, "POST", path + query, body)
 
-    with launch(maven.java(tmp_path_factory.getbasetemp(), "checks.MutatorKt"), kubeconfig):
+    command = maven.java(tmp_path_factory.getbasetemp(), "checks.MutatorKt", jackson=False)
+    with launch(command, kubeconfig):
         eventually_blocking(caller.connects, 3 * TIMEOUT)
         hook = {"rules": [RULE | {"operations": ["CREATE"]}], "timeoutSeconds": 30}
         register("mutating", {(caller.port, "mutate"): hook})
         # The server learns of the configuration a little later.
         eventually_blocking(lambda: create("trial", "?dryRun=All").warnings)
-        for name in ["whole", "part"]:
+        for name in ["whole", "bare", "part"]:
             stored = create(name).body
             assert stored["spec"] == {"size": 4, "hidden": 2**63 - 1, "parts": parts[::-1]}
             assert stored["metadata"]["labels"] == {"team": "x"}

@@ -29,7 +29,9 @@ SUFFIXES = {"kotlin": ".kt", "java": ".java"}
 QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 
 
-def java(scratch: Path, main: str, *options: str, observed: bool = False) -> list[str]:
+def java(
+    scratch: Path, main: str, *options: str, observed: bool = False, jackson: bool = True
+) -> list[str]:
     """The command that runs a class. `scratch` is pytest's base temporary folder.
 
     Only an `observed` one has OpenTelemetry, and Logback for its MDC. All others do without.
@@ -41,7 +43,8 @@ def java(scratch: Path, main: str, *options: str, observed: bool = False) -> lis
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not project.exists():
             _build(project)
-    return _command(project, main, options, "slf4j-simple" if observed else "opentelemetry|logback")
+    left_out = "slf4j-simple" if observed else "opentelemetry|logback"
+    return _command(project, main, options, left_out if jackson else f"{left_out}|jackson|junit")
 
 
 def main_of(block: Block) -> str:

@@ -25,6 +25,7 @@ suspend fun main() = connect().use { cluster ->
         val spec = request.obj.decode<Widget>().spec.run { copy(size = size * 2, parts = parts.asReversed()) }
         when (request.name) {
             "whole" -> KubeObject(Widget(spec))
+            "bare" -> Widget(spec)
             else -> request.obj.with(listOf("spec"), spec)
         }
     }

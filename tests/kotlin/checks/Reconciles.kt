@@ -71,7 +71,7 @@ private suspend fun Site.wholeController(replaces: List<String>? = null): Contro
 }
 
 /** Runs [body] as the first reconcile, and throws what that throws. */
-private suspend fun <T : Any> Site.once(controller: Controller<T>, body: suspend (T, Context) -> Unit) {
+suspend fun <T : Any> Site.once(controller: Controller<T>, body: suspend (T, Context) -> Unit) {
     val outcome = CompletableDeferred<Unit>()
     controller.reconcile { obj, ctx -> if (!outcome.isCompleted) outcome.completeWith(runCatching { body(obj, ctx) }) }
     val run = launch { real.run(controller) }

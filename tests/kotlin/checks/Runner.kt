@@ -66,6 +66,7 @@ fun main() {
     val stderr = System.err
     System.setErr(PrintStream(logged, true))
     listOf(::hosting, ::models, ::writeBack, ::values, ::reconciles, ::sources, ::running, ::surface).forEach { it() }
+    kinds()
     for ((kubeconfig, name) in generateSequence(::readlnOrNull).map { it.split("\t") }) {
         val outcome = runCatching {
             runBlocking {

@@ -177,6 +177,8 @@ data class ConnectOptions(
     var watchTimeout: Duration? = null,
     /** The program's name: the default field manager, and a part of the User-Agent. */
     var name: String? = null,
+    /** What reads and writes models. By default kotlinx.serialization, else Jackson. */
+    @Transient var serializer: ModelSerializer? = null,
 ) {
     /** For Java, which cannot name arguments. */
     class Builder internal constructor(private val options: ConnectOptions) {
@@ -214,6 +216,9 @@ data class ConnectOptions(
 
         /** The program's name: the default field manager, and a part of the User-Agent. */
         fun name(value: String): Builder = apply { options.name = value }
+
+        /** What reads and writes models. By default kotlinx.serialization, else Jackson. */
+        fun serializer(value: ModelSerializer): Builder = apply { options.serializer = value }
 
         fun build(): ConnectOptions = options.copy()
     }

@@ -11,9 +11,13 @@ import java.util.concurrent.CompletableFuture
 abstract class ContextCalls internal constructor() {
     internal abstract val handle: NativeContext
 
+    internal abstract val serializer: ModelSerializer
+
     internal abstract fun textOf(body: Any): String
 
     internal abstract fun targetText(target: Any): String
+
+    internal abstract fun <T : Any> answerLike(row: NativeRow, sent: T): T
 
     internal abstract fun answer(row: NativeRow, sent: Any?): KubeObject
 
@@ -22,15 +26,15 @@ abstract class ContextCalls internal constructor() {
      * conflict if the object exists and is not the primary's child, but see the option `adopt`.
      */
     @JvmSynthetic
-    suspend fun apply(body: Any, options: RequestOptions = RequestOptions()): KubeObject =
-        handle.apply(textOf(body), encode(options)).await().let { answer(it, body) }
+    suspend fun <T : Any> apply(body: T, options: RequestOptions = RequestOptions()): T =
+        handle.apply(textOf(body), encode(options)).await().let { answerLike(it, body) }
 
     /**
      * A forced server-side apply under the controller's name, with the primary as owner. It is a
      * conflict if the object exists and is not the primary's child, but see the option `adopt`.
      */
     @JvmOverloads
-    fun applyAsync(body: Any, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject> =
+    fun <T : Any> applyAsync(body: T, options: RequestOptions = RequestOptions()): CompletableFuture<T> =
         promise { apply(body, options) }
 
     /**
@@ -39,7 +43,57 @@ abstract class ContextCalls internal constructor() {
      */
     @JvmOverloads
     @Throws(InterruptedException::class)
-    fun applyBlocking(body: Any, options: RequestOptions = RequestOptions()): KubeObject =
+    fun <T : Any> applyBlocking(body: T, options: RequestOptions = RequestOptions()): T =
+        runBlocking { apply(body, options) }
+
+    /**
+     * A forced server-side apply under the controller's name, with the primary as owner. It is a
+     * conflict if the object exists and is not the primary's child, but see the option `adopt`.
+     */
+    @JvmSynthetic
+    suspend fun apply(body: Map<*, *>, options: RequestOptions = RequestOptions()): KubeObject =
+        handle.apply(textOf(body), encode(options)).await().let { answer(it, body) }
+
+    /**
+     * A forced server-side apply under the controller's name, with the primary as owner. It is a
+     * conflict if the object exists and is not the primary's child, but see the option `adopt`.
+     */
+    @JvmOverloads
+    fun applyAsync(body: Map<*, *>, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject> =
+        promise { apply(body, options) }
+
+    /**
+     * A forced server-side apply under the controller's name, with the primary as owner. It is a
+     * conflict if the object exists and is not the primary's child, but see the option `adopt`.
+     */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun applyBlocking(body: Map<*, *>, options: RequestOptions = RequestOptions()): KubeObject =
+        runBlocking { apply(body, options) }
+
+    /**
+     * A forced server-side apply under the controller's name, with the primary as owner. It is a
+     * conflict if the object exists and is not the primary's child, but see the option `adopt`.
+     */
+    @JvmSynthetic
+    suspend fun apply(body: String, options: RequestOptions = RequestOptions()): KubeObject =
+        handle.apply(textOf(body), encode(options)).await().let { answer(it, body) }
+
+    /**
+     * A forced server-side apply under the controller's name, with the primary as owner. It is a
+     * conflict if the object exists and is not the primary's child, but see the option `adopt`.
+     */
+    @JvmOverloads
+    fun applyAsync(body: String, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject> =
+        promise { apply(body, options) }
+
+    /**
+     * A forced server-side apply under the controller's name, with the primary as owner. It is a
+     * conflict if the object exists and is not the primary's child, but see the option `adopt`.
+     */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun applyBlocking(body: String, options: RequestOptions = RequestOptions()): KubeObject =
         runBlocking { apply(body, options) }
 
     /**
@@ -70,24 +124,56 @@ abstract class ContextCalls internal constructor() {
 
     /** Makes an object, with the primary as owner. */
     @JvmSynthetic
-    suspend fun create(body: Any, options: RequestOptions = RequestOptions()): KubeObject =
-        handle.create(textOf(body), encode(options)).await().let { answer(it, body) }
+    suspend fun <T : Any> create(body: T, options: RequestOptions = RequestOptions()): T =
+        handle.create(textOf(body), encode(options)).await().let { answerLike(it, body) }
 
     /** Makes an object, with the primary as owner. */
     @JvmOverloads
-    fun createAsync(body: Any, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject> =
+    fun <T : Any> createAsync(body: T, options: RequestOptions = RequestOptions()): CompletableFuture<T> =
         promise { create(body, options) }
 
     /** Makes an object, with the primary as owner. */
     @JvmOverloads
     @Throws(InterruptedException::class)
-    fun createBlocking(body: Any, options: RequestOptions = RequestOptions()): KubeObject =
+    fun <T : Any> createBlocking(body: T, options: RequestOptions = RequestOptions()): T =
+        runBlocking { create(body, options) }
+
+    /** Makes an object, with the primary as owner. */
+    @JvmSynthetic
+    suspend fun create(body: Map<*, *>, options: RequestOptions = RequestOptions()): KubeObject =
+        handle.create(textOf(body), encode(options)).await().let { answer(it, body) }
+
+    /** Makes an object, with the primary as owner. */
+    @JvmOverloads
+    fun createAsync(body: Map<*, *>, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject> =
+        promise { create(body, options) }
+
+    /** Makes an object, with the primary as owner. */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun createBlocking(body: Map<*, *>, options: RequestOptions = RequestOptions()): KubeObject =
+        runBlocking { create(body, options) }
+
+    /** Makes an object, with the primary as owner. */
+    @JvmSynthetic
+    suspend fun create(body: String, options: RequestOptions = RequestOptions()): KubeObject =
+        handle.create(textOf(body), encode(options)).await().let { answer(it, body) }
+
+    /** Makes an object, with the primary as owner. */
+    @JvmOverloads
+    fun createAsync(body: String, options: RequestOptions = RequestOptions()): CompletableFuture<KubeObject> =
+        promise { create(body, options) }
+
+    /** Makes an object, with the primary as owner. */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun createBlocking(body: String, options: RequestOptions = RequestOptions()): KubeObject =
         runBlocking { create(body, options) }
 
     /** Patches the object that the patch's own kind and metadata name, else the primary. */
     @JvmSynthetic
     suspend fun patch(patch: Any, options: RequestOptions = RequestOptions()): KubeObject =
-        handle.patch(patchText(patch), encode(options)).await().let { answer(it, null) }
+        handle.patch(patchText(patch, serializer), encode(options)).await().let { answer(it, null) }
 
     /** Patches the object that the patch's own kind and metadata name, else the primary. */
     @JvmOverloads
@@ -103,7 +189,7 @@ abstract class ContextCalls internal constructor() {
     /** Patches the object of this kind and name or key. */
     @JvmSynthetic
     suspend fun patch(kind: String, name: String, patch: Any, options: RequestOptions = RequestOptions()): KubeObject =
-        handle.patchNamed(kind, name, patchText(patch), encode(options)).await().let { answer(it, null) }
+        handle.patchNamed(kind, name, patchText(patch, serializer), encode(options)).await().let { answer(it, null) }
 
     /** Patches the object of this kind and name or key. */
     @JvmOverloads
@@ -119,7 +205,7 @@ abstract class ContextCalls internal constructor() {
     /** Patches this very object, and never a later one of its name. */
     @JvmSynthetic
     suspend fun patch(target: Any, patch: Any, options: RequestOptions = RequestOptions()): KubeObject =
-        handle.patchObject(targetText(target), patchText(patch), encode(options)).await().let { answer(it, null) }
+        handle.patchObject(targetText(target), patchText(patch, serializer), encode(options)).await().let { answer(it, null) }
 
     /** Patches this very object, and never a later one of its name. */
     @JvmOverloads
@@ -179,7 +265,7 @@ abstract class ContextCalls internal constructor() {
      */
     @JvmSynthetic
     suspend fun status(status: Any, options: RequestOptions = RequestOptions()): KubeObject =
-        handle.status(statusBody(status), encode(options)).await().let { answer(it, null) }
+        handle.status(statusBody(status, serializer), encode(options)).await().let { answer(it, null) }
 
     /**
      * Writes the primary's status. A model sets every field that it declares, and only `conditions`
@@ -295,6 +381,8 @@ abstract class ContextCalls internal constructor() {
 abstract class ResourceCalls<T : Any> internal constructor() {
     internal abstract val handle: NativeResource
 
+    internal abstract val serializer: ModelSerializer
+
     internal abstract fun textOf(body: T): String
 
     internal abstract fun answer(row: NativeRow, sent: T?): T
@@ -353,7 +441,7 @@ abstract class ResourceCalls<T : Any> internal constructor() {
      */
     @JvmSynthetic
     suspend fun patch(name: String, patch: Any, options: RequestOptions = RequestOptions()): T =
-        handle.patch(name, patchText(patch), encode(options)).await().let { answer(it, null) }
+        handle.patch(name, patchText(patch, serializer), encode(options)).await().let { answer(it, null) }
 
     /**
      * Changes a part of an object. A model's nulls are left out, and a field of it that holds any

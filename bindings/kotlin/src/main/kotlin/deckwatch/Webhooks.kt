@@ -40,7 +40,9 @@ data class GroupVersionResource(val group: String, val version: String, val reso
 /** A write that the API server is about to make. */
 class Admission internal constructor(parts: List<NativeRow>, serializer: ModelSerializer) {
     private val fields = read<Fields>(parts[0].body)
-    private val objects = parts.drop(1).map { row -> row.body.takeIf { it != "{}" }?.let { KubeObject(it, serializer) } }
+    private val objects = parts.drop(1).map { row ->
+        row.body.takeIf { it != "{}" }?.let { KubeObject(it, serializer) }
+    }
     internal val warnings = CopyOnWriteArrayList<String>()
 
     /** What is to be stored. A deletion has none, and throws. */

@@ -30,6 +30,7 @@ internal fun patchText(patch: Any, serializer: ModelSerializer): String {
 }
 
 internal fun statusBody(status: Any, serializer: ModelSerializer): NativeStatusBody {
+    TypeKind.find(status.javaClass)?.let { throw invalid("a ${it.kind} is a whole object; pass only its status") }
     val given = objectOf(status, serializer)
     return NativeStatusBody(given.typed?.write(Form.DECLARED)?.toString() ?: given.json, given.typed?.isModel == true)
 }
@@ -52,11 +53,13 @@ internal fun bodyOf(value: Any?, serializer: ModelSerializer): Body = when (valu
 
 /** This, or mere JSON if none of its [parts] holds a model. */
 internal fun Body.madeOf(parts: Collection<Body>): Body =
-    if (parts.all { it is Body.Plain }, serializer) Body.Plain(write(Form.USUAL)) else this
+    if (parts.all { it is Body.Plain }) Body.Plain(write(Form.USUAL)) else this
 
 private fun serialized(value: Any, serializer: ModelSerializer): Body {
     // Each is a slip that a serializer would write as an object.
-    if (value is Unit || value is Function<*> || value is Future<*>) throw invalid("a ${value.javaClass.name} is no body")
+    when (value) {
+        is Unit, is Function<*>, is Future<*> -> throw invalid("a ${value.javaClass.name} is no body")
+    }
     val typed = Body.Typed(serializer.model(value.javaClass), value)
     // An enum, for one, has no fields to hide.
     return typed.write(Form.USUAL).let { if (it is JsonObject) typed else Body.Plain(it) }

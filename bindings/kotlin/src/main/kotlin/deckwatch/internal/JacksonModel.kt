@@ -20,6 +20,7 @@ import com.fasterxml.jackson.databind.introspect.NopAnnotationIntrospector
 import com.fasterxml.jackson.databind.module.SimpleModule
 import deckwatch.Model
 import deckwatch.invalid
+import java.lang.reflect.Executable
 import java.lang.reflect.Type
 
 /** Copies of a user's mapper, which is left as it is. */
@@ -63,8 +64,9 @@ internal class JacksonModel<T : Any>(private val mappers: JacksonMappers, type: 
         val isPlainKotlin = raw.isAnnotationPresent(Metadata::class.java) && resolved.isConcrete && !raw.isEnum &&
             !raw.isRecord && !raw.isAnnotationPresent(JsonDeserialize::class.java)
         if (!isPlainKotlin || mappers.usual.registeredModuleIds.any { "kotlin" in "$it".lowercase() }) return false
-        val hasCreator = raw.declaredMethods.any { it.isAnnotationPresent(JsonCreator::class.java) } ||
-            raw.declaredConstructors.any { it.parameterCount == 0 || it.isAnnotationPresent(JsonCreator::class.java) } ||
+        val isMarked = { it: Executable -> it.isAnnotationPresent(JsonCreator::class.java) }
+        val hasCreator = raw.declaredMethods.any(isMarked) ||
+            raw.declaredConstructors.any { it.parameterCount == 0 || isMarked(it) } ||
             raw.declaredConstructors.any { made -> made.parameterAnnotations.any { it.isNotEmpty() } }
         return !hasCreator
     }

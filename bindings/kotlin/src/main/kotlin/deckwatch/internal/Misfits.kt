@@ -37,7 +37,7 @@ internal fun Decoder<*>.misfit(what: String, json: String, thrown: Exception): I
         .apply { original = thrown }
 }
 
-/** The path of the first field that is not as declared. kotlinx.serialization gives it only in a text, with the value. */
+/** The path of the first field that is not as declared. The library's own message mixes it with the value. */
 private fun Spelling.misfitIn(value: JsonElement, type: SerialDescriptor, path: String): String? = when {
     type.typeName.startsWith("kotlinx.serialization.json.") -> null
     value is JsonNull -> path.takeUnless { type.isNullable }
@@ -56,7 +56,9 @@ private fun Spelling.misfitIn(value: JsonElement, type: SerialDescriptor, path: 
 }
 
 private fun Spelling.missingIn(value: JsonObject, type: SerialDescriptor): String? = (0..<type.elementsCount)
-    .filter { type.kind != StructureKind.MAP && !type.isElementOptional(it) && !type.getElementDescriptor(it).isNullable }
+    .filter {
+        type.kind != StructureKind.MAP && !type.isElementOptional(it) && !type.getElementDescriptor(it).isNullable
+    }
     .find { index -> keys(type, index).none { it in value } }
     ?.let { key(type, it) }
 

@@ -100,7 +100,10 @@ internal class SchemaNode(type: String? = null, format: String? = null) {
     // https://kubernetes.io/docs/reference/using-api/server-side-apply/#merge-strategy
     private fun setListKeys(keys: List<String>, path: String) {
         val item = keywords["items"] as? SchemaNode ?: throw unexpressed(path, "only a list has keys")
-        for (key in keys) (item.fields[key] ?: throw unexpressed(path, "its items have no field $key")).isRequired = true
+        for (key in keys) {
+            (item.fields[key] ?: throw unexpressed(path, "its items have no field $key")).isRequired =
+                true
+        }
         this["x-kubernetes-list-type"] = "map"
         this["x-kubernetes-list-map-keys"] = keys
     }
@@ -130,7 +133,9 @@ internal class SchemaNode(type: String? = null, format: String? = null) {
             "java.time.Duration", "kotlin.time.Duration", "$FABRIC8_MODELS.Duration" ->
                 SchemaNode("string").also { it["pattern"] = GO_DURATION }
             "kotlin.ByteArray" -> SchemaNode("string", "byte")
-            "$FABRIC8_MODELS.IntOrString", "$FABRIC8_MODELS.Quantity" -> SchemaNode().also { it["type"] = INT_OR_STRING }
+            "$FABRIC8_MODELS.IntOrString", "$FABRIC8_MODELS.Quantity" -> SchemaNode().also {
+                it["type"] = INT_OR_STRING
+            }
             "kotlinx.serialization.json.JsonElement", "kotlinx.serialization.json.JsonPrimitive" -> SchemaNode()
             "kotlinx.serialization.json.JsonObject" -> anyObject()
             "kotlinx.serialization.json.JsonArray" -> list(SchemaNode())
@@ -157,7 +162,9 @@ private const val GO_DURATION = """^[-+]?(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|
 
 /** The parser takes any bare word for a literal. */
 private fun isJson(element: JsonElement): Boolean = when (element) {
-    is JsonPrimitive -> element.isString || Regex("""true|false|null|-?\d+(\.\d+)?([eE][-+]?\d+)?""").matches("$element")
+    is JsonPrimitive ->
+        element.isString ||
+            Regex("""true|false|null|-?\d+(\.\d+)?([eE][-+]?\d+)?""").matches("$element")
     is JsonObject -> element.values.all(::isJson)
     is JsonArray -> element.all(::isJson)
 }

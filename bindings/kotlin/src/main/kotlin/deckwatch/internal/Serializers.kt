@@ -6,7 +6,9 @@ import deckwatch.KubeObject
 import deckwatch.Model
 import deckwatch.ModelSerializer
 import deckwatch.invalid
+import kotlinx.serialization.Serializable
 import java.lang.reflect.Type
+import java.util.concurrent.ConcurrentHashMap
 import kotlin.reflect.KType
 import kotlin.reflect.javaType
 
@@ -22,12 +24,16 @@ internal val hasJackson = try {
 internal object DefaultSerializer : ModelSerializer {
     val kotlinx = KotlinxSerializer()
     private val jackson = lazy<ModelSerializer> { JacksonSerializer() }
+    private val chosen = ConcurrentHashMap<Type, ModelSerializer>()
 
-    override fun modelOf(type: Type) = choose(type).modelOf(type)
+    override fun modelOf(type: Type) = chosen.computeIfAbsent(type, ::choose).modelOf(type)
 
-    override fun schemaOf(type: Class<*>) = choose(type).schemaOf(type)
+    override fun schemaOf(type: Class<*>) = chosen.computeIfAbsent(type, ::choose).schemaOf(type)
 
     private fun choose(type: Type): ModelSerializer = when {
+        // kotlinx.serialization takes any enum, and would ignore the names that Jackson's annotations give.
+        hasJackson && type is Class<*> && type.isEnum && !type.isAnnotationPresent(Serializable::class.java) ->
+            jackson.value
         // The search throws for a generic class whose arguments are erased.
         runCatching { kotlinx.find(type) }.getOrNull() != null -> kotlinx
         hasJackson -> jackson.value

@@ -53,11 +53,20 @@ private object Kinds : ClassValue<TypeKind?>() {
             "storage" to declared.storage.takeIf { it },
         )
         val kind = declared.name.ifEmpty { type.simpleName }
-        return TypeKind(declared.value, kind, declared.plural.ifEmpty { null }, definition, declared.external)
+        // A CRD's group has a dot, and those under k8s.io are the Kubernetes project's.
+        val group = declared.value.substringBefore('/')
+        val isExternal = declared.external || '.' !in group || group.endsWith(".k8s.io")
+        return TypeKind(declared.value, kind, declared.plural.ifEmpty { null }, definition, isExternal)
     }
 
     private fun column(column: Column) = with(column) {
-        given("name" to name, "jsonPath" to jsonPath, "type" to type, "description" to description, "priority" to priority)
+        given(
+            "name" to name,
+            "jsonPath" to jsonPath,
+            "type" to type,
+            "description" to description,
+            "priority" to priority,
+        )
     }
 
     /** An annotation has no null, so an empty member stands for it. */
