@@ -67,4 +67,6 @@ pub use queue::CauseType;
 pub use selector::{FieldSelector, Query, Selector, ShardBy};
 pub use sharing::{ServedHandle, Sharing, UpstreamWatch};
 pub use store::{Event, EventKind, Health, HealthState, OnLag};
-pub use webhook::{Admission, GroupVersionKind, GroupVersionResource, Reviewer, Verdict};
+pub use webhook::{
+    Admission, Converter, GroupVersionKind, GroupVersionResource, Reviewer, Verdict,
+};

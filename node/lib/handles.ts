@@ -129,7 +129,9 @@ export interface Controller {
 // prettier-ignore
 export interface Webhooks {
   service(): Service;
-  route(path: string, mutates: boolean, handler: Calls): void;
+  route(path: string, mutates: boolean, kind: Maybe<string>, handler: Calls): void;
+  /** `handler` gets a row with the `apiVersion` that is wanted, and the object. */
+  convert(path: string, kind: string, handler: Calls): void;
 }
 
 // prettier-ignore
@@ -149,8 +151,8 @@ export interface Calls {
   /** The keys that each object leads to. */
   answerKeys(id: number, keys: string[][]): void;
   /**
-   * A poll's rows; or a webhook's verdict, with any of `deny`, `status`, `object`, `known` and
-   * `warnings`.
+   * A poll's rows; a converted object; or a webhook's verdict, with any of `deny`, `status`,
+   * `object`, `known` and `warnings`.
    */
   answerJson(id: number, text: string): void;
   answerUnwritable(id: number, cause: string): void;
@@ -456,6 +458,7 @@ export const METHODS = {
   condition: "condition",
   connect: "connect",
   controller: "controller",
+  convert: "convert",
   count: "count",
   countFitting: "count_fitting",
   create: "create",

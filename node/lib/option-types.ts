@@ -212,14 +212,29 @@ export interface WatchOptions {
 }
 
 export interface WebhookOptions {
-  /** Required: the PEM file of the certificate chain. It is read again when it changes. */
-  cert: string;
-  /** Required: the PEM file of its key. */
-  key: string;
+  /** The PEM file of the certificate chain. It is read again when it changes. */
+  cert?: string | undefined;
+  /** The PEM file of its key. */
+  key?: string | undefined;
   /** The `host:port` to listen on: `:9443`, on every interface, by default. */
   address?: string | undefined;
   /** How long a handler may take: 9 s by default, and always less than the API server waits. */
   timeoutMs?: number | undefined;
+  /**
+   * The Service that the API server calls: `namespace/name`, or a name in the context's namespace.
+   * With no `cert` and `key`, the replicas make and renew a certificate for it.
+   */
+  service?: string | undefined;
+  /**
+   * The PEM file of the CAs that a caller's certificate must come from. By default, anyone may
+   * call.
+   */
+  clientCa?: string | undefined;
+  /**
+   * How long a certificate made for `service` is valid: 365 days by default. It is renewed half
+   * way.
+   */
+  certLifetimeMs?: number | undefined;
 }
 
 export interface QueueOptions {

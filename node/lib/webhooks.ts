@@ -58,10 +58,16 @@ export interface Admission<T = KubernetesObject> {
 /** An `Admission` whose `object` is a model. */
 export type DecodedAdmission<T> = Omit<Admission, "object"> & { readonly object: T };
 
+/** Options of `validate` and `mutate`. */
+export interface RouteOptions {
+  /** With it, the manifests hold a configuration that sends the webhook this kind's writes. */
+  kind?: string | undefined;
+}
+
 type Decode = DecodeOptions<unknown>["decode"];
 
 /**
- * Validating and mutating webhooks, which every replica of `cluster.run` serves over TLS.
+ * Admission and conversion webhooks, which every replica of `cluster.run` serves over TLS.
  *
  * A handler that throws anything but `Deny`, or runs past its time, refuses the request.
  */
@@ -80,34 +86,63 @@ export class Webhooks {
   validate<T = KubernetesObject>(
     path: string,
     handler: (request: Admission<Plain<T>>) => unknown,
+    options: RouteOptions = {},
   ): this {
-    return this.route(path, false, handler);
+    return this.route(path, false, checked(options, "kind").kind, handler);
   }
 
   /** As `mutate`, and `request.object` is a model. The fields that the model lacks are kept. */
   mutate<T>(
     path: string,
     handler: (request: DecodedAdmission<T>) => unknown,
-    options: Pick<DecodeOptions<T>, "decode">,
+    options: Pick<DecodeOptions<T>, "decode"> & RouteOptions,
   ): this;
   /** As `validate`, and the handler may edit `request.object`, or return the whole object to store. */
   mutate<T = KubernetesObject>(
     path: string,
     handler: (request: Admission<Plain<T>>) => unknown,
+    options?: RouteOptions,
   ): this;
   mutate(
     path: string,
     handler: (request: never) => unknown,
-    options: { decode?: Decode } = {},
+    options: { decode?: Decode } & RouteOptions = {},
   ): this {
-    const { decode } = checked(options, "decode");
+    const { decode, kind } = checked(options, "decode", "kind");
     if (decode !== undefined) requirePlainFunction("decode", decode);
-    return this.route(path, true, handler, decode);
+    return this.route(path, true, kind, handler, decode);
+  }
+
+  /** `handler` returns the object in that version. `kind` is the name of the CRD. */
+  convert<T = KubernetesObject>(
+    path: string,
+    handler: (object: Plain<T>, apiVersion: string) => object | Promise<object>,
+    options: { kind: string },
+  ): this {
+    requireFunction("handler", handler);
+    const { kind } = checked(options, "kind");
+    const callback = new Callback(async ({ calls, id, objects, cancellation: { signal } }) => {
+      const [wanted, object] = objects.map(([, text]) => parse(text));
+      try {
+        const { apiVersion } = wanted as { apiVersion: string };
+        const converted: unknown = await handler(object as Plain<T>, apiVersion);
+        // A slip from `throw` to `return` must not empty the object.
+        if (converted instanceof Error) throw converted;
+        calls.answerJson(id, bodyText(converted ?? null));
+      } catch (error) {
+        if (!signal.aborted) log("error", `the webhook ${path} failed`, error);
+        throw error;
+      }
+    });
+    this.native.convert(path, kind, callback.calls);
+    this.callbacks.push(callback);
+    return this;
   }
 
   private route(
     path: string,
     mutates: boolean,
+    routedKind: string | undefined,
     handler: (request: never) => unknown,
     decode?: Decode,
   ): this {
@@ -142,7 +177,7 @@ export class Webhooks {
     const callback = new Callback(async (call) =>
       call.calls.answerJson(call.id, await verdictOn(call)),
     );
-    this.native.route(path, mutates, callback.calls);
+    this.native.route(path, mutates, routedKind, callback.calls);
     this.callbacks.push(callback);
     return this;
   }

@@ -172,8 +172,10 @@ class Webhooks(Protocol):
     """A handle."""
     def service(self) -> Service:
         ...
-    def route(self, path: str, mutates: bool, handler: Calls, /) -> None:
+    def route(self, path: str, mutates: bool, kind: str | None, handler: Calls, /) -> None:
         ...
+    def convert(self, path: str, kind: str, handler: Calls, /) -> None:
+        """`handler` gets a row with the `apiVersion` that is wanted, and the object."""
 
 
 class Calls(Protocol):
@@ -196,8 +198,8 @@ class Calls(Protocol):
         """The keys that each object leads to."""
     def answer_json(self, id: int, text: str, /) -> None:
         """
-        A poll's rows; or a webhook's verdict, with any of `deny`, `status`, `object`, `known` and
-        `warnings`.
+        A poll's rows; a converted object; or a webhook's verdict, with any of `deny`, `status`,
+        `object`, `known` and `warnings`.
         """
     def answer_unwritable(self, id: int, cause: str, /) -> None:
         ...

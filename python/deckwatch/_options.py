@@ -56,6 +56,15 @@ class WebhookOptions(TypedDict, total=False):
     """The `host:port` to listen on: `:9443`, on every interface, by default."""
     timeout: Seconds | None
     """How long a handler may take: 9 s by default, and always less than the API server waits."""
+    service: str | None
+    """
+    The Service that the API server calls: `namespace/name`, or a name in the context's namespace.
+    With no `cert` and `key`, the replicas make and renew a certificate for it.
+    """
+    cert_lifetime: Seconds | None
+    """
+    How long a certificate made for `service` is valid: 365 days by default. It is renewed half way.
+    """
 
 
 class MonitoringOptions(TypedDict, total=False):

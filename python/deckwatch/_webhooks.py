@@ -1,4 +1,4 @@
-"""Admission webhooks."""
+"""Admission and conversion webhooks."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 H = TypeVar("H", bound=Callable[["Admission"], object])
+C = TypeVar("C", bound=Callable[[Object, str], object])
 
 
 class Deny(Exception):
@@ -70,33 +71,60 @@ class Admission:
 
 
 class Webhooks:
-    """Validating and mutating webhooks, which every replica of `Cluster.run` serves over TLS.
+    """Admission and conversion webhooks, which every replica of `Cluster.run` serves over TLS.
 
     A handler that raises anything but `Deny`, or runs past its time, refuses the request.
     A plain `def` runs in a thread.
 
     Args:
         cert: the PEM file of the certificate chain. It and `key` are read again when they change.
+        service: the "namespace/name" of the Service that the API server calls. With no `cert` and
+            `key`, the replicas make a certificate for it, share it through a Secret, and renew it.
+        client_ca: the PEM file of the CAs that a caller's certificate must come from.
         address: the "host:port" to listen on; by default ":9443".
         timeout: seconds that a handler may take: 9, and always less than the API server waits.
     """
 
-    def __init__(self, *, cert: Path, key: Path, **options: Unpack[WebhookOptions]) -> None:
-        self._native = library.new_webhooks({"cert": cert, "key": key, **options})
+    def __init__(
+        self,
+        *,
+        cert: Path | None = None,
+        key: Path | None = None,
+        client_ca: Path | None = None,
+        **options: Unpack[WebhookOptions],
+    ) -> None:
+        files = {"cert": cert, "key": key, "client_ca": client_ca}
+        self._native = library.new_webhooks({**files, **options})
         self._functions: list[tuple[_core.Calls, Answerer]] = []
         start_relay()
 
-    def validate(self, path: str) -> Callable[[H], H]:
-        """Decorates `handler(request)`, which raises `Deny` to refuse."""
-        return self._route(path, mutates=False)
+    def validate(self, path: str, *, kind: str | None = None) -> Callable[[H], H]:
+        """Decorates `handler(request)`, which raises `Deny` to refuse.
 
-    def mutate(self, path: str) -> Callable[[H], H]:
+        With `kind`, the manifests hold a configuration that sends it that kind's writes.
+        """
+        return self._route(path, kind, mutates=False)
+
+    def mutate(self, path: str, *, kind: str | None = None) -> Callable[[H], H]:
         """As `validate`, and the handler may edit the object, or return all of it or a model."""
-        return self._route(path, mutates=True)
+        return self._route(path, kind, mutates=True)
 
-    def _route(self, path: str, mutates: bool) -> Callable[[H], H]:
+    def convert(self, path: str, *, kind: str) -> Callable[[C], C]:
+        """Decorates `handler(obj, api_version)`, which returns the object in that version.
+
+        `kind` is the name of the CRD, such as "databases.example.com".
+        """
+
+        def register(handler: C) -> C:
+            self._native.convert(path, kind, calls := library.new_calls())
+            self._functions.append((calls, _converter(handler, path)))
+            return handler
+
+        return register
+
+    def _route(self, path: str, kind: str | None, mutates: bool) -> Callable[[H], H]:
         def register(handler: H) -> H:
-            self._native.route(path, mutates, calls := library.new_calls())
+            self._native.route(path, mutates, kind, calls := library.new_calls())
             self._functions.append((calls, _answerer(handler, path, mutates)))
             return handler
 
@@ -121,6 +149,21 @@ def _answerer(handler: Callable[[Admission], Any], path: str, mutates: bool) -> 
             text = dumps(verdict | {"warnings": request._warnings}, "row")
         except Exception:
             logger.exception("the webhook %s failed on %r", path, request)
+            raise
+        call.calls.answer_json(call.id, text)
+
+    return answer
+
+
+def _converter(handler: Callable[[Object, str], Any], path: str) -> Answerer:
+    async def answer(call: Call) -> None:
+        wanted, obj = call.objects
+        given = (obj, wanted["apiVersion"])
+        try:
+            result = await (handler(*given) if is_async(handler) else in_thread(handler, *given))
+            text = "null" if result is None else body_text(result)
+        except Exception:
+            logger.exception("the webhook %s failed on %s", path, obj.key)
             raise
         call.calls.answer_json(call.id, text)
 

@@ -70,6 +70,15 @@ class Caller:
         assert status == 200, text
         return json.loads(text)["response"]
 
+    async def convert(self, path, *objects):
+        """The `response` of a review that asks for them in example.com/v2."""
+        request = {"uid": "u-1", "desiredAPIVersion": "example.com/v2", "objects": objects}
+        envelope = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "ConversionReview"}
+        status, text = await self.send(path, json.dumps(envelope | {"request": request}).encode())
+        assert status == 200, text
+        assert json.loads(text).items() >= envelope.items()
+        return json.loads(text)["response"]
+
 
 @dataclass(frozen=True)
 class Answer:

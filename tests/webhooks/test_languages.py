@@ -3,9 +3,11 @@
 /mutate copies `spec.big` to `spec.copy` and warns "copied". /validate warns with what it saw, as
 [operation, user, dry run, size, old size, kind, resource, the options' kind]; it denies the name
 "denied" and throws on "broken".
+/convert sets `spec.to` to the version that is wanted, and throws on the name "broken".
 /hang, on a second server with a time-out of 200 ms, never answers.
 """
 
+import asyncio
 import json
 import shutil
 import signal
@@ -56,10 +58,11 @@ def program(request, certificates, files, kubeconfig, monkeypatch, register, tmp
         eventually_blocking(lambda: main.connects() and hasty.connects(), 3 * TIMEOUT)
         register("mutating", {(main.port, "mutate"): on("CREATE")})
         register("validating", {(main.port, "validate"): on("*"), (hasty.port, "hang"): slow})
-        yield running
+        yield running, main
 
 
 def test_the_server_obeys_webhooks_in_each_language(program, server, widgets):
+    program, caller = program
     path = f"/apis/example.com/v1/namespaces/{widgets.namespace}/widgets"
     spec = {"size": 1, "big": BIG, "unknown": [{"é": None, "ratio": 0.1}, {}, []]}
 
@@ -95,6 +98,12 @@ def test_the_server_obeys_webhooks_in_each_language(program, server, widgets):
     late = create(name="late", labels={"slow": "yes"})
     assert late.status == 500
     assert late.body["message"].endswith("handler took longer than 200ms")
+
+    [converted] = asyncio.run(caller.convert("/convert", widget("a", **spec)))["convertedObjects"]
+    assert converted == widget("a", **spec, to="example.com/v2") | {"apiVersion": "example.com/v2"}
+    failed = asyncio.run(caller.convert("/convert", widget("broken")))["result"]
+    assert failed["message"].endswith("handler failed; see the operator's log")
+    eventually_blocking(lambda: "cannot-convert" in program.stderr)
 
     assert widgets.names() == []
     program.send(signal.SIGTERM)

@@ -352,13 +352,11 @@ public sealed record WatchOptions : CacheOptions
 /// <summary>How webhooks are served. Null means the default.</summary>
 public sealed record WebhookOptions
 {
-    /// <summary>
-    /// Required: the PEM file of the certificate chain. It is read again when it changes.
-    /// </summary>
-    public required string Cert { get; init; }
+    /// <summary>The PEM file of the certificate chain. It is read again when it changes.</summary>
+    public string? Cert { get; init; }
 
-    /// <summary>Required: the PEM file of its key.</summary>
-    public required string Key { get; init; }
+    /// <summary>The PEM file of its key.</summary>
+    public string? Key { get; init; }
 
     /// <summary>
     /// The <c>host:port</c> to listen on: <c>:9443</c>, on every interface, by default.
@@ -369,6 +367,25 @@ public sealed record WebhookOptions
     /// How long a handler may take: 9 s by default, and always less than the API server waits.
     /// </summary>
     public TimeSpan? Timeout { get; init; }
+
+    /// <summary>
+    /// The Service that the API server calls: <c>namespace/name</c>, or a name in the context's
+    /// namespace. With no <c>cert</c> and <c>key</c>, the replicas make and renew a certificate
+    /// for it.
+    /// </summary>
+    public string? Service { get; init; }
+
+    /// <summary>
+    /// The PEM file of the CAs that a caller's certificate must come from. By default, anyone may
+    /// call.
+    /// </summary>
+    public string? ClientCa { get; init; }
+
+    /// <summary>
+    /// How long a certificate made for <c>service</c> is valid: 365 days by default. It is renewed
+    /// half way.
+    /// </summary>
+    public TimeSpan? CertLifetime { get; init; }
 }
 
 /// <summary>How a queue retries, and what it keeps. Null means the default.</summary>

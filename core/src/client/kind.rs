@@ -70,6 +70,12 @@ impl Kind {
         Self::new(GroupVersionKind::gvk(group, "v1", name), plural, true, &[])
     }
 
+    /// The same with no namespace, for a kind whose plural only adds an `s`.
+    pub(crate) fn cluster_scoped(group: &str, name: &str) -> Arc<Self> {
+        let plural = format!("{}s", name.to_ascii_lowercase());
+        Self::new(GroupVersionKind::gvk(group, "v1", name), &plural, false, &[])
+    }
+
     pub(crate) fn namespaces() -> Arc<Self> {
         Self::new(GroupVersionKind::gvk("", "v1", "Namespace"), "namespaces", false, &[])
     }

@@ -21,6 +21,7 @@ mod sources;
 mod subscription;
 mod watch;
 mod webhooks;
+pub(crate) mod webhooks_description;
 
 pub use cluster::Cluster;
 pub use controller::Controller;

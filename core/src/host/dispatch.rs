@@ -104,7 +104,8 @@ impl Target for api::Webhooks {
     fn call(self: Arc<Self>, method: &str, given: &mut Arguments<'_>) -> Result<Value> {
         Ok(match method {
             "service" => { self.service().into() }
-            "route" => { let r#path = given.take("path")?; let r#mutates = given.take("mutates")?; let r#handler = given.take("handler")?; self.route(r#path, r#mutates, r#handler)?.into() }
+            "route" => { let r#path = given.take("path")?; let r#mutates = given.take("mutates")?; let r#kind = given.take("kind")?; let r#handler = given.take("handler")?; self.route(r#path, r#mutates, r#kind, r#handler)?.into() }
+            "convert" => { let r#path = given.take("path")?; let r#kind = given.take("kind")?; let r#handler = given.take("handler")?; self.convert(r#path, r#kind, r#handler)?.into() }
             _ => return Err(Error::invalid(format!("a Webhooks has no call {method}"))),
         })
     }

@@ -12,7 +12,7 @@ use crate::controller::{Context, Failure, Filter, Handler, Mapper, Next};
 use crate::endpoints::MonitorFunction;
 use crate::object::Object;
 use crate::store::Event;
-use crate::webhook::{Admission, Reviewer};
+use crate::webhook::{Admission, Converter, Reviewer};
 use crate::{Error, Result};
 
 /// What a host's function is called with.
@@ -22,6 +22,7 @@ pub(super) enum CallArgs {
     Filter(Vec<Event>),
     Map(Vec<Object>),
     Review(Box<Admission>),
+    Convert(Vec<Object>),
 }
 
 /// How a call ended.
@@ -31,7 +32,7 @@ pub(super) enum Answer {
     Failed(Failure),
     Verdicts(Vec<bool>),
     Keys(Vec<Vec<String>>),
-    /// A poll's rows, or a webhook's verdict.
+    /// A poll's rows, or a webhook's verdict or converted object.
     Json(String),
     /// Why a poll's rows could not be written as JSON.
     Unwritable(String),
@@ -104,6 +105,18 @@ impl From<Function> for Reviewer {
         };
         Self(Arc::new(move |request| {
             function.0.call(CallArgs::Review(Box::new(request))).map(verdict).boxed()
+        }))
+    }
+}
+
+impl From<Function> for Converter {
+    fn from(function: Function) -> Self {
+        // The host has logged what it raised.
+        let text = |answer| if let Some(Answer::Json(text)) = answer { Some(text) } else { None };
+        Self(Arc::new(move |object, version| {
+            let wanted = serde_json::json!({ "apiVersion": version }).to_string();
+            let wanted = Object::from_valid_row("request", &*wanted).expect("it is a JSON object");
+            function.0.call(CallArgs::Convert(vec![wanted, object])).map(text).boxed()
         }))
     }
 }

@@ -1,16 +1,16 @@
-//! A serving certificate that follows its files.
+//! A serving certificate that follows its files, or a Secret.
 
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use rustls::ServerConfig;
-use rustls::server::{ClientHello, NoServerSessionStorage, ResolvesServerCert};
+use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
+use tokio::sync::Notify;
 
-use crate::client::{crypto_provider, parse_certificate, read_file};
-use crate::{Error, ErrorKind, Result};
+use crate::client::{parse_certificate, read_file};
+use crate::{Error, Result};
 
 /// The files are read for each handshake, which is rare: the API server keeps its connections.
 pub(crate) struct Certificate {
@@ -30,19 +30,6 @@ impl Certificate {
         let files = read(&paths);
         let key = parse(&paths, &files)?;
         Ok(Self { paths, state: Mutex::new(Loaded { files, key }) })
-    }
-
-    pub(super) fn into_config(self: Arc<Self>) -> Result<ServerConfig> {
-        let builder = ServerConfig::builder_with_provider(crypto_provider())
-            .with_safe_default_protocol_versions();
-        let builder = builder.map_err(|cause| {
-            Error::new(ErrorKind::Internal, format!("cannot set up TLS: {cause}"))
-        })?;
-        let mut config = builder.with_no_client_auth().with_cert_resolver(self);
-        config.alpn_protocols = vec![b"http/1.1".to_vec()];
-        // A resumed session would go on under a replaced certificate.
-        config.session_storage = Arc::new(NoServerSessionStorage {});
-        Ok(config)
     }
 }
 
@@ -75,6 +62,32 @@ impl ResolvesServerCert for Certificate {
             state.files = files;
         }
         Some(state.key.clone())
+    }
+}
+
+/// The certificate that a `Keeper` last read. Handshakes fail until there is one.
+#[derive(Default)]
+pub(crate) struct SharedCertificate {
+    key: Mutex<Option<Arc<CertifiedKey>>>,
+    /// Told of each failed handshake, since a `caBundle` may have been removed.
+    pub refused: Arc<Notify>,
+}
+
+impl SharedCertificate {
+    pub(super) fn set(&self, key: Arc<CertifiedKey>) {
+        *self.key.lock() = Some(key);
+    }
+}
+
+impl ResolvesServerCert for SharedCertificate {
+    fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
+        self.key.lock().clone()
+    }
+}
+
+impl fmt::Debug for SharedCertificate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("SharedCertificate")
     }
 }
 

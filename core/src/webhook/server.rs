@@ -15,48 +15,66 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Notify;
 use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
 
-use super::{Admission, Certificate, Reviewer, Role, Verdict};
+use super::finalizers::only_removes_own;
+use super::{Admission, Converter, IsOwnFinalizer, Reviewer, Role, Verdict};
 use crate::client::JSON;
 use crate::metrics::Metrics;
-use crate::{Result, endpoints, runtime};
+use crate::{Error, Result, endpoints, runtime};
 
 /// An update carries the object twice, and the server's escapes can make each 6 MiB.
-const MAX_BYTES: usize = 16 << 20;
+const ADMISSION_MIB: usize = 16;
+/// A conversion carries a whole listing.
+const CONVERSION_MIB: usize = 128;
 /// How long a peer may take over its handshake, and over a body.
 const SLOW: Duration = Duration::from_secs(10);
 /// Longer than the API server keeps an idle connection, so that it never writes to one that we close.
 const IDLE: Duration = Duration::from_secs(120);
 
-pub(crate) type Routes = BTreeMap<String, (Role, Reviewer)>;
+pub(crate) type Routes = BTreeMap<String, Route>;
 type HttpError = (StatusCode, String);
+
+#[derive(Clone)]
+pub(crate) struct Route {
+    pub handler: Handler,
+    /// As the program named it. For a conversion, the name of the CRD.
+    pub kind: Option<String>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Handler {
+    Admit(Role, Reviewer),
+    Convert(Converter),
+}
+
+impl Route {
+    pub(crate) fn converts(&self, crd: &str) -> bool {
+        matches!(self.handler, Handler::Convert(_)) && self.kind.as_deref() == Some(crd)
+    }
+}
 
 pub(crate) struct Server {
     listener: TcpListener,
-    shared: Arc<ServerInner>,
+    shared: Arc<ServerSettings>,
 }
 
-struct ServerInner {
-    tls: TlsAcceptor,
-    routes: Arc<Routes>,
-    timeout: Duration,
-    metrics: Arc<Metrics>,
+pub(crate) struct ServerSettings {
+    pub tls: TlsAcceptor,
+    /// Told of each failed handshake.
+    pub refused: Arc<Notify>,
+    pub routes: Arc<Routes>,
+    pub timeout: Duration,
+    pub metrics: Arc<Metrics>,
+    pub is_own_finalizer: IsOwnFinalizer,
 }
 
 impl Server {
-    pub(crate) async fn listen(
-        address: &str,
-        certificate: Arc<Certificate>,
-        routes: Arc<Routes>,
-        timeout: Duration,
-        metrics: Arc<Metrics>,
-    ) -> Result<Self> {
-        let tls = TlsAcceptor::from(Arc::new(certificate.into_config()?));
-        let shared = Arc::new(ServerInner { tls, routes, timeout, metrics });
-        Ok(Self { listener: endpoints::listen(address).await?, shared })
+    pub(crate) async fn listen(address: &str, settings: ServerSettings) -> Result<Self> {
+        Ok(Self { listener: endpoints::listen(address).await?, shared: Arc::new(settings) })
     }
 
     /// Answers until `stop`, and then finishes the requests that it has begun.
@@ -70,12 +88,13 @@ impl Server {
     }
 }
 
-impl ServerInner {
+impl ServerSettings {
     async fn converse(self: Arc<Self>, stream: TcpStream, stop: CancellationToken) {
         let stream = match stop.run_until_cancelled(timeout(SLOW, self.tls.accept(stream))).await {
             Some(Ok(Ok(stream))) => stream,
             // A TCP probe just hangs up, but an API server that distrusts us says so.
             Some(Ok(Err(error))) if error.kind() == std::io::ErrorKind::InvalidData => {
+                self.refused.notify_one();
                 return tracing::warn!("a webhook's TLS handshake failed: {error}");
             }
             _ => return,
@@ -130,7 +149,7 @@ impl ServerInner {
         began: Instant,
     ) -> Result<String, HttpError> {
         let path = head.uri.path();
-        let (role, reviewer) = self
+        let route = self
             .routes
             .get(path)
             .ok_or((StatusCode::NOT_FOUND, "no webhook has this path".into()))?;
@@ -142,10 +161,21 @@ impl ServerInner {
         if !media.is_some_and(|it| it.trim().eq_ignore_ascii_case(JSON)) {
             return Err((StatusCode::UNSUPPORTED_MEDIA_TYPE, format!("a review must be {JSON}")));
         }
-        let request = Admission::parse(&read(body).await?)
-            .map_err(|error| (StatusCode::BAD_REQUEST, error.to_string()))?;
-
+        let malformed = |error: Error| (StatusCode::BAD_REQUEST, error.to_string());
         let limit = self.timeout.min(callers_timeout(head).unwrap_or(Duration::MAX));
+        let (role, reviewer) = match &route.handler {
+            Handler::Admit(role, reviewer) => (role, reviewer),
+            Handler::Convert(converter) => {
+                let review = read(body, CONVERSION_MIB).await?;
+                let left = limit.saturating_sub(began.elapsed());
+                return converter.answer(path, &review, left).await.map_err(malformed);
+            }
+        };
+        let request = Admission::parse(&read(body, ADMISSION_MIB).await?).map_err(malformed)?;
+        if *role == Role::Validate && only_removes_own(&request, &self.is_own_finalizer) {
+            return Verdict::allow().response(&request, *role).map_err(malformed);
+        }
+
         let left = limit.saturating_sub(began.elapsed());
         let verdict = timeout(left, reviewer.0(request.clone())).await.unwrap_or_else(|_| {
             tracing::error!("the webhook {path} ran past its time-out of {limit:?}");
@@ -161,13 +191,15 @@ impl ServerInner {
     }
 }
 
-async fn read(body: &mut Incoming) -> Result<String, HttpError> {
-    let too_large = || (StatusCode::PAYLOAD_TOO_LARGE, "a review may be at most 16 MiB".to_owned());
-    if body.size_hint().lower() > MAX_BYTES as u64 {
+async fn read(body: &mut Incoming, mib: usize) -> Result<String, HttpError> {
+    let too_large =
+        || (StatusCode::PAYLOAD_TOO_LARGE, format!("a review may be at most {mib} MiB"));
+    let limit = mib << 20;
+    if body.size_hint().lower() > limit as u64 {
         return Err(too_large());
     }
     let malformed = |cause: &str| (StatusCode::BAD_REQUEST, format!("the body {cause}"));
-    match timeout(SLOW, Limited::new(body, MAX_BYTES).collect()).await {
+    match timeout(SLOW, Limited::new(body, limit).collect()).await {
         Ok(Ok(whole)) => {
             String::from_utf8(whole.to_bytes().into()).map_err(|_| malformed("is not UTF-8"))
         }

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { connect, Deny, Webhooks } from "deckwatch";
 
 const { CERT: cert, KEY: key, ADDRESS, HASTY } = process.env;
+const kind = "widgets.example.com";
 const hooks = new Webhooks({ cert, key, address: ADDRESS })
   .mutate("/mutate", ({ object, warn }) => {
     warn("copied");
@@ -15,7 +16,11 @@ const hooks = new Webhooks({ cert, key, address: ADDRESS })
     warn(JSON.stringify([operation, user.username, dryRun, ...sizes, ...target]));
     if (name === "denied") throw new Deny('size must be "odd"', { status: 422 });
     if (name === "broken") throw new Error("private-matter");
-  });
+  }, { kind });
+hooks.convert("/convert", (object, to) => {
+  if (object.metadata.name === "broken") throw new Error("cannot-convert");
+  return { ...object, spec: { ...object.spec, to } };
+}, { kind });
 const hasty = new Webhooks({ cert, key, address: HASTY, timeoutMs: 200 });
 hasty.validate("/hang", ({ signal }) => once(signal, "abort"));
 

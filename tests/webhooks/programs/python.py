@@ -11,7 +11,7 @@ hooks = deckwatch.Webhooks(**files, address=os.environ["ADDRESS"])
 hasty = deckwatch.Webhooks(**files, address=os.environ["HASTY"], timeout=0.2)
 
 
-@hooks.mutate("/mutate")
+@hooks.mutate("/mutate", kind="widgets.example.com")
 async def mutate(request):
     widget = request.object.to_dict()
     widget["spec"]["copy"] = widget["spec"]["big"]
@@ -19,7 +19,7 @@ async def mutate(request):
     return widget
 
 
-@hooks.validate("/validate")
+@hooks.validate("/validate", kind="widgets.example.com")
 async def validate(request):
     sizes = [it["spec"]["size"] if it else 0 for it in (request.object, request.old)]
     target = [request.kind["kind"], request.resource["resource"], request.options["kind"]]
@@ -29,6 +29,14 @@ async def validate(request):
         raise deckwatch.Deny('size must be "odd"', 422)
     if request.name == "broken":
         raise RuntimeError("private-matter")
+
+
+@hooks.convert("/convert", kind="widgets.example.com")
+async def convert(obj, api_version):
+    if obj.name == "broken":
+        raise RuntimeError("cannot-convert")
+    obj["spec"]["to"] = api_version
+    return obj
 
 
 @hasty.validate("/hang")

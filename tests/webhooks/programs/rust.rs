@@ -5,11 +5,13 @@ use std::future::pending;
 use std::time::Duration;
 
 use deckwatch::{
-    Admission, Cluster, ConnectOptions, HandlerError, Object, Reviewer, RunOptions, Verdict,
-    WebhookOptions, Webhooks,
+    Admission, Cluster, ConnectOptions, Converter, HandlerError, Object, Reviewer, RunOptions,
+    Verdict, WebhookOptions, Webhooks,
 };
 use serde_json::{Value, json};
 use tokio::signal::unix::{SignalKind, signal};
+
+const KIND: &str = "widgets.example.com";
 
 async fn mutate(request: Admission) -> Result<Verdict, HandlerError> {
     let mut widget: Value = request.object.ok_or("no object")?.decode()?;
@@ -42,14 +44,24 @@ async fn validate(request: Admission) -> Result<Verdict, HandlerError> {
     Ok(verdict.warn(seen.to_string()))
 }
 
+async fn convert(object: Object, version: String) -> Result<Value, HandlerError> {
+    if object.name() == "broken" {
+        return Err("cannot-convert".into());
+    }
+    let mut widget: Value = object.decode()?;
+    widget["spec"]["to"] = version.into();
+    Ok(widget)
+}
+
 #[tokio::main]
 async fn main() -> Result<(), HandlerError> {
     tracing_subscriber::fmt().with_writer(std::io::stderr).init();
     let options = WebhookOptions::new(var("CERT")?, var("KEY")?);
     let hooks = Webhooks::new(options.clone().address(var("ADDRESS")?))?;
     hooks
-        .mutate("/mutate", Reviewer::new(mutate))?
-        .validate("/validate", Reviewer::new(validate))?;
+        .mutate_kind("/mutate", KIND, Reviewer::new(mutate))?
+        .validate_kind("/validate", KIND, Reviewer::new(validate))?
+        .convert("/convert", KIND, Converter::new(convert))?;
     let hasty = Webhooks::new(options.address(var("HASTY")?).timeout(Duration::from_millis(200)))?;
     hasty.validate("/hang", Reviewer::new(|_| pending()))?;
 

@@ -75,7 +75,8 @@ internal sealed class NativeController(object? handle) : NativeHandle(handle)
 internal sealed class NativeWebhooks(object? handle) : NativeHandle(handle)
 {
     public NativeService Service() => new NativeService(Call(["service"]));
-    public void Route(string @path, bool @mutates, NativeCalls @handler) => Call(["route", @path, @mutates, @handler]);
+    public void Route(string @path, bool @mutates, string? @kind, NativeCalls @handler) => Call(["route", @path, @mutates, @kind, @handler]);
+    public void Convert(string @path, string @kind, NativeCalls @handler) => Call(["convert", @path, @kind, @handler]);
 }
 
 internal sealed class NativeCalls(object? handle) : NativeHandle(handle)

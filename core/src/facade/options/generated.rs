@@ -7,6 +7,7 @@ use super::Selection;
 
 pub(super) const DURATIONS: &[&str] = &[
     "backoff",
+    "cert_lifetime",
     "drain_timeout",
     "grace_period",
     "lease_duration",
@@ -530,6 +531,20 @@ impl super::WatchOptions {
 }
 
 impl super::WebhookOptions {
+    /// The PEM file of the certificate chain. It is read again when it changes.
+    #[must_use]
+    pub fn cert(mut self, value: impl Into<PathBuf>) -> Self {
+        self.cert = Some(value.into());
+        self
+    }
+
+    /// The PEM file of its key.
+    #[must_use]
+    pub fn key(mut self, value: impl Into<PathBuf>) -> Self {
+        self.key = Some(value.into());
+        self
+    }
+
     /// The `host:port` to listen on: `:9443`, on every interface, by default.
     #[must_use]
     pub fn address(mut self, value: impl Into<String>) -> Self {
@@ -541,6 +556,27 @@ impl super::WebhookOptions {
     #[must_use]
     pub fn timeout(mut self, value: Duration) -> Self {
         self.timeout = value;
+        self
+    }
+
+    /// The Service that the API server calls: `namespace/name`, or a name in the context's namespace. With no `cert` and `key`, the replicas make and renew a certificate for it.
+    #[must_use]
+    pub fn service(mut self, value: impl Into<String>) -> Self {
+        self.service = Some(value.into());
+        self
+    }
+
+    /// The PEM file of the CAs that a caller's certificate must come from. By default, anyone may call.
+    #[must_use]
+    pub fn client_ca(mut self, value: impl Into<PathBuf>) -> Self {
+        self.client_ca = Some(value.into());
+        self
+    }
+
+    /// How long a certificate made for `service` is valid: 365 days by default. It is renewed half way.
+    #[must_use]
+    pub fn cert_lifetime(mut self, value: Duration) -> Self {
+        self.cert_lifetime = value;
         self
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::{Calls, Library, Service, Watch};
 use crate::controller::Relation;
 use crate::facade::{self, WebhookOptions};
+use crate::webhook::{Handler, Role};
 use crate::{Error, Result};
 
 pub(crate) struct Controller(pub(super) facade::Controller);
@@ -74,8 +75,19 @@ impl Webhooks {
         Service(Box::new(self.0.clone()))
     }
 
-    pub fn route(&self, path: String, mutates: bool, handler: Arc<Calls>) -> Result<()> {
-        let add = if mutates { facade::Webhooks::mutate } else { facade::Webhooks::validate };
-        add(&self.0, &path, handler.role()?).map(drop)
+    pub fn route(
+        &self,
+        path: String,
+        mutates: bool,
+        kind: Option<String>,
+        handler: Arc<Calls>,
+    ) -> Result<()> {
+        let role = if mutates { Role::Mutate } else { Role::Validate };
+        self.0.route(&path, kind.as_deref(), Handler::Admit(role, handler.role()?)).map(drop)
+    }
+
+    /// `handler` gets a row with the `apiVersion` that is wanted, and the object.
+    pub fn convert(&self, path: String, kind: String, handler: Arc<Calls>) -> Result<()> {
+        self.0.convert(&path, &kind, handler.role()?).map(drop)
     }
 }

@@ -79,7 +79,7 @@ impl Calls {
         self.callee.answer(id, Answer::Keys(keys));
     }
 
-    /// A poll's rows; or a webhook's verdict, with any of `deny`, `status`, `object`, `known` and
+    /// A poll's rows; a converted object; or a webhook's verdict, with any of `deny`, `status`, `object`, `known` and
     /// `warnings`.
     pub fn answer_json(&self, id: u64, text: String) {
         self.callee.answer(id, Answer::Json(text));
@@ -126,7 +126,7 @@ fn message(request: Request<CallArgs>) -> CallMessage {
             CallMessage { objects: vec![object], context: Some(Context(context)), ..bare }
         }
         CallArgs::Filter(events) => CallMessage { events, ..bare },
-        CallArgs::Map(objects) => CallMessage { objects, ..bare },
+        CallArgs::Map(objects) | CallArgs::Convert(objects) => CallMessage { objects, ..bare },
         CallArgs::Review(request) => CallMessage { objects: request.parts(), ..bare },
     }
 }

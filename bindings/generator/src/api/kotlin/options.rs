@@ -136,7 +136,15 @@ fn data_class(options: &Options) -> String {
             "{doc}        fun {name}(value: {value}): Builder = apply {{ options.{name} = value }}\n\n"
         );
     }
-    let constructor = if required.is_empty() { "" } else { " @JvmOverloads constructor" };
+    // Java gives the files of a certificate by position.
+    let has_files = class == "WebhookOptions";
+    let constructor =
+        if required.is_empty() && !has_files { "" } else { " @JvmOverloads constructor" };
+    let with_files = if has_files {
+        "\n        @JvmStatic\n        fun builder(cert: String, key: String): Builder = builder().cert(cert).key(key)\n"
+    } else {
+        ""
+    };
     let (parameters, arguments): (Vec<_>, Vec<_>) = required.into_iter().unzip();
     let [parameters, arguments] = [parameters, arguments].map(|it| it.join(", "));
     let doc = block_comment(&format!("{} Null means the default.", options.doc), "");
@@ -153,7 +161,7 @@ data class {class}{constructor}(
     companion object {{
         @JvmStatic
         fun builder({parameters}): Builder = Builder({class}({arguments}))
-    }}
+{with_files}    }}
 }}
 "
     )

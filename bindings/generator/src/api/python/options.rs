@@ -20,7 +20,7 @@ fn options(api: &Api) -> Result<String> {
         ("ConnectOptions", api.options("ConnectOptions")?.without(&["kubeconfig", "context"])),
         ("CacheOptions", source.without(&["timeout"])),
         ("PollOptions", source.fields.clone()),
-        ("WebhookOptions", api.options("WebhookOptions")?.without(&["cert", "key"])),
+        ("WebhookOptions", api.options("WebhookOptions")?.without(&["cert", "key", "client_ca"])),
     ];
     let divided = ["ConnectOptions", "RequestOptions", "SourceOptions", "WebhookOptions"];
     let whole = api.options.iter().filter(|it| !divided.contains(&&*it.name));

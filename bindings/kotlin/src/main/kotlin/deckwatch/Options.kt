@@ -645,17 +645,38 @@ data class WatchOptions(
 /** How webhooks are served. Null means the default. */
 @Serializable
 data class WebhookOptions @JvmOverloads constructor(
-    /** Required: the PEM file of the certificate chain. It is read again when it changes. */
-    var cert: String,
-    /** Required: the PEM file of its key. */
-    var key: String,
+    /** The PEM file of the certificate chain. It is read again when it changes. */
+    var cert: String? = null,
+    /** The PEM file of its key. */
+    var key: String? = null,
     /** The `host:port` to listen on: `:9443`, on every interface, by default. */
     var address: String? = null,
     /** How long a handler may take: 9 s by default, and always less than the API server waits. */
     var timeout: Duration? = null,
+    /**
+     * The Service that the API server calls: `namespace/name`, or a name in the context's
+     * namespace. With no `cert` and `key`, the replicas make and renew a certificate for it.
+     */
+    var service: String? = null,
+    /**
+     * The PEM file of the CAs that a caller's certificate must come from. By default, anyone may
+     * call.
+     */
+    var clientCa: String? = null,
+    /**
+     * How long a certificate made for `service` is valid: 365 days by default. It is renewed half
+     * way.
+     */
+    var certLifetime: Duration? = null,
 ) {
     /** For Java, which cannot name arguments. */
     class Builder internal constructor(private val options: WebhookOptions) {
+        /** The PEM file of the certificate chain. It is read again when it changes. */
+        fun cert(value: String): Builder = apply { options.cert = value }
+
+        /** The PEM file of its key. */
+        fun key(value: String): Builder = apply { options.key = value }
+
         /** The `host:port` to listen on: `:9443`, on every interface, by default. */
         fun address(value: String): Builder = apply { options.address = value }
 
@@ -664,12 +685,33 @@ data class WebhookOptions @JvmOverloads constructor(
          */
         fun timeout(value: Duration): Builder = apply { options.timeout = value }
 
+        /**
+         * The Service that the API server calls: `namespace/name`, or a name in the context's
+         * namespace. With no `cert` and `key`, the replicas make and renew a certificate for it.
+         */
+        fun service(value: String): Builder = apply { options.service = value }
+
+        /**
+         * The PEM file of the CAs that a caller's certificate must come from. By default, anyone
+         * may call.
+         */
+        fun clientCa(value: String): Builder = apply { options.clientCa = value }
+
+        /**
+         * How long a certificate made for `service` is valid: 365 days by default. It is renewed
+         * half way.
+         */
+        fun certLifetime(value: Duration): Builder = apply { options.certLifetime = value }
+
         fun build(): WebhookOptions = options.copy()
     }
 
     companion object {
         @JvmStatic
-        fun builder(cert: String, key: String): Builder = Builder(WebhookOptions(cert, key))
+        fun builder(): Builder = Builder(WebhookOptions())
+
+        @JvmStatic
+        fun builder(cert: String, key: String): Builder = builder().cert(cert).key(key)
     }
 }
 

@@ -14,6 +14,7 @@ import kotlinx.coroutines.runInterruptible
 import kotlinx.serialization.Serializable
 import kotlinx.serialization.json.JsonObject
 import java.util.concurrent.CopyOnWriteArrayList
+import java.util.function.BiFunction
 import java.util.function.Consumer
 import java.util.function.Function
 
@@ -99,7 +100,7 @@ class Admission internal constructor(parts: List<NativeRow>) {
 }
 
 /**
- * Validating and mutating webhooks, which every replica of [Cluster.run] serves over TLS.
+ * Admission and conversion webhooks, which every replica of [Cluster.run] serves over TLS.
  *
  * A handler that throws anything but [Deny], or runs past its time, refuses the request.
  */
@@ -109,7 +110,7 @@ class Webhooks(options: WebhookOptions) : Service() {
     /** Calls [handler] for the requests that come to [path]. It throws [Deny] to refuse. */
     @JvmSynthetic
     fun validate(path: String, handler: suspend (Admission) -> Unit): Webhooks =
-        route(path, false) { handler(it).let { null } }
+        route(path, false, null) { handler(it).let { null } }
 
     /**
      * As [validate], and [handler] returns the whole object as it should be stored, or null for no change.
@@ -117,7 +118,7 @@ class Webhooks(options: WebhookOptions) : Service() {
      * If that was made from a model, the fields that the model lacks survive.
      */
     @JvmSynthetic
-    fun mutate(path: String, handler: suspend (Admission) -> KubeObject?): Webhooks = route(path, true, handler)
+    fun mutate(path: String, handler: suspend (Admission) -> KubeObject?): Webhooks = route(path, true, null, handler)
 
     /** [validate], for Java. The handler may block, and is interrupted when its time is up. */
     fun validateBlocking(path: String, handler: Consumer<Admission>): Webhooks =
@@ -127,9 +128,52 @@ class Webhooks(options: WebhookOptions) : Service() {
     fun mutateBlocking(path: String, handler: Function<Admission, KubeObject?>): Webhooks =
         mutate(path) { runInterruptible(elastic) { handler.apply(it) } }
 
+    /** As [validate]. The manifests hold a configuration that sends it the writes of [kind]. */
+    @JvmSynthetic
+    fun validate(path: String, kind: String, handler: suspend (Admission) -> Unit): Webhooks =
+        route(path, false, kind) { handler(it).let { null } }
+
+    /** As [mutate]. The manifests hold a configuration that sends it the writes of [kind]. */
+    @JvmSynthetic
+    fun mutate(path: String, kind: String, handler: suspend (Admission) -> KubeObject?): Webhooks =
+        route(path, true, kind, handler)
+
+    /** [validate] with a kind, for Java. */
+    fun validateBlocking(path: String, kind: String, handler: Consumer<Admission>): Webhooks =
+        validate(path, kind) { runInterruptible(elastic) { handler.accept(it) } }
+
+    /** [mutate] with a kind, for Java. */
+    fun mutateBlocking(path: String, kind: String, handler: Function<Admission, KubeObject?>): Webhooks =
+        mutate(path, kind) { runInterruptible(elastic) { handler.apply(it) } }
+
+    /** [handler] gets an object and an `apiVersion`, and returns it in that version. [kind] is the name of the CRD. */
+    @JvmSynthetic
+    fun convert(path: String, kind: String, handler: suspend (KubeObject, String) -> KubeObject): Webhooks = apply {
+        val callback = Callback { message ->
+            val (wanted, given) = message.objects.map { KubeObject(it.body) }
+            try {
+                answerJson(message.id, handler(given, wanted.text("apiVersion").orEmpty()).json)
+            } catch (thrown: Throwable) {
+                if (currentCoroutineContext().isActive) logger.error("the webhook {} failed", path, thrown)
+                throw thrown
+            }
+        }
+        handle.convert(path, kind, callback.calls)
+        callbacks += callback
+    }
+
+    /** [convert], for Java. */
+    fun convertBlocking(path: String, kind: String, handler: BiFunction<KubeObject, String, KubeObject>): Webhooks =
+        convert(path, kind) { given, version -> runInterruptible(elastic) { handler.apply(given, version) } }
+
     override fun service() = handle.service()
 
-    private fun route(path: String, mutates: Boolean, handler: suspend (Admission) -> KubeObject?) = apply {
+    private fun route(
+        path: String,
+        mutates: Boolean,
+        kind: String?,
+        handler: suspend (Admission) -> KubeObject?,
+    ) = apply {
         val callback = Callback { message ->
             val request = Admission(message.objects)
             val verdict = try {
@@ -144,7 +188,7 @@ class Webhooks(options: WebhookOptions) : Service() {
             }
             answerJson(message.id, """{$verdict,"warnings":${encode(request.warnings.toList())}}""")
         }
-        handle.route(path, mutates, callback.calls)
+        handle.route(path, mutates, kind, callback.calls)
         callbacks += callback
     }
 }

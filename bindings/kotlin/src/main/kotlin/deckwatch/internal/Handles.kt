@@ -70,7 +70,8 @@ internal class NativeController(handle: Any?) : Handle(handle) {
 
 internal class NativeWebhooks(handle: Any?) : Handle(handle) {
     fun service(): NativeService = NativeService(call("service"))
-    fun route(path: String, mutates: Boolean, handler: NativeCalls): Unit = call("route", path, mutates, handler).let {}
+    fun route(path: String, mutates: Boolean, kind: String?, handler: NativeCalls): Unit = call("route", path, mutates, kind, handler).let {}
+    fun convert(path: String, kind: String, handler: NativeCalls): Unit = call("convert", path, kind, handler).let {}
 }
 
 internal class NativeCalls(handle: Any?) : Handle(handle) {
