@@ -42,4 +42,10 @@ export { Query, type QueryOptions, Selector } from "./selector";
 export { type Feed, type Fetch, poll, type PollOptions, source } from "./sources";
 export type { Subscription } from "./subscription";
 export type { Watch } from "./watch";
-export { type Admission, type DecodedAdmission, Deny, type RouteOptions, Webhooks } from "./webhooks";
+export {
+  type Admission,
+  type DecodedAdmission,
+  Deny,
+  type RouteOptions,
+  Webhooks,
+} from "./webhooks";

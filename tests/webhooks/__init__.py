@@ -1,1 +1,1 @@
-"""Admission webhooks, called by the real API server and directly."""
+"""Webhooks, called by the real API server and directly."""

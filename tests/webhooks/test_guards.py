@@ -20,6 +20,8 @@ async def test_client_ca_lets_only_its_certificates_call(certificates, files, se
     hooks = deckwatch.Webhooks(**files, address=caller.address, client_ca=certificates / "ca.crt")
     seen = []
     hooks.validate("/check")(seen.append)
+    with pytest.raises(deckwatch.InvalidError, match="no certificate for a conversion"):
+        hooks.convert("/convert", kind="widgets.example.com")(print)
     await serve(hooks)
 
     def call(name):

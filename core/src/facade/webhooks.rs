@@ -83,6 +83,9 @@ impl Webhooks {
             "its `kind` is not the name of a CRD, like \"databases.example.com\""
         } else if crd.is_some_and(|crd| routes.values().any(|it| it.converts(crd))) {
             "another converts that kind"
+        } else if crd.is_some() && self.options.client_ca.is_some() {
+            // https://github.com/kubernetes/apiextensions-apiserver/blob/v0.34.0/pkg/apiserver/conversion/webhook_converter.go
+            "the API server shows no certificate for a conversion, so serve it from Webhooks with no client CA"
         } else if let Some(routes) = Arc::get_mut(&mut routes) {
             routes.insert(path.to_owned(), Route { handler, kind: kind.map(String::from) });
             return Ok(self);

@@ -115,7 +115,7 @@ impl From<Function> for Converter {
         let text = |answer| if let Some(Answer::Json(text)) = answer { Some(text) } else { None };
         Self(Arc::new(move |object, version| {
             let wanted = serde_json::json!({ "apiVersion": version }).to_string();
-            let wanted = Object::from_valid_row("request", &*wanted).expect("it is a JSON object");
+            let wanted = Object::from_valid_row("request", &wanted).expect("it is a JSON object");
             function.0.call(CallArgs::Convert(vec![wanted, object])).map(text).boxed()
         }))
     }

@@ -187,8 +187,8 @@ impl Keeper {
     }
 
     async fn send(&self, verb: Verb, kind: &Arc<Kind>, name: &str, body: String) -> Result<Value> {
-        let mut options = RequestOptions::default();
-        options.patch_type = (verb == Verb::Patch).then_some(PatchType::Json);
+        let patch_type = (verb == Verb::Patch).then_some(PatchType::Json);
+        let options = RequestOptions { patch_type, ..RequestOptions::default() };
         let home = &self.service.namespace;
         let request = Request::new((verb, kind.clone()), Some(name), body, options, home)?;
         let reply = request.reply(&self.client).await?;
