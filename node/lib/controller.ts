@@ -99,6 +99,23 @@ export class Controller<T = KubernetesObject> {
     return this;
   }
 
+  /**
+   * Declares a right that no watch or `owns` implies, for `deckwatch manifests`.
+   *
+   * `resource` is a kind with an optional subresource, as in "pods/exec". The right holds in
+   * `namespace`, in all for "*", and by default wherever the primaries are.
+   */
+  needs(
+    resource: string,
+    ...verbs: string[] | [...string[], { namespace?: string | undefined }]
+  ): this {
+    const last = verbs.at(-1);
+    const hasOptions = typeof last === "object";
+    const { namespace } = checked(hasOptions ? last : {}, "namespace");
+    this.native.needs(resource, (hasOptions ? verbs.slice(0, -1) : verbs) as string[], namespace);
+    return this;
+  }
+
   /** Reconciles a key. It may be called at any time. */
   enqueue(key: Key, options: DelayOptions = {}): void {
     this.native.enqueue(keyOf(key), delayOf(options));

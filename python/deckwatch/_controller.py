@@ -115,6 +115,16 @@ class Controller(Generic[T]):
         self._native.watches(watch._native, index, keys, self._filter(when, watch))
         return self
 
+    def needs(self, resource: str, *verbs: str, namespace: str | None = None) -> Controller[T]:
+        """Declare a right that no watch or `owns` implies, for `deckwatch manifests`.
+
+        Args:
+            resource: a kind, with an optional subresource, as in "pods/exec".
+            namespace: where it holds, or "*" for everywhere. By default, where the primaries are.
+        """
+        self._native.needs(resource, verbs, namespace)
+        return self
+
     def enqueue(self, key: str | Object, after: Seconds = 0) -> None:
         """Reconcile a key after so many seconds. Any thread may call this, at any time."""
         self._native.enqueue(key.key if isinstance(key, Object) else key, after)

@@ -99,6 +99,17 @@ public sealed class Controller<T> : Controller where T : class
         return this;
     }
 
+    /// <summary>Declares a right that no watch or <c>Owns</c> implies, for the <c>manifests</c> command.</summary>
+    /// <remarks>The resource may have a subresource, as in "pods/exec". The right holds wherever the primaries are.</remarks>
+    public Controller<T> Needs(string resource, params string[] verbs) => Needs(resource, verbs, null);
+
+    /// <summary>The same in a namespace, or in all for "*".</summary>
+    public Controller<T> Needs(string resource, IEnumerable<string> verbs, string? @namespace)
+    {
+        Handle.Needs(resource, [.. verbs], @namespace);
+        return this;
+    }
+
     private Controller<T> Register(Action<NativeCalls> add, Func<T, Context, Task> handler)
     {
         var callback = Handlers.Calling(handler, decoder);

@@ -13,6 +13,7 @@ mod hidden_labels;
 mod kind;
 mod lenient;
 mod limiter;
+pub(crate) mod missing_right;
 mod pods;
 mod redaction;
 mod reply;

@@ -24,6 +24,7 @@ mod inputs;
 mod kstatus;
 pub(crate) mod lifecycle;
 mod managers;
+mod needs;
 mod owned_shards;
 mod owned_watches;
 mod owners;
@@ -63,6 +64,7 @@ pub use self::functions::{Filter, Handler, HandlerError, Mapper, Next};
 pub(crate) use self::inputs::Input;
 pub use self::inputs::{Relation, Trigger};
 pub(crate) use self::managers::Managers;
+pub(crate) use self::needs::Need;
 pub(crate) use self::owned_shards::OwnedShards;
 pub(crate) use self::pruning::Identity;
 pub use self::recorder::EventLevel;
@@ -82,6 +84,7 @@ pub(crate) struct Setup {
     pub finalizers: Vec<(String, Handler)>,
     pub timers: Vec<(Duration, Handler)>,
     pub daemons: Vec<Handler>,
+    pub needs: Vec<Need>,
     /// Those of the run that it is in.
     pub claims: Arc<Claims>,
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use super::address::Address;
 use super::consistency::PendingWrite;
 use super::context::Scope;
-use super::{Context, HandlerKind, authorship, claims, owners};
+use super::{Context, HandlerKind, authorship, claims, needs, owners};
 use crate::client::{Kind, PatchType, Request, RequestOptions, Verb};
 use crate::object::Object;
 use crate::{Error, ErrorKind, Result, json};
@@ -22,10 +22,11 @@ impl Context {
         let name = address.name.as_deref().or(address.kind.is_none().then(|| self.key()));
         let send =
             |kind| self.send_as((verb, kind), name, address.uid.clone(), body, options.clone());
-        match &address.kind {
+        let outcome = match &address.kind {
             Some(kind) => self.0.state.client.with_kind(verb, kind, None, send).await,
             None => self.with_primary_kind(verb, send).await,
-        }
+        };
+        outcome.map_err(|error| needs::with_namespace(error, &self.0.primary))
     }
 
     pub(super) async fn with_primary_kind<T, Sent: Future<Output = Result<T>>>(

@@ -67,6 +67,7 @@ impl Candidate {
         let mut answered = false;
         let mut sharded = None;
         let mut last_stamp = None;
+        let mut last_holder = String::new();
         loop {
             match elector.standing() {
                 Standing::Waiting => {}
@@ -110,6 +111,12 @@ impl Candidate {
                             let is_renewed = last_stamp.replace(stamp.clone()).is_some_and(|before| before != stamp);
                             self.campaign.has_begun.fetch_or(is_renewed, Ordering::Relaxed);
                             answered = true;
+                            if let Some(it) = record.as_ref().filter(|it| it.holder != last_holder) {
+                                last_holder.clone_from(&it.holder);
+                                if !last_holder.is_empty() && last_holder != *identity {
+                                    tracing::info!("{last_holder} holds {self}, so this replica stands by");
+                                }
+                            }
                         }
                         Err(error) if let Some(refusal) = self.campaign.refusal(error) => {
                             _ = self.refusal.set(refusal);

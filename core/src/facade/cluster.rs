@@ -40,6 +40,8 @@ pub(super) struct Shared {
     /// The name of the Lease and the shards, during a run with shards.
     owned_shards: Mutex<Option<(String, Arc<OwnedShards>)>>,
     closing: CancellationToken,
+    /// Set if the `deckwatch` command made it.
+    pub(super) launch: std::sync::OnceLock<Arc<super::Launch>>,
     /// The fake that it is connected to, which must not stop while it is in use.
     _server: Box<dyn Send + Sync>,
 }
@@ -66,6 +68,7 @@ impl Cluster {
             controllers: Mutex::default(),
             owned_shards: Mutex::default(),
             closing: CancellationToken::new(),
+            launch: Default::default(),
             _server,
         })))
     }
@@ -116,6 +119,10 @@ impl Cluster {
             None => {}
         }
         let mut view = options.view(description)?;
+        if let Some(launch) = self.launch() {
+            let watch = super::WatchUse { kind: kind.into(), namespaces: namespaces.clone() };
+            launch.note_watch(self, watch, labels.is_some());
+        }
         let mut watches = self.0.watches.lock();
         let watches = watches.as_mut().ok_or_else(|| Error::closed("the cluster"))?;
         let followed = labels.as_ref().map(|_| self.0.registry.namespaces()).transpose()?;

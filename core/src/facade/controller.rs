@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::service::{Reservation, RunPlan, Service};
 use super::{Cluster, Watch, WatchOptions};
 use crate::controller::{
-    Claims, ControllerState, Filter, Handler, Input, Relation, Setup, Trigger, label_of,
+    Claims, ControllerState, Filter, Handler, Input, Need, Relation, Setup, Trigger, label_of,
 };
 use crate::runtime::LONGEST;
 use crate::selector::Selector;
@@ -109,6 +109,17 @@ impl Controller {
                 trigger: Trigger::Change,
                 when,
             });
+            Ok(())
+        })
+    }
+
+    /// Declares a right that no watch or `owns` implies, for the generated manifests.
+    ///
+    /// `resource` is a kind with an optional subresource, as in `pods/exec`. The right holds in
+    /// `namespace`, in all for `*`, and by default wherever the primaries are.
+    pub fn needs(&self, resource: &str, verbs: &[&str], namespace: Option<&str>) -> Result<&Self> {
+        self.set_up(|setup| {
+            setup.needs.push(Need::new(resource, verbs, namespace)?);
             Ok(())
         })
     }

@@ -27,7 +27,9 @@ impl Leadership {
         ping: Option<Ping>,
     ) -> Result<Self> {
         let registry = cluster.registry()?;
-        let candidate = Candidate::new(options.campaign(registry, lease, ping)?);
+        let campaign = options.campaign(registry, lease, ping)?;
+        cluster.launch().inspect(|it| it.note_election(campaign.lease_key()));
+        let candidate = Candidate::new(campaign);
         let term = candidate.stand();
         Ok(Self {
             cluster: cluster.clone(),
@@ -39,6 +41,10 @@ impl Leadership {
 
     /// Waits until this replica leads.
     pub async fn won(&self) -> Result<()> {
+        if self.cluster.launch().is_some_and(|it| it.only_describes) {
+            self.cluster.closing().cancelled().await;
+            return Err(Error::closed("the cluster"));
+        }
         let opened = self.cluster.closing().run_until_cancelled(self.fence.opened()).await;
         opened.ok_or_else(|| Error::closed("the cluster"))?;
         if self.is_leading() { Ok(()) } else { Err(self.loss()) }

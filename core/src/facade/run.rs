@@ -26,6 +26,8 @@ pub(crate) struct Run {
     drain: Duration,
     /// Held until it campaigns or works, so that a fake waits for that.
     starting: Option<Arc<String>>,
+    /// Tells the command that a run is under way.
+    _launched: Option<tokio::sync::watch::Receiver<()>>,
 }
 
 /// Which objects this replica works on.
@@ -65,7 +67,14 @@ impl Run {
             let plan = RunPlan { cluster, lease: lease.as_deref(), others: &reserved };
             reserved.push(service.reserve(&plan)?);
         }
-        if let Some(address) = options.serve {
+        let mut serve = options.serve;
+        let mut _launched = None;
+        if let Some(launch) = cluster.launch() {
+            launch.note_run(&reserved, serve.as_deref(), lease.as_deref(), shards.is_some(), drain);
+            serve = launch.serve.lock().take().or(serve);
+            _launched = Some(launch.begin_run(cluster)?);
+        }
+        if let Some(address) = serve {
             let mut monitors = Monitors::default();
             reserved.iter().filter_map(|it| it.monitors()).for_each(|it| monitors.extend(it));
             let monitors = Arc::new(monitors);
@@ -84,6 +93,7 @@ impl Run {
             part,
             drain,
             starting,
+            _launched,
         })
     }
 
@@ -96,8 +106,13 @@ impl Run {
         let closing = self.cluster.closing().clone();
         let stop = closing.child_token();
         let signal = stop.clone();
+        let launch = self.cluster.launch();
+        if launch.is_some_and(|it| it.only_describes) {
+            return Ok(());
+        }
+        let interrupt = launch.map(|it| it.stop.clone()).unwrap_or_default();
         let _shutdown = runtime.spawn(async move {
-            shutdown.await;
+            interrupt.run_until_cancelled(shutdown).await;
             signal.cancel();
         });
         match runtime.run(self.run(stop)).await {

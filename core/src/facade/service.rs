@@ -46,6 +46,11 @@ pub(crate) trait Reservation: Send + Sync {
         None
     }
 
+    /// What the API server calls.
+    fn webhooks(&self) -> Option<&super::Webhooks> {
+        None
+    }
+
     /// What it adds to the run's endpoints.
     fn monitors(&self) -> Option<&Monitors> {
         None

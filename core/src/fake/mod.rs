@@ -92,6 +92,12 @@ impl FakeServer {
         if clear { requests.drain(..).collect() } else { requests.iter().cloned().collect() }
     }
 
+    /// The group and plural of the kind of this name, and whether it is namespaced.
+    pub(crate) fn resource_named(&self, name: &str) -> Option<(String, String, bool)> {
+        let kind = self.state.lock().store.kinds.named(name)?;
+        Some((kind.group.clone(), kind.plural.clone(), kind.namespaced))
+    }
+
     pub(crate) fn has_kind(&self, name: &str) -> bool {
         self.state.lock().store.kinds.named(name).is_some()
     }

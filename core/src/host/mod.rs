@@ -10,6 +10,7 @@
 mod api;
 mod arguments;
 mod calls;
+mod command;
 #[rustfmt::skip]
 mod dispatch;
 mod documents;

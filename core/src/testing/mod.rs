@@ -140,6 +140,10 @@ impl FakeCluster {
         self.0.running.lock().take();
     }
 
+    pub(crate) fn server(&self) -> &FakeServer {
+        &self.0.server
+    }
+
     fn check_open(&self) -> Result<()> {
         self.0.running.lock().as_ref().map(drop).ok_or_else(|| Error::closed("the fake cluster"))
     }

@@ -76,7 +76,13 @@ impl Pod {
     /// Says in `error` what was being done, and which `rights` that takes.
     fn explain(&self, error: Error, doing: &str, rights: &str) -> Error {
         let lacks_right = error.status() == Some(403) && error.to_string().contains("cannot ");
-        let error = if lacks_right { error.advice(format!("grant {rights}")) } else { error };
+        let error = match rights.split_once(" on ") {
+            Some((verbs, resource)) if lacks_right => {
+                let verbs: Vec<_> = verbs.split(" and ").collect();
+                error.advice(super::missing_right::grant(&verbs, resource))
+            }
+            _ => error,
+        };
         error.context(format!("cannot {doing} pod {:?}", self.get.key().unwrap_or_default()))
     }
 }

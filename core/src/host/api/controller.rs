@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::{Calls, Library, Service, Watch};
 use crate::controller::Relation;
 use crate::facade::{self, WebhookOptions};
+use crate::host::arguments::Command;
 use crate::{Error, Result};
 
 pub(crate) struct Controller(pub(super) facade::Controller);
@@ -54,6 +55,11 @@ impl Controller {
             _ => return Err(Error::invalid("watches needs either `index` or `map`")),
         };
         self.0.watches(&watch.watch, relation, filter.map(Calls::role).transpose()?).map(drop)
+    }
+
+    pub fn needs(&self, resource: String, verbs: Command, namespace: Option<String>) -> Result<()> {
+        let verbs: Vec<_> = verbs.0.iter().map(String::as_str).collect();
+        self.0.needs(&resource, &verbs, namespace.as_deref()).map(drop)
     }
 
     pub fn enqueue(&self, key: String, after: Duration) -> Result<()> {

@@ -6,6 +6,7 @@
 //! unless they are `doc(hidden)`.
 
 mod cluster;
+mod command;
 mod context;
 mod controller;
 mod functions;
@@ -20,7 +21,7 @@ mod waiting;
 mod watch;
 
 pub(super) use self::{
-    cluster::*, context::*, controller::*, functions::*, groups::*, library::*, monitoring::*,
+    cluster::*, command::*, context::*, controller::*, functions::*, groups::*, library::*, monitoring::*,
     pods::*, queue::*, resource::*, testing::*, waiting::*, watch::*,
 };
 

@@ -1,11 +1,11 @@
 package deckwatch
 
-import deckwatch.internal.FieldLogger
 import deckwatch.internal.ModelDecoder
 import deckwatch.internal.NativeContext
 import deckwatch.internal.NativeRow
 import deckwatch.internal.objectOf
 import deckwatch.internal.textOf
+import deckwatch.internal.withFields
 import org.slf4j.Logger
 import org.slf4j.LoggerFactory
 import kotlin.time.toJavaDuration
@@ -49,7 +49,7 @@ class Context internal constructor(
         get() = handle.causes().map { Cause(CauseType.valueOf(it.ofType.uppercase()), it.kind, it.key) }
 
     /** The logger `deckwatch.handler`, with `controller`, `key` and `reconcileId` in the MDC. */
-    val log: Logger get() = FieldLogger(handlerLogger, fields)
+    val log: Logger get() = withFields(handlerLogger, fields)
 
     internal val fields get() = mapOf("controller" to handle.controller(), "key" to key, "reconcileId" to handle.id())
 

@@ -107,6 +107,17 @@ class Controller<T : Any> internal constructor(
         map: Function<U, out Iterable<String>>,
     ): Controller<T> = relate(watch, null, watch.decoder.mapper(map), filter)
 
+    /**
+     * Declares a right that no watch or `owns` implies, for the `manifests` command.
+     *
+     * [resource] is a kind with an optional subresource, as in "pods/exec". The right holds wherever the primaries are.
+     */
+    fun needs(resource: String, vararg verbs: String): Controller<T> = needs(resource, verbs.toList(), null)
+
+    /** The same in [namespace], or in all for "*". */
+    fun needs(resource: String, verbs: List<String>, namespace: String?): Controller<T> =
+        apply { handle.needs(resource, verbs, namespace) }
+
     /** Reconciles a key once [after] has passed. Any thread may call this, at any time. */
     @JvmOverloads
     fun enqueue(key: String, after: Duration = Duration.ZERO) = handle.enqueue(key, after.inSeconds())

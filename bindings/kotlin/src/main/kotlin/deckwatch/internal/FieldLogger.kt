@@ -6,6 +6,9 @@ import org.slf4j.Marker
 import org.slf4j.event.Level
 import org.slf4j.helpers.LegacyAbstractLogger
 
+internal fun withFields(target: Logger, fields: Map<String, String>): Logger =
+    CommandLogger.installed?.with(fields) ?: FieldLogger(target, fields)
+
 /** Puts [fields] in the MDC for each line, since a coroutine may be on another thread by the next. */
 internal class FieldLogger(private val target: Logger, private val fields: Map<String, String>) :
     LegacyAbstractLogger() {

@@ -26,7 +26,7 @@ internal fun <T : Any> ModelDecoder<T>.handling(handler: suspend (T, Context) ->
         val cause = unwrapped(thrown)
         if (cause is Retry || cause is Permanent) return@Callback tell(message.id, cause)
         if (thrown !is CancellationException || currentCoroutineContext().isActive) {
-            context.failure(kindOf(cause))?.let { FieldLogger(logger, ctx.fields).error(it, thrown) }
+            context.failure(kindOf(cause))?.let { withFields(logger, ctx.fields).error(it, thrown) }
         }
         throw thrown
     }

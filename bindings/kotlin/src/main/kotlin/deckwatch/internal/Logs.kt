@@ -5,7 +5,9 @@ import kotlinx.serialization.Serializable
 import org.slf4j.Logger
 import org.slf4j.LoggerFactory
 
-internal val logger: Logger = LoggerFactory.getLogger("deckwatch")
+private val provided = LoggerFactory.getLogger("deckwatch")
+
+internal val logger: Logger get() = CommandLogger.installed ?: provided
 
 /** Passes the core's records to SLF4J. */
 internal object Logs {

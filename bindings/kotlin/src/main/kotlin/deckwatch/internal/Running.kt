@@ -35,7 +35,7 @@ internal suspend fun NativeCluster.runAll(services: List<Service>, options: RunO
 }
 
 /** The first signal stops the run. A second one gets the handler that was there before. */
-private class StopOnSignals(names: List<String>, stop: () -> Unit) : AutoCloseable {
+internal class StopOnSignals(names: List<String>, stop: () -> Unit) : AutoCloseable {
     // A shutdown hook would not do: by then, other hooks are closing what the reconciles use.
     private val before: Map<Signal, SignalHandler> = names.map(::Signal).associateWith { signal ->
         Signal.handle(signal) {

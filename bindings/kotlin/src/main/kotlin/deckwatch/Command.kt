@@ -1,0 +1,62 @@
+package deckwatch
+
+import deckwatch.internal.CommandLogger
+import deckwatch.internal.Logs
+import deckwatch.internal.NativeInvocation
+import deckwatch.internal.StopOnSignals
+import deckwatch.internal.background
+import deckwatch.internal.elastic
+import deckwatch.internal.library
+import kotlinx.coroutines.async
+import kotlinx.coroutines.runBlocking
+import kotlinx.coroutines.runInterruptible
+import kotlinx.coroutines.selects.select
+import org.slf4j.LoggerFactory
+import org.slf4j.helpers.NOPLoggerFactory
+import kotlin.system.exitProcess
+
+/** A program for Java: it sets up controllers, and calls [Cluster.runBlocking]. */
+fun interface BlockingOperator {
+    @Throws(Exception::class)
+    fun operate(cluster: Cluster)
+}
+
+/** The commands `run` and `manifests`, for a program's `main` to call. */
+object Command {
+    /** Does what [args] say with [operate], which sets up controllers and calls [Cluster.run]. Then the process exits. */
+    @JvmSynthetic
+    fun main(args: Array<String>, operate: suspend (Cluster) -> Unit) {
+        val invocation = library.invoke("jvm", args.toList())
+        exitProcess(invocation.exitCode() ?: call(invocation, operate))
+    }
+
+    /** [main], for Java. */
+    @JvmStatic
+    fun mainBlocking(args: Array<String>, operator: BlockingOperator) =
+        main(args) { runInterruptible(elastic) { operator.operate(it) } }
+
+    private fun call(invocation: NativeInvocation, operate: suspend (Cluster) -> Unit): Int {
+        val printsManifests = invocation.printsManifests()
+        if (printsManifests) System.setOut(System.err)
+        if (invocation.choosesLogs() || LoggerFactory.getILoggerFactory() is NOPLoggerFactory) {
+            CommandLogger.installed = CommandLogger(invocation, emptyMap())
+        }
+        Logs.start()
+        try {
+            val cluster = Cluster(invocation.openCluster())
+            StopOnSignals(if (printsManifests) emptyList() else listOf("TERM", "INT"), invocation::stop).use {
+                val ends = listOf(background.async { operate(cluster) }, background.async { invocation.overdue().await() })
+                runBlocking { select { ends.forEach { end -> end.onAwait {} } } }
+            }
+            invocation.finish()
+            return 0
+        } catch (thrown: Throwable) {
+            val trace = thrown.takeUnless { it is DeckwatchException }?.stackTraceToString()
+            invocation.writeLog("error", thrown.message ?: thrown.toString(), "{}", trace)
+            return 1
+        } finally {
+            invocation.close()
+            Logs.flush()
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! The operator's Deployment, at the `restricted` Pod Security level.
+//! <https://kubernetes.io/docs/concepts/security/pod-security-standards/#restricted>
+
+use serde_json::{Value, json};
+
+use super::arguments::{Language, ManifestsArguments};
+use crate::facade::Usage;
+
+const FIRST_PORT: u16 = 8080;
+/// `nonroot` in distroless images.
+const USER: u32 = 65532;
+/// Seconds after the drain, for the Lease's release and the program's own clean-up.
+const AFTER_DRAIN: u64 = 10;
+
+pub(super) fn deployment(
+    arguments: &ManifestsArguments,
+    language: Language,
+    usage: &Usage,
+    webhook_ports: &[u16],
+) -> Value {
+    let ManifestsArguments { name, namespace, image, program, .. } = arguments;
+    let port = endpoints_port(usage, webhook_ports);
+    let mut args = vec!["run".to_owned(), format!("--serve=:{port}"), "--log-format=json".into()];
+    // The kubelet would expand `$(NAME)`.
+    args.extend(program.iter().map(|it| format!("{}:{}", it.file, it.function).replace('$', "$$")));
+    let mut ports = vec![json!({ "name": "metrics", "containerPort": port })];
+    ports.extend(webhook_ports.iter().map(|it| json!({ "containerPort": it })));
+    let get = |path: &str| json!({ "path": path, "port": "metrics" });
+    let memory = if language == Language::Jvm { "256Mi" } else { "128Mi" };
+    let mut container = json!({
+        "name": "operator",
+        "image": image,
+        "args": args,
+        "ports": ports,
+        "startupProbe": { "httpGet": get("/healthz"), "periodSeconds": 2, "failureThreshold": 150 },
+        "livenessProbe": { "httpGet": get("/healthz"), "timeoutSeconds": 5 },
+        "readinessProbe": { "httpGet": get("/readyz") },
+        "resources": { "requests": { "cpu": "50m", "memory": memory } },
+        "securityContext": {
+            "allowPrivilegeEscalation": false,
+            "capabilities": { "drop": ["ALL"] },
+            "readOnlyRootFilesystem": true,
+        },
+        // The JVM unpacks the native library there.
+        "volumeMounts": [{ "name": "tmp", "mountPath": "/tmp" }],
+    });
+    if let Some(executable) = language.executable() {
+        container["command"] = json!([executable]);
+    }
+    let labels = json!({ "app.kubernetes.io/name": name });
+    // With no Lease, even a rollout must not have two replicas at once.
+    let is_alone = usage.works_unelected || usage.leases.is_empty() && usage.webhooks.is_empty();
+    json!({
+        "apiVersion": "apps/v1",
+        "kind": "Deployment",
+        "metadata": { "name": name, "namespace": namespace, "labels": labels },
+        "spec": {
+            "replicas": if is_alone { 1 } else { 2 },
+            "strategy": { "type": if is_alone { "Recreate" } else { "RollingUpdate" } },
+            "selector": { "matchLabels": labels },
+            "template": {
+                "metadata": { "labels": labels },
+                "spec": {
+                    "serviceAccountName": name,
+                    "terminationGracePeriodSeconds": usage.longest_drain.as_secs().saturating_add(AFTER_DRAIN),
+                    "securityContext": {
+                        "runAsNonRoot": true,
+                        "runAsUser": USER,
+                        "runAsGroup": USER,
+                        "seccompProfile": { "type": "RuntimeDefault" },
+                    },
+                    "containers": [container],
+                    "volumes": [{ "name": "tmp", "emptyDir": {} }],
+                },
+            },
+        },
+    })
+}
+
+/// That of the first run's `serve`, or else one that nothing else of the program's has.
+fn endpoints_port(usage: &Usage, webhook_ports: &[u16]) -> u16 {
+    let port_of = |address: &Option<String>| {
+        address.as_ref()?.rsplit_once(':')?.1.parse::<u16>().ok().filter(|it| *it != 0)
+    };
+    let is_free = |port: &u16| {
+        !webhook_ports.contains(port) && !usage.addresses.iter().any(|it| port_of(it) == Some(*port))
+    };
+    let own = usage.addresses.first().and_then(port_of);
+    own.or_else(|| (FIRST_PORT..u16::MAX).find(is_free)).unwrap_or(FIRST_PORT)
+}

@@ -1,0 +1,7 @@
+"""`python -m deckwatch`."""
+
+import sys
+
+from ._command import main
+
+sys.exit(main())
