@@ -39,6 +39,7 @@ pub(super) struct Shared {
     controllers: Mutex<WeakList<ControllerState>>,
     /// The name of the Lease and the shards, during a run with shards.
     owned_shards: Mutex<Option<(String, Arc<OwnedShards>)>>,
+    pub(super) definitions: super::definitions::Definitions,
     closing: CancellationToken,
     /// Set if the `deckwatch` command made it.
     pub(super) launch: std::sync::OnceLock<Arc<super::Launch>>,
@@ -67,6 +68,7 @@ impl Cluster {
             queues: Mutex::default(),
             controllers: Mutex::default(),
             owned_shards: Mutex::default(),
+            definitions: Default::default(),
             closing: CancellationToken::new(),
             launch: Default::default(),
             _server,

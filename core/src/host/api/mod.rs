@@ -9,6 +9,7 @@ mod cluster;
 mod command;
 mod context;
 mod controller;
+mod definitions;
 mod functions;
 mod groups;
 mod library;
