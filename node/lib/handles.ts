@@ -39,6 +39,32 @@ export interface Leadership {
 }
 
 // prettier-ignore
+export interface Invocation {
+  /** The process's exit code, if there is nothing left to do. */
+  exitCode(): Maybe<number>;
+  /** The file that holds the program. */
+  programFile(): string;
+  /** The function in it that takes the cluster. */
+  programFunction(): string;
+  /** If so, the program's own output must stay off stdout, and signals need no handler. */
+  printsManifests(): boolean;
+  /** Whether the arguments say how to log. */
+  choosesLogs(): boolean;
+  showsLevel(level: string): boolean;
+  /** Writes a line to stderr. `fields` is a JSON object. */
+  writeLog(level: string, message: string, fields: string, trace: Maybe<string>): void;
+  /** The cluster to give the program. */
+  openCluster(): Cluster;
+  /** For a signal: every run drains and ends. */
+  stop(): void;
+  /** Ends when the program should be waited for no longer. */
+  overdue(): Operation<void>;
+  /** Prints the manifests, if that is the task, once the program has ended or is overdue. */
+  finish(): void;
+  close(): void;
+}
+
+// prettier-ignore
 export interface Context {
   controller(): string;
   id(): string;
@@ -127,6 +153,7 @@ export interface Controller {
   owns(watch: Watch, filter: Maybe<Calls>): void;
   /** By an index or by a function, of which exactly one must be given. */
   watches(watch: Watch, index: Maybe<string>, map: Maybe<Calls>, filter: Maybe<Calls>): void;
+  needs(resource: string, verbs: readonly string[], namespace: Maybe<string>): void;
   enqueue(key: string, after: number): void;
 }
 
@@ -199,6 +226,8 @@ export interface GroupChanges {
 // prettier-ignore
 export interface Library {
   connect(options: string): Cluster;
+  /** Reads the arguments, and does at once whatever needs no program. */
+  invoke(language: string, words: readonly string[]): Invocation;
   newWebhooks(options: string): Webhooks;
   /** The CustomResourceDefinition of a JSON array of versions, as JSON. */
   crd(versions: string): string;
@@ -459,6 +488,7 @@ export const METHODS = {
   causes: "causes",
   changed: "changed",
   checkTypedPatch: "check_typed_patch",
+  choosesLogs: "chooses_logs",
   close: "close",
   closed: "closed",
   condition: "condition",
@@ -482,10 +512,12 @@ export const METHODS = {
   event: "event",
   every: "every",
   exec: "exec",
+  exitCode: "exit_code",
   explain: "explain",
   fail: "fail",
   failure: "failure",
   feed: "feed",
+  finish: "finish",
   follow: "follow",
   formatDuration: "format_duration",
   forward: "forward",
@@ -495,6 +527,7 @@ export const METHODS = {
   health: "health",
   home: "home",
   id: "id",
+  invoke: "invoke",
   isCancelled: "is_cancelled",
   isDescribing: "is_describing",
   isKind: "is_kind",
@@ -518,11 +551,14 @@ export const METHODS = {
   modify: "modify",
   modifyNamedIn: "modify_named_in",
   name: "name",
+  needs: "needs",
   newCalls: "new_calls",
   newFeed: "new_feed",
   newMonitoring: "new_monitoring",
   newWebhooks: "new_webhooks",
   noteBadBody: "note_bad_body",
+  openCluster: "open_cluster",
+  overdue: "overdue",
   owns: "owns",
   parseDuration: "parse_duration",
   parseQuery: "parse_query",
@@ -533,6 +569,9 @@ export const METHODS = {
   pause: "pause",
   poll: "poll",
   port: "port",
+  printsManifests: "prints_manifests",
+  programFile: "program_file",
+  programFunction: "program_function",
   prune: "prune",
   put: "put",
   queryContains: "query_contains",
@@ -561,6 +600,7 @@ export const METHODS = {
   selectorUnion: "selector_union",
   service: "service",
   settle: "settle",
+  showsLevel: "shows_level",
   sleep: "sleep",
   span: "span",
   startFake: "start_fake",
@@ -580,5 +620,6 @@ export const METHODS = {
   watches: "watches",
   won: "won",
   writeBody: "write_body",
+  writeLog: "write_log",
   writeModel: "write_model",
 };

@@ -64,6 +64,34 @@ class Leadership(Protocol):
         ...
 
 
+class Invocation(Protocol):
+    """A handle."""
+    def exit_code(self) -> int | None:
+        """The process's exit code, if there is nothing left to do."""
+    def program_file(self) -> str:
+        """The file that holds the program."""
+    def program_function(self) -> str:
+        """The function in it that takes the cluster."""
+    def prints_manifests(self) -> bool:
+        """If so, the program's own output must stay off stdout, and signals need no handler."""
+    def chooses_logs(self) -> bool:
+        """Whether the arguments say how to log."""
+    def shows_level(self, level: str, /) -> bool:
+        ...
+    def write_log(self, level: str, message: str, fields: str, trace: str | None, /) -> None:
+        """Writes a line to stderr. `fields` is a JSON object."""
+    def open_cluster(self) -> Cluster:
+        """The cluster to give the program."""
+    def stop(self) -> None:
+        """For a signal: every run drains and ends."""
+    def overdue(self) -> Operation[None]:
+        """Ends when the program should be waited for no longer."""
+    def finish(self) -> None:
+        """Prints the manifests, if that is the task, once the program has ended or is overdue."""
+    def close(self) -> None:
+        ...
+
+
 class Context(Protocol):
     """A handle."""
     def controller(self) -> str:
@@ -168,6 +196,8 @@ class Controller(Protocol):
         ...
     def watches(self, watch: Watch, index: str | None, map: Calls | None, filter: Calls | None, /) -> None:
         """By an index or by a function, of which exactly one must be given."""
+    def needs(self, resource: str, verbs: Sequence[str], namespace: str | None, /) -> None:
+        ...
     def enqueue(self, key: str, after: Seconds, /) -> None:
         ...
 
@@ -255,6 +285,8 @@ class Library(Protocol):
     """A handle."""
     def connect(self, options: Mapping[str, object], /) -> Cluster:
         ...
+    def invoke(self, language: str, words: Sequence[str], /) -> Invocation:
+        """Reads the arguments, and does at once whatever needs no program."""
     def new_webhooks(self, options: Mapping[str, object], /) -> Webhooks:
         ...
     def crd(self, versions: str, /) -> str:

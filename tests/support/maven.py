@@ -16,6 +16,8 @@ ROOT = Path(__file__).parents[2]
 SOURCES = [
     ROOT / "examples/sample/Controller.kt",
     ROOT / "tests/scenarios/drivers/Kotlin.kt",
+    ROOT / "tests/command/programs/Copier.kt",
+    ROOT / "tests/command/programs/CopierFromJava.java",
     ROOT / "tests/webhooks/programs/Hooks.kt",
     ROOT / "tests/pods/drivers/Pods.kt",
     ROOT / "tests/pods/drivers/PodsFromJava.java",

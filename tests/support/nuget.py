@@ -22,6 +22,7 @@ CHECKS = ROOT / "tests/csharp"
 _SAMPLE = ROOT / "examples/sample/Controller.cs"
 _DRIVER = ROOT / "tests/scenarios/drivers/csharp.cs"
 _API_LISTER = ROOT / "tests/api/listers/AssemblyListing.cs"
+_COPIER = ROOT / "tests/command/programs/Copier.cs"
 _HOOKS = ROOT / "tests/webhooks/programs/Hooks.cs"
 _PODS = ROOT / "tests/pods/drivers/Pods.cs"
 _OBSERVED = ROOT / "tests/observing/programs/Observed.cs"
@@ -61,6 +62,7 @@ def _assemble(project: Path) -> None:
     for source in [*CHECKS.glob("*.cs*"), _DRIVER, _API_LISTER]:
         shutil.copy(source, project)
     _write_script(project, "Sample", _SAMPLE.read_text(), _SAMPLE, 1)
+    _write_script(project, "Copier", _COPIER.read_text(), _COPIER, 1)
     _write_script(project, "Hooks", _HOOKS.read_text(), _HOOKS, 1)
     _write_script(project, "Pods", _PODS.read_text(), _PODS, 1)
     _write_script(project, "Observed", _OBSERVED.read_text(), _OBSERVED, 1)

@@ -51,6 +51,26 @@ impl Target for api::Leadership {
     }
 }
 
+impl Target for api::Invocation {
+    fn call(self: Arc<Self>, method: &str, given: &mut Arguments<'_>) -> Result<Value> {
+        Ok(match method {
+            "exit_code" => { self.exit_code().into() }
+            "program_file" => { self.program_file().into() }
+            "program_function" => { self.program_function().into() }
+            "prints_manifests" => { self.prints_manifests().into() }
+            "chooses_logs" => { self.chooses_logs().into() }
+            "shows_level" => { let r#level = given.take("level")?; self.shows_level(r#level).into() }
+            "write_log" => { let r#level = given.take("level")?; let r#message = given.take("message")?; let r#fields = given.take("fields")?; let r#trace = given.take("trace")?; self.write_log(r#level, r#message, r#fields, r#trace).into() }
+            "open_cluster" => { self.open_cluster()?.into() }
+            "stop" => { self.stop().into() }
+            "overdue" => { Pending::new(async move { self.overdue().await }).into() }
+            "finish" => { self.finish()?.into() }
+            "close" => { self.close().into() }
+            _ => return Err(Error::invalid(format!("a Invocation has no call {method}"))),
+        })
+    }
+}
+
 impl Target for api::Context {
     fn call(self: Arc<Self>, method: &str, given: &mut Arguments<'_>) -> Result<Value> {
         Ok(match method {
@@ -96,6 +116,7 @@ impl Target for api::Controller {
             "daemon" => { let r#handler = given.take("handler")?; self.daemon(r#handler)?.into() }
             "owns" => { let r#watch = given.take("watch")?; let r#filter = given.take("filter")?; self.owns(r#watch, r#filter)?.into() }
             "watches" => { let r#watch = given.take("watch")?; let r#index = given.take("index")?; let r#map = given.take("map")?; let r#filter = given.take("filter")?; self.watches(r#watch, r#index, r#map, r#filter)?.into() }
+            "needs" => { let r#resource = given.take("resource")?; let r#verbs = given.take("verbs")?; let r#namespace = given.take("namespace")?; self.needs(r#resource, r#verbs, r#namespace)?.into() }
             "enqueue" => { let r#key = given.take("key")?; let r#after = given.take("after")?; self.enqueue(r#key, r#after)?.into() }
             _ => return Err(Error::invalid(format!("a Controller has no call {method}"))),
         })
@@ -167,6 +188,7 @@ impl Target for api::Library {
     fn call(self: Arc<Self>, method: &str, given: &mut Arguments<'_>) -> Result<Value> {
         Ok(match method {
             "connect" => { let r#options = given.take("options")?; self.connect(r#options)?.into() }
+            "invoke" => { let r#language = given.take("language")?; let r#words = given.take("words")?; self.invoke(r#language, r#words)?.into() }
             "new_webhooks" => { let r#options = given.take("options")?; self.new_webhooks(r#options)?.into() }
             "crd" => { let r#versions = given.take("versions")?; self.crd(r#versions)?.into() }
             "kind_name" => { let r#api_version = given.take("api_version")?; let r#kind = given.take("kind")?; let r#plural = given.take("plural")?; self.kind_name(r#api_version, r#kind, r#plural)?.into() }

@@ -31,6 +31,22 @@ internal sealed class NativeLeadership(object? handle) : NativeHandle(handle)
     public Pending<object?> Release() => new(new(Call(["release"])), it => it);
 }
 
+internal sealed class NativeInvocation(object? handle) : NativeHandle(handle)
+{
+    public int? ExitCode() => Call(["exit_code"]) is { } it ? (int)(long)it! : null;
+    public string ProgramFile() => (string)Call(["program_file"])!;
+    public string ProgramFunction() => (string)Call(["program_function"])!;
+    public bool PrintsManifests() => (bool)Call(["prints_manifests"])!;
+    public bool ChoosesLogs() => (bool)Call(["chooses_logs"])!;
+    public bool ShowsLevel(string @level) => (bool)Call(["shows_level", @level])!;
+    public void WriteLog(string @level, string @message, string @fields, string? @trace) => Call(["write_log", @level, @message, @fields, @trace]);
+    public NativeCluster OpenCluster() => new NativeCluster(Call(["open_cluster"]));
+    public void Stop() => Call(["stop"]);
+    public Pending<object?> Overdue() => new(new(Call(["overdue"])), it => it);
+    public void Finish() => Call(["finish"]);
+    public void Close() => Call(["close"]);
+}
+
 internal sealed class NativeContext(object? handle) : NativeHandle(handle)
 {
     public string Controller() => (string)Call(["controller"])!;
@@ -71,6 +87,7 @@ internal sealed class NativeController(object? handle) : NativeHandle(handle)
     public void Daemon(NativeCalls @handler) => Call(["daemon", @handler]);
     public void Owns(NativeWatch @watch, NativeCalls? @filter) => Call(["owns", @watch, @filter]);
     public void Watches(NativeWatch @watch, string? @index, NativeCalls? @map, NativeCalls? @filter) => Call(["watches", @watch, @index, @map, @filter]);
+    public void Needs(string @resource, string[] @verbs, string? @namespace) => Call(["needs", @resource, @verbs, @namespace]);
     public void Enqueue(string @key, double @after) => Call(["enqueue", @key, @after]);
 }
 
@@ -122,6 +139,7 @@ internal sealed class NativeGroupChanges(object? handle) : NativeHandle(handle)
 internal sealed class NativeLibrary(object? handle) : NativeHandle(handle)
 {
     public NativeCluster Connect(string @options) => new NativeCluster(Call(["connect", @options]));
+    public NativeInvocation Invoke(string @language, string[] @words) => new NativeInvocation(Call(["invoke", @language, @words]));
     public NativeWebhooks NewWebhooks(string @options) => new NativeWebhooks(Call(["new_webhooks", @options]));
     public string Crd(string @versions) => (string)Call(["crd", @versions])!;
     public string KindName(string @apiVersion, string @kind, string? @plural) => (string)Call(["kind_name", @apiVersion, @kind, @plural])!;

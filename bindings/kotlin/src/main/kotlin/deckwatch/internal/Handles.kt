@@ -29,6 +29,21 @@ internal class NativeLeadership(handle: Any?) : Handle(handle) {
     fun release(): Pending<Unit> = Pending(NativeOperation(call("release"))) { it.let {} }
 }
 
+internal class NativeInvocation(handle: Any?) : Handle(handle) {
+    fun exitCode(): Int? = call("exit_code")?.let { (it as Long).toInt() }
+    fun programFile(): String = call("program_file") as String
+    fun programFunction(): String = call("program_function") as String
+    fun printsManifests(): Boolean = call("prints_manifests") as Boolean
+    fun choosesLogs(): Boolean = call("chooses_logs") as Boolean
+    fun showsLevel(level: String): Boolean = call("shows_level", level) as Boolean
+    fun writeLog(level: String, message: String, fields: String, trace: String?): Unit = call("write_log", level, message, fields, trace).let {}
+    fun openCluster(): NativeCluster = NativeCluster(call("open_cluster"))
+    fun stop(): Unit = call("stop").let {}
+    fun overdue(): Pending<Unit> = Pending(NativeOperation(call("overdue"))) { it.let {} }
+    fun finish(): Unit = call("finish").let {}
+    fun close(): Unit = call("close").let {}
+}
+
 internal class NativeContext(handle: Any?) : Handle(handle) {
     fun controller(): String = call("controller") as String
     fun id(): String = call("id") as String
@@ -67,6 +82,7 @@ internal class NativeController(handle: Any?) : Handle(handle) {
     fun daemon(handler: NativeCalls): Unit = call("daemon", handler).let {}
     fun owns(watch: NativeWatch, filter: NativeCalls?): Unit = call("owns", watch, filter).let {}
     fun watches(watch: NativeWatch, index: String?, map: NativeCalls?, filter: NativeCalls?): Unit = call("watches", watch, index, map, filter).let {}
+    fun needs(resource: String, verbs: List<String>, namespace: String?): Unit = call("needs", resource, verbs, namespace).let {}
     fun enqueue(key: String, after: Double): Unit = call("enqueue", key, after).let {}
 }
 
@@ -113,6 +129,7 @@ internal class NativeGroupChanges(handle: Any?) : Handle(handle) {
 
 internal class NativeLibrary(handle: Any?) : Handle(handle) {
     fun connect(options: String): NativeCluster = NativeCluster(call("connect", options))
+    fun invoke(language: String, words: List<String>): NativeInvocation = NativeInvocation(call("invoke", language, words))
     fun newWebhooks(options: String): NativeWebhooks = NativeWebhooks(call("new_webhooks", options))
     fun crd(versions: String): String = call("crd", versions) as String
     fun kindName(apiVersion: String, kind: String, plural: String?): String = call("kind_name", apiVersion, kind, plural) as String
