@@ -275,3 +275,25 @@ def test_a_signal_ends_a_program_that_is_still_setting_up(program, tmp_path):
         operator.expect("waiting")
         operator.send(signal.SIGTERM)
         operator.finish()
+
+
+def test_webhooks_work_with_the_rights_of_their_manifests(strict, deploy, program):
+    [port] = free_ports(1)
+    body = f"""
+        hooks = deckwatch.Webhooks(service="hooks", address="127.0.0.1:{port}")
+        hooks.validate("/check", kind="gadgets.example.com")(idle)
+        await cluster.run(hooks)
+    """
+    path = program(body)
+    printed = call(DECKWATCH, "manifests", path, *naming("hooks", "hooks")).stdout
+    [service], [deployment] = objects_in(printed, "Service"), objects_in(printed, "Deployment")
+    assert service["spec"]["selector"] == deployment["spec"]["template"]["metadata"]["labels"]
+    assert (service["spec"]["ports"][0]["targetPort"], deployment["spec"]["replicas"]) == (port, 2)
+    [configuration] = objects_in(printed, "ValidatingWebhookConfiguration")
+    account = deploy(printed, "hooks", "hooks")
+    requests = RequestLog(strict.audit_log)
+    stored = f"validatingwebhookconfigurations/{configuration['metadata']['name']}"
+    with launch([DECKWATCH, "run", path], account) as operator:
+        eventually_blocking(lambda: "caBundle" in kubectl(strict.kubeconfig, "get", stored, "-oyaml"))
+        operator.interrupt()
+    assert refusals(requests, "hooks", "hooks") == []

@@ -117,6 +117,10 @@ struct ReservedWebhooks {
 }
 
 impl Reservation for ReservedWebhooks {
+    fn webhooks(&self) -> Option<&Webhooks> {
+        Some(&self.webhooks)
+    }
+
     fn start<'a>(&'a self, ended: &'a CancellationToken) -> BoxFuture<'a, Result<Serving<'a>>> {
         async move {
             let Webhooks { options, files, .. } = &self.webhooks;

@@ -1,7 +1,5 @@
 //! What a cluster needs so that it calls a program's webhooks.
 
-#![allow(dead_code, reason = "only the manifests use it")]
-
 use std::sync::Arc;
 use std::time::Duration;
 

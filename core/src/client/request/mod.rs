@@ -150,7 +150,7 @@ impl Request {
         }
         match (error.status(), &self.options.subresource) {
             (Some(403), _) if error.to_string().contains("cannot ") => {
-                super::missing_right::advise(error, self.verb.in_rbac(), &self.resource())
+                super::missing_right::advise(error, &self.verb.in_rbac(), &self.resource())
             }
             (Some(404), _) if error.is_absence() => error,
             (Some(404), Some(name)) => {
