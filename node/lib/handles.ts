@@ -19,6 +19,10 @@ export interface Cluster {
   /** Starts to campaign. */
   leader(lease: string, options: string): Leadership;
   close(): void;
+  /** Whether it wants `define` for each type that is given to `watch` or `resource`. */
+  isDescribing(): boolean;
+  /** Takes one element of what `crd` takes. */
+  define(version: string): void;
 }
 
 // prettier-ignore
@@ -32,6 +36,32 @@ export interface Leadership {
   /** Ends with the error that says so, once the term is over. */
   lost(): Operation<void>;
   release(): Operation<void>;
+}
+
+// prettier-ignore
+export interface Invocation {
+  /** The process's exit code, if there is nothing left to do. */
+  exitCode(): Maybe<number>;
+  /** The file that holds the program. */
+  programFile(): string;
+  /** The function in it that takes the cluster. */
+  programFunction(): string;
+  /** If so, the program's own output must stay off stdout, and signals need no handler. */
+  printsManifests(): boolean;
+  /** Whether the arguments say how to log. */
+  choosesLogs(): boolean;
+  showsLevel(level: string): boolean;
+  /** Writes a line to stderr. `fields` is a JSON object. */
+  writeLog(level: string, message: string, fields: string, trace: Maybe<string>): void;
+  /** The cluster to give the program. */
+  openCluster(): Cluster;
+  /** For a signal: every run drains and ends. */
+  stop(): void;
+  /** Ends when the program should be waited for no longer. */
+  overdue(): Operation<void>;
+  /** Prints the manifests, if that is the task, once the program has ended or is overdue. */
+  finish(): void;
+  close(): void;
 }
 
 // prettier-ignore
@@ -123,6 +153,7 @@ export interface Controller {
   owns(watch: Watch, filter: Maybe<Calls>): void;
   /** By an index or by a function, of which exactly one must be given. */
   watches(watch: Watch, index: Maybe<string>, map: Maybe<Calls>, filter: Maybe<Calls>): void;
+  needs(resource: string, verbs: readonly string[], namespace: Maybe<string>): void;
   enqueue(key: string, after: number): void;
 }
 
@@ -197,7 +228,13 @@ export interface GroupChanges {
 // prettier-ignore
 export interface Library {
   connect(options: string): Cluster;
+  /** Reads the arguments, and does at once whatever needs no program. */
+  invoke(language: string, words: readonly string[]): Invocation;
   newWebhooks(options: string): Webhooks;
+  /** The CustomResourceDefinition of a JSON array of versions, as JSON. */
+  crd(versions: string): string;
+  /** What `watch` and `resource` take for a type's kind, in that version alone. */
+  kindName(apiVersion: string, kind: string, plural: Maybe<string>): string;
   newCalls(): Calls;
   /** Waits until there is a log record to take. */
   logsReady(): Operation<void>;
@@ -453,6 +490,7 @@ export const METHODS = {
   causes: "causes",
   changed: "changed",
   checkTypedPatch: "check_typed_patch",
+  choosesLogs: "chooses_logs",
   close: "close",
   closed: "closed",
   condition: "condition",
@@ -461,8 +499,10 @@ export const METHODS = {
   convert: "convert",
   count: "count",
   countFitting: "count_fitting",
+  crd: "crd",
   create: "create",
   daemon: "daemon",
+  define: "define",
   delete: "delete",
   deleteNamed: "delete_named",
   deleteObject: "delete_object",
@@ -475,10 +515,12 @@ export const METHODS = {
   event: "event",
   every: "every",
   exec: "exec",
+  exitCode: "exit_code",
   explain: "explain",
   fail: "fail",
   failure: "failure",
   feed: "feed",
+  finish: "finish",
   follow: "follow",
   formatDuration: "format_duration",
   forward: "forward",
@@ -488,11 +530,14 @@ export const METHODS = {
   health: "health",
   home: "home",
   id: "id",
+  invoke: "invoke",
   isCancelled: "is_cancelled",
+  isDescribing: "is_describing",
   isKind: "is_kind",
   isLeading: "is_leading",
   keep: "keep",
   key: "key",
+  kindName: "kind_name",
   kubeconfig: "kubeconfig",
   latest: "latest",
   leader: "leader",
@@ -509,11 +554,14 @@ export const METHODS = {
   modify: "modify",
   modifyNamedIn: "modify_named_in",
   name: "name",
+  needs: "needs",
   newCalls: "new_calls",
   newFeed: "new_feed",
   newMonitoring: "new_monitoring",
   newWebhooks: "new_webhooks",
   noteBadBody: "note_bad_body",
+  openCluster: "open_cluster",
+  overdue: "overdue",
   owns: "owns",
   parseDuration: "parse_duration",
   parseQuery: "parse_query",
@@ -524,6 +572,9 @@ export const METHODS = {
   pause: "pause",
   poll: "poll",
   port: "port",
+  printsManifests: "prints_manifests",
+  programFile: "program_file",
+  programFunction: "program_function",
   prune: "prune",
   put: "put",
   queryContains: "query_contains",
@@ -552,6 +603,7 @@ export const METHODS = {
   selectorUnion: "selector_union",
   service: "service",
   settle: "settle",
+  showsLevel: "shows_level",
   sleep: "sleep",
   span: "span",
   startFake: "start_fake",
@@ -571,5 +623,6 @@ export const METHODS = {
   watches: "watches",
   won: "won",
   writeBody: "write_body",
+  writeLog: "write_log",
   writeModel: "write_model",
 };

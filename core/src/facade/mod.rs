@@ -2,8 +2,10 @@
 
 mod cluster;
 mod controller;
+mod definitions;
 mod feed;
 mod kube_client;
+mod launch;
 mod leadership;
 mod modification;
 mod monitoring;
@@ -26,6 +28,7 @@ pub(crate) mod webhooks_description;
 pub use cluster::Cluster;
 pub use controller::Controller;
 pub use feed::Feed;
+pub(crate) use launch::{ControllerUse, Launch, Usage, WatchUse};
 pub use leadership::Leadership;
 pub(crate) use modification::Modification;
 pub use monitoring::Monitoring;

@@ -15,6 +15,8 @@ internal sealed class NativeCluster(object? handle) : NativeHandle(handle)
     public Pending<object?> Run(NativeService[] @services, string @options) => new(new(Call(["run", @services, @options])), it => it);
     public NativeLeadership Leader(string @lease, string @options) => new NativeLeadership(Call(["leader", @lease, @options]));
     public void Close() => Call(["close"]);
+    public bool IsDescribing() => (bool)Call(["is_describing"])!;
+    public void Define(string @version) => Call(["define", @version]);
 }
 
 internal sealed class NativeService(object? handle) : NativeHandle(handle)
@@ -27,6 +29,22 @@ internal sealed class NativeLeadership(object? handle) : NativeHandle(handle)
     public bool IsLeading() => (bool)Call(["is_leading"])!;
     public Pending<object?> Lost() => new(new(Call(["lost"])), it => it);
     public Pending<object?> Release() => new(new(Call(["release"])), it => it);
+}
+
+internal sealed class NativeInvocation(object? handle) : NativeHandle(handle)
+{
+    public int? ExitCode() => Call(["exit_code"]) is { } it ? (int)(long)it! : null;
+    public string ProgramFile() => (string)Call(["program_file"])!;
+    public string ProgramFunction() => (string)Call(["program_function"])!;
+    public bool PrintsManifests() => (bool)Call(["prints_manifests"])!;
+    public bool ChoosesLogs() => (bool)Call(["chooses_logs"])!;
+    public bool ShowsLevel(string @level) => (bool)Call(["shows_level", @level])!;
+    public void WriteLog(string @level, string @message, string @fields, string? @trace) => Call(["write_log", @level, @message, @fields, @trace]);
+    public NativeCluster OpenCluster() => new NativeCluster(Call(["open_cluster"]));
+    public void Stop() => Call(["stop"]);
+    public Pending<object?> Overdue() => new(new(Call(["overdue"])), it => it);
+    public void Finish() => Call(["finish"]);
+    public void Close() => Call(["close"]);
 }
 
 internal sealed class NativeContext(object? handle) : NativeHandle(handle)
@@ -69,6 +87,7 @@ internal sealed class NativeController(object? handle) : NativeHandle(handle)
     public void Daemon(NativeCalls @handler) => Call(["daemon", @handler]);
     public void Owns(NativeWatch @watch, NativeCalls? @filter) => Call(["owns", @watch, @filter]);
     public void Watches(NativeWatch @watch, string? @index, NativeCalls? @map, NativeCalls? @filter) => Call(["watches", @watch, @index, @map, @filter]);
+    public void Needs(string @resource, string[] @verbs, string? @namespace) => Call(["needs", @resource, @verbs, @namespace]);
     public void Enqueue(string @key, double @after) => Call(["enqueue", @key, @after]);
 }
 
@@ -121,7 +140,10 @@ internal sealed class NativeGroupChanges(object? handle) : NativeHandle(handle)
 internal sealed class NativeLibrary(object? handle) : NativeHandle(handle)
 {
     public NativeCluster Connect(string @options) => new NativeCluster(Call(["connect", @options]));
+    public NativeInvocation Invoke(string @language, string[] @words) => new NativeInvocation(Call(["invoke", @language, @words]));
     public NativeWebhooks NewWebhooks(string @options) => new NativeWebhooks(Call(["new_webhooks", @options]));
+    public string Crd(string @versions) => (string)Call(["crd", @versions])!;
+    public string KindName(string @apiVersion, string @kind, string? @plural) => (string)Call(["kind_name", @apiVersion, @kind, @plural])!;
     public NativeCalls NewCalls() => new NativeCalls(Call(["new_calls"]));
     public Pending<object?> LogsReady() => new(new(Call(["logs_ready"])), it => it);
     public string TakeLogs() => (string)Call(["take_logs"])!;

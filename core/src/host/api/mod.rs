@@ -6,8 +6,10 @@
 //! unless they are `doc(hidden)`.
 
 mod cluster;
+mod command;
 mod context;
 mod controller;
+mod definitions;
 mod functions;
 mod groups;
 mod library;
@@ -20,7 +22,7 @@ mod waiting;
 mod watch;
 
 pub(super) use self::{
-    cluster::*, context::*, controller::*, functions::*, groups::*, library::*, monitoring::*,
+    cluster::*, command::*, context::*, controller::*, functions::*, groups::*, library::*, monitoring::*,
     pods::*, queue::*, resource::*, testing::*, waiting::*, watch::*,
 };
 
