@@ -1,7 +1,13 @@
+import json
+from pathlib import Path
+
 import pytest
 
 from tests.command.support import kubectl
+from tests.support.manifests import crd
 from tools import apiserver
+
+FOOS = Path(__file__).parents[2] / "examples/sample/crd.yaml"
 
 
 @pytest.fixture(scope="session")
@@ -9,6 +15,11 @@ def strict():
     """A server that checks owner references. Pod Security is on by default."""
     plugin = "--enable-admission-plugins=OwnerReferencesPermissionEnforcement"
     with apiserver.running([plugin]) as server:
+        # Once it is in use, the plugin learns of new kinds only every 30 s.
+        head = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition"}
+        greetings = json.dumps(head | crd("example.com", "Greeting"))
+        kubectl(server.kubeconfig, "apply", "-f", FOOS, "-f", "-", stdin=greetings)
+        kubectl(server.kubeconfig, "wait", "--for=condition=Established", "crd", "--all")
         yield server
 
 

@@ -117,8 +117,6 @@ def test_the_sample_works_with_its_generated_rights(strict, deploy):
     program = SAMPLE / "controller.py"
     arguments = [*naming("foo", "foo-system"), "--crd", SAMPLE / "crd.yaml"]
     printed = call(DECKWATCH, "manifests", program, *arguments).stdout
-    kubectl(strict.kubeconfig, "apply", "-f", SAMPLE / "crd.yaml")
-    kubectl(strict.kubeconfig, "wait", "--for=condition=Established", "-f", SAMPLE / "crd.yaml")
     account = deploy(printed, "foo", "foo-system")
     admin, requests = Admin(strict), RequestLog(strict.audit_log)
     foos = admin.resource("foos", "default", "example.com/v1")
