@@ -248,11 +248,16 @@ bench: $(BENCH_VENV)/.installed $(NODE_TOOLS)
 	$(BENCH_VENV)/bin/pip install --quiet --force-reinstall --no-deps ./python
 	$(BENCH_VENV)/bin/python -m tests.bench $(ARGS)
 
+# The official client from before its models were pydantic's, for tests/support/clients.py.
+OLDER_CLIENT := kubernetes==33.1.0 six==1.17.0
+
 $(VENV)/.installed: tools/requirements.txt
 $(BENCH_VENV)/.installed: tests/bench/requirements.txt
 $(VENV)/.installed $(BENCH_VENV)/.installed:
 	$(PYTHON) -m venv $(@D)
 	$(@D)/$(SCRIPTS)/python -m pip install --quiet -r $^
+	$(if $(filter $(VENV),$(@D)),$(BIN)/python -m pip install --quiet --upgrade --no-deps \
+		--target $(VENV)/older-client $(OLDER_CLIENT))
 	touch $@
 
 $(NODE_TOOLS): node/package-lock.json

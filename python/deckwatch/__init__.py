@@ -9,6 +9,7 @@ from . import _native, blocking
 from ._cluster import Cluster, connect
 from ._context import Context
 from ._controller import Controller
+from ._crd import crd
 from ._error import Error
 from ._errors import (
     ClosedError,
@@ -25,14 +26,17 @@ from ._errors import (
     UnavailableError,
 )
 from ._groups import GroupChanges, Groups
+from ._kinds import kind
 from ._leadership import Leadership
 from ._listener import Listener
+from ._model import decode
 from ._monitoring import Monitoring
 from ._native import Object, Query, Selector
 from ._outcomes import Permanent, Requeue, Retry
 from ._pods import ExecResult, Logs
 from ._queue import Queue, Work
 from ._resource import Resource
+from ._schema import Schema
 from ._sources import Feed, poll, source
 from ._subscription import Subscription
 from ._values import Cause, Event, Health, ServedHandle, UpstreamWatch
@@ -77,6 +81,7 @@ __all__ = [
     "Requeue",
     "Resource",
     "Retry",
+    "Schema",
     "Selector",
     "ServedHandle",
     "Subscription",
@@ -89,6 +94,9 @@ __all__ = [
     "Work",
     "blocking",
     "connect",
+    "crd",
+    "decode",
+    "kind",
     "poll",
     "source",
 ]

@@ -10,7 +10,9 @@ from typing import Any
 from . import _core, _pydantic
 from ._core import library
 from ._errors import InvalidError
-from ._model import Model, as_function, cause_of
+from ._kinds import kind_of
+from ._model import Model
+from ._model import decode as decode_as
 from ._native import Object, dumps
 from ._plain import is_model
 
@@ -18,7 +20,17 @@ _REMEMBERED_PER_KIND = 16
 
 
 def body_text(body: object) -> str:
-    return dumps(body, "body")
+    """A list or a tuple is one of several bodies, as the fake loads them."""
+    if type(body) in (list, tuple):
+        return f"[{','.join(map(body_text, body))}]"  # type: ignore[call-overload]
+    return with_kind(body, dumps(body, "body"))
+
+
+def with_kind(body: object, text: str) -> str:
+    """`text` with the apiVersion and kind of the body's type, where it has none of its own."""
+    if (known := kind_of(type(body))) is None:
+        return text
+    return dumps({"apiVersion": known.api_version, "kind": known.kind} | json.loads(text), "row")
 
 
 def patch_text(patch: object) -> str:
@@ -33,20 +45,10 @@ def status_body(status: object) -> _core.StatusBody:
 
 def known_and_changed(stored: Object, model: object) -> tuple[str, str]:
     """What the class of `model` makes of `stored`, and `model` in the same form."""
-    try:
-        decoded = as_function(type(model))(stored)
-    except Exception as original:
-        error = InvalidError(
-            f"{stored.key} does not fit {type(model).__name__}: {cause_of(original)}"
-        )
-        error.original = original
-    else:
-        known = dumps(decoded, "patch")
-        if _pydantic.is_model(model):
-            model = _pydantic.dump(model, "patch", json.loads(known))
-        return known, dumps(model, "patch")
-    # Outside the except block, so that no traceback chains the original and its data.
-    raise error
+    known = dumps(decode_as(type(model), stored), "patch")
+    if _pydantic.is_model(model):
+        model = _pydantic.dump(model, "patch", json.loads(known))
+    return known, dumps(model, "patch")
 
 
 class Decoders:

@@ -12,7 +12,7 @@ from ._controller import Controller
 from ._core import library
 from ._filters import When
 from ._leadership import Leadership, lead
-from ._model import Decode, OnInvalid, model_for
+from ._model import Decode, OnInvalid
 from ._monitoring import Monitoring
 from ._native import Object
 from ._options import (
@@ -59,9 +59,14 @@ class Cluster(ClusterBase):
         **options: Unpack[WatchOptions],
     ) -> Watch[T]: ...
 
+    @overload
+    def watch(
+        self, kind: type[T], *, on_invalid: OnInvalid | None = None, **options: Unpack[WatchOptions]
+    ) -> Watch[T]: ...
+
     def watch(
         self,
-        kind: str,
+        kind: str | type,
         *,
         decode: Decode[Any] | None = None,
         on_invalid: OnInvalid | None = None,
@@ -70,7 +75,7 @@ class Cluster(ClusterBase):
         """Start to watch a kind, and return at once.
 
         Args:
-            kind: anything that `kubectl get` takes, or "apiVersion/Kind".
+            kind: anything that `kubectl get` takes, "apiVersion/Kind", or a model that has a kind.
             namespace: one name or a list. By default, all.
             labels: a label selector, as text or a mapping.
             fields: a field selector, as text or a mapping.
@@ -81,16 +86,20 @@ class Cluster(ClusterBase):
             if_missing: "wait" counts a kind that is not installed as synced and empty.
             shard_by: in a run with `shards`, hold only this replica's part, by "uid" or "owner".
             namespace_labels: follow the namespaces that match this selector, as they come and go.
-            decode: a function, dataclass or pydantic model that objects are read as.
+            decode: a function, or the class of a model, that objects are read as.
             on_invalid: hears once of each object that does not fit `decode`.
         """
-        model = model_for(decode, on_invalid)
-        self._decoders.add(kind, decode, model)
-        return Watch(self._native.watch(kind, options), model)
+        return Watch(*self._watch(kind, decode, on_invalid, options))
 
-    def resource(self, kind: str, namespace: str | None = None) -> Resource:
+    @overload
+    def resource(self, kind: str, namespace: str | None = None) -> Resource: ...
+
+    @overload
+    def resource(self, kind: type[T], namespace: str | None = None) -> Resource[T]: ...
+
+    def resource(self, kind: str | type, namespace: str | None = None) -> Resource[Any]:
         """Reads and writes a kind on the server. No request is made yet."""
-        return Resource(self._native.resource(kind, namespace), self._decoders)
+        return Resource(self._native.resource(self._name_of(kind), namespace), self._decoders, kind)
 
     def queue(self, name: str, **options: Unpack[QueueOptions]) -> Queue:
         """A new work queue.

@@ -2,12 +2,17 @@
 
 import json
 import os
-from typing import TypeAlias
+from collections.abc import Mapping
+from typing import Any, TypeAlias
 
 from . import _core
 from ._bodies import Decoders
 from ._closing import Closing
+from ._crd import version_text
+from ._errors import InvalidError
+from ._kinds import declaration_of, kind_name
 from ._logs import start_relay
+from ._model import Decode, Model, OnInvalid, model_for
 from ._native import Query
 from ._values import Health, ServedHandle, UpstreamWatch, health_of
 
@@ -19,6 +24,33 @@ class ClusterBase(Closing):
         self._native = native
         self._decoders = Decoders()
         start_relay()
+
+    def _name_of(self, kind: str | type) -> str:
+        """A cluster that is being described also hears of the CRD that a type declares."""
+        name = kind_name(kind)
+        if isinstance(kind, type) and self._native.is_describing():
+            self._define(kind)
+        return name
+
+    def _define(self, model: type) -> None:
+        if not declaration_of(model).is_external:
+            self._native.define(version_text(model))
+
+    def _watch(
+        self,
+        kind: str | type,
+        decode: Decode[Any] | None,
+        on_invalid: OnInvalid | None,
+        options: Mapping[str, object],
+    ) -> tuple[_core.Watch, Model[Any] | None]:
+        name = self._name_of(kind)
+        if isinstance(kind, type):
+            if decode is not None:
+                raise InvalidError(f"bad option `decode`: {kind.__name__} is the model already")
+            decode = kind
+        model = model_for(decode, on_invalid)
+        self._decoders.add(name, decode, model)
+        return self._native.watch(name, options), model
 
     @property
     def namespace(self) -> str:

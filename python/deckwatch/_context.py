@@ -5,15 +5,18 @@ from __future__ import annotations
 import asyncio
 import functools
 import logging
-from collections.abc import Callable, Mapping, MutableMapping
+from collections.abc import Callable, MutableMapping
 from typing import TYPE_CHECKING, Any
 
 from . import _core
-from ._bodies import body_text, patch_text
+from ._answers import as_given, read_as
+from ._bodies import body_text, patch_text, with_kind
 from ._calls import woken_to_stop
 from ._errors import InvalidError, NotLeaderError
+from ._kinds import kind_name
 from ._native import Object
 from ._options import DeleteOptions, PatchOptions, Seconds
+from ._plain import is_model
 from ._requests import AsyncContextCalls
 from ._values import Cause
 from ._waiting import wait
@@ -21,7 +24,7 @@ from ._waiting import wait
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-Target = str | Mapping[str, Any]
+Target = object
 
 
 _UNNAMED = "name the target by its kind and name, or by a body that has them"
@@ -42,6 +45,7 @@ class ContextBase:
         self, native: _core.Context, fit: Callable[[Object], tuple[Any] | None], primary: object
     ) -> None:
         self._native, self._fit, self._latest = native, fit, primary
+        self._primary = primary
 
     @property
     def key(self) -> str:
@@ -85,24 +89,35 @@ class ContextBase:
             self._native.note_bad_body()
             raise
 
+    def _target(self, target: object) -> str:
+        """The handler's own object names the primary, even if its model has no metadata."""
+        is_own = target is self._primary or target is self._latest
+        if is_own and is_model(target) and not hasattr(target, "metadata"):
+            return body_text(self._native.latest())
+        return body_text(target)
+
     def _patch(self, arguments: tuple[Any, ...], options: PatchOptions) -> _core.Operation[Object]:
         match arguments:
             case (patch,):
-                return self._native.patch(patch_text(patch), options)
+                return self._native.patch(with_kind(patch, patch_text(patch)), options)
             case (target, patch):
-                return self._native.patch_object(body_text(target), patch_text(patch), options)
-            case (str(kind), str(name), patch):
-                return self._native.patch_named(kind, name, patch_text(patch), options)
+                return self._native.patch_object(self._target(target), patch_text(patch), options)
+            case (str() | type() as kind, str(name), patch):
+                return self._native.patch_named(kind_name(kind), name, patch_text(patch), options)
         raise InvalidError(_UNNAMED)
+
+    def _patched(self, first: object, stored: Object) -> Any:
+        """In the model that the first argument is, or is an instance of."""
+        return read_as(first, stored) if isinstance(first, type) else as_given(first, stored)
 
     def _delete(
         self, target: tuple[Any, ...], options: DeleteOptions
     ) -> _core.Operation[Object | None]:
         match target:
             case (body,):
-                return self._native.delete_object(body_text(body), options)
-            case (str(kind), str(name)):
-                return self._native.delete_named(kind, name, options)
+                return self._native.delete_object(self._target(body), options)
+            case (str() | type() as kind, str(name)):
+                return self._native.delete_named(kind_name(kind), name, options)
         raise InvalidError(_UNNAMED)
 
 
@@ -122,12 +137,12 @@ class Context(ContextBase, AsyncContextCalls):
             woken_to_stop.update(filter(None, [asyncio.current_task()]))
             raise asyncio.CancelledError from None
 
-    async def patch(self, first: Any, /, *rest: Any, **options: Unpack[PatchOptions]) -> Object:
+    async def patch(self, first: Any, /, *rest: Any, **options: Unpack[PatchOptions]) -> Any:
         """`patch(obj, patch)` or `patch(kind, name, patch)`.
 
         A patch alone goes to the object that its `kind` and `metadata` name, else to the primary.
         """
-        return await wait(self._patch((first, *rest), options))
+        return self._patched(first, await wait(self._patch((first, *rest), options)))
 
     async def delete(
         self, first: Target, /, *name: str, **options: Unpack[DeleteOptions]

@@ -4,21 +4,27 @@ import base64
 import contextlib
 import dataclasses
 import datetime
+import decimal
 import enum
 import functools
+import pathlib
 import re
 import types
 import typing
+import uuid
 import weakref
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from . import _client_models
 from ._core import library
 
 # The keys that fields were read from, where those are not their names in camel case. A copy of an
 # instance goes by its class, for which camel case wins once it has been seen.
 _keys_of_instance: dict[int, dict[str, str]] = {}
 _keys_of_class: weakref.WeakKeyDictionary[type, dict[str, str]] = weakref.WeakKeyDictionary()
+
+WRITTEN_AS_TEXT = (uuid.UUID, decimal.Decimal, pathlib.PurePath)
 
 
 class MisfitError(Exception):
@@ -40,6 +46,11 @@ def _folded(name: str) -> str:
 @functools.lru_cache(maxsize=4096)
 def _camel(name: str) -> str:
     return re.sub("_+(.)", lambda found: found[1].upper(), name.strip("_"))
+
+
+def key_of(field: dataclasses.Field[Any]) -> str:
+    """The key that a field is written under, unless it was read from another."""
+    return field.metadata.get("key") or _camel(field.name)
 
 
 def dump(value: Any, form: str) -> dict[str, object]:
@@ -78,6 +89,8 @@ def build(hint: Any, value: Any, path: str = "") -> Any:
         return value
     if isinstance(hint, typing.NewType):
         return build(hint.__supertype__, value, path)
+    if origin is typing.Annotated:
+        return build(arguments[0], value, path)
     if origin in (typing.Union, types.UnionType):
         return _build_any_of(arguments, value, path)
     if origin is typing.Literal:
@@ -85,6 +98,12 @@ def build(hint: Any, value: Any, path: str = "") -> Any:
         return value
     if isinstance(origin, type) and dataclasses.is_dataclass(origin):
         return _build_dataclass(origin, value, path)
+    if _client_models.is_class(origin):
+        return _build_client_model(origin, value, path)
+    if hasattr(origin, "model_validate_json"):
+        from . import _pydantic
+
+        return _pydantic.build_field(origin, value, path)
     if origin in (dict, Mapping) or typing.is_typeddict(origin):
         _require(isinstance(value, Mapping), path, "an object")
         item = arguments[1] if len(arguments) == 2 else Any
@@ -121,6 +140,16 @@ def _build_dataclass(model: type, value: Any, path: str) -> Any:
     return instance
 
 
+def _build_client_model(model: type, value: Any, path: str) -> Any:
+    _require(isinstance(value, Mapping), path, "an object")
+    held = {
+        it.name: build(it.hint, found, f"{path}.{it.key}".lstrip("."))
+        for it in _client_models.fields_of(model)
+        if (found := value.get(it.key)) is not None
+    }
+    return _client_models.construct(model, held)
+
+
 def _build_any_of(hints: tuple[Any, ...], value: Any, path: str) -> Any:
     if value is None and type(None) in hints:
         return None
@@ -143,7 +172,11 @@ def _build_scalar(kind: type, value: Any, path: str) -> Any:
             return datetime.timedelta(microseconds=library.parse_duration(value) // 1000)
         if kind is bytes and isinstance(value, str):
             return base64.b64decode(value, validate=True)
-    except ValueError:
+        if kind is datetime.date and isinstance(value, str):
+            return datetime.date.fromisoformat(value)
+        if issubclass(kind, WRITTEN_AS_TEXT) and isinstance(value, str):
+            return kind(value)
+    except (ValueError, decimal.InvalidOperation):
         pass
     if kind is float and type(value) is int:
         return float(value)

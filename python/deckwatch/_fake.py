@@ -73,7 +73,7 @@ class FakeCluster(Closing):
         """A cluster that `advance` and `settle` have a hold on."""
         return Cluster(self._native.connect(options))
 
-    async def load(self, *sources: Path | Mapping[str, Any]) -> None:
+    async def load(self, *sources: Path | Mapping[str, Any] | object) -> None:
         """Store the objects in YAML or JSON files, in folders of them, or given as bodies.
 
         Each keeps its status, and replaces any of that name. If one is bad, none is stored.

@@ -11,6 +11,7 @@ from ._calls import Answerer, Call, in_thread, is_async
 from ._context import Context, ContextBase
 from ._error import Error
 from ._errors import InvalidError, NotLeaderError
+from ._kinds import kind_of
 from ._logs import logger
 from ._model import Model
 from ._native import Object
@@ -61,7 +62,8 @@ def _tell(call: Call, result: object) -> None:
         call.calls.answer_handled(call.id, result.after, None)
     else:
         # `return await ctx.status(...)` is only a way to end.
-        is_unused = result is not None and not isinstance(result, Object)
+        is_answer = isinstance(result, Object) or kind_of(type(result)) is not None
+        is_unused = result is not None and not is_answer
         call.calls.answer_handled(
             call.id, None, f"a {type(result).__name__}" if is_unused else None
         )

@@ -2,10 +2,10 @@
 
 import dataclasses
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from . import _core, _dataclasses, _pydantic
+from . import _client_models, _core, _dataclasses, _pydantic
 from ._calls import is_async
 from ._errors import InvalidError
 from ._logs import logger
@@ -64,7 +64,27 @@ def model_for(decode: Decode[T] | None, on_invalid: OnInvalid | None) -> Model[T
     return None if decode is None else Model(decode, on_invalid)
 
 
+def decode(model: type[T], obj: Object | Mapping[str, Any]) -> T:
+    """Read an object, such as a webhook's, as a dataclass, a pydantic model or a client's.
+
+    If it does not fit, an `InvalidError` names the field.
+    """
+    if not isinstance(obj, Mapping):
+        raise InvalidError(f"a {type(obj).__name__} is not an object to decode")
+    function: Callable[[Any], T] = as_function(model)
+    try:
+        return function(obj)
+    except Exception as original:
+        name = obj.key if isinstance(obj, Object) else "the object"
+        error = InvalidError(f"{name} does not fit {model.__name__}: {cause_of(original)}")
+        error.original = original
+    # Outside the except block, so that no traceback chains the original and its data.
+    raise error
+
+
 def as_function(decode: Any) -> Callable[[Object], Any]:
+    if _client_models.is_class(decode):
+        return lambda obj: _dataclasses.build(decode, obj)
     if hasattr(decode, "model_validate_json"):
         return lambda obj: _pydantic.build(decode, obj)
     if isinstance(decode, type) and dataclasses.is_dataclass(decode):
@@ -82,6 +102,5 @@ def cause_of(error: Exception) -> str:
     if isinstance(error, _dataclasses.MisfitError):
         return str(error)
     if type(error).__module__.startswith("pydantic") and hasattr(error, "errors"):
-        problems = error.errors()[:3]
-        return "; ".join(f"{'.'.join(map(str, it['loc']))}: {it['type']}" for it in problems)
+        return _pydantic.problems_of(error)
     return f"decode raised {type(error).__name__}"

@@ -10,7 +10,7 @@ import uuid
 from collections.abc import Set
 from typing import Literal, TypeAlias
 
-from . import _dataclasses, _pydantic
+from . import _client_models, _dataclasses, _pydantic
 from ._core import library
 from ._errors import InvalidError
 
@@ -27,11 +27,13 @@ explicit: also without what may be.
 
 def is_model(value: object) -> bool:
     is_either = _pydantic.is_model(value) or dataclasses.is_dataclass(value)
-    return is_either and not isinstance(value, type)
+    return (is_either or _client_models.is_class(type(value))) and not isinstance(value, type)
 
 
 def plain(value: object, form: Form, under: str) -> object:
     """One step towards JSON. `under` is the nearest key, for the error."""
+    if _client_models.is_class(type(value)):
+        return _client_models.dump(value, form)
     if is_model(value):
         return (_pydantic if _pydantic.is_model(value) else _dataclasses).dump(value, form)
     if hasattr(value, "_asdict"):

@@ -2,25 +2,44 @@
 
 import datetime
 import functools
+import json
 import types
 import typing
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from . import _dataclasses
-from ._native import Object
+from . import _client_models, _dataclasses
+from ._native import Object, dumps
 
 _OURS = (bytes, datetime.timedelta, datetime.datetime)
 
 
 def is_model(value: object) -> bool:
-    return hasattr(value, "model_dump")
+    return hasattr(value, "model_dump") and not _client_models.is_class(type(value))
 
 
-def build(model: Any, obj: Object) -> Any:
+def build(model: Any, obj: Object | Mapping[str, Any]) -> Any:
+    text = obj.json if isinstance(obj, Object) else dumps(obj, "body")
     if not _uses(model, (bytes, datetime.timedelta)):
-        return model.model_validate_json(obj.json)
-    return model.model_validate(_converted(model, obj.to_dict(), _read), strict=False)
+        return model.model_validate_json(text)
+    plain = obj.to_dict() if isinstance(obj, Object) else json.loads(text)
+    return model.model_validate(_converted(model, plain, _read), strict=False)
+
+
+def build_field(model: Any, value: Any, path: str) -> Any:
+    """For a pydantic model inside a dataclass."""
+    try:
+        return build(model, value)
+    except ValueError as error:
+        if not hasattr(error, "errors"):
+            raise
+        raise _dataclasses.MisfitError(problems_of(error, path)) from None
+
+
+def problems_of(error: Any, *above: str) -> str:
+    """The places and types of a ValidationError's first problems, without their values."""
+    problems = error.errors()[:3]
+    return "; ".join(f"{'.'.join(map(str, (*above, *it['loc'])))}: {it['type']}" for it in problems)
 
 
 def dump(value: Any, form: str, known: object = None) -> object:
@@ -39,10 +58,8 @@ def _dumped(value: Any, form: str, **options: bool) -> object:
         return value.model_dump(mode="json", **options)
     from pydantic_core import to_jsonable_python
 
-    from ._plain import plain
-
     def write(hint: type, leaf: object) -> object:
-        return plain(leaf, "body", "") if isinstance(leaf, hint) else leaf
+        return json.loads(dumps(leaf, "body")) if isinstance(leaf, hint) else leaf
 
     return to_jsonable_python(_converted(model, value.model_dump(**options), write))
 
@@ -70,7 +87,7 @@ def _read(hint: type, leaf: object) -> object:
 def _uses(model: type, kinds: tuple[type, ...]) -> bool:
     hints, seen = [model], set()
     while hints:
-        if (hint := hints.pop()) in kinds:
+        if (hint := hints.pop()) in kinds or _client_models.is_class(hint):
             return True
         if isinstance(hint, type) and hint not in seen:
             seen.add(hint)
@@ -91,7 +108,7 @@ def _hints(model: type) -> dict[str, Any]:
 
 def _converted(hint: Any, value: Any, convert: Callable[[type, Any], object]) -> Any:
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
-    if hint in _OURS:
+    if hint in _OURS or _client_models.is_class(hint):
         return convert(hint, value)
     if origin in (typing.Union, types.UnionType):
         return functools.reduce(lambda it, each: _converted(each, it, convert), arguments, value)

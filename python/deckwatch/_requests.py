@@ -1,15 +1,19 @@
 """Written by `make bindings` from the declarations in core/src. Do not edit."""
 
+# mypy: disable-error-code="overload-overlap"
 # fmt: off
 # ruff: noqa
 
 from __future__ import annotations
 
 import builtins
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from . import _core, _options
+from ._answers import M, T, Typed, read_as
 from ._bodies import body_text, patch_text, status_body
+from ._kinds import kind_name
 from ._native import Object
 from ._options import Seconds
 from ._waiting import block, wait
@@ -18,18 +22,24 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class AsyncContextCalls:
+class AsyncContextCalls(Typed[Object]):
     _native: _core.Context
 
     def _text_of(self, body: object) -> str:
         raise NotImplementedError
 
-    async def apply(self, body: object, **options: Unpack[_options.ContextApplyOptions]) -> Object:
+    @overload
+    async def apply(self, body: Mapping[str, Any] | Object | builtins.list[Any], **options: Unpack[_options.ContextApplyOptions]) -> Object: ...
+
+    @overload
+    async def apply(self, body: M, **options: Unpack[_options.ContextApplyOptions]) -> M: ...
+
+    async def apply(self, body: object, **options: Unpack[_options.ContextApplyOptions]) -> Any:
         """
         A forced server-side apply under the controller's name, with the primary as owner. It is a
         conflict if the object exists and is not the primary's child, but see the option `adopt`.
         """
-        return await wait(self._native.apply(self._text_of(body), options))
+        return self._written(body, await wait(self._native.apply(self._text_of(body), options)))
 
     async def prune(self, ) -> None:
         """
@@ -39,9 +49,15 @@ class AsyncContextCalls:
         """
         return await wait(self._native.prune())
 
-    async def create(self, body: object, **options: Unpack[_options.ContextCreateOptions]) -> Object:
+    @overload
+    async def create(self, body: Mapping[str, Any] | Object | builtins.list[Any], **options: Unpack[_options.ContextCreateOptions]) -> Object: ...
+
+    @overload
+    async def create(self, body: M, **options: Unpack[_options.ContextCreateOptions]) -> M: ...
+
+    async def create(self, body: object, **options: Unpack[_options.ContextCreateOptions]) -> Any:
         """Makes an object, with the primary as owner."""
-        return await wait(self._native.create(self._text_of(body), options))
+        return self._written(body, await wait(self._native.create(self._text_of(body), options)))
 
     async def status(self, status: object, **options: Unpack[_options.ContextStatusOptions]) -> Object:
         """
@@ -58,9 +74,15 @@ class AsyncContextCalls:
         """
         return await wait(self._native.condition(type, status, reason, message))
 
-    async def get(self, kind: str, name: str, **options: Unpack[_options.ContextGetOptions]) -> Object | None:
+    @overload
+    async def get(self, kind: str, name: str, **options: Unpack[_options.ContextGetOptions]) -> Object | None: ...
+
+    @overload
+    async def get(self, kind: type[M], name: str, **options: Unpack[_options.ContextGetOptions]) -> M | None: ...
+
+    async def get(self, kind: str | type, name: str, **options: Unpack[_options.ContextGetOptions]) -> Any:
         """The server's object of this kind and name or key, if there is one."""
-        return await wait(self._native.get(kind, name, options))
+        return read_as(kind, await wait(self._native.get(kind_name(kind), name, options)))
 
     async def sleep(self, time: Seconds) -> None:
         """
@@ -77,18 +99,24 @@ class AsyncContextCalls:
         return await wait(self._native.event(reason, message, type))
 
 
-class BlockingContextCalls:
+class BlockingContextCalls(Typed[Object]):
     _native: _core.Context
 
     def _text_of(self, body: object) -> str:
         raise NotImplementedError
 
-    def apply(self, body: object, **options: Unpack[_options.ContextApplyOptions]) -> Object:
+    @overload
+    def apply(self, body: Mapping[str, Any] | Object | builtins.list[Any], **options: Unpack[_options.ContextApplyOptions]) -> Object: ...
+
+    @overload
+    def apply(self, body: M, **options: Unpack[_options.ContextApplyOptions]) -> M: ...
+
+    def apply(self, body: object, **options: Unpack[_options.ContextApplyOptions]) -> Any:
         """
         A forced server-side apply under the controller's name, with the primary as owner. It is a
         conflict if the object exists and is not the primary's child, but see the option `adopt`.
         """
-        return block(self._native.apply(self._text_of(body), options))
+        return self._written(body, block(self._native.apply(self._text_of(body), options)))
 
     def prune(self, ) -> None:
         """
@@ -98,9 +126,15 @@ class BlockingContextCalls:
         """
         return block(self._native.prune())
 
-    def create(self, body: object, **options: Unpack[_options.ContextCreateOptions]) -> Object:
+    @overload
+    def create(self, body: Mapping[str, Any] | Object | builtins.list[Any], **options: Unpack[_options.ContextCreateOptions]) -> Object: ...
+
+    @overload
+    def create(self, body: M, **options: Unpack[_options.ContextCreateOptions]) -> M: ...
+
+    def create(self, body: object, **options: Unpack[_options.ContextCreateOptions]) -> Any:
         """Makes an object, with the primary as owner."""
-        return block(self._native.create(self._text_of(body), options))
+        return self._written(body, block(self._native.create(self._text_of(body), options)))
 
     def status(self, status: object, **options: Unpack[_options.ContextStatusOptions]) -> Object:
         """
@@ -117,9 +151,15 @@ class BlockingContextCalls:
         """
         return block(self._native.condition(type, status, reason, message))
 
-    def get(self, kind: str, name: str, **options: Unpack[_options.ContextGetOptions]) -> Object | None:
+    @overload
+    def get(self, kind: str, name: str, **options: Unpack[_options.ContextGetOptions]) -> Object | None: ...
+
+    @overload
+    def get(self, kind: type[M], name: str, **options: Unpack[_options.ContextGetOptions]) -> M | None: ...
+
+    def get(self, kind: str | type, name: str, **options: Unpack[_options.ContextGetOptions]) -> Any:
         """The server's object of this kind and name or key, if there is one."""
-        return block(self._native.get(kind, name, options))
+        return read_as(kind, block(self._native.get(kind_name(kind), name, options)))
 
     def sleep(self, time: Seconds) -> None:
         """
@@ -136,62 +176,98 @@ class BlockingContextCalls:
         return block(self._native.event(reason, message, type))
 
 
-class AsyncResourceCalls:
+class AsyncResourceCalls(Typed[T]):
     _native: _core.Resource
 
-    async def get(self, name: str, **options: Unpack[_options.GetOptions]) -> Object:
+    async def get(self, name: str, **options: Unpack[_options.GetOptions]) -> T:
         """The object. It is an error of the kind `not_found` if there is none."""
-        return await wait(self._native.get(name, options))
+        return self._read(await wait(self._native.get(name, options)))
 
-    async def list(self, **options: Unpack[_options.ListOptions]) -> builtins.list[Object]:
+    async def list(self, **options: Unpack[_options.ListOptions]) -> builtins.list[T]:
         """The objects in the resource's namespace, or in all if it has none."""
-        return await wait(self._native.list(options))
+        return [self._read(it) for it in await wait(self._native.list(options))]
 
-    async def create(self, body: object, **options: Unpack[_options.WriteOptions]) -> Object:
+    @overload
+    async def create(self, body: Mapping[str, Any] | Object | builtins.list[Any], **options: Unpack[_options.WriteOptions]) -> T: ...
+
+    @overload
+    async def create(self, body: M, **options: Unpack[_options.WriteOptions]) -> M: ...
+
+    async def create(self, body: object, **options: Unpack[_options.WriteOptions]) -> Any:
         """Makes an object. It is a conflict if that exists."""
-        return await wait(self._native.create(body_text(body), options))
+        return self._written(body, await wait(self._native.create(body_text(body), options)))
 
-    async def patch(self, name: str, patch: object, **options: Unpack[_options.PatchOptions]) -> Object:
+    @overload
+    async def patch(self, name: str, patch: Mapping[str, Any] | Object | builtins.list[Any], **options: Unpack[_options.PatchOptions]) -> T: ...
+
+    @overload
+    async def patch(self, name: str, patch: M, **options: Unpack[_options.PatchOptions]) -> M: ...
+
+    async def patch(self, name: str, patch: object, **options: Unpack[_options.PatchOptions]) -> Any:
         """
         Changes a part of an object. A model's nulls are left out, and a field of it that holds any
         other default is refused, since it may never have been set.
         """
-        return await wait(self._native.patch(name, patch_text(patch), options))
+        return self._written(patch, await wait(self._native.patch(name, patch_text(patch), options)))
 
-    async def apply(self, body: object, **options: Unpack[_options.ApplyOptions]) -> Object:
+    @overload
+    async def apply(self, body: Mapping[str, Any] | Object | builtins.list[Any], **options: Unpack[_options.ApplyOptions]) -> T: ...
+
+    @overload
+    async def apply(self, body: M, **options: Unpack[_options.ApplyOptions]) -> M: ...
+
+    async def apply(self, body: object, **options: Unpack[_options.ApplyOptions]) -> Any:
         """Server-side apply. It needs a field manager, or a connection with a name."""
-        return await wait(self._native.apply(body_text(body), options))
+        return self._written(body, await wait(self._native.apply(body_text(body), options)))
 
     async def delete(self, name: str, **options: Unpack[_options.DeleteOptions]) -> Object | None:
         """Deletes an object, and gives its last state if the server sends one."""
         return await wait(self._native.delete(name, options))
 
 
-class BlockingResourceCalls:
+class BlockingResourceCalls(Typed[T]):
     _native: _core.Resource
 
-    def get(self, name: str, **options: Unpack[_options.GetOptions]) -> Object:
+    def get(self, name: str, **options: Unpack[_options.GetOptions]) -> T:
         """The object. It is an error of the kind `not_found` if there is none."""
-        return block(self._native.get(name, options))
+        return self._read(block(self._native.get(name, options)))
 
-    def list(self, **options: Unpack[_options.ListOptions]) -> builtins.list[Object]:
+    def list(self, **options: Unpack[_options.ListOptions]) -> builtins.list[T]:
         """The objects in the resource's namespace, or in all if it has none."""
-        return block(self._native.list(options))
+        return [self._read(it) for it in block(self._native.list(options))]
 
-    def create(self, body: object, **options: Unpack[_options.WriteOptions]) -> Object:
+    @overload
+    def create(self, body: Mapping[str, Any] | Object | builtins.list[Any], **options: Unpack[_options.WriteOptions]) -> T: ...
+
+    @overload
+    def create(self, body: M, **options: Unpack[_options.WriteOptions]) -> M: ...
+
+    def create(self, body: object, **options: Unpack[_options.WriteOptions]) -> Any:
         """Makes an object. It is a conflict if that exists."""
-        return block(self._native.create(body_text(body), options))
+        return self._written(body, block(self._native.create(body_text(body), options)))
 
-    def patch(self, name: str, patch: object, **options: Unpack[_options.PatchOptions]) -> Object:
+    @overload
+    def patch(self, name: str, patch: Mapping[str, Any] | Object | builtins.list[Any], **options: Unpack[_options.PatchOptions]) -> T: ...
+
+    @overload
+    def patch(self, name: str, patch: M, **options: Unpack[_options.PatchOptions]) -> M: ...
+
+    def patch(self, name: str, patch: object, **options: Unpack[_options.PatchOptions]) -> Any:
         """
         Changes a part of an object. A model's nulls are left out, and a field of it that holds any
         other default is refused, since it may never have been set.
         """
-        return block(self._native.patch(name, patch_text(patch), options))
+        return self._written(patch, block(self._native.patch(name, patch_text(patch), options)))
 
-    def apply(self, body: object, **options: Unpack[_options.ApplyOptions]) -> Object:
+    @overload
+    def apply(self, body: Mapping[str, Any] | Object | builtins.list[Any], **options: Unpack[_options.ApplyOptions]) -> T: ...
+
+    @overload
+    def apply(self, body: M, **options: Unpack[_options.ApplyOptions]) -> M: ...
+
+    def apply(self, body: object, **options: Unpack[_options.ApplyOptions]) -> Any:
         """Server-side apply. It needs a field manager, or a connection with a name."""
-        return block(self._native.apply(body_text(body), options))
+        return self._written(body, block(self._native.apply(body_text(body), options)))
 
     def delete(self, name: str, **options: Unpack[_options.DeleteOptions]) -> Object | None:
         """Deletes an object, and gives its last state if the server sends one."""

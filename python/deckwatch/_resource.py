@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, overload
 
 from . import _core
+from ._answers import M, T
 from ._bodies import Decoders, WriteBack, body_text
 from ._native import Object
 from ._options import (
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
 
 
 class ResourceBase:
-    def __init__(self, native: _core.Resource, decoders: Decoders) -> None:
+    def __init__(self, native: _core.Resource, decoders: Decoders, kind: str | type) -> None:
+        self._kind = kind
         self._native = native
         self._decoders = decoders
 
@@ -37,7 +39,7 @@ class ResourceBase:
         return WriteBack(self._native.modify(name, options), self._decoders.of(self._native))
 
 
-class Resource(ResourceBase, AsyncResourceCalls, AsyncPodCalls):
+class Resource(ResourceBase, AsyncResourceCalls[T], AsyncPodCalls):
     """Reads and writes the objects of one kind on the server. Its writes are not fenced.
 
     A name may be a "namespace/name" key. The namespace is the body's or the key's, else the
@@ -45,7 +47,15 @@ class Resource(ResourceBase, AsyncResourceCalls, AsyncPodCalls):
     is never sent again, and its error says so.
     """
 
-    async def replace(self, body: object, **options: Unpack[WriteOptions]) -> Object:
+    @overload
+    async def replace(
+        self, body: Mapping[str, Any] | Object, **options: Unpack[WriteOptions]
+    ) -> T: ...
+
+    @overload
+    async def replace(self, body: M, **options: Unpack[WriteOptions]) -> M: ...
+
+    async def replace(self, body: object, **options: Unpack[WriteOptions]) -> Any:
         """Write an object whole. With a resourceVersion, any change since is a `ConflictError`.
 
         Fields that a model lacks survive, for which the object is read first.
@@ -53,12 +63,12 @@ class Resource(ResourceBase, AsyncResourceCalls, AsyncPodCalls):
         back = self._replacing(body, options)
         while back:
             if stored := await wait(back.write(await wait(back.read()), body)):
-                return stored
-        return await wait(self._native.replace_whole(body_text(body), options))
+                return self._written(body, stored)
+        return self._written(body, await wait(self._native.replace_whole(body_text(body), options)))
 
     async def modify(
         self, name: str, change: Callable[[dict[str, Any]], object], **options: Unpack[WriteOptions]
-    ) -> Object:
+    ) -> T:
         """Read, call `change` on the body, and replace; again from the start after a conflict."""
         back = self._modifying(name, options)
         while True:
@@ -66,4 +76,4 @@ class Resource(ResourceBase, AsyncResourceCalls, AsyncPodCalls):
             if inspect.isawaitable(returned := change(body)):
                 returned = await returned
             if stored := await wait(back.write(read, body, returned)):
-                return stored
+                return self._read(stored)

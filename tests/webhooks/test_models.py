@@ -7,6 +7,7 @@ import pydantic
 import pytest
 
 import deckwatch
+from tests.support.clients import RELEASES, official_client
 from tests.support.controllers import running
 from tests.support.manifests import widget
 from tests.support.stepping import stepping
@@ -124,3 +125,16 @@ async def test_a_finalizer_that_a_webhook_strips_is_retried_with_backoff_and_a_w
         await resource.create(widget("b"))
         await eventually(lambda: logs().count("cannot store the finalizer") == 2)
     assert len([it for it in requests.all("widgets", "patch") if it.path.endswith("/a")]) == 1
+
+
+@pytest.mark.parametrize("release", RELEASES)
+async def test_a_handler_can_answer_with_the_official_clients_model(admitted, release):
+    def handler(request):
+        settings = deckwatch.decode(k8s.V1ConfigMap, request.object)
+        settings.data["added"] = "yes"
+        return settings
+
+    with official_client(release) as k8s:
+        resource = await admitted(handler, "", "configmaps", {"metadata": {"name": "trial"}})
+        body = k8s.V1ConfigMap(metadata=k8s.V1ObjectMeta(name="a"), data={"given": "yes"})
+        assert (await resource.create(body)).data == {"given": "yes", "added": "yes"}

@@ -76,8 +76,12 @@ impl Kind {
 
     /// Whether kube-apiserver itself defines it. The group of a CRD must have a dot.
     pub(crate) fn is_built_in(&self) -> bool {
-        !self.group.contains('.')
-            || self.group.strip_suffix(".k8s.io").is_some_and(|it| BUILT_IN_GROUPS.contains(&it))
+        Self::is_built_in_group(&self.group)
+    }
+
+    pub(crate) fn is_built_in_group(group: &str) -> bool {
+        !group.contains('.')
+            || group.strip_suffix(".k8s.io").is_some_and(|it| BUILT_IN_GROUPS.contains(&it))
     }
 
     pub(crate) fn is_secret(&self) -> bool {

@@ -22,7 +22,9 @@ pub(super) fn flatten(
         _ => return Err(refusal(path, "has a schema that allows no value")),
     };
     let mut parts = Vec::new();
-    if let Some(Value::String(reference)) = node.remove("$ref") {
+    if let Some(Value::String(reference)) =
+        node.remove("$ref").or_else(|| node.remove("$recursiveRef"))
+    {
         if followed.contains(&reference) {
             return Err(refusal(path, "is recursive, which a CRD cannot express")
                 .advice("give it a type that holds any JSON"));

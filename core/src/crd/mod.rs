@@ -98,7 +98,7 @@ impl Version {
             .map_err(|it| Error::invalid(format!("cannot read the declaration of a kind: {it}")))
     }
 
-    fn group(&self) -> &str {
+    pub(crate) fn group(&self) -> &str {
         self.api_version.split_once('/').map_or("", |it| it.0)
     }
 
@@ -148,9 +148,5 @@ fn set_required(object: &mut Value, name: &str, is_required: bool) {
 }
 
 fn forbid_null(schema: &mut Value) {
-    let Some(node) = schema.as_object_mut() else { return };
-    node.remove("nullable");
-    if let Some(Value::Array(values)) = node.get_mut("enum") {
-        values.retain(|it| !it.is_null());
-    }
+    schema.as_object_mut().map(|it| it.remove("nullable"));
 }

@@ -25,7 +25,7 @@ const EXTENSIONS: [&str; 6] = [
 ];
 /// To drop one of these would let in objects that the type refuses.
 const REFUSED: &str = "not if contains patternProperties dependentRequired dependentSchemas \
-    dependencies $dynamicRef $recursiveRef";
+    dependencies $dynamicRef";
 /// Those that the server reads as JSON Schema does. Its `duration` is another.
 const FORMATS: &str = "int32 int64 float double byte date date-time uri email hostname ipv4 ipv6 cidr mac uuid password";
 
@@ -116,12 +116,10 @@ fn constraints(node: &Node, path: &str) -> Result<Node> {
             }
         }
     }
-    // The server checks null against `enum` too.
-    if out.contains_key("nullable")
-        && let Some(Value::Array(values)) = out.get_mut("enum")
-        && !values.contains(&Value::Null)
-    {
-        values.push(Value::Null);
+    // The server matches null to no `enum`, even one that lists it. Without `nullable` it drops the null.
+    if let Some(Value::Array(values)) = out.get_mut("enum") {
+        values.retain(|it| !it.is_null());
+        out.remove("nullable");
     }
     Ok(out)
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::Cluster;
 use crate::Result;
+use crate::client::Kind;
 use crate::crd::{self, Version};
 
 #[derive(Default)]
@@ -29,7 +30,8 @@ impl Cluster {
     pub(crate) fn define(&self, version: Value) -> Result<()> {
         let version = Version::read(version)?;
         let mut versions = self.0.definitions.versions.lock();
-        if !versions.contains(&version) {
+        // A type may also declare the part of a built-in kind that a program reads.
+        if !Kind::is_built_in_group(version.group()) && !versions.contains(&version) {
             versions.push(version);
         }
         Ok(())

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from .._cluster_base import ClusterBase, Path
 from .._core import library
-from .._model import Decode, OnInvalid, model_for
+from .._model import Decode, OnInvalid
 from .._native import Object
 from .._options import ConnectOptions, QueueOptions, WatchOptions
 from ._queue import Queue
@@ -37,22 +37,31 @@ class Cluster(ClusterBase):
         **options: Unpack[WatchOptions],
     ) -> Watch[T]: ...
 
+    @overload
+    def watch(
+        self, kind: type[T], *, on_invalid: OnInvalid | None = None, **options: Unpack[WatchOptions]
+    ) -> Watch[T]: ...
+
     def watch(
         self,
-        kind: str,
+        kind: str | type,
         *,
         decode: Decode[Any] | None = None,
         on_invalid: OnInvalid | None = None,
         **options: Unpack[WatchOptions],
     ) -> Watch[Any]:
         """Start to watch a kind, with the options of `deckwatch.Cluster.watch`."""
-        model = model_for(decode, on_invalid)
-        self._decoders.add(kind, decode, model)
-        return Watch(self._native.watch(kind, options), model)
+        return Watch(*self._watch(kind, decode, on_invalid, options))
 
-    def resource(self, kind: str, namespace: str | None = None) -> Resource:
+    @overload
+    def resource(self, kind: str, namespace: str | None = None) -> Resource: ...
+
+    @overload
+    def resource(self, kind: type[T], namespace: str | None = None) -> Resource[T]: ...
+
+    def resource(self, kind: str | type, namespace: str | None = None) -> Resource[Any]:
         """Reads and writes a kind on the server. No request is made yet."""
-        return Resource(self._native.resource(kind, namespace), self._decoders)
+        return Resource(self._native.resource(self._name_of(kind), namespace), self._decoders, kind)
 
     def queue(self, name: str, **options: Unpack[QueueOptions]) -> Queue:
         """A new work queue, with the options of `deckwatch.Cluster.queue`."""

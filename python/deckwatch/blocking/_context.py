@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 class Context(ContextBase, BlockingContextCalls):
     """As `deckwatch.Context`. A thread cannot be interrupted, so long work checks `cancelled`."""
 
-    def patch(self, first: Any, /, *rest: Any, **options: Unpack[PatchOptions]) -> Object:
+    def patch(self, first: Any, /, *rest: Any, **options: Unpack[PatchOptions]) -> Any:
         """`patch(obj, patch)`, `patch(kind, name, patch)`, or `patch(patch)` for the primary."""
-        return block(self._patch((first, *rest), options))
+        return self._patched(first, block(self._patch((first, *rest), options)))
 
     def delete(
         self, first: Target, /, *name: str, **options: Unpack[DeleteOptions]

@@ -10,6 +10,7 @@ use crate::api::{Files, NOTICE};
 
 const HEAD: &str =
     "# fmt: off\n# ruff: noqa\n\nfrom __future__ import annotations\n\nimport builtins";
+const KIND: &str = "kind: str | type";
 
 pub fn files(api: &Api) -> Result<Files> {
     Ok(vec![
@@ -60,11 +61,15 @@ fn requests(api: &Api) -> String {
     let mut text = format!(
         r#""""{NOTICE}"""
 
+# mypy: disable-error-code="overload-overlap"
 {HEAD}
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from . import _core, _options
+from ._answers import M, T, Typed, read_as
 from ._bodies import body_text, patch_text, status_body
+from ._kinds import kind_name
 from ._native import Object
 from ._options import Seconds
 from ._waiting import block, wait
@@ -77,23 +82,76 @@ if TYPE_CHECKING:
         for (form, define, finish) in
             [("Async", "async def", "await wait"), ("Blocking", "def", "block")]
         {
-            text += &format!("\n\nclass {form}{handle}Calls:\n    _native: _core.{handle}\n");
+            let own = if handle == "Resource" { "T" } else { "Object" };
+            text += &format!(
+                "\n\nclass {form}{handle}Calls(Typed[{own}]):\n    _native: _core.{handle}\n"
+            );
             if handle == "Context" {
                 text += "\n    def _text_of(self, body: object) -> str:\n        raise NotImplementedError\n";
             }
             for (name, call) in api.plain_calls(handle) {
                 let (parameters, arguments) = signature(handle, name, call);
+                let sent = format!("{finish}(self._native.{}({arguments}))", call.method);
+                let Typing { overloads, answer, result } = typing(own, call, &parameters, sent);
+                for (parameters, answer) in overloads {
+                    text += &format!(
+                        "\n    @overload\n    {define} {name}(self, {parameters}) -> {answer}: ...\n"
+                    );
+                }
                 text += &format!(
-                    "\n    {define} {name}(self, {parameters}) -> {}:\n{}        \
-                     return {finish}(self._native.{}({arguments}))\n",
-                    call.answer.spell(Python),
+                    "\n    {define} {name}(self, {parameters}) -> {answer}:\n{}        return {result}\n",
                     textwrap::indent(&docstring(&call.doc), "    "),
-                    call.method,
                 );
             }
         }
     }
     text
+}
+
+/// How a call's answer becomes a model.
+struct Typing {
+    /// The parameters and the answer of each.
+    overloads: Vec<(String, String)>,
+    answer: String,
+    result: String,
+}
+
+/// `own` is what the handle gives where no argument brings a model.
+fn typing(own: &str, call: &Call, parameters: &str, sent: String) -> Typing {
+    let answer = call.answer.spell(Python);
+    let overloaded = |declared: &str, plain: &str, modelled: &str, result| {
+        let form =
+            |given, model| (parameters.replace(declared, given), answer.replace("Object", model));
+        Typing {
+            overloads: vec![form(plain, own), form(modelled, "M")],
+            answer: "Any".into(),
+            result,
+        }
+    };
+    let given =
+        ["body", "patch"].into_iter().find(|it| parameters.contains(&format!("{it}: object")));
+    match given {
+        Some(name) if answer == "Object" => overloaded(
+            &format!("{name}: object"),
+            &format!("{name}: Mapping[str, Any] | Object | builtins.list[Any]"),
+            &format!("{name}: M"),
+            format!("self._written({name}, {sent})"),
+        ),
+        _ if parameters.contains(KIND) && answer.contains("Object") => {
+            overloaded(KIND, "kind: str", "kind: type[M]", format!("read_as(kind, {sent})"))
+        }
+        _ if own == "T" && answer == "Object" => Typing {
+            overloads: Vec::new(),
+            answer: own.into(),
+            result: format!("self._read({sent})"),
+        },
+        _ if own == "T" && answer.ends_with("list[Object]") => Typing {
+            overloads: Vec::new(),
+            answer: answer.replace("Object", own),
+            result: format!("[self._read(it) for it in {sent}]"),
+        },
+        _ => Typing { overloads: Vec::new(), answer, result: sent },
+    }
 }
 
 /// What a public method takes, and what it passes on.
@@ -104,6 +162,7 @@ fn signature(handle: &str, public_name: &str, call: &Call) -> (String, String) {
         options if options.ends_with("Options") => {
             format!("**{name}: Unpack[_options.{}]", options_name(handle, public_name, options))
         }
+        "String" if name == "kind" => KIND.into(),
         _ if of.is_optional_text() => format!("{} = None", declare(name, of)),
         _ => declare(name, of),
     });
@@ -112,6 +171,7 @@ fn signature(handle: &str, public_name: &str, call: &Call) -> (String, String) {
         "Body" | "Target" => format!("body_text({name})"),
         "Patch" => format!("patch_text({name})"),
         "StatusBody" => format!("status_body({name})"),
+        "String" if name == "kind" => "kind_name(kind)".into(),
         _ => name.into(),
     });
     (parameters, arguments)
