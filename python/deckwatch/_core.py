@@ -68,6 +68,34 @@ class Leadership(Protocol):
         ...
 
 
+class Invocation(Protocol):
+    """A handle."""
+    def exit_code(self) -> int | None:
+        """The process's exit code, if there is nothing left to do."""
+    def program_file(self) -> str:
+        """The file that holds the program."""
+    def program_function(self) -> str:
+        """The function in it that takes the cluster."""
+    def prints_manifests(self) -> bool:
+        """If so, the program's own output must stay off stdout, and signals need no handler."""
+    def chooses_logs(self) -> bool:
+        """Whether the arguments say how to log."""
+    def shows_level(self, level: str, /) -> bool:
+        ...
+    def write_log(self, level: str, message: str, fields: str, trace: str | None, /) -> None:
+        """Writes a line to stderr. `fields` is a JSON object."""
+    def open_cluster(self) -> Cluster:
+        """The cluster to give the program."""
+    def stop(self) -> None:
+        """For a signal: every run drains and ends."""
+    def overdue(self) -> Operation[None]:
+        """Ends when the program should be waited for no longer."""
+    def finish(self) -> None:
+        """Prints the manifests, if that is the task, once the program has ended or is overdue."""
+    def close(self) -> None:
+        ...
+
+
 class Context(Protocol):
     """A handle."""
     def controller(self) -> str:
@@ -172,6 +200,8 @@ class Controller(Protocol):
         ...
     def watches(self, watch: Watch, index: str | None, map: Calls | None, filter: Calls | None, /) -> None:
         """By an index or by a function, of which exactly one must be given."""
+    def needs(self, resource: str, verbs: Sequence[str], namespace: str | None, /) -> None:
+        ...
     def enqueue(self, key: str, after: Seconds, /) -> None:
         ...
 
@@ -180,8 +210,10 @@ class Webhooks(Protocol):
     """A handle."""
     def service(self) -> Service:
         ...
-    def route(self, path: str, mutates: bool, handler: Calls, /) -> None:
+    def route(self, path: str, mutates: bool, kind: str | None, handler: Calls, /) -> None:
         ...
+    def convert(self, path: str, kind: str, handler: Calls, /) -> None:
+        """`handler` gets a row with the `apiVersion` that is wanted, and the object."""
 
 
 class Calls(Protocol):
@@ -204,8 +236,8 @@ class Calls(Protocol):
         """The keys that each object leads to."""
     def answer_json(self, id: int, text: str, /) -> None:
         """
-        A poll's rows; or a webhook's verdict, with any of `deny`, `status`, `object`, `known` and
-        `warnings`.
+        A poll's rows; a converted object; or a webhook's verdict, with any of `deny`, `status`,
+        `object`, `known` and `warnings`.
         """
     def answer_unwritable(self, id: int, cause: str, /) -> None:
         ...
@@ -259,6 +291,8 @@ class Library(Protocol):
     """A handle."""
     def connect(self, options: Mapping[str, object], /) -> Cluster:
         ...
+    def invoke(self, language: str, words: Sequence[str], /) -> Invocation:
+        """Reads the arguments, and does at once whatever needs no program."""
     def new_webhooks(self, options: Mapping[str, object], /) -> Webhooks:
         ...
     def crd(self, versions: str, /) -> str:

@@ -70,14 +70,24 @@ impl Kind {
         Self::new(GroupVersionKind::gvk(group, "v1", name), plural, true, &[])
     }
 
+    /// The same with no namespace, for a kind whose plural only adds an `s`.
+    pub(crate) fn cluster_scoped(group: &str, name: &str) -> Arc<Self> {
+        let plural = format!("{}s", name.to_ascii_lowercase());
+        Self::new(GroupVersionKind::gvk(group, "v1", name), &plural, false, &[])
+    }
+
     pub(crate) fn namespaces() -> Arc<Self> {
         Self::new(GroupVersionKind::gvk("", "v1", "Namespace"), "namespaces", false, &[])
     }
 
     /// Whether kube-apiserver itself defines it. The group of a CRD must have a dot.
     pub(crate) fn is_built_in(&self) -> bool {
-        !self.group.contains('.')
-            || self.group.strip_suffix(".k8s.io").is_some_and(|it| BUILT_IN_GROUPS.contains(&it))
+        Self::is_built_in_group(&self.group)
+    }
+
+    pub(crate) fn is_built_in_group(group: &str) -> bool {
+        !group.contains('.')
+            || group.strip_suffix(".k8s.io").is_some_and(|it| BUILT_IN_GROUPS.contains(&it))
     }
 
     pub(crate) fn is_secret(&self) -> bool {

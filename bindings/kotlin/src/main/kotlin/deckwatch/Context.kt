@@ -1,6 +1,5 @@
 package deckwatch
 
-import deckwatch.internal.FieldLogger
 import deckwatch.internal.ModelDecoder
 import deckwatch.internal.NativeContext
 import deckwatch.internal.NativeRow
@@ -9,6 +8,7 @@ import deckwatch.internal.decodeAs
 import deckwatch.internal.model
 import deckwatch.internal.objectOf
 import deckwatch.internal.promise
+import deckwatch.internal.withFields
 import kotlinx.coroutines.runBlocking
 import kotlinx.serialization.json.JsonElement
 import org.slf4j.Logger
@@ -57,7 +57,7 @@ class Context internal constructor(
         get() = handle.causes().map { Cause(CauseType.valueOf(it.ofType.uppercase()), it.kind, it.key) }
 
     /** The logger `deckwatch.handler`, with `controller`, `key` and `reconcileId` in the MDC. */
-    val log: Logger get() = FieldLogger(handlerLogger, fields)
+    val log: Logger get() = withFields(handlerLogger, fields)
 
     internal val fields get() = mapOf("controller" to handle.controller(), "key" to key, "reconcileId" to handle.id())
 
