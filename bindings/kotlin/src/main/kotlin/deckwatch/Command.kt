@@ -37,7 +37,11 @@ object Command {
     fun mainBlocking(args: Array<String>, serializer: ModelSerializer? = null, operator: BlockingOperator) =
         main(args, serializer) { runInterruptible(elastic) { operator.operate(it) } }
 
-    private fun call(invocation: NativeInvocation, serializer: ModelSerializer, operate: suspend (Cluster) -> Unit): Int {
+    private fun call(
+        invocation: NativeInvocation,
+        serializer: ModelSerializer,
+        operate: suspend (Cluster) -> Unit,
+    ): Int {
         val printsManifests = invocation.printsManifests()
         if (printsManifests) System.setOut(System.err)
         if (invocation.choosesLogs() || LoggerFactory.getILoggerFactory() is NOPLoggerFactory) {
@@ -47,7 +51,8 @@ object Command {
         try {
             val cluster = Cluster(invocation.openCluster(), serializer)
             StopOnSignals(if (printsManifests) emptyList() else listOf("TERM", "INT"), invocation::stop).use {
-                val ends = listOf(background.async { operate(cluster) }, background.async { invocation.overdue().await() })
+                val ends =
+                    listOf(background.async { operate(cluster) }, background.async { invocation.overdue().await() })
                 runBlocking { select { ends.forEach { end -> end.onAwait {} } } }
             }
             invocation.finish()

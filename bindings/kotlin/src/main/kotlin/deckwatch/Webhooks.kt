@@ -171,23 +171,22 @@ class Webhooks(options: WebhookOptions) : Service() {
 
     override fun service() = handle.service()
 
-    private fun route(path: String, mutates: Boolean, kind: String?, handler: suspend (Admission) -> Any?) =
-        apply {
-            val callback = Callback { message ->
-                val request = Admission(message.objects, serializer)
-                val verdict = try {
-                    val answer = handler(request)?.let { KubeObject(it, serializer) }
-                    val known = answer?.typed?.known(request.obj.toJsonObject())
-                    """"object":${answer?.json}""" + known?.let { ""","known":$it""" }.orEmpty()
-                } catch (denial: Deny) {
-                    """"deny":${encode(denial.message.orEmpty())},"status":${denial.status}"""
-                } catch (thrown: Throwable) {
-                    if (currentCoroutineContext().isActive) logger.error("the webhook {} failed", path, thrown)
-                    throw thrown
-                }
-                answerJson(message.id, """{$verdict,"warnings":${encode(request.warnings.toList())}}""")
+    private fun route(path: String, mutates: Boolean, kind: String?, handler: suspend (Admission) -> Any?) = apply {
+        val callback = Callback { message ->
+            val request = Admission(message.objects, serializer)
+            val verdict = try {
+                val answer = handler(request)?.let { KubeObject(it, serializer) }
+                val known = answer?.typed?.known(request.obj.toJsonObject())
+                """"object":${answer?.json}""" + known?.let { ""","known":$it""" }.orEmpty()
+            } catch (denial: Deny) {
+                """"deny":${encode(denial.message.orEmpty())},"status":${denial.status}"""
+            } catch (thrown: Throwable) {
+                if (currentCoroutineContext().isActive) logger.error("the webhook {} failed", path, thrown)
+                throw thrown
             }
-            handle.route(path, mutates, kind, callback.calls)
-            callbacks += callback
+            answerJson(message.id, """{$verdict,"warnings":${encode(request.warnings.toList())}}""")
         }
+        handle.route(path, mutates, kind, callback.calls)
+        callbacks += callback
+    }
 }
