@@ -211,7 +211,8 @@ async def test_a_pydantic_model_writes_back_what_was_set_and_keeps_the_rest(
     configmaps.create(configmap("a", {"app": "web"}))
     model = (await synced(decode=Map)).get("a")
     model.data["size"] = "1"
-    stored = await cluster.resource("configmaps").replace(model)
+    assert await cluster.resource("configmaps").replace(model) == model
+    stored = await cluster.resource("configmaps").get("a")
     assert (stored["data"], stored.labels, "immutable" in stored) == (
         {"size": "1"},
         {"app": "web"},
