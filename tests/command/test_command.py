@@ -292,6 +292,8 @@ def test_webhooks_work_with_the_rights_of_their_manifests(strict, deploy, progra
     requests = RequestLog(strict.audit_log)
     stored = f"validatingwebhookconfigurations/{configuration['metadata']['name']}"
     with launch([DECKWATCH, "run", path], account) as operator:
-        eventually_blocking(lambda: "caBundle" in kubectl(strict.kubeconfig, "get", stored, "-oyaml"))
+        eventually_blocking(
+            lambda: "caBundle" in kubectl(strict.kubeconfig, "get", stored, "-oyaml")
+        )
         operator.interrupt()
     assert refusals(requests, "hooks", "hooks") == []

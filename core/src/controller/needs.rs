@@ -30,7 +30,9 @@ impl Need {
             )));
         }
         if verbs.is_empty() {
-            return Err(Error::invalid(format!("needs({resource:?}) has no verb, such as \"get\"")));
+            return Err(Error::invalid(format!(
+                "needs({resource:?}) has no verb, such as \"get\""
+            )));
         }
         if let Some(verb) = verbs.iter().find(|verb| !VERBS.split(' ').any(|it| it == **verb)) {
             return Err(Error::invalid(format!("{verb:?} is not a verb of RBAC"))

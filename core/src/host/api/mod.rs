@@ -22,8 +22,8 @@ mod waiting;
 mod watch;
 
 pub(super) use self::{
-    cluster::*, command::*, context::*, controller::*, functions::*, groups::*, library::*, monitoring::*,
-    pods::*, queue::*, resource::*, testing::*, waiting::*, watch::*,
+    cluster::*, command::*, context::*, controller::*, functions::*, groups::*, library::*,
+    monitoring::*, pods::*, queue::*, resource::*, testing::*, waiting::*, watch::*,
 };
 
 /// JSON text. A binding converts its models by the rules for each of these.

@@ -83,7 +83,8 @@ fn endpoints_port(usage: &Usage, webhook_ports: &[u16]) -> u16 {
         address.as_ref()?.rsplit_once(':')?.1.parse::<u16>().ok().filter(|it| *it != 0)
     };
     let is_free = |port: &u16| {
-        !webhook_ports.contains(port) && !usage.addresses.iter().any(|it| port_of(it) == Some(*port))
+        !webhook_ports.contains(port)
+            && !usage.addresses.iter().any(|it| port_of(it) == Some(*port))
     };
     let own = usage.addresses.first().and_then(port_of);
     own.or_else(|| (FIRST_PORT..u16::MAX).find(is_free)).unwrap_or(FIRST_PORT)

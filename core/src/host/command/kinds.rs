@@ -64,10 +64,14 @@ impl RbacResource {
             let its_group = words[0].trim_start_matches('-');
             let mut names = words[1..3].iter().chain(&words[4..]);
             (its_group.starts_with(group) && names.any(|it| it.eq_ignore_ascii_case(word))).then(
-                || Self { namespaced: words[3] != "cluster", ..Self::namespaced(its_group, words[2]) },
+                || Self {
+                    namespaced: words[3] != "cluster",
+                    ..Self::namespaced(its_group, words[2])
+                },
             )
         });
-        let is_plain = |it: char| it.is_ascii_lowercase() || it.is_ascii_digit() || "-.".contains(it);
+        let is_plain =
+            |it: char| it.is_ascii_lowercase() || it.is_ascii_digit() || "-.".contains(it);
         let is_spelled_out =
             word.ends_with('s') && group.contains('.') && unversioned.chars().all(is_plain);
         built_in.or_else(|| is_spelled_out.then(|| Self::namespaced(group, word))).ok_or_else(|| {
@@ -91,7 +95,8 @@ fn parts(text: &str) -> (&str, &str, &str) {
         return (name, version, group);
     }
     let (name, rest) = text.split_once('.').unwrap_or((text, ""));
-    let is_version = |it: &str| it.strip_prefix('v').is_some_and(|it| it.starts_with(char::is_numeric));
+    let is_version =
+        |it: &str| it.strip_prefix('v').is_some_and(|it| it.starts_with(char::is_numeric));
     let (version, group) = rest.split_once('.').filter(|it| is_version(it.0)).unwrap_or(("", rest));
     (name, version, group)
 }

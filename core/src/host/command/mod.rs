@@ -71,7 +71,11 @@ impl Invocation {
             }
             Err(usage) => {
                 let text = usage.to_string();
-                if usage.use_stderr() { output::complain(&text) } else { output::print(&text)? }
+                if usage.use_stderr() {
+                    output::complain(&text)
+                } else {
+                    output::print(&text)?
+                }
                 Task::Exit(usage.exit_code())
             }
         };

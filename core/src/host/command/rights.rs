@@ -57,7 +57,12 @@ impl Rights {
                 home = &primary.namespaces;
             }
             let of_events = if kind.namespaced { home } else { &default };
-            self.grant(&RbacResource::namespaced("", "events"), &["create", "patch"], of_events, None);
+            self.grant(
+                &RbacResource::namespaced("", "events"),
+                &["create", "patch"],
+                of_events,
+                None,
+            );
             self.grant(&part(&kind, "status"), &["patch"], home, None);
             if controller.finalizes {
                 self.grant(&kind, &["patch"], home, None);
@@ -87,7 +92,13 @@ impl Rights {
     }
 
     /// No `namespaces` means all.
-    fn grant(&mut self, kind: &RbacResource, verbs: &[&str], namespaces: &[String], name: Option<&str>) {
+    fn grant(
+        &mut self,
+        kind: &RbacResource,
+        verbs: &[&str],
+        namespaces: &[String],
+        name: Option<&str>,
+    ) {
         let places = if kind.namespaced && !namespaces.is_empty() {
             namespaces.iter().cloned().map(Some).collect()
         } else {

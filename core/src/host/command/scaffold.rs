@@ -40,7 +40,8 @@ pub(super) fn write(folder: &Path, language: Language) -> Result<String> {
         return Err(refuse(&"it is not empty"));
     }
     for (file, template) in files.iter().chain(COMMON) {
-        let text = template.replace("@NAME@", &name).replace("@VERSION@", env!("CARGO_PKG_VERSION"));
+        let text =
+            template.replace("@NAME@", &name).replace("@VERSION@", env!("CARGO_PKG_VERSION"));
         std::fs::write(folder.join(file), text).map_err(|it| refuse(&it))?;
     }
     Ok(format!("Made the operator {name} in {shown}. Its README.md says how to test and run it.\n"))

@@ -45,8 +45,9 @@ object Command {
         try {
             val cluster = Cluster(invocation.openCluster())
             StopOnSignals(if (printsManifests) emptyList() else listOf("TERM", "INT"), invocation::stop).use {
-                val ends = listOf(background.async { operate(cluster) }, background.async { invocation.overdue().await() })
-                runBlocking { select { ends.forEach { end -> end.onAwait {} } } }
+                val overdue = background.async { invocation.overdue().await() }
+                val ends = listOf(background.async { operate(cluster) }, overdue)
+                runBlocking { select<Unit> { ends.forEach { end -> end.onAwait {} } } }
             }
             invocation.finish()
             return 0
