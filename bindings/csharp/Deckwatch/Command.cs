@@ -1,4 +1,5 @@
 using System.Runtime.InteropServices;
+using System.Text.Json;
 using System.Text.Json.Nodes;
 using Deckwatch.Internal;
 using Deckwatch.Interop;
@@ -67,7 +68,7 @@ public static class Command
         var fields = new JsonObject();
         foreach (var (name, value) in record.Scope ?? new Dictionary<string, object?>())
         {
-            fields[name] = value?.ToString();
+            fields[JsonNamingPolicy.CamelCase.ConvertName(name)] = value?.ToString();
         }
         var level = record.Level.ToString().ToLowerInvariant();
         invocation.WriteLog(level, record.Message, fields.ToJsonString(), record.Exception?.ToString());
