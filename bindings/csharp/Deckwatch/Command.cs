@@ -69,7 +69,7 @@ public static class Command
         var fields = new JsonObject();
         foreach (var (name, value) in record.Scope ?? new Dictionary<string, object?>())
         {
-            fields[name] = value?.ToString();
+            fields[JsonNamingPolicy.CamelCase.ConvertName(name)] = value?.ToString();
         }
         var level = record.Level.ToString().ToLowerInvariant();
         invocation.WriteLog(level, record.Message, fields.ToJsonString(), record.Exception?.ToString());
