@@ -89,6 +89,8 @@ def test_an_operator_works_with_the_rights_of_its_manifests(language, command, s
         f"{language} secrets: create delete list patch watch",
         f"{language} services: get",
     }
+    # The tests of `new` show this for the others.
+    assert ("name: receipts.example.com" in printed.stdout) == (language not in ("python", "node"))
     account = deploy(printed.stdout, "copier", language)
     admin, requests = Admin(strict), RequestLog(strict.audit_log)
     admin.resource("configmaps", language).create(SOURCE)

@@ -6,6 +6,7 @@ using Deckwatch;
 Environment.ExitCode = await Command.RunAsync(Environment.GetCommandLineArgs()[3..], async cluster =>
 {
     Console.WriteLine("setting up");
+    cluster.Resource<Receipt>();
     var maps = cluster.Watch("cm", new() { Namespace = cluster.Namespace, Labels = "app=web" });
     var controller = cluster.Controller(maps, new() { Name = "copier" })
         .Owns(cluster.Watch("v1/Secret", new() { Namespace = cluster.Namespace }))
@@ -19,3 +20,8 @@ Environment.ExitCode = await Command.RunAsync(Environment.GetCommandLineArgs()[3
         });
     await cluster.RunAsync(controller, new() { Lease = "copier" });
 });
+
+record Metadata(string Name);
+
+[Kind("example.com/v1")]
+record Receipt(Metadata Metadata, int Total);
