@@ -96,8 +96,8 @@ lint-python: $(VENV)/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict --python-version 3.10 --exclude '/test_' python/deckwatch tools examples/sample
-	$(BIN)/mypy --strict --python-version 3.10 examples/replicator/controller.py
-	$(BIN)/mypy --strict --python-version 3.10 examples/database/controller.py
+	$(BIN)/mypy --strict --python-version 3.10 python/deckwatch examples/replicator/controller.py
+	$(BIN)/mypy --strict --python-version 3.10 python/deckwatch examples/database/controller.py
 
 lint-node: $(NODE_TOOLS)
 	$(NODE_BIN)/prettier --check $(JAVASCRIPT)

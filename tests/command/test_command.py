@@ -239,12 +239,23 @@ def test_manifests_are_stable_and_run_no_handler(program, tmp_path):
         ("cluster.controller(cluster.watch('cm')).needs('pods', '*')", '"*" is not a verb'),
         ("cluster.controller(cluster.watch('cm')).needs('*', 'get')", '"*" is not a resource'),
         ("cluster.controller(cluster.watch('cm')).needs('pods')", "has no verb"),
+        ("deckwatch.connect()", "cannot connect to a cluster under `manifests`"),
         ("raise KeyError('mine')", "Traceback"),
     ],
 )
 def test_a_failure_prints_its_cause_and_no_manifests(program, line, cause):
     failed = manifests_of(program(line), code=1)
     assert cause in failed.stderr and failed.stdout == ""
+
+
+def test_a_controller_of_another_source_needs_rights_only_at_home(program):
+    body = """
+        rows = deckwatch.poll(lambda: [], key="id", every=60)
+        controller = cluster.controller(rows, name="rows").needs("secrets", "get")
+        controller.reconcile(idle)
+        await cluster.run(controller)
+    """
+    assert rights_in(manifests_of(program(body)).stdout) == {"ops secrets: get"}
 
 
 def test_a_missing_program_is_named(program):
@@ -288,6 +299,8 @@ def test_webhooks_work_with_the_rights_of_their_manifests(strict, deploy, progra
     printed = call(DECKWATCH, "manifests", path, *naming("hooks", "hooks")).stdout
     [service], [deployment] = objects_in(printed, "Service"), objects_in(printed, "Deployment")
     assert service["spec"]["selector"] == deployment["spec"]["template"]["metadata"]["labels"]
+    assert "deckwatch/operator" in service["spec"]["selector"]
+    assert not service["spec"]["publishNotReadyAddresses"]
     assert (service["spec"]["ports"][0]["targetPort"], deployment["spec"]["replicas"]) == (port, 2)
     [configuration] = objects_in(printed, "ValidatingWebhookConfiguration")
     account = deploy(printed, "hooks", "hooks")

@@ -68,3 +68,10 @@ def test_the_rules_spare_the_operator_and_its_rights_reach_its_crd(strict, deplo
     ours = [it.status for it in requests.all() if it.user == "system:serviceaccount:guard:guard"]
     assert ours
     assert 403 not in ours
+
+
+def test_a_converted_kind_needs_all_its_versions(tmp_path):
+    text = PROGRAM.format(address=":9443", name=NAME).replace("cluster.resource(Old), ", "")
+    (program := tmp_path / "guard.py").write_text(text)
+    failed = call(DECKWATCH, "manifests", program, *naming("guard", "guard"), code=1)
+    assert f"{NAME} is converted, but the program uses one version" in failed.stderr

@@ -172,7 +172,8 @@ impl ServerSettings {
             }
         };
         let request = Admission::parse(&read(body, ADMISSION_MIB).await?).map_err(malformed)?;
-        if *role == Role::Validate && only_removes_own(&request, &self.is_own_finalizer) {
+        // A mutator's change would make it another write to the validators.
+        if only_removes_own(&request, &self.is_own_finalizer) {
             return Verdict::allow().response(&request, *role).map_err(malformed);
         }
 

@@ -19,6 +19,7 @@ pub(crate) struct Cluster(pub(super) facade::Cluster);
 
 impl Library {
     pub fn connect(&self, options: ConnectOptions) -> Result<Cluster> {
+        crate::host::command::check_may_connect()?;
         facade::Cluster::connect(options).map(Cluster)
     }
 }

@@ -47,7 +47,8 @@ pub(super) fn deployment(
     if let Some(executable) = language.executable() {
         container["command"] = json!([executable]);
     }
-    let labels = json!({ "app.kubernetes.io/name": name });
+    // The usual label alone may also be on the pods of what the operator manages.
+    let labels = json!({ "app.kubernetes.io/name": name, "deckwatch/operator": name });
     // With no Lease, even a rollout must not have two replicas at once.
     let is_alone = usage.works_unelected || usage.leases.is_empty() && usage.webhooks.is_empty();
     json!({

@@ -25,7 +25,7 @@ pub(super) fn objects(
         let RbacResource { group, plural, .. } = RbacResource::named(kind, fake)?;
         Ok(GroupVersionResource { group, version: version_in(kind).into(), resource: plural })
     };
-    let mut rights = Rights::of(usage, fake)?;
+    let mut rights = Rights::of(usage, namespace, fake)?;
     let mut ports = Vec::new();
     let mut of_webhooks = Vec::new();
     for webhooks in &usage.webhooks {
@@ -35,6 +35,12 @@ pub(super) fn objects(
         for definition in &mut definitions {
             let crd = definition["metadata"]["name"].as_str().unwrap_or_default();
             if let Some(conversion) = webhooks.conversion_for(crd) {
+                if definition["spec"]["versions"].as_array().is_some_and(|it| it.len() < 2) {
+                    let cause =
+                        format!("{crd} is converted, but the program uses one version of it");
+                    return Err(Error::invalid(cause)
+                        .advice("give the type of each version to `cluster.resource`"));
+                }
                 definition["spec"]["conversion"] = conversion;
             }
         }

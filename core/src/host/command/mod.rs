@@ -10,6 +10,7 @@ mod rights;
 mod scaffold;
 mod stand_in;
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -25,6 +26,18 @@ use crate::{Error, Result};
 const SET_UP_WITHIN: Duration = Duration::from_secs(30);
 /// How long a program may go on after its runs. With a drain, it fits a pod's grace period.
 const LAST_WORDS: Duration = Duration::from_secs(5);
+
+/// Whether this process runs a command that promises to touch no real cluster.
+static USES_FAKE: AtomicBool = AtomicBool::new(false);
+
+/// A program may connect by itself, even as it is loaded.
+pub(super) fn check_may_connect() -> Result<()> {
+    if USES_FAKE.load(Ordering::SeqCst) {
+        return Err(Error::invalid("cannot connect to a cluster under `manifests` or `--fake`")
+            .advice("use the cluster that `operate` is given"));
+    }
+    Ok(())
+}
 
 pub(super) struct Invocation {
     language: Language,
@@ -79,6 +92,9 @@ impl Invocation {
                 Task::Exit(usage.exit_code())
             }
         };
+        let uses_fake =
+            matches!(&task, Task::Manifests(_) | Task::Run(RunArguments { fake: Some(_), .. }));
+        USES_FAKE.store(uses_fake, Ordering::SeqCst);
         Ok(Self { language, task, target, logs, session: OnceLock::new() })
     }
 

@@ -26,13 +26,13 @@ pub(super) struct Right {
 pub(super) struct Rights(pub BTreeSet<Right>);
 
 impl Rights {
-    pub(super) fn of(usage: &Usage, fake: &FakeCluster) -> Result<Self> {
+    pub(super) fn of(usage: &Usage, namespace: &str, fake: &FakeCluster) -> Result<Self> {
         let mut rights = Self::default();
         for watch in &usage.watches {
             let kind = RbacResource::named(&watch.kind, fake)?;
             rights.grant(&kind, &["list", "watch"], &watch.namespaces, None);
         }
-        usage.controllers.iter().try_for_each(|it| rights.add_controller(it, fake))?;
+        usage.controllers.iter().try_for_each(|it| rights.add_controller(it, namespace, fake))?;
         let leases = &RbacResource::namespaced("coordination.k8s.io", "leases");
         for (key, has_shards) in &usage.leases {
             let (namespace, name) = key.split_once('/').unwrap_or_default();
@@ -48,8 +48,15 @@ impl Rights {
         Ok(rights)
     }
 
-    fn add_controller(&mut self, controller: &ControllerUse, fake: &FakeCluster) -> Result<()> {
-        let mut home: &[String] = &[];
+    fn add_controller(
+        &mut self,
+        controller: &ControllerUse,
+        namespace: &str,
+        fake: &FakeCluster,
+    ) -> Result<()> {
+        // With a source other than Kubernetes, `ctx` defaults to the operator's own.
+        let own = [namespace.to_owned()];
+        let mut home: &[String] = if controller.primary.is_some() { &[] } else { &own };
         if let Some(primary) = &controller.primary {
             let kind = RbacResource::named(&primary.kind, fake)?;
             let default = ["default".to_owned()];
