@@ -112,7 +112,7 @@ export class Cluster extends Closing {
     primary: Watch<T>,
     options: ControllerOptions & FilterOptions<T> = {},
   ): Controller<T> {
-    return new Controller(this.native, primary, options);
+    return new Controller(this.native, this.decoders, primary, options);
   }
 
   /**

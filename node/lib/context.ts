@@ -1,4 +1,5 @@
 import { bodyText, kindIn, statusText } from "./bodies";
+import type { Decoders } from "./decoders";
 import { InvalidError } from "./errors";
 import { ContextCalls } from "./request-calls";
 import type { BodyOf, Given, KubernetesObject, Plain } from "./json";
@@ -55,6 +56,7 @@ export class Context extends ContextCalls {
     private readonly cancellation: AbortController,
     private readonly model: Model<unknown>,
     private fitted: unknown,
+    private readonly decoders: Decoders,
   ) {
     super();
     this.native = native;
@@ -146,7 +148,7 @@ export class Context extends ContextCalls {
   ): Promise<unknown> {
     if (!(kind instanceof Kind)) return super.get(kind, name, options);
     const found = await super.get(kind.pinnedName, name, options);
-    return found && isWhole(options) ? kind.fit(found, false) : found;
+    return found && isWhole(options) ? this.fit(kind, found, false) : found;
   }
 
   /** Patches the object of this kind and name or key. */
@@ -175,7 +177,7 @@ export class Context extends ContextCalls {
     if (args[0] instanceof Kind) {
       const [kind, name, patch, options] = args as [Kind, string, object, PatchOptions?];
       const patched = await this.patch(kind.pinnedName, requireName(name), patch, options);
-      return isWhole(options) ? kind.fit(patched, true) : patched;
+      return isWhole(options) ? this.fit(kind, patched, true) : patched;
     }
     const [address, [patch, options = {}]] = patchArguments(args);
     const kind = address.kind ?? kindIn(address.target ?? patch) ?? kindIn(parse(this.primary[1]));
@@ -214,7 +216,7 @@ export class Context extends ContextCalls {
     if (args[0] instanceof Kind) {
       const [kind, status, options] = args as [Kind, object, StatusOptions?];
       kind.require(parse(this.primary[1]) as object);
-      return kind.fit(await this.status(status, options), true);
+      return this.fit(kind, await this.status(status, options), true);
     }
     const [status, options = {}] = args as [object, StatusOptions?];
     const send = (rest: string) =>
@@ -243,7 +245,7 @@ export class Context extends ContextCalls {
       this.noting(() => kind.stamped(given)),
       options,
     );
-    return isWhole(options) ? kind.fit(written, true) : written;
+    return isWhole(options) ? this.fit(kind, written, true) : written;
   }
 
   /** @internal */
@@ -259,6 +261,12 @@ export class Context extends ContextCalls {
       this.native.noteBadBody();
       throw error;
     }
+  }
+
+  /** The model may be written back through a resource, which must know what it lacks. */
+  private fit(kind: Kind, answer: unknown, isWritten: boolean): unknown {
+    if (kind.validates) this.decoders.add(kind.pinnedName, kind.decode);
+    return kind.fit(answer, isWritten);
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Callback } from "./calls";
+import type { Decoders } from "./decoders";
 import { filter, type FilterOptions, type Key, keyOf, type Keys, mapper } from "./filters";
 import { type Handler, handling } from "./handlers";
 import type { KubernetesObject } from "./json";
@@ -32,6 +33,7 @@ export class Controller<T = KubernetesObject> {
   /** @internal */
   constructor(
     cluster: addon.Cluster,
+    private readonly decoders: Decoders,
     primary: Watch<T>,
     options: ControllerOptions & FilterOptions<T>,
   ) {
@@ -127,7 +129,7 @@ export class Controller<T = KubernetesObject> {
   }
 
   private handling(handler: Handler<T>): addon.Calls {
-    const callback = handling(handler, this.model);
+    const callback = handling(handler, this.model, this.decoders);
     this.callbacks.push(callback);
     return callback.calls;
   }

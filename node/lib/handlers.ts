@@ -2,6 +2,7 @@
 
 import { type Call, Callback } from "./calls";
 import { Context } from "./context";
+import type { Decoders } from "./decoders";
 import { DeckwatchError, NotLeaderError } from "./errors";
 import { describe, nameOfThrown, requireFunction } from "./functions";
 import { logFailure } from "./logger";
@@ -52,7 +53,7 @@ export class Permanent extends Error {
 export type Handler<T> = (object: T, ctx: Context) => unknown;
 
 /** @internal */
-export function handling<T>(handler: Handler<T>, model: Model<T>): Callback {
+export function handling<T>(handler: Handler<T>, model: Model<T>, decoders: Decoders): Callback {
   requireFunction("handler", handler);
   return new Callback(async (call) => {
     const [row, context] = [call.objects[0] as addon.Row, call.context as addon.Context];
@@ -60,7 +61,7 @@ export function handling<T>(handler: Handler<T>, model: Model<T>): Callback {
     // The process may have been frozen since the core asked.
     if (context.isCancelled()) throw new NotLeaderError("the call was cancelled before it began");
     if (fitted.length === 0) return call.calls.answerMisfit(call.id);
-    const ctx = new Context(context, row, call.cancellation, model, fitted[0]);
+    const ctx = new Context(context, row, call.cancellation, model, fitted[0], decoders);
     const span = HandlerSpan.start(context);
     const run = () => handler(fitted[0], ctx);
     try {

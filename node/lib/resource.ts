@@ -133,10 +133,10 @@ export class Resource<
       const [, stored] = await wait(modification.read(), signal);
       const body = model.fit(parse(stored), false) as Read;
       const known = this.textOf(body);
-      const name = nameIn(body);
+      const [name, uid] = [nameIn(body), uidIn(body)];
       const result = await change(body);
       const isBody = isMapping(result) && this.textOf(result).startsWith("{");
-      if (isBody && nameIn(result) !== name) {
+      if (isBody && (nameIn(result) !== name || uidIn(result) !== uid)) {
         throw new InvalidError("`change` must edit the object in place, or return all of it");
       }
       const changed = this.textOf(isBody ? result : body);
@@ -175,4 +175,8 @@ function nameIn(body: unknown): string | undefined {
 
 function isMapping(value: unknown): boolean {
   return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function uidIn(body: unknown): string | undefined {
+  return (body as Partial<KubernetesObject>).metadata?.uid;
 }

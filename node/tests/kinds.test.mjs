@@ -124,6 +124,8 @@ test("a write of a narrower model keeps the fields that it lacks", async (t) => 
   await narrow.replace({ ...model, spec: { size: 3 } });
   const part = narrow.modify("a", (it) => (it.spec = { size: 4 }));
   await assert.rejects(part, { kind: "invalid", message: /return all of it/ });
+  const named = narrow.modify("a", (it) => ({ metadata: { name: "a" }, spec: it.spec }));
+  await assert.rejects(named, { kind: "invalid", message: /return all of it/ });
   const { spec } = await cluster.resource(Database, { namespace }).get("a");
   assert.deepEqual([spec.size, spec.owner], [3, "ann"]);
 
@@ -156,6 +158,10 @@ test("a context takes a kind in each call, and answers with its model", async (t
       [1, 2, 3, 2],
     );
     assert.equal(answers[0].metadata.ownerReferences[0].uid, primary.metadata.uid);
+    const untyped = cluster.resource("configmaps", { namespace });
+    await untyped.patch("b", { data: { hidden: "yes" } });
+    const replaced = await untyped.replace({ ...(await ctx.get(Counter, "b")), data: { n: "4" } });
+    assert.deepEqual(replaced.data, { n: "4", hidden: "yes" });
     await ctx.delete(Counter, "b");
     assert.equal(await ctx.get(Counter, "b"), undefined);
 

@@ -144,7 +144,7 @@ class _Describer:
             def model_schema(self, schema: Any) -> Node:
                 if _client_models.is_class(schema["cls"]):
                     return describe(schema["cls"], path)
-                return super().model_schema(schema)
+                return _as_written(super().model_schema(schema), schema["cls"])
 
             def is_instance_schema(self, schema: Any) -> Node:
                 if _client_models.is_class(schema["cls"]):
@@ -176,6 +176,19 @@ class _Describer:
             ref_template=f"#/$defs/{name}/$defs/{{model}}", schema_generator=Generator
         )
         return {"$ref": f"#/$defs/{name}"}
+
+
+def _as_written(node: Node, model: Any) -> Node:
+    """pydantic describes what a model reads, and the server must also keep what it writes."""
+    fields = node.get("properties", {})
+    for name, it in model.model_fields.items():
+        read = it.validation_alias if isinstance(it.validation_alias, str) else name
+        if read in fields and (key := it.serialization_alias or name) != read:
+            cause = f"{model.__name__}.{name} is read as {read} but written as {key}"
+            raise InvalidError(f"{cause}; give it one `alias`")
+    for name, it in model.model_computed_fields.items():
+        fields.setdefault(it.alias or name, {})
+    return node
 
 
 def _annotated(node: Node, notes: Iterable[object]) -> Node:

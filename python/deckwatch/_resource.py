@@ -76,4 +76,5 @@ class Resource(ResourceBase, AsyncResourceCalls[T], AsyncPodCalls):
             if inspect.isawaitable(returned := change(body)):
                 returned = await returned
             if stored := await wait(back.write(read, body, returned)):
-                return self._read(stored)
+                written: T = self._written(None, stored)
+                return written

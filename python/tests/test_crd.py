@@ -398,3 +398,37 @@ async def test_a_type_that_has_no_crd_can_still_be_used():
         holders = cluster.resource(with_field(Tree))
         made = await holders.create({"metadata": {"name": "a"}, "spec": {"it": {"children": []}}})
         assert made.spec.it == Tree([])
+
+
+def root_of(definition):
+    return definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]
+
+
+def test_no_field_is_lost_to_an_intersection_or_to_the_standard_conditions():
+    def part(name):
+        return {"properties": {"spec": {"type": "object", "properties": {name: {"const": "a"}}}}}
+
+    status = {"properties": {"conditions": {"type": "array", "items": {"type": "object"}}}}
+    schema = {"allOf": [part("one"), part("other"), {"properties": {"status": status}}]}
+    declared = {"apiVersion": "types.example.com/v1", "kind": "Box", "schema": schema}
+    root = root_of(json.loads(library.crd(json.dumps([declared]))))
+    assert sorted(root["spec"]["properties"]) == ["one", "other"]
+    items = root["status"]["properties"]["conditions"]["items"]
+    assert items["x-kubernetes-preserve-unknown-fields"]
+
+
+def test_a_pydantic_models_crd_has_what_it_writes():
+    class Computed(pydantic.BaseModel):
+        size: int
+
+        @pydantic.computed_field
+        def double(self) -> int:
+            return self.size * 2
+
+    class Renamed(pydantic.BaseModel):
+        ready: int = pydantic.Field(0, serialization_alias="readyReplicas")
+
+    it = root_of(deckwatch.crd(with_field(Computed)))["spec"]["properties"]["it"]
+    assert sorted(it["properties"]) == ["double", "size"]
+    with pytest.raises(InvalidError, match="read as ready but written as readyReplicas"):
+        deckwatch.crd(with_field(Renamed))

@@ -170,6 +170,8 @@ async def test_an_answer_that_does_not_fit_says_that_the_write_was_made(cluster,
         await cluster.resource(Widget).create(widget("a", size="hunter2"))
     assert "hunter2" not in str(caught.value)
     assert widgets.names() == ["a"]
+    with pytest.raises(InvalidError, match="the write was made"):
+        await cluster.resource(Widget).modify("a", lambda it: it["spec"].update(size="big"))
 
 
 async def test_a_class_with_no_kind_that_cannot_be_read_is_still_written(cluster, widgets, logs):

@@ -90,7 +90,9 @@ public sealed class KubeObject : IEquatable<KubeObject>
 
     /// <summary>The body as a model, through the serializer of the cluster that it came from.</summary>
     /// <exception cref="InvalidException">It does not fit.</exception>
-    public T Decode<T>() where T : class
+    public T Decode<T>() where T : class => Decode<T>(Key);
+
+    internal T Decode<T>(string subject) where T : class
     {
         var model = Serializer.ModelOf<T>();
         try
@@ -99,7 +101,7 @@ public sealed class KubeObject : IEquatable<KubeObject>
         }
         catch (Exception thrown)
         {
-            throw Failure.Misfit(Key, thrown, Current, model.Contract);
+            throw Failure.Misfit(subject, thrown, Current, model.Contract);
         }
     }
 

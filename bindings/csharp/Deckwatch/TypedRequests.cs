@@ -52,5 +52,6 @@ public sealed partial class Context
     private static string KindOf<T>() => DeclaredKind.Required(typeof(T)).Name;
 
     private static async Task<T> As<T>(Task<KubeObject> write) where T : class =>
-        await write.ConfigureAwait(false) is var stored && typeof(T) == typeof(KubeObject) ? (T)(object)stored : stored.Decode<T>();
+        await write.ConfigureAwait(false) is var stored && typeof(T) == typeof(KubeObject) ? (T)(object)stored
+            : stored.Decode<T>($"the write was made, but its answer for {stored.Key}");
 }

@@ -166,7 +166,15 @@ fn merge(mut node: Node, part: Node, path: &str) -> Result<Node> {
     for (key, value) in part {
         match (key.as_str(), node.get_mut(&key), value) {
             ("properties", Some(Value::Object(own)), Value::Object(more)) => {
-                more.into_iter().for_each(|(name, it)| _ = own.entry(name).or_insert(it));
+                for (name, it) in more {
+                    match own.get_mut(&name) {
+                        Some(first) if *first != it => {
+                            *first = serde_json::json!({ "allOf": [first.take(), it] });
+                        }
+                        Some(_) => {}
+                        None => _ = own.insert(name, it),
+                    }
+                }
             }
             (
                 "required" | "x-kubernetes-validations",

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::structural::PRESERVE;
 use super::{forbid_null, refusal, set_required};
 use crate::Result;
 
@@ -29,6 +30,10 @@ pub(super) fn complete(root: &mut Value) -> Result<bool> {
         if conditions["items"]["properties"].get(name).is_none() {
             conditions["items"]["properties"][name] = schema.clone();
         }
+    }
+    let is_open = |it: &Value| it[PRESERVE] == true || it.get("additionalProperties").is_some();
+    if is_open(&declared["items"]) || is_open(&declared) || declared.is_null() && is_open(status) {
+        conditions["items"][PRESERVE] = true.into();
     }
     for keyword in ["description", "nullable", "maxItems", "x-kubernetes-validations"] {
         if let Some(value) = declared.get(keyword) {

@@ -7,7 +7,7 @@ use super::flatten::{INT_OR_STRING, flatten};
 use super::{Node, forbid_null, refusal, set_required, type_of};
 use crate::Result;
 
-const PRESERVE: &str = "x-kubernetes-preserve-unknown-fields";
+pub(super) const PRESERVE: &str = "x-kubernetes-preserve-unknown-fields";
 const LIST_TYPE: &str = "x-kubernetes-list-type";
 const LIST_KEYS: &str = "x-kubernetes-list-map-keys";
 const MAP_TYPE: &str = "x-kubernetes-map-type";

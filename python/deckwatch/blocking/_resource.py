@@ -49,4 +49,5 @@ class Resource(ResourceBase, BlockingResourceCalls[T], BlockingPodCalls):
         while True:
             body = (read := block(back.read())).to_dict()
             if stored := block(back.write(read, body, change(body))):
-                return self._read(stored)
+                written: T = self._written(None, stored)
+                return written

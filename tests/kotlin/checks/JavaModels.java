@@ -32,6 +32,9 @@ import java.util.concurrent.CompletableFuture;
 
 /** fabric8's models and records. It uses no Kotlin of the checks', so that `main` can run on Spring Boot's versions. */
 public class JavaModels {
+    @deckwatch.Kind("example.com/v1")
+    public record Bundle(io.fabric8.kubernetes.api.model.GenericKubernetesResource payload) {}
+
     @Group("jvm.example.com")
     @Version("v1")
     public static class Proxy extends CustomResource<ProxySpec, ProxyStatus> implements Namespaced {}

@@ -143,6 +143,11 @@ fun kinds() {
         expect(2, both["spec", "versions"]?.jsonArray?.size)
     }
 
+    test("a CRD keeps all of an embedded generic object") {
+        val embedded = crd(JavaModels.Bundle::class.java)["spec", "versions"]!!.jsonArray[0].toString().substringAfter("\"payload\"")
+        check("x-kubernetes-preserve-unknown-fields" in embedded && "apiVersion" !in embedded) { embedded }
+    }
+
     test("what a CRD or a serializer cannot express is named") {
         refused("spec.next", "recursive") { crd<Chain>() }
         refused("spec", "only a number") { crd<Misdescribed>() }

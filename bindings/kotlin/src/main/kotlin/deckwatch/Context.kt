@@ -106,7 +106,7 @@ class Context internal constructor(
     override fun <T : Any> answerLike(row: NativeRow, sent: T): T = when (sent) {
         is JsonElement -> answer(row, null).toJsonObject()
         is KubeObject, is String, is Map<*, *> -> answer(row, null)
-        else -> serializer.model(sent.javaClass).decodeAs("the server's answer for ${row.key}", row.body)
+        else -> serializer.model(sent.javaClass).decodeAs("the write was made, but its answer for ${row.key}", row.body)
     } as T
 
     /** The handler's own model need not declare the kind, the name or the uid. */

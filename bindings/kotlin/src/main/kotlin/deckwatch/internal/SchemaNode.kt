@@ -137,7 +137,7 @@ internal class SchemaNode(type: String? = null, format: String? = null) {
                 it["type"] = INT_OR_STRING
             }
             "kotlinx.serialization.json.JsonElement", "kotlinx.serialization.json.JsonPrimitive" -> SchemaNode()
-            "kotlinx.serialization.json.JsonObject" -> anyObject()
+            "kotlinx.serialization.json.JsonObject", "$FABRIC8_MODELS.GenericKubernetesResource" -> anyObject()
             "kotlinx.serialization.json.JsonArray" -> list(SchemaNode())
             else -> null
         }
