@@ -144,7 +144,8 @@ fun kinds() {
     }
 
     test("a CRD keeps all of an embedded generic object") {
-        val embedded = crd(JavaModels.Bundle::class.java)["spec", "versions"]!!.jsonArray[0].toString().substringAfter("\"payload\"")
+        val versions = crd(JavaModels.Bundle::class.java)["spec", "versions"]
+        val embedded = versions.toString().substringAfter("\"payload\"")
         check("x-kubernetes-preserve-unknown-fields" in embedded && "apiVersion" !in embedded) { embedded }
     }
 
