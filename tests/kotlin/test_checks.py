@@ -20,12 +20,18 @@ FIXED_HEAP = ["-Xms256m", "-Xmx256m", "-Xmn16m", "-XX:+AlwaysPreTouch"]
 
 
 @pytest.fixture(scope="module")
-def checker(tmp_path_factory):
+def checker(tmp_path_factory, admin):
     pipe = subprocess.PIPE
     command = maven.java(tmp_path_factory.getbasetemp(), "checks.RunnerKt", *FIXED_HEAP)
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as process:
         yield process
         process.kill()
+    # Their plurals would be ambiguous to later tests on this server.
+    for name in admin.resource(
+        "customresourcedefinitions", None, "apiextensions.k8s.io/v1"
+    ).names():
+        if name.endswith(".jvm.example.com"):
+            admin.remove_crd(name)
 
 
 @pytest.fixture
