@@ -3,7 +3,6 @@
 import contextlib
 import json
 import signal
-import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -11,21 +10,18 @@ from pathlib import Path
 
 from tests.pods import kubelet
 from tests.support.admin import Admin
+from tests.support.kubectl import kubectl_in
 from tests.support.manifests import pod
 from tests.support.program import launch
 from tests.support.request_log import RequestLog
 from tests.support.waiting import eventually_blocking
 from tools import apiserver
-from tools.kube_assets import binary
 
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples/database"
 HOME, NAME = "database-system", "database"
 
 
-def kubectl(server, *arguments):
-    options = [f"--kubeconfig={server.kubeconfig}", f"--cache-dir={server.directory / 'cache'}"]
-    command = [binary("kubectl"), *options, *arguments]
-    return subprocess.check_output(command, cwd=EXAMPLE, text=True, timeout=60).strip()
+kubectl = kubectl_in(EXAMPLE)
 
 
 @contextlib.contextmanager

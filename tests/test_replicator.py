@@ -1,26 +1,22 @@
 """The Secret replicator on a real server, with no rights but those of its own manifest."""
 
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
 from tests.support.admin import Admin
+from tests.support.kubectl import kubectl_in
 from tests.support.manifests import secret
 from tests.support.program import launch
 from tests.support.request_log import RequestLog
 from tests.support.waiting import eventually_blocking
 from tools import apiserver
-from tools.kube_assets import binary
 
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples/replicator"
 HOME, NAME, LABEL = "replicator-system", "replicator", "example.com/share"
 
 
-def kubectl(server, *arguments):
-    options = [f"--kubeconfig={server.kubeconfig}", f"--cache-dir={server.directory / 'cache'}"]
-    command = [binary("kubectl"), *options, *arguments]
-    return subprocess.check_output(command, cwd=EXAMPLE, text=True, timeout=60).strip()
+kubectl = kubectl_in(EXAMPLE)
 
 
 def test_the_replicator_keeps_copies_for_the_life_of_their_source(tmp_path):

@@ -2,7 +2,6 @@
 
 import re
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
@@ -11,11 +10,11 @@ import pytest
 from tests.support import maven, npm, nuget
 from tests.support.admin import Admin
 from tests.support.controller_manager import controller_manager
+from tests.support.kubectl import kubectl_in
 from tests.support.program import launch
 from tests.support.request_log import RequestLog
 from tests.support.waiting import eventually_blocking
 from tools import apiserver
-from tools.kube_assets import binary
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLE = ROOT / "examples/sample"
@@ -48,10 +47,7 @@ COMMANDS = {
 }
 
 
-def kubectl(server, *arguments):
-    options = [f"--kubeconfig={server.kubeconfig}", f"--cache-dir={server.directory / 'cache'}"]
-    command = [binary("kubectl"), *options, *arguments]
-    return subprocess.check_output(command, cwd=SAMPLE, text=True, timeout=60).strip()
+kubectl = kubectl_in(SAMPLE)
 
 
 @pytest.fixture(scope="module")
