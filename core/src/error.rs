@@ -36,6 +36,8 @@ pub enum ErrorKind {
     Closed,
     /// A bug in deckwatch.
     Internal,
+    /// In a test, an operator has died or its handler keeps failing.
+    Failing,
 }
 
 impl ErrorKind {
@@ -54,6 +56,7 @@ impl ErrorKind {
             Self::NotLeader => "not_leader",
             Self::Closed => "closed",
             Self::Internal => "internal",
+            Self::Failing => "failing",
         }
     }
 }

@@ -17,7 +17,8 @@ export type ErrorKind =
   | "lagged"
   | "not_leader"
   | "closed"
-  | "internal";
+  | "internal"
+  | "failing";
 
 /** The kubeconfig, or something that it names, cannot be used. */
 export class ConfigError extends DeckwatchError {
@@ -81,6 +82,11 @@ export class InternalError extends DeckwatchError {
   override readonly kind = "internal";
 }
 
+/** In a test, an operator has died or its handler keeps failing. */
+export class FailingError extends DeckwatchError {
+  override readonly kind = "failing";
+}
+
 const CLASSES = {
   config: ConfigError,
   invalid: InvalidError,
@@ -94,6 +100,7 @@ const CLASSES = {
   not_leader: NotLeaderError,
   closed: ClosedError,
   internal: InternalError,
+  failing: FailingError,
 };
 
 /** @internal */

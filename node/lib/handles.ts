@@ -4,6 +4,19 @@
 import type { EventFields, Maybe, Row } from "./native";
 
 // prettier-ignore
+export interface Check {
+  fake(): FakeCluster;
+  operatorCluster(): Cluster;
+  userCluster(): Cluster;
+  /**
+   * Whether what `operate`, the scenario or the invariant has just raised is worth a stack trace.
+   */
+  logsFailures(): boolean;
+  /** The report, as JSON. */
+  run(): Operation<string>;
+}
+
+// prettier-ignore
 export interface Cluster {
   /** The namespace of the context or the service account. */
   home(): string;
@@ -231,6 +244,11 @@ export interface GroupChanges {
 
 // prettier-ignore
 export interface Library {
+  /**
+   * `sources` are those of a fake's `load`. Each function answers with JSON: `describe_outside`
+   * with the outside, and the others with null.
+   */
+  newCheck(sources: string, operate: Calls, scenario: Calls, invariant: Maybe<Calls>, resetOutside: Maybe<Calls>, describeOutside: Maybe<Calls>, options: string): Check;
   connect(options: string): Cluster;
   /** Reads the arguments, and does at once whatever needs no program. */
   invoke(language: string, words: readonly string[]): Invocation;
@@ -262,7 +280,7 @@ export interface Library {
   formatDuration(nanoseconds: number): string;
   parseDuration(text: string): number;
   newMonitoring(options: string): Monitoring;
-  startFake(): FakeCluster;
+  startFake(options: string): FakeCluster;
   /** A notifier for a thread of the host's to wait at. */
   blockingNotifier(): Notifier;
   poll(fetch: Calls, key: string, every: number, options: string): Watch;
@@ -366,15 +384,28 @@ export interface FakeCluster {
    * are bodies.
    */
   load(sources: string): void;
-  /** As `load`, on a thread of its own. */
+  /** As `load`, on a thread of its own. In a check, only this one is a step of the scenario. */
   loadApart(sources: string): Operation<void>;
+  /** A JSON array. */
+  objects(kind: string): string;
+  /** `operate` is called once, and takes its cluster from the result. */
+  running(operate: Calls, options: string): Running;
+  failures(): string;
   disconnect(): void;
   reconnect(expireHistory: boolean): void;
   fail(verb: string, kind: string, fault: string): void;
   requests(forget: boolean): string;
-  settle(timeout: Maybe<number>): Operation<void>;
+  settle(timeout: Maybe<number>, allowFailures: boolean): Operation<void>;
   advance(time: number): Operation<void>;
   close(): void;
+}
+
+// prettier-ignore
+export interface Running {
+  operatorCluster(): Cluster;
+  started(): Operation<void>;
+  /** Drains it. It fails if the operator had died, unless that was reported. */
+  stop(): Operation<void>;
 }
 
 // prettier-ignore
@@ -523,6 +554,8 @@ export const METHODS = {
   explain: "explain",
   fail: "fail",
   failure: "failure",
+  failures: "failures",
+  fake: "fake",
   feed: "feed",
   finish: "finish",
   follow: "follow",
@@ -550,6 +583,7 @@ export const METHODS = {
   load: "load",
   loadApart: "load_apart",
   logs: "logs",
+  logsFailures: "logs_failures",
   logsReady: "logs_ready",
   lookup: "lookup",
   lost: "lost",
@@ -560,13 +594,16 @@ export const METHODS = {
   name: "name",
   needs: "needs",
   newCalls: "new_calls",
+  newCheck: "new_check",
   newFeed: "new_feed",
   newMonitoring: "new_monitoring",
   newWebhooks: "new_webhooks",
   notLiveReasons: "not_live_reasons",
   notReadyReasons: "not_ready_reasons",
   noteBadBody: "note_bad_body",
+  objects: "objects",
   openCluster: "open_cluster",
+  operatorCluster: "operator_cluster",
   overdue: "overdue",
   owns: "owns",
   parseDuration: "parse_duration",
@@ -604,6 +641,7 @@ export const METHODS = {
   retry: "retry",
   route: "route",
   run: "run",
+  running: "running",
   selectorContains: "selector_contains",
   selectorMatches: "selector_matches",
   selectorUnion: "selector_union",
@@ -613,6 +651,7 @@ export const METHODS = {
   sleep: "sleep",
   span: "span",
   startFake: "start_fake",
+  started: "started",
   status: "status",
   stop: "stop",
   subscribe: "subscribe",
@@ -624,6 +663,7 @@ export const METHODS = {
   unjudged: "unjudged",
   unused: "unused",
   url: "url",
+  userCluster: "user_cluster",
   waitForKind: "wait_for_kind",
   watch: "watch",
   watches: "watches",

@@ -188,6 +188,36 @@ export interface SubscribeOptions extends Closable {
   onLag?: "coalesce" | "error" | undefined;
 }
 
+export interface FakeOptions {
+  /** Have stand-ins make Pods for workloads, and mark them ready. */
+  workloads?: boolean | undefined;
+}
+
+export interface RunningOptions {
+  /**
+   * A user to whom RBAC applies, such as `system:serviceaccount:ops:db`. By default it has every
+   * right.
+   */
+  user?: string | undefined;
+}
+
+export interface CheckOptions {
+  /** Decides the order of the faults: 0 by default. */
+  seed?: number | undefined;
+  /** A finding's `replay`. Only that fault is tried, and the operator's logs show. */
+  replay?: string | undefined;
+  /** Kinds of finding, or field paths, that are harmless. */
+  ignore?: readonly string[] | undefined;
+  /** Also set, change, remove and put back each field of the primaries' `spec`. */
+  specChanges?: boolean | undefined;
+  /** After this long no more faults are tried, which the report says: 60 s by default. */
+  timeBudgetMs?: number | undefined;
+  /** Have stand-ins make Pods for workloads, and mark them ready. */
+  workloads?: boolean | undefined;
+  /** The operator's user, to whom RBAC applies. By default it has every right. */
+  user?: string | undefined;
+}
+
 export interface WatchOptions {
   /** The namespaces to watch. By default, all. */
   namespace?: string | readonly string[] | undefined;

@@ -16,6 +16,22 @@ T_co = TypeVar("T_co", covariant=True)
 library: Library = LIBRARY
 
 
+class Check(Protocol):
+    """A handle."""
+    def fake(self) -> FakeCluster:
+        ...
+    def operator_cluster(self) -> Cluster:
+        ...
+    def user_cluster(self) -> Cluster:
+        ...
+    def logs_failures(self) -> bool:
+        """
+        Whether what `operate`, the scenario or the invariant has just raised is worth a stack trace.
+        """
+    def run(self) -> Operation[str]:
+        """The report, as JSON."""
+
+
 class Cluster(Protocol):
     """A handle."""
     def home(self) -> str:
@@ -289,6 +305,11 @@ class GroupChanges(Protocol):
 
 class Library(Protocol):
     """A handle."""
+    def new_check(self, sources: str, operate: Calls, scenario: Calls, invariant: Calls | None, reset_outside: Calls | None, describe_outside: Calls | None, options: Mapping[str, object], /) -> Check:
+        """
+        `sources` are those of a fake's `load`. Each function answers with JSON: `describe_outside` with
+        the outside, and the others with null.
+        """
     def connect(self, options: Mapping[str, object], /) -> Cluster:
         ...
     def invoke(self, language: str, words: Sequence[str], /) -> Invocation:
@@ -331,7 +352,7 @@ class Library(Protocol):
         ...
     def new_monitoring(self, options: Mapping[str, object], /) -> Monitoring:
         ...
-    def start_fake(self) -> FakeCluster:
+    def start_fake(self, options: Mapping[str, object], /) -> FakeCluster:
         ...
     def blocking_notifier(self) -> Notifier:
         """A notifier for a thread of the host's to wait at."""
@@ -459,7 +480,13 @@ class FakeCluster(Protocol):
         bodies.
         """
     def load_apart(self, sources: str, /) -> Operation[None]:
-        """As `load`, on a thread of its own."""
+        """As `load`, on a thread of its own. In a check, only this one is a step of the scenario."""
+    def objects(self, kind: str, /) -> str:
+        """A JSON array."""
+    def running(self, operate: Calls, options: Mapping[str, object], /) -> Running:
+        """`operate` is called once, and takes its cluster from the result."""
+    def failures(self) -> str:
+        ...
     def disconnect(self) -> None:
         ...
     def reconnect(self, expire_history: bool, /) -> None:
@@ -468,12 +495,22 @@ class FakeCluster(Protocol):
         ...
     def requests(self, forget: bool, /) -> str:
         ...
-    def settle(self, timeout: Seconds | None, /) -> Operation[None]:
+    def settle(self, timeout: Seconds | None, allow_failures: bool, /) -> Operation[None]:
         ...
     def advance(self, time: Seconds, /) -> Operation[None]:
         ...
     def close(self) -> None:
         ...
+
+
+class Running(Protocol):
+    """A handle."""
+    def operator_cluster(self) -> Cluster:
+        ...
+    def started(self) -> Operation[None]:
+        ...
+    def stop(self) -> Operation[None]:
+        """Drains it. It fails if the operator had died, unless that was reported."""
 
 
 class Operation(Protocol[T_co]):

@@ -77,3 +77,9 @@ class InternalError(Error):
     """A bug in deckwatch."""
 
     kind = "internal"
+
+
+class FailingError(Error):
+    """In a test, an operator has died or its handler keeps failing."""
+
+    kind = "failing"

@@ -4,18 +4,25 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import inspect
 import json
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypedDict
 
+from . import _core
 from ._bodies import body_text
+from ._calls import Call, serving
 from ._closing import Closing
 from ._cluster import Cluster
 from ._cluster_base import Path
 from ._core import library
-from ._logs import start_relay
-from ._options import ConnectOptions, Seconds
+from ._crd import crd
+from ._error import Error
+from ._errors import InvalidError
+from ._kinds import kind_name
+from ._logs import logger, start_relay
+from ._options import ConnectOptions, FakeOptions, RunningOptions, Seconds
 from ._waiting import wait
 
 if TYPE_CHECKING:
@@ -43,12 +50,33 @@ class Request:
     status: int
 
 
-class FakeCluster(Closing):
-    """An API server on loopback that any client can talk to. It is ready once it is made."""
+@dataclass(frozen=True)
+class Failure:
+    """A handler that failed when it last ran, or a run that has died."""
 
-    def __init__(self) -> None:
-        self._native = library.start_fake()
+    controller: str | None
+    key: str | None
+    message: str
+    permanent: bool
+    """Whether the handler gave up with `Permanent`, and so is at rest."""
+
+
+class FakeCluster(Closing):
+    """An API server on loopback that any client can talk to. It is ready once it is made.
+
+    Args:
+        workloads: have stand-ins make Pods for workloads, and mark them ready.
+    """
+
+    def __init__(self, **options: Unpack[FakeOptions]) -> None:
+        self._native = library.start_fake(options)
         start_relay()
+
+    @classmethod
+    def _around(cls, native: _core.FakeCluster) -> FakeCluster:
+        fake = cls.__new__(cls)
+        fake._native = native
+        return fake
 
     @property
     def kubeconfig(self) -> str:
@@ -69,6 +97,42 @@ class FakeCluster(Closing):
         """As `requests`, and forget them."""
         return [Request(**it) for it in json.loads(self._native.requests(True))]
 
+    @property
+    def failures(self) -> list[Failure]:
+        """The runs that have died, and the handlers whose last call failed."""
+        return [Failure(**it) for it in json.loads(self._native.failures())]
+
+    def objects(self, kind: str | type) -> list[dict[str, Any]]:
+        """The stored objects of a kind, by key. No request is made."""
+        found: list[dict[str, Any]] = json.loads(self._native.objects(kind_name(kind)))
+        return found
+
+    @contextlib.asynccontextmanager
+    async def running(
+        self, operate: Callable[[Cluster], Awaitable[object]], **options: Unpack[RunningOptions]
+    ) -> AsyncIterator[Cluster]:
+        """Run `operate` for a block, which begins once the operator has started. Then drain it.
+
+        Args:
+            user: one to whom RBAC applies, such as "system:serviceaccount:ops:db".
+        """
+        calls = library.new_calls()
+        native = self._native.running(calls, options)
+        cluster = Cluster(native.operator_cluster())
+
+        async def answer(call: Call) -> None:
+            await answer_with(call, "operate", lambda: operate(cluster), lambda: True)
+
+        async with serving([(calls, answer)]):
+            try:
+                await wait(native.started())
+                yield cluster
+            except BaseException:
+                with contextlib.suppress(Error):
+                    await wait(native.stop())
+                raise
+            await wait(native.stop())
+
     def connect(self, **options: Unpack[ConnectOptions]) -> Cluster:
         """A cluster that `advance` and `settle` have a hold on."""
         return Cluster(self._native.connect(options))
@@ -78,7 +142,7 @@ class FakeCluster(Closing):
 
         Each keeps its status, and replaces any of that name. If one is bad, none is stored.
         """
-        await wait(self._native.load_apart(body_text(sources)))
+        await wait(self._native.load_apart(sources_text(sources)))
 
     @contextlib.asynccontextmanager
     async def disconnected(self, expire_history: bool = False) -> AsyncIterator[None]:
@@ -103,13 +167,14 @@ class FakeCluster(Closing):
         """
         self._native.fail(verb, kind, options)
 
-    async def settle(self, timeout: Seconds | None = None) -> None:
+    async def settle(self, timeout: Seconds | None = None, *, allow_failures: bool = False) -> None:
         """Wait until watches are current, events delivered and queues idle.
 
-        After `timeout` seconds, 10 by default, it raises `TimeoutError` with the busy keys.
+        After `timeout` seconds, 10 by default, it raises `TimeoutError` with the busy keys. It
+        raises `FailingError` if a run has died or a key is still failing, unless `allow_failures`.
         """
         await _let_new_tasks_start()
-        await wait(self._native.settle(timeout))
+        await wait(self._native.settle(timeout, allow_failures))
 
     async def advance(self, seconds: Seconds) -> None:
         """Skip time for requeues, backoff and resyncs. It settles at each one that falls due."""
@@ -119,6 +184,27 @@ class FakeCluster(Closing):
     def close(self) -> None:
         """Close its clusters, and stop."""
         self._native.close()
+
+
+def sources_text(sources: Iterable[object]) -> str:
+    """A kind's type stands for its CRD."""
+    return body_text([crd(it) if isinstance(it, type) else it for it in sources])
+
+
+async def answer_with(
+    call: Call, name: str, function: Callable[[], object], logs: Callable[[], bool]
+) -> None:
+    """Calls a function of the test's. Only an invariant may be a plain one."""
+    try:
+        if inspect.isawaitable(result := function()):
+            await result
+        elif name != "invariant":
+            raise InvalidError(f"`{name}` must be an async function")
+    except Exception:
+        if logs():
+            logger.exception("`%s` raised", name)
+        raise
+    call.calls.answer_json(call.id, "null")
 
 
 async def _let_new_tasks_start() -> None:

@@ -157,6 +157,36 @@ class SubscribeOptions(TypedDict, total=False):
     """What happens past that budget."""
 
 
+class FakeOptions(TypedDict, total=False):
+    workloads: bool | None
+    """Have stand-ins make Pods for workloads, and mark them ready."""
+
+
+class RunningOptions(TypedDict, total=False):
+    user: str | None
+    """
+    A user to whom RBAC applies, such as `system:serviceaccount:ops:db`. By default it has every
+    right.
+    """
+
+
+class CheckOptions(TypedDict, total=False):
+    seed: int | None
+    """Decides the order of the faults: 0 by default."""
+    replay: str | None
+    """A finding's `replay`. Only that fault is tried, and the operator's logs show."""
+    ignore: Sequence[str] | None
+    """Kinds of finding, or field paths, that are harmless."""
+    spec_changes: bool | None
+    """Also set, change, remove and put back each field of the primaries' `spec`."""
+    time_budget: Seconds | None
+    """After this long no more faults are tried, which the report says: 60 s by default."""
+    workloads: bool | None
+    """Have stand-ins make Pods for workloads, and mark them ready."""
+    user: str | None
+    """The operator's user, to whom RBAC applies. By default it has every right."""
+
+
 class WatchOptions(TypedDict, total=False):
     namespace: Sequence[str] | None
     """The namespaces to watch. By default, all."""

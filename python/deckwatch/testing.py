@@ -1,5 +1,6 @@
-"""A cluster in memory, for testing operators. pytest finds it as the `fake_cluster` fixture."""
+"""A cluster in memory, and `check`, for testing operators. pytest has a `fake_cluster` fixture."""
 
-from ._fake import FakeCluster, Request
+from ._check import Finding, Report, check
+from ._fake import Failure, FakeCluster, Request
 
-__all__ = ["FakeCluster", "Request"]
+__all__ = ["Failure", "FakeCluster", "Finding", "Report", "Request", "check"]

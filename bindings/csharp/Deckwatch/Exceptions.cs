@@ -29,6 +29,8 @@ public enum ErrorKind
     Closed,
     /// <summary>A bug in deckwatch.</summary>
     Internal,
+    /// <summary>In a test, an operator has died or its handler keeps failing.</summary>
+    Failing,
 }
 
 /// <summary>The kubeconfig, or something that it names, cannot be used.</summary>
@@ -108,6 +110,12 @@ public sealed class InternalException : DeckwatchException
     internal InternalException(Failure failure) : base(failure) { }
 }
 
+/// <summary>In a test, an operator has died or its handler keeps failing.</summary>
+public sealed class FailingException : DeckwatchException
+{
+    internal FailingException(Failure failure) : base(failure) { }
+}
+
 internal sealed partial record Failure
 {
     public DeckwatchException ToException() => Kind switch
@@ -124,6 +132,7 @@ internal sealed partial record Failure
         ErrorKind.NotLeader => new NotLeaderException(this),
         ErrorKind.Closed => new ClosedException(this),
         ErrorKind.Internal => new InternalException(this),
+        ErrorKind.Failing => new FailingException(this),
         _ => new InternalException(this),
     };
 }

@@ -319,6 +319,56 @@ public sealed record SubscribeOptions
     public OnLag? OnLag { get; init; }
 }
 
+/// <summary>What a fake cluster does by itself. Null means the default.</summary>
+public sealed record FakeOptions
+{
+    /// <summary>Have stand-ins make Pods for workloads, and mark them ready.</summary>
+    public bool? Workloads { get; init; }
+}
+
+/// <summary>Who an operator is on a fake cluster. Null means the default.</summary>
+public sealed record RunningOptions
+{
+    /// <summary>
+    /// A user to whom RBAC applies, such as <c>system:serviceaccount:ops:db</c>. By default it has
+    /// every right.
+    /// </summary>
+    public string? User { get; init; }
+}
+
+/// <summary>Which faults a check tries, and what it reports. Null means the default.</summary>
+public sealed record CheckOptions
+{
+    /// <summary>Decides the order of the faults: 0 by default.</summary>
+    public int? Seed { get; init; }
+
+    /// <summary>
+    /// A finding's <c>replay</c>. Only that fault is tried, and the operator's logs show.
+    /// </summary>
+    public string? Replay { get; init; }
+
+    /// <summary>Kinds of finding, or field paths, that are harmless.</summary>
+    public IReadOnlyList<string>? Ignore { get; init; }
+
+    /// <summary>
+    /// Also set, change, remove and put back each field of the primaries' <c>spec</c>.
+    /// </summary>
+    public bool? SpecChanges { get; init; }
+
+    /// <summary>
+    /// After this long no more faults are tried, which the report says: 60 s by default.
+    /// </summary>
+    public TimeSpan? TimeBudget { get; init; }
+
+    /// <summary>Have stand-ins make Pods for workloads, and mark them ready.</summary>
+    public bool? Workloads { get; init; }
+
+    /// <summary>
+    /// The operator's user, to whom RBAC applies. By default it has every right.
+    /// </summary>
+    public string? User { get; init; }
+}
+
 /// <summary>
 /// What a watch selects and keeps. By default, everything. Null means the default.
 /// </summary>

@@ -68,6 +68,7 @@ impl ControllerRun {
         }
         let began = Instant::now();
         context.record_start();
+        self.state.last_failures.begin_call(context, handler);
         let is_reconcile = context.handler() == HandlerKind::Reconcile;
         let labels = &[&self.state.name];
         let active = is_reconcile
@@ -93,6 +94,9 @@ impl ControllerRun {
         let is_interrupted = context.is_cancelled() && !matches!(ended, Err(Failure::TimedOut));
         if is_interrupted || context.has_lost_primary() {
             return outcome;
+        }
+        if let Err(failure) = &ended {
+            self.state.last_failures.note_call(context, handler, failure);
         }
         // Boxed, as thousands of daemons may be waiting above.
         Box::pin(self.make_known(context, ended.err(), outcome)).await

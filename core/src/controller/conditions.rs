@@ -146,7 +146,9 @@ impl Context {
         match self.condition(condition).await {
             Err(_) if self.has_lost_primary() || !self.0.fence.is_open() => outcome,
             Err(error) => {
-                tracing::warn!("{self} cannot set its condition {name}: {error}");
+                let warning = format!("cannot set its condition {name}: {error}");
+                tracing::warn!("{self} {warning}");
+                self.0.state.last_failures.note_turn(self, &warning);
                 if matches!(outcome, Outcome::FailedFor(_)) { outcome } else { Outcome::Failed }
             }
             Ok(_) => polling,

@@ -206,6 +206,10 @@ impl Context {
             || kind == ErrorKind::NotFound.as_str() && self.has_lost_primary()
     }
 
+    pub(crate) fn logs_failures(&self) -> bool {
+        self.0.state.queue.runtime.activity.audience != crate::runtime::Audience::Test
+    }
+
     pub(super) fn has_lost_primary(&self) -> bool {
         self.0.has_lost_primary.load(Ordering::SeqCst)
     }

@@ -72,7 +72,7 @@ impl std::error::Error for Permanent {}
 #[derive(Clone, Debug)]
 pub(crate) enum Failure {
     /// Any other error, which has been logged unless the handler only stopped as it should.
-    Raised,
+    Raised(String),
     Retry(Retry),
     Permanent(Permanent),
     /// The handler was not called, since the object does not fit its model.
@@ -108,7 +108,7 @@ impl Failure {
             Self::TimedOut => {
                 (format!("{handler:?}TimedOut"), format!("the {handler} ran out of time"))
             }
-            Self::Raised => (
+            Self::Raised(_) => (
                 format!("{handler:?}Failed"),
                 format!("the {handler} failed; see the operator's log"),
             ),

@@ -49,7 +49,7 @@ impl Handler {
             async move {
                 let run = AssertUnwindSafe(async { handle(object, context.clone()).await });
                 let outcome = context.cancellation().run_until_cancelled(run.catch_unwind()).await;
-                let outcome = outcome.ok_or(Failure::Raised)?;
+                let outcome = outcome.ok_or_else(|| Failure::Raised("it was cancelled".into()))?;
                 let outcome =
                     outcome.unwrap_or_else(|panic| Err(Error::from_panic(&*panic).into()));
                 outcome.map_err(|error| failure_of(&error, &context))
@@ -96,7 +96,7 @@ fn failure_of(error: &HandlerError, context: &Context) -> Failure {
         if !error.downcast_ref().is_some_and(|it: &Error| context.excuses(it.kind().as_str())) {
             tracing::error!("{context} failed: {error}");
         }
-        Failure::Raised
+        Failure::Raised(error.to_string())
     })
 }
 

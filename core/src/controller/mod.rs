@@ -22,6 +22,7 @@ mod finalizers;
 mod functions;
 mod inputs;
 mod kstatus;
+mod last_failures;
 pub(crate) mod lifecycle;
 mod managers;
 mod needs;
@@ -63,6 +64,8 @@ pub use self::failures::{Permanent, Retry};
 pub use self::functions::{Filter, Handler, HandlerError, Mapper, Next};
 pub(crate) use self::inputs::Input;
 pub use self::inputs::{Relation, Trigger};
+pub use self::last_failures::LastFailure;
+pub(crate) use self::last_failures::LastFailures;
 pub(crate) use self::managers::Managers;
 pub(crate) use self::needs::Need;
 pub(crate) use self::owned_shards::OwnedShards;
@@ -71,9 +74,12 @@ pub use self::recorder::EventLevel;
 pub(crate) use self::run::ControllerRun;
 use self::scheduler::Scheduler;
 pub(crate) use self::spans::{Raised, SpanRecord};
+use crate::Result;
 use crate::client::Client;
-use crate::queue::{SharedQueue, WorkQueue};
+use crate::object::Object;
+use crate::queue::{CauseType, Priority, SharedQueue, WorkQueue};
 use crate::runtime::until;
+use crate::selector::Selector;
 
 /// What a controller is told before it runs.
 #[derive(Clone, Default)]
@@ -111,6 +117,7 @@ pub(crate) struct ControllerState {
     pub daemons: Arc<Daemons>,
     /// Until when each namespace is taken to refuse our Events.
     pub event_refusals: Mutex<HashMap<String, Instant>>,
+    pub last_failures: LastFailures,
     pub has_warned_of_result: AtomicBool,
     pub correlator: Mutex<correlator::Correlator>,
     pub children: Mutex<HashMap<Arc<str>, children::Children>>,
@@ -139,10 +146,23 @@ impl ControllerState {
         result
     }
 
+    /// What the primary watch holds.
+    pub(crate) fn primaries(&self) -> Result<Vec<Object>> {
+        let view = self.setup.lock().inputs[0].watch.view.clone();
+        view.list(None, &Selector::default())
+    }
+
+    pub(crate) fn add_everything(&self) -> Result<()> {
+        let objects = self.primaries()?;
+        self.queue.add_for(objects.iter().map(Object::key), Priority::Routine, CauseType::Resync);
+        Ok(())
+    }
+
     /// Gives up whatever a run has left, even one that was cut short.
     pub(crate) fn end_run(&self) {
         self.setup.lock().claims = Arc::default();
         self.schedule(|it, _, _| it.handle_abort());
+        self.last_failures.clear();
         drop(std::mem::take(&mut *self.turns.lock()));
     }
 

@@ -19,8 +19,7 @@ use super::rewrites::Rewrites;
 use super::scheduler::{Action, LAST_CALL};
 use super::{ControllerState, EventReader, Setup, Watched};
 use crate::object::Object;
-use crate::queue::{CauseType, Priority};
-use crate::runtime::{Busy, Fence, until};
+use crate::runtime::{Busy, BusyWith, Fence, until};
 use crate::selector::Selector;
 use crate::store::{Event, EventKind, MailboxOptions, OnLag};
 use crate::{ErrorKind, Result};
@@ -129,6 +128,7 @@ impl ControllerRun {
             }
         };
         let (reconciles, daemons) = tokio::join!(reconciles, self.drain_daemons(drain));
+        self.state.last_failures.clear();
         let name = &self.state.name;
         for (running, what) in [(reconciles, "reconciles"), (daemons, "daemons")] {
             if running > 0 {
@@ -259,7 +259,7 @@ impl ControllerRun {
                     reader.mailbox.start_over();
                     self.state.schedule(|it, _, now| it.handle_status(watch, now));
                     self.state.daemons.cancel_unless(|key| self.is_selected(key));
-                    self.add_everything()?;
+                    self.state.add_everything()?;
                 }
                 Err(error) => {
                     return Err(self.watches[watch].view.permanent_error().unwrap_or(error));
@@ -315,18 +315,8 @@ impl ControllerRun {
         let runtime = &self.state.queue.runtime;
         while let Some(period) = self.state.resync {
             runtime.sleep_until(runtime.now() + period).await;
-            self.add_everything()?;
+            self.state.add_everything()?;
         }
-        Ok(())
-    }
-
-    fn add_everything(&self) -> Result<()> {
-        let objects = self.watches[0].view.list(None, &Selector::default())?;
-        self.state.queue.add_for(
-            objects.iter().map(Object::key),
-            Priority::Routine,
-            CauseType::Resync,
-        );
         Ok(())
     }
 }
@@ -339,5 +329,9 @@ impl Busy for ControllerRun {
         key.iter()
             .map(|key| format!("{:?} waits to see its writes for {key}", self.state.name))
             .collect()
+    }
+
+    fn sort(&self) -> BusyWith {
+        BusyWith::Caches
     }
 }

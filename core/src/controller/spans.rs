@@ -112,8 +112,8 @@ impl Context {
             "deckwatch.dropped_requests": Some(sent.dropped).filter(|count| *count > 0),
         });
         let server = self.0.state.client.connection.server();
-        let description =
-            |it: Raised| it.public_message.unwrap_or_else(|| Failure::Raised.public_text(self).1);
+        let unexplained = || Failure::Raised(String::new()).public_text(self).1;
+        let description = |it: Raised| it.public_message.unwrap_or_else(unexplained);
         SpanRecord {
             error: raised.map(description),
             children: sent.kept.iter().map(|it| SpanRecord::of_request(it, server)).collect(),

@@ -188,11 +188,13 @@ impl ControllerRun {
     pub(super) fn forget(&self, key: &str) {
         self.state.children.lock().remove(key);
         self.setup.claims.forget(key);
+        self.state.last_failures.forget(key);
         self.state.daemons.cancel(key, None);
     }
 
     async fn take_turn(self: &Arc<Self>, call: Call) -> Outcome {
         let key = &call.key.clone();
+        self.state.last_failures.begin_turn(key);
         let view = &self.watches[0].view;
         let selected = view.get(key).ok().flatten();
         let is_selected = selected.is_some();
@@ -322,6 +324,7 @@ async fn conclude(
         tracing::warn!("{context} {warning}");
         if let Some(failed) = outcome {
             let failure = Failure::Finalizers;
+            context.0.state.last_failures.note_turn(context, &warning);
             context.report(&failure).await;
             return Some(context.keep_ready(Some(&failure), failed).await);
         }

@@ -11,7 +11,9 @@ use super::{
     QueueOptions, Resource, Run, RunOptions, Service, Watch, WatchOptions,
 };
 use crate::controller::scheduler::Scheduler;
-use crate::controller::{ControllerState, Daemons, Identity, Input, Managers, OwnedShards, Setup};
+use crate::controller::{
+    ControllerState, Daemons, Identity, Input, LastFailures, Managers, OwnedShards, Setup,
+};
 use crate::endpoints::Probe;
 use crate::metrics::Metrics;
 use crate::queue::{QueueSettings, SharedQueue};
@@ -41,7 +43,9 @@ pub(super) struct Shared {
     owned_shards: Mutex<Option<(String, Arc<OwnedShards>)>>,
     pub(super) definitions: super::definitions::Definitions,
     closing: CancellationToken,
-    /// Set if the `deckwatch` command made it.
+    /// Why the last run ended, if it failed.
+    pub(super) run_error: Mutex<Option<Error>>,
+    /// Set if the `deckwatch` command or a fake made it for a program.
     pub(super) launch: std::sync::OnceLock<Arc<super::Launch>>,
     /// The fake that it is connected to, which must not stop while it is in use.
     _server: Box<dyn Send + Sync>,
@@ -70,6 +74,7 @@ impl Cluster {
             owned_shards: Mutex::default(),
             definitions: Default::default(),
             closing: CancellationToken::new(),
+            run_error: Mutex::default(),
             launch: Default::default(),
             _server,
         })))
@@ -198,6 +203,7 @@ impl Cluster {
             ready: options.ready,
             daemons: self.runtime().activity.track(Daemons::default()),
             event_refusals: Mutex::default(),
+            last_failures: LastFailures::new(self.runtime().activity.audience),
             has_warned_of_result: false.into(),
             setup: Mutex::new(Setup { inputs, ..Setup::default() }),
             correlator: Mutex::default(),
@@ -260,7 +266,7 @@ impl Cluster {
         Some(all.into_iter().map(Watch).collect())
     }
 
-    pub(super) fn controllers(&self) -> Vec<Arc<ControllerState>> {
+    pub(crate) fn controllers(&self) -> Vec<Arc<ControllerState>> {
         self.0.controllers.lock().all()
     }
 
@@ -307,7 +313,7 @@ impl Cluster {
         }
     }
 
-    pub(super) fn runtime(&self) -> &Runtime {
+    pub(crate) fn runtime(&self) -> &Runtime {
         &self.0.registry.runtime
     }
 }

@@ -1,4 +1,4 @@
-//! The hold that the `deckwatch` command has on the cluster that it gives to a program.
+//! The hold that the `deckwatch` command, or a fake, has on the cluster that it gives to a program.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -18,6 +18,8 @@ type Prepare = Box<dyn Fn(&Cluster) -> Result<()> + Send + Sync>;
 pub(crate) struct Launch {
     /// Whether a run ends at once, with `usage` noted, and an election is never won.
     pub only_describes: bool,
+    /// Whether a run needs no Lease, serves no endpoints, and stops with no drain.
+    pub is_only_replica: bool,
     /// The address of the first run's endpoints, in place of its own.
     pub serve: Mutex<Option<String>>,
     /// Stocks a fake before each watch and run. Only a run fails with it.

@@ -33,11 +33,13 @@ pub use leadership::Leadership;
 pub(crate) use modification::Modification;
 pub use monitoring::Monitoring;
 pub use options::{
+    CheckOptions, ExecOptions, FakeOptions, ForwardOptions, LogOptions, RunningOptions,
+};
+pub use options::{
     ConnectOptions, ControllerOptions, ElectionOptions, FeedOptions, IfMissing, ListOptions,
     MonitoringOptions, Options, QueueOptions, RunOptions, Selection, SourceOptions,
     SubscribeOptions, WatchOptions, WebhookOptions, duration, in_camel_case,
 };
-pub use options::{ExecOptions, ForwardOptions, LogOptions};
 pub use pods::Forward;
 pub(crate) use pods::LogReader;
 #[cfg(feature = "fake")]

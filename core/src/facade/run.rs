@@ -42,10 +42,15 @@ impl Run {
     pub(crate) fn new(
         cluster: &Cluster,
         services: &[&dyn Service],
-        options: RunOptions,
+        mut options: RunOptions,
         ping: Option<Ping>,
     ) -> Result<Self> {
-        let campaign = options.campaign(cluster.registry()?, ping.clone())?;
+        let mut campaign = options.campaign(cluster.registry()?, ping.clone())?;
+        if cluster.launch().is_some_and(|it| it.is_only_replica) {
+            campaign = None;
+            options.serve = None;
+            options.drain_timeout = Duration::ZERO;
+        }
         let lease = campaign.as_ref().map(Campaign::lease_key);
         let shards = options.shards;
         let drain = options.drain_timeout;
@@ -122,7 +127,17 @@ impl Run {
     }
 
     async fn run(mut self, stop: CancellationToken) -> Result<()> {
+        self.cluster.0.run_error.lock().take();
         let starting = self.starting.take();
+        let outcome = self.serve_and_work(stop, starting).await;
+        outcome.inspect_err(|error| *self.cluster.0.run_error.lock() = Some(error.clone()))
+    }
+
+    async fn serve_and_work(
+        &self,
+        stop: CancellationToken,
+        starting: Option<Arc<String>>,
+    ) -> Result<()> {
         self.cluster.registry()?;
         let ended = CancellationToken::new();
         // None is a task of its own, so that the ports are free by the time this returns.

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::schema;
 use super::values::{items, text};
 
-pub(super) const DEFINITIONS: &str = "customresourcedefinitions.apiextensions.k8s.io";
+pub(crate) const DEFINITIONS: &str = "customresourcedefinitions.apiextensions.k8s.io";
 
 /// Group and version, kind, plural, short names, and traits: `n`amespaced, with a `s`tatus
 /// subresource, with a `g`eneration. Then the fields that a selector may name.

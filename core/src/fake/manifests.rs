@@ -17,7 +17,7 @@ const MAX_BYTES: u64 = 32 << 20;
 type ManifestError = (Option<usize>, String);
 
 /// Objects that have been read and not yet loaded, each with the place that it came from.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Manifests(Vec<(String, Value)>);
 
 impl Manifests {

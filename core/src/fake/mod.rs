@@ -4,6 +4,7 @@
 //! - It shares no protocol code with the client, so a mistake in one does not hide in the other.
 //! - Manifests are loaded whole or not at all.
 
+mod contents;
 mod fields;
 mod http;
 mod kinds;
@@ -11,7 +12,7 @@ mod manifests;
 mod schema;
 mod status;
 mod store;
-mod values;
+pub(crate) mod values;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -19,8 +20,10 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-pub(crate) use self::http::serve;
+pub(crate) use self::contents::{Change, StoredObject};
+pub(crate) use self::http::{Caller, Interceptor, Performed, Write, serve};
 pub use self::http::{Fault, RecordedRequest};
+pub(crate) use self::kinds::DEFINITIONS;
 pub use self::manifests::Manifests;
 use self::store::Store;
 use crate::{Error, Result};
@@ -46,8 +49,9 @@ struct State {
 }
 
 impl FakeServer {
-    pub(crate) fn new() -> Arc<Self> {
+    pub(crate) fn new(runs_workloads: bool) -> Arc<Self> {
         let server = Self::default();
+        server.state.lock().store.runs_workloads = runs_workloads;
         server.state.lock().store.seed();
         Arc::new(server)
     }

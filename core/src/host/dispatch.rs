@@ -10,6 +10,19 @@ use super::operation::Pending;
 use super::value::{Target, Value};
 use crate::{Error, Result};
 
+impl Target for api::Check {
+    fn call(self: Arc<Self>, method: &str, given: &mut Arguments<'_>) -> Result<Value> {
+        Ok(match method {
+            "fake" => { self.fake()?.into() }
+            "operator_cluster" => { self.operator_cluster()?.into() }
+            "user_cluster" => { self.user_cluster()?.into() }
+            "logs_failures" => { self.logs_failures().into() }
+            "run" => { Pending::new(async move { self.run().await }).into() }
+            _ => return Err(Error::invalid(format!("a Check has no call {method}"))),
+        })
+    }
+}
+
 impl Target for api::Cluster {
     fn call(self: Arc<Self>, method: &str, given: &mut Arguments<'_>) -> Result<Value> {
         Ok(match method {
@@ -190,6 +203,7 @@ impl Target for api::GroupChanges {
 impl Target for api::Library {
     fn call(self: Arc<Self>, method: &str, given: &mut Arguments<'_>) -> Result<Value> {
         Ok(match method {
+            "new_check" => { let r#sources = given.take("sources")?; let r#operate = given.take("operate")?; let r#scenario = given.take("scenario")?; let r#invariant = given.take("invariant")?; let r#reset_outside = given.take("reset_outside")?; let r#describe_outside = given.take("describe_outside")?; let r#options = given.take("options")?; self.new_check(r#sources, r#operate, r#scenario, r#invariant, r#reset_outside, r#describe_outside, r#options)?.into() }
             "connect" => { let r#options = given.take("options")?; self.connect(r#options)?.into() }
             "invoke" => { let r#language = given.take("language")?; let r#words = given.take("words")?; self.invoke(r#language, r#words)?.into() }
             "new_webhooks" => { let r#options = given.take("options")?; self.new_webhooks(r#options)?.into() }
@@ -210,7 +224,7 @@ impl Target for api::Library {
             "format_duration" => { let r#nanoseconds = given.take("nanoseconds")?; self.format_duration(r#nanoseconds).into() }
             "parse_duration" => { let r#text = given.take("text")?; self.parse_duration(r#text)?.into() }
             "new_monitoring" => { let r#options = given.take("options")?; self.new_monitoring(r#options)?.into() }
-            "start_fake" => { self.start_fake()?.into() }
+            "start_fake" => { let r#options = given.take("options")?; self.start_fake(r#options)?.into() }
             "blocking_notifier" => { self.blocking_notifier().into() }
             "poll" => { let r#fetch = given.take("fetch")?; let r#key = given.take("key")?; let r#every = given.take("every")?; let r#options = given.take("options")?; self.poll(r#fetch, r#key, r#every, r#options)?.into() }
             "new_feed" => { let r#key = given.take("key")?; self.new_feed(r#key)?.into() }
@@ -318,14 +332,28 @@ impl Target for api::FakeCluster {
             "connect" => { let r#options = given.take("options")?; self.connect(r#options)?.into() }
             "load" => { let r#sources = given.take("sources")?; self.load(r#sources)?.into() }
             "load_apart" => { let r#sources = given.take("sources")?; Pending::new(async move { self.load_apart(r#sources).await }).into() }
+            "objects" => { let r#kind = given.take("kind")?; self.objects(r#kind)?.into() }
+            "running" => { let r#operate = given.take("operate")?; let r#options = given.take("options")?; self.running(r#operate, r#options)?.into() }
+            "failures" => { self.failures().into() }
             "disconnect" => { self.disconnect().into() }
             "reconnect" => { let r#expire_history = given.take("expire_history")?; self.reconnect(r#expire_history).into() }
             "fail" => { let r#verb = given.take("verb")?; let r#kind = given.take("kind")?; let r#fault = given.take("fault")?; self.fail(r#verb, r#kind, r#fault)?.into() }
             "requests" => { let r#forget = given.take("forget")?; self.requests(r#forget).into() }
-            "settle" => { let r#timeout = given.take("timeout")?; Pending::new(async move { self.settle(r#timeout).await }).into() }
+            "settle" => { let r#timeout = given.take("timeout")?; let r#allow_failures = given.take("allow_failures")?; Pending::new(async move { self.settle(r#timeout, r#allow_failures).await }).into() }
             "advance" => { let r#time = given.take("time")?; Pending::new(async move { self.advance(r#time).await }).into() }
             "close" => { self.close().into() }
             _ => return Err(Error::invalid(format!("a FakeCluster has no call {method}"))),
+        })
+    }
+}
+
+impl Target for api::Running {
+    fn call(self: Arc<Self>, method: &str, given: &mut Arguments<'_>) -> Result<Value> {
+        Ok(match method {
+            "operator_cluster" => { self.operator_cluster().into() }
+            "started" => { Pending::new(async move { self.started().await }).into() }
+            "stop" => { Pending::new(async move { self.stop().await }).into() }
+            _ => return Err(Error::invalid(format!("a Running has no call {method}"))),
         })
     }
 }

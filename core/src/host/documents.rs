@@ -9,7 +9,7 @@ use crate::Error;
 use crate::selector::Query;
 use crate::sharing::{ServedHandle, UpstreamWatch};
 use crate::store::Health;
-use crate::testing::RecordedRequest;
+use crate::testing::{Finding, LastFailure, RecordedRequest, Report};
 
 /// A value with a JSON form. Names are in camel case, and times are milliseconds since 1970.
 pub(super) trait Document {
@@ -82,6 +82,33 @@ impl Document for RecordedRequest {
         json!({
             "verb": self.verb, "kind": self.kind, "namespace": self.namespace, "name": self.name,
             "subresource": self.subresource, "status": self.status,
+        })
+    }
+}
+
+impl Document for LastFailure {
+    fn to_value(&self) -> Value {
+        json!({
+            "controller": self.controller, "key": self.key, "message": self.message,
+            "permanent": self.is_permanent,
+        })
+    }
+}
+
+impl Document for Finding {
+    fn to_value(&self) -> Value {
+        json!({
+            "kind": self.kind.as_str(), "message": self.message, "trace": self.trace,
+            "replay": self.replay, "count": self.count, "text": self.to_string(),
+        })
+    }
+}
+
+impl Document for Report {
+    fn to_value(&self) -> Value {
+        json!({
+            "runs": self.runs, "findings": self.findings.to_value(), "untried": self.untried,
+            "text": self.to_string(),
         })
     }
 }

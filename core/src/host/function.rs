@@ -5,13 +5,16 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::{BoxFuture, Either, select};
+use serde::de::DeserializeOwned;
 use tokio::sync::Mutex;
+use tokio_util::sync::CancellationToken;
 
 use super::calls::{Call, Caller};
 use crate::controller::{Context, Failure, Filter, Handler, Mapper, Next};
 use crate::endpoints::MonitorFunction;
 use crate::object::Object;
 use crate::store::Event;
+use crate::testing::Callback;
 use crate::webhook::{Admission, Converter, Reviewer};
 use crate::{Error, Result};
 
@@ -44,27 +47,53 @@ pub(super) enum Answer {
 /// The core's end of a host's function. Once it is dropped, the host's end reports `closed`.
 pub(super) struct Function(pub Caller<CallArgs, Answer>);
 
+impl Function {
+    /// For a function of a test's, which fetches its arguments from where `give` puts them.
+    pub(super) fn into_callback<In, Out: DeserializeOwned>(
+        self,
+        give: impl Fn(In) + Send + Sync + 'static,
+    ) -> Callback<In, Out> {
+        Callback(Arc::new(move |arguments, stop| {
+            give(arguments);
+            let call = self.0.call(CallArgs::Fetch);
+            async move {
+                match answer_to(call, &stop).await {
+                    Some(Answer::Json(text)) => {
+                        serde_json::from_str(&text).map_err(|it| it.to_string())
+                    }
+                    Some(Answer::Raised(what) | Answer::Unwritable(what)) => Err(what),
+                    _ => Err(host_has_stopped().to_string()),
+                }
+            }
+            .boxed()
+        }))
+    }
+}
+
+/// Even a call that is told to stop is waited for, until the host's function has really ended.
+async fn answer_to(call: Call<CallArgs, Answer>, stop: &CancellationToken) -> Option<Answer> {
+    match select(call, std::pin::pin!(stop.cancelled())).await {
+        Either::Left((answer, _)) => answer,
+        Either::Right(((), mut call)) => {
+            call.cancel();
+            call.await
+        }
+    }
+}
+
 impl From<Function> for Handler {
     fn from(function: Function) -> Self {
         Self(Arc::new(move |(object, context): (Object, Context)| {
             let call = function.0.call(CallArgs::Handle(object, context.clone()));
             async move {
-                // The key stays taken until the host's function has really ended.
-                let cancelled = std::pin::pin!(context.cancellation().cancelled());
-                let answer = match select(call, cancelled).await {
-                    Either::Left((answer, _)) => answer,
-                    Either::Right(((), mut call)) => {
-                        call.cancel();
-                        call.await
-                    }
-                };
-                match answer {
+                match answer_to(call, context.cancellation()).await {
                     Some(Answer::Handled(next, unused)) => {
                         unused.inspect(|what| context.warn_of_unused(what));
                         Ok(next)
                     }
                     Some(Answer::Failed(failure)) => Err(failure),
-                    _ => Err(Failure::Raised),
+                    Some(Answer::Raised(what)) => Err(Failure::Raised(what)),
+                    _ => Err(Failure::Raised(host_has_stopped().to_string())),
                 }
             }
             .boxed()

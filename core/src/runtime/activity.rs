@@ -15,30 +15,65 @@ pub(crate) trait Busy: Send + Sync {
     /// What it has yet to do, in words.
     #[cfg_attr(not(feature = "fake"), expect(dead_code))]
     fn pending(&self) -> Vec<String>;
+
+    #[cfg_attr(not(feature = "fake"), expect(dead_code))]
+    fn sort(&self) -> BusyWith {
+        BusyWith::Work
+    }
 }
 
-/// Busy for as long as it is held.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum BusyWith {
+    Starting,
+    /// It does nothing until a watch delivers.
+    Caches,
+    Work,
+}
+
+/// Something that is starting for as long as this is held.
 impl Busy for String {
     fn pending(&self) -> Vec<String> {
         vec![self.clone()]
     }
+
+    fn sort(&self) -> BusyWith {
+        BusyWith::Starting
+    }
 }
 
 #[derive(Default)]
-pub(crate) struct Activity(Mutex<WeakList<dyn Busy>>);
+pub(crate) struct Activity {
+    tracked: Mutex<WeakList<dyn Busy>>,
+    pub audience: Audience,
+}
+
+/// Who hears of handlers' failures.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Audience {
+    #[default]
+    Log,
+    LogAndTest,
+    /// The test causes them by the hundred.
+    Test,
+}
 
 impl Activity {
     /// Asks `busy` for as long as it lives.
     pub(crate) fn track<B: Busy + 'static>(&self, busy: B) -> Arc<B> {
         let busy = Arc::new(busy);
-        self.0.lock().push(&(busy.clone() as Arc<dyn Busy>));
+        self.tracked.lock().push(&(busy.clone() as Arc<dyn Busy>));
         busy
     }
 
     #[cfg(feature = "fake")]
-    pub(crate) fn pending(&self) -> Vec<String> {
-        let all = self.0.lock().all();
-        all.iter().flat_map(|busy| busy.pending()).collect()
+    pub(crate) fn heard_by(audience: Audience) -> Arc<Self> {
+        Arc::new(Self { tracked: Mutex::default(), audience })
+    }
+
+    #[cfg(feature = "fake")]
+    pub(crate) fn pending(&self, counts: impl Fn(BusyWith) -> bool) -> Vec<String> {
+        let all = self.tracked.lock().all();
+        all.iter().filter(|busy| counts(busy.sort())).flat_map(|busy| busy.pending()).collect()
     }
 }
 

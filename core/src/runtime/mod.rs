@@ -22,7 +22,7 @@ use tokio::runtime::{Builder, Handle};
 use tokio::sync::Notify;
 use tokio::task::JoinHandle;
 
-pub(crate) use self::activity::{Activity, Attention, Busy};
+pub(crate) use self::activity::{Activity, Attention, Audience, Busy, BusyWith};
 use self::clock::Clock;
 pub(crate) use self::fence::Fence;
 pub(crate) use self::listener::accept_all;
@@ -69,7 +69,7 @@ impl Runtime {
         let running = (shared.0 == std::process::id()).then(|| shared.1.upgrade()).flatten();
         let threads = match running {
             Some(threads) => threads,
-            None => Arc::new(Threads(Some(start_threads("deckwatch")?))),
+            None => Arc::new(Threads(Some(start_threads("deckwatch", || ())?))),
         };
         *shared = (std::process::id(), Arc::downgrade(&threads));
         let handle = threads.0.as_ref().expect("the threads run until dropped").handle().clone();
@@ -82,9 +82,29 @@ impl Runtime {
 
     /// The same clock on a thread of its own, where no other work can hold anything up.
     pub(crate) fn apart(&self, name: &str) -> Result<Self> {
-        let threads = start_threads(name)?;
+        let threads = start_threads(name, || ())?;
         let handle = threads.handle().clone();
         Ok(Self { handle, _threads: Some(Arc::new(Threads(Some(threads)))), ..self.clone() })
+    }
+
+    /// The same threads, with a clock at real time and nothing at work.
+    #[cfg(feature = "fake")]
+    pub(crate) fn afresh(&self, audience: Audience) -> Self {
+        Self { clock: Arc::default(), ..self.with_own_activity(audience) }
+    }
+
+    #[cfg(feature = "fake")]
+    pub(crate) fn with_own_activity(&self, audience: Audience) -> Self {
+        Self { activity: Activity::heard_by(audience), ..self.clone() }
+    }
+
+    /// A thread of its own, whose logs go nowhere.
+    #[cfg(feature = "fake")]
+    pub(crate) fn muted(name: &str) -> Result<Self> {
+        let mute =
+            || std::mem::forget(tracing::dispatcher::set_default(&tracing::Dispatch::none()));
+        let threads = start_threads(name, mute)?;
+        Ok(Self::on(threads.handle().clone(), Some(Arc::new(Threads(Some(threads))))))
     }
 
     pub(crate) fn spawn<T: Send + 'static>(
@@ -100,6 +120,15 @@ impl Runtime {
         future: impl Future<Output = Result<T>> + Send + 'static,
     ) -> Result<T> {
         self.spawn(future).await?
+    }
+
+    /// Runs `work` on a thread where it may take its time.
+    #[cfg(feature = "fake")]
+    pub(crate) async fn run_blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        Task(self.handle.spawn_blocking(work)).await?
     }
 
     /// The time by which work is paced: delays, backoff and resyncs.
@@ -156,8 +185,9 @@ impl Runtime {
     }
 }
 
-fn start_threads(name: &str) -> Result<tokio::runtime::Runtime> {
+fn start_threads(name: &str, on_start: fn()) -> Result<tokio::runtime::Runtime> {
     let mut builder = Builder::new_multi_thread();
+    builder.on_thread_start(on_start);
     // One worker: with two, each chunk is handed from thread to thread, which costs more CPU.
     builder.worker_threads(1).thread_name(name).enable_all().build().map_err(|error| {
         Error::new(ErrorKind::Internal, format!("cannot start deckwatch's threads: {error}"))

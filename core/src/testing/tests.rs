@@ -25,7 +25,7 @@ async fn a_controller_whose_workers_are_all_stuck_says_so_and_fails_its_liveness
         async move {
             context.cancellation().cancelled().await;
             cancelled.cancel();
-            unstuck.cancelled().map(|()| Err(crate::controller::Failure::Raised)).await
+            unstuck.cancelled().map(|()| Err(crate::controller::Failure::TimedOut)).await
         }
         .boxed()
     }));

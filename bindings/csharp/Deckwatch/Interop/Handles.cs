@@ -2,6 +2,15 @@
 
 namespace Deckwatch.Interop;
 
+internal sealed class NativeCheck(object? handle) : NativeHandle(handle)
+{
+    public NativeFakeCluster Fake() => new NativeFakeCluster(Call(["fake"]));
+    public NativeCluster OperatorCluster() => new NativeCluster(Call(["operator_cluster"]));
+    public NativeCluster UserCluster() => new NativeCluster(Call(["user_cluster"]));
+    public bool LogsFailures() => (bool)Call(["logs_failures"])!;
+    public Pending<string> Run() => new(new(Call(["run"])), it => (string)it!);
+}
+
 internal sealed class NativeCluster(object? handle) : NativeHandle(handle)
 {
     public string Home() => (string)Call(["home"])!;
@@ -141,6 +150,7 @@ internal sealed class NativeGroupChanges(object? handle) : NativeHandle(handle)
 
 internal sealed class NativeLibrary(object? handle) : NativeHandle(handle)
 {
+    public NativeCheck NewCheck(string @sources, NativeCalls @operate, NativeCalls @scenario, NativeCalls? @invariant, NativeCalls? @resetOutside, NativeCalls? @describeOutside, string @options) => new NativeCheck(Call(["new_check", @sources, @operate, @scenario, @invariant, @resetOutside, @describeOutside, @options]));
     public NativeCluster Connect(string @options) => new NativeCluster(Call(["connect", @options]));
     public NativeInvocation Invoke(string @language, string[] @words) => new NativeInvocation(Call(["invoke", @language, @words]));
     public NativeWebhooks NewWebhooks(string @options) => new NativeWebhooks(Call(["new_webhooks", @options]));
@@ -161,7 +171,7 @@ internal sealed class NativeLibrary(object? handle) : NativeHandle(handle)
     public string FormatDuration(long @nanoseconds) => (string)Call(["format_duration", @nanoseconds])!;
     public long ParseDuration(string @text) => (long)Call(["parse_duration", @text])!;
     public NativeMonitoring NewMonitoring(string @options) => new NativeMonitoring(Call(["new_monitoring", @options]));
-    public NativeFakeCluster StartFake() => new NativeFakeCluster(Call(["start_fake"]));
+    public NativeFakeCluster StartFake(string @options) => new NativeFakeCluster(Call(["start_fake", @options]));
     public NativeNotifier BlockingNotifier() => new NativeNotifier(Call(["blocking_notifier"]));
     public NativeWatch Poll(NativeCalls @fetch, string @key, double @every, string @options) => new NativeWatch(Call(["poll", @fetch, @key, @every, @options]));
     public NativeFeed NewFeed(string @key) => new NativeFeed(Call(["new_feed", @key]));
@@ -237,13 +247,23 @@ internal sealed class NativeFakeCluster(object? handle) : NativeHandle(handle)
     public NativeCluster Connect(string @options) => new NativeCluster(Call(["connect", @options]));
     public void Load(string @sources) => Call(["load", @sources]);
     public Pending<object?> LoadApart(string @sources) => new(new(Call(["load_apart", @sources])), it => it);
+    public string Objects(string @kind) => (string)Call(["objects", @kind])!;
+    public NativeRunning Running(NativeCalls @operate, string @options) => new NativeRunning(Call(["running", @operate, @options]));
+    public string Failures() => (string)Call(["failures"])!;
     public void Disconnect() => Call(["disconnect"]);
     public void Reconnect(bool @expireHistory) => Call(["reconnect", @expireHistory]);
     public void Fail(string @verb, string @kind, string @fault) => Call(["fail", @verb, @kind, @fault]);
     public string Requests(bool @forget) => (string)Call(["requests", @forget])!;
-    public Pending<object?> Settle(double? @timeout) => new(new(Call(["settle", @timeout])), it => it);
+    public Pending<object?> Settle(double? @timeout, bool @allowFailures) => new(new(Call(["settle", @timeout, @allowFailures])), it => it);
     public Pending<object?> Advance(double @time) => new(new(Call(["advance", @time])), it => it);
     public void Close() => Call(["close"]);
+}
+
+internal sealed class NativeRunning(object? handle) : NativeHandle(handle)
+{
+    public NativeCluster OperatorCluster() => new NativeCluster(Call(["operator_cluster"]));
+    public Pending<object?> Started() => new(new(Call(["started"])), it => it);
+    public Pending<object?> Stop() => new(new(Call(["stop"])), it => it);
 }
 
 internal sealed class NativeOperation(object? handle) : NativeHandle(handle)

@@ -459,6 +459,10 @@ impl Scheduler {
         }
     }
 
+    pub(crate) fn slowed(&self) -> Option<&str> {
+        self.own_writes.slowed()
+    }
+
     /// A handler of an earlier term still takes up its worker.
     pub(crate) fn has_free_worker(&self) -> bool {
         self.running.len() < self.workers

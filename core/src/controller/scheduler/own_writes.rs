@@ -151,6 +151,12 @@ impl OwnWrites {
         }
     }
 
+    /// A key that waits because it keeps waking itself.
+    pub(super) fn slowed(&self) -> Option<&str> {
+        let mut chained = self.0.iter().filter(|(_, it)| it.is_chained);
+        chained.find(|(_, it)| it.chain > PROMPT_CHAIN).map(|(key, _)| &**key)
+    }
+
     pub(super) fn end_chain(&mut self, key: &str) {
         self.0.get_mut(key).into_iter().for_each(|it| (it.chain, it.is_chained) = (0, false));
     }

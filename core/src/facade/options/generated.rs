@@ -19,6 +19,7 @@ pub(super) const DURATIONS: &[&str] = &[
     "resync",
     "retry_period",
     "since",
+    "time_budget",
     "timeout",
     "watch_timeout",
 ];
@@ -454,6 +455,75 @@ impl super::SubscribeOptions {
     #[must_use]
     pub fn on_lag(mut self, value: super::OnLag) -> Self {
         self.on_lag = value;
+        self
+    }
+}
+
+impl super::FakeOptions {
+    /// Have stand-ins make Pods for workloads, and mark them ready.
+    #[must_use]
+    pub fn workloads(mut self, value: bool) -> Self {
+        self.workloads = value;
+        self
+    }
+}
+
+impl super::RunningOptions {
+    /// A user to whom RBAC applies, such as `system:serviceaccount:ops:db`. By default it has every right.
+    #[must_use]
+    pub fn user(mut self, value: impl Into<String>) -> Self {
+        self.user = Some(value.into());
+        self
+    }
+}
+
+impl super::CheckOptions {
+    /// Decides the order of the faults: 0 by default.
+    #[must_use]
+    pub fn seed(mut self, value: u32) -> Self {
+        self.seed = value;
+        self
+    }
+
+    /// A finding's `replay`. Only that fault is tried, and the operator's logs show.
+    #[must_use]
+    pub fn replay(mut self, value: impl Into<String>) -> Self {
+        self.replay = Some(value.into());
+        self
+    }
+
+    /// Kinds of finding, or field paths, that are harmless. Each call adds one.
+    #[must_use]
+    pub fn ignore(mut self, one: impl Into<String>) -> Self {
+        self.ignore.push(one.into());
+        self
+    }
+
+    /// Also set, change, remove and put back each field of the primaries' `spec`.
+    #[must_use]
+    pub fn spec_changes(mut self, value: bool) -> Self {
+        self.spec_changes = value;
+        self
+    }
+
+    /// After this long no more faults are tried, which the report says: 60 s by default.
+    #[must_use]
+    pub fn time_budget(mut self, value: Duration) -> Self {
+        self.time_budget = value;
+        self
+    }
+
+    /// Have stand-ins make Pods for workloads, and mark them ready.
+    #[must_use]
+    pub fn workloads(mut self, value: bool) -> Self {
+        self.workloads = value;
+        self
+    }
+
+    /// The operator's user, to whom RBAC applies. By default it has every right.
+    #[must_use]
+    pub fn user(mut self, value: impl Into<String>) -> Self {
+        self.user = Some(value.into());
         self
     }
 }

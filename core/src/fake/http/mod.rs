@@ -2,6 +2,7 @@
 //!
 //! A body is read only up to the real server's limit, and a refusal is sent as a `Status`.
 
+mod callers;
 mod discovery;
 mod faults;
 mod reading;
@@ -25,6 +26,7 @@ use serde_json::Value;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
+pub(crate) use self::callers::{Caller, Interceptor, Performed, Write};
 pub(super) use self::faults::Armed;
 pub use self::faults::Fault;
 pub use self::request::RecordedRequest;
@@ -42,10 +44,11 @@ const MAX_WARNING_LENGTH: usize = 256;
 type ReplyBody = UnsyncBoxBody<Bytes, std::io::Error>;
 
 /// Answers until it is dropped.
-pub(crate) async fn serve(listener: TcpListener, server: Arc<FakeServer>) {
+pub(crate) async fn serve(listener: TcpListener, server: Arc<FakeServer>, caller: Arc<Caller>) {
     accept_all(listener, &CancellationToken::new(), |stream| {
         let server = server.clone();
-        let service = service_fn(move |request| answer(server.clone(), request));
+        let caller = caller.clone();
+        let service = service_fn(move |request| answer(server.clone(), caller.clone(), request));
         http1::Builder::new().serve_connection(TokioIo::new(stream), service)
     })
     .await;
@@ -53,12 +56,13 @@ pub(crate) async fn serve(listener: TcpListener, server: Arc<FakeServer>) {
 
 async fn answer(
     server: Arc<FakeServer>,
+    caller: Arc<Caller>,
     request: http::Request<Incoming>,
 ) -> Result<Response<ReplyBody>, Infallible> {
     let (head, body) = request.into_parts();
     let mut warnings = Vec::new();
     let outcome = match Limited::new(body, MAX_BODY).collect().await {
-        Ok(body) => routes::answer(&server, &head, &body.to_bytes(), &mut warnings),
+        Ok(body) => callers::answer(&server, &caller, &head, &body.to_bytes(), &mut warnings).await,
         Err(_) => Err(Refusal::new(413, format!("Request entity too large: limit is {MAX_BODY}"))),
     };
     let (code, body) =

@@ -41,6 +41,20 @@ pub(super) struct ApiRequest<'a> {
     bytes: &'a [u8],
 }
 
+pub(super) fn segments(head: &Parts) -> Vec<&str> {
+    head.uri.path().split('/').filter(|it| !it.is_empty()).collect()
+}
+
+/// The API version, and the rest of a path that names a resource.
+pub(super) fn resource_path(head: &Parts) -> Option<(String, Vec<&str>)> {
+    let (api_version, rest) = match &segments(head)[..] {
+        ["api", version, rest @ ..] => ((*version).to_owned(), rest.to_vec()),
+        ["apis", group, version, rest @ ..] => (format!("{group}/{version}"), rest.to_vec()),
+        _ => return None,
+    };
+    (!rest.is_empty()).then_some((api_version, rest))
+}
+
 impl<'a> ApiRequest<'a> {
     /// `rest` is the path after the group and version.
     pub(super) fn parse(

@@ -7,8 +7,8 @@ use http::request::Parts;
 use serde_json::Value;
 
 use super::reading::ReadScope;
-use super::request::ApiRequest;
-use super::{ReplyBody, discovery, faults, whole};
+use super::request::{ApiRequest, resource_path, segments};
+use super::{Caller, ReplyBody, discovery, faults, whole};
 use crate::fake::fields::Manager;
 use crate::fake::kinds::{self, DEFINITIONS};
 use crate::fake::status::{ApiResult, Refusal};
@@ -18,8 +18,9 @@ use crate::fake::{FakeServer, State};
 
 const RECORDED: usize = 100_000;
 
-pub(super) fn answer(
+pub(super) async fn answer(
     server: &Arc<FakeServer>,
+    caller: &Arc<Caller>,
     head: &Parts,
     bytes: &[u8],
     warnings: &mut Vec<String>,
@@ -27,22 +28,17 @@ pub(super) fn answer(
     if head.headers.contains_key("impersonate-user") {
         return Err(Refusal::unimplemented("impersonation; every client has every right"));
     }
-    let segments: Vec<_> = head.uri.path().split('/').filter(|it| !it.is_empty()).collect();
-    let (api_version, rest) = match &segments[..] {
-        ["api", version, rest @ ..] if !rest.is_empty() => ((*version).to_owned(), rest),
-        ["apis", group, version, rest @ ..] if !rest.is_empty() => {
-            (format!("{group}/{version}"), rest)
+    let Some((api_version, rest)) = resource_path(head) else {
+        if head.method != "GET" {
+            return Err(Refusal::no_method());
         }
-        _ if head.method != "GET" => return Err(Refusal::no_method()),
-        path => {
-            return discovery::document(&server.state.lock().store.kinds, path)
-                .map(|it| (200, whole(&it)));
-        }
+        return discovery::document(&server.state.lock().store.kinds, &segments(head))
+            .map(|it| (200, whole(&it)));
     };
     server.update(|state| {
-        let request = ApiRequest::parse(&state.store.kinds, (&api_version, rest), head, bytes)?;
+        let request = ApiRequest::parse(&state.store.kinds, (&api_version, &rest), head, bytes)?;
         let outcome = faults::spring(&mut state.faults, &request)
-            .and_then(|()| serve(server, state, &request, warnings));
+            .and_then(|()| serve(server, caller, state, &request, warnings));
         state.store.collect_garbage();
         if state.requests.len() >= RECORDED {
             state.requests.pop_front();
@@ -56,6 +52,7 @@ pub(super) fn answer(
 
 fn serve(
     server: &Arc<FakeServer>,
+    caller: &Arc<Caller>,
     state: &mut State,
     request: &ApiRequest<'_>,
     warnings: &mut Vec<String>,
@@ -70,7 +67,7 @@ fn serve(
     let reading = ReadScope::of(request)?;
     let store = &mut state.store;
     let (code, value) = match *verb {
-        "watch" => return Ok((200, reading.watch(server, state, request)?)),
+        "watch" => return Ok((200, reading.watch(server, caller, state, request)?)),
         "list" => return Ok((200, whole(&reading.list(store, request)?))),
         "get" => (200, store.get(target)?),
         "delete" => (200, store.delete(target, &delete_options(request)?)?),

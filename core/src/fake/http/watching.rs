@@ -11,9 +11,9 @@ use hyper::body::Frame;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use super::ReplyBody;
 use super::reading::{ReadScope, check_options};
 use super::request::ApiRequest;
+use super::{Caller, ReplyBody};
 use crate::fake::status::{ApiResult, Refusal};
 use crate::fake::store::HistoryEntry;
 use crate::fake::{FakeServer, State};
@@ -25,6 +25,7 @@ impl ReadScope {
     pub(super) fn watch(
         self,
         server: &Arc<FakeServer>,
+        caller: &Arc<Caller>,
         state: &State,
         request: &ApiRequest<'_>,
     ) -> ApiResult<ReplyBody> {
@@ -37,6 +38,7 @@ impl ReadScope {
         let lasts = request.number("timeoutSeconds")?.filter(|it| (1..LONGEST_WATCH).contains(it));
         let mut watch = WatchStream {
             server: server.clone(),
+            caller: caller.clone(),
             sent: if streams || from == 0 { state.store.revision } else { from },
             cuts: state.cuts,
             bookmarks: request.flag("allowWatchBookmarks").then_some(state.bookmarks),
@@ -61,6 +63,7 @@ impl ReadScope {
 
 struct WatchStream {
     server: Arc<FakeServer>,
+    caller: Arc<Caller>,
     reading: ReadScope,
     /// The last revision that it has looked at.
     sent: u64,
@@ -76,13 +79,20 @@ impl WatchStream {
     async fn next(mut self) -> io::Result<Option<(Frame<Bytes>, Self)>> {
         let server = self.server.clone();
         let wakes = self.ends.min(Instant::now() + BOOKMARK_EVERY);
-        while self.lines.is_empty() && !self.over {
+        loop {
             let changed = server.changed.notified();
-            self.follow(&server.state.lock(), Instant::now() >= wakes)?;
-            if self.lines.is_empty() && !self.over {
-                let until = if Instant::now() < wakes { wakes } else { self.ends };
-                _ = tokio::time::timeout_at(until, changed).await;
+            if self.caller.is_held(&self.reading.kind.resource()) {
+                changed.await;
+                continue;
             }
+            if self.lines.is_empty() && !self.over {
+                self.follow(&server.state.lock(), Instant::now() >= wakes)?;
+            }
+            if !self.lines.is_empty() || self.over {
+                break;
+            }
+            let until = if Instant::now() < wakes { wakes } else { self.ends };
+            _ = tokio::time::timeout_at(until, changed).await;
         }
         let lines = std::mem::take(&mut self.lines);
         Ok((!lines.is_empty()).then(|| (Frame::data(lines.into()), self)))

@@ -39,6 +39,8 @@ pub(super) struct HistoryEntry {
 pub(super) struct Store {
     pub kinds: Kinds,
     pub revision: u64,
+    /// Whether stand-ins do the work of the workloads' controllers and of kubelets.
+    pub runs_workloads: bool,
     /// The oldest revision that can still be read.
     horizon: u64,
     objects: BTreeMap<Key, Arc<Value>>,
@@ -117,6 +119,10 @@ impl Store {
         self.revision += 1;
         self.horizon = self.revision;
         self.history.clear();
+    }
+
+    pub(super) fn all(&self) -> impl Iterator<Item = (&Key, &Arc<Value>)> {
+        self.objects.iter()
     }
 
     fn all_of(&self, resource: &str) -> impl Iterator<Item = (&Key, &Arc<Value>)> {

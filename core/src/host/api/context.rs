@@ -66,7 +66,7 @@ impl Context {
             kind => self.0.excuses(kind),
         };
         let message = || format!("{} failed on attempt {}", self.0, self.0.attempt());
-        (!error_kind.is_some_and(is_excused)).then(message)
+        (self.0.logs_failures() && !error_kind.is_some_and(is_excused)).then(message)
     }
 
     /// A forced server-side apply under the controller's name, with the primary as owner. It is a

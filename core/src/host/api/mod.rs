@@ -5,6 +5,7 @@
 //! of [`Context`] and [`Resource`] also become public methods in every language, with their doc text,
 //! unless they are `doc(hidden)`.
 
+mod check;
 mod cluster;
 mod command;
 mod context;
@@ -22,8 +23,8 @@ mod waiting;
 mod watch;
 
 pub(super) use self::{
-    cluster::*, command::*, context::*, controller::*, functions::*, groups::*, library::*,
-    monitoring::*, pods::*, queue::*, resource::*, testing::*, waiting::*, watch::*,
+    check::*, cluster::*, command::*, context::*, controller::*, functions::*, groups::*,
+    library::*, monitoring::*, pods::*, queue::*, resource::*, testing::*, waiting::*, watch::*,
 };
 
 /// JSON text. A binding converts its models by the rules for each of these.

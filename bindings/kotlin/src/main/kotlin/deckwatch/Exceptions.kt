@@ -54,6 +54,10 @@ enum class ErrorKind {
     /** A bug in deckwatch. */
     @SerialName("internal")
     INTERNAL,
+
+    /** In a test, an operator has died or its handler keeps failing. */
+    @SerialName("failing")
+    FAILING,
 }
 
 /** The kubeconfig, or something that it names, cannot be used. */
@@ -96,6 +100,9 @@ class ClosedException internal constructor(failure: Failure) : DeckwatchExceptio
 /** A bug in deckwatch. */
 class InternalException internal constructor(failure: Failure) : DeckwatchException(failure)
 
+/** In a test, an operator has died or its handler keeps failing. */
+class FailingException internal constructor(failure: Failure) : DeckwatchException(failure)
+
 internal fun exceptionOf(failure: Failure): DeckwatchException = when (failure.kind) {
     ErrorKind.CONFIG -> ConfigException(failure)
     ErrorKind.INVALID -> InvalidException(failure)
@@ -109,4 +116,5 @@ internal fun exceptionOf(failure: Failure): DeckwatchException = when (failure.k
     ErrorKind.NOT_LEADER -> NotLeaderException(failure)
     ErrorKind.CLOSED -> ClosedException(failure)
     ErrorKind.INTERNAL -> InternalException(failure)
+    ErrorKind.FAILING -> FailingException(failure)
 }

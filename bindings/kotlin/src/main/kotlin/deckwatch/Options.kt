@@ -570,6 +570,102 @@ data class SubscribeOptions(
     }
 }
 
+/** What a fake cluster does by itself. Null means the default. */
+@Serializable
+data class FakeOptions(
+    /** Have stand-ins make Pods for workloads, and mark them ready. */
+    var workloads: Boolean? = null,
+) {
+    /** For Java, which cannot name arguments. */
+    class Builder internal constructor(private val options: FakeOptions) {
+        /** Have stand-ins make Pods for workloads, and mark them ready. */
+        fun workloads(value: Boolean): Builder = apply { options.workloads = value }
+
+        fun build(): FakeOptions = options.copy()
+    }
+
+    companion object {
+        @JvmStatic
+        fun builder(): Builder = Builder(FakeOptions())
+    }
+}
+
+/** Who an operator is on a fake cluster. Null means the default. */
+@Serializable
+data class RunningOptions(
+    /**
+     * A user to whom RBAC applies, such as `system:serviceaccount:ops:db`. By default it has every
+     * right.
+     */
+    var user: String? = null,
+) {
+    /** For Java, which cannot name arguments. */
+    class Builder internal constructor(private val options: RunningOptions) {
+        /**
+         * A user to whom RBAC applies, such as `system:serviceaccount:ops:db`. By default it has
+         * every right.
+         */
+        fun user(value: String): Builder = apply { options.user = value }
+
+        fun build(): RunningOptions = options.copy()
+    }
+
+    companion object {
+        @JvmStatic
+        fun builder(): Builder = Builder(RunningOptions())
+    }
+}
+
+/** Which faults a check tries, and what it reports. Null means the default. */
+@Serializable
+data class CheckOptions(
+    /** Decides the order of the faults: 0 by default. */
+    var seed: Int? = null,
+    /** A finding's `replay`. Only that fault is tried, and the operator's logs show. */
+    var replay: String? = null,
+    /** Kinds of finding, or field paths, that are harmless. */
+    var ignore: List<String>? = null,
+    /** Also set, change, remove and put back each field of the primaries' `spec`. */
+    var specChanges: Boolean? = null,
+    /** After this long no more faults are tried, which the report says: 60 s by default. */
+    var timeBudget: Duration? = null,
+    /** Have stand-ins make Pods for workloads, and mark them ready. */
+    var workloads: Boolean? = null,
+    /** The operator's user, to whom RBAC applies. By default it has every right. */
+    var user: String? = null,
+) {
+    /** For Java, which cannot name arguments. */
+    class Builder internal constructor(private val options: CheckOptions) {
+        /** Decides the order of the faults: 0 by default. */
+        fun seed(value: Int): Builder = apply { options.seed = value }
+
+        /** A finding's `replay`. Only that fault is tried, and the operator's logs show. */
+        fun replay(value: String): Builder = apply { options.replay = value }
+
+        /** Kinds of finding, or field paths, that are harmless. */
+        fun ignore(value: List<String>): Builder = apply { options.ignore = value }
+
+        /** Also set, change, remove and put back each field of the primaries' `spec`. */
+        fun specChanges(value: Boolean): Builder = apply { options.specChanges = value }
+
+        /** After this long no more faults are tried, which the report says: 60 s by default. */
+        fun timeBudget(value: Duration): Builder = apply { options.timeBudget = value }
+
+        /** Have stand-ins make Pods for workloads, and mark them ready. */
+        fun workloads(value: Boolean): Builder = apply { options.workloads = value }
+
+        /** The operator's user, to whom RBAC applies. By default it has every right. */
+        fun user(value: String): Builder = apply { options.user = value }
+
+        fun build(): CheckOptions = options.copy()
+    }
+
+    companion object {
+        @JvmStatic
+        fun builder(): Builder = Builder(CheckOptions())
+    }
+}
+
 /** What a watch selects and keeps. By default, everything. Null means the default. */
 @Serializable
 data class WatchOptions(

@@ -3,6 +3,14 @@
 
 package deckwatch.internal
 
+internal class NativeCheck(handle: Any?) : Handle(handle) {
+    fun fake(): NativeFakeCluster = NativeFakeCluster(call("fake"))
+    fun operatorCluster(): NativeCluster = NativeCluster(call("operator_cluster"))
+    fun userCluster(): NativeCluster = NativeCluster(call("user_cluster"))
+    fun logsFailures(): Boolean = call("logs_failures") as Boolean
+    fun run(): Pending<String> = Pending(NativeOperation(call("run"))) { it as String }
+}
+
 internal class NativeCluster(handle: Any?) : Handle(handle) {
     fun home(): String = call("home") as String
     fun health(): String = call("health") as String
@@ -131,6 +139,7 @@ internal class NativeGroupChanges(handle: Any?) : Handle(handle) {
 }
 
 internal class NativeLibrary(handle: Any?) : Handle(handle) {
+    fun newCheck(sources: String, operate: NativeCalls, scenario: NativeCalls, invariant: NativeCalls?, resetOutside: NativeCalls?, describeOutside: NativeCalls?, options: String): NativeCheck = NativeCheck(call("new_check", sources, operate, scenario, invariant, resetOutside, describeOutside, options))
     fun connect(options: String): NativeCluster = NativeCluster(call("connect", options))
     fun invoke(language: String, words: List<String>): NativeInvocation = NativeInvocation(call("invoke", language, words))
     fun newWebhooks(options: String): NativeWebhooks = NativeWebhooks(call("new_webhooks", options))
@@ -151,7 +160,7 @@ internal class NativeLibrary(handle: Any?) : Handle(handle) {
     fun formatDuration(nanoseconds: Long): String = call("format_duration", nanoseconds) as String
     fun parseDuration(text: String): Long = call("parse_duration", text) as Long
     fun newMonitoring(options: String): NativeMonitoring = NativeMonitoring(call("new_monitoring", options))
-    fun startFake(): NativeFakeCluster = NativeFakeCluster(call("start_fake"))
+    fun startFake(options: String): NativeFakeCluster = NativeFakeCluster(call("start_fake", options))
     fun blockingNotifier(): NativeNotifier = NativeNotifier(call("blocking_notifier"))
     fun poll(fetch: NativeCalls, key: String, every: Double, options: String): NativeWatch = NativeWatch(call("poll", fetch, key, every, options))
     fun newFeed(key: String): NativeFeed = NativeFeed(call("new_feed", key))
@@ -219,13 +228,22 @@ internal class NativeFakeCluster(handle: Any?) : Handle(handle) {
     fun connect(options: String): NativeCluster = NativeCluster(call("connect", options))
     fun load(sources: String): Unit = call("load", sources).let {}
     fun loadApart(sources: String): Pending<Unit> = Pending(NativeOperation(call("load_apart", sources))) { it.let {} }
+    fun objects(kind: String): String = call("objects", kind) as String
+    fun running(operate: NativeCalls, options: String): NativeRunning = NativeRunning(call("running", operate, options))
+    fun failures(): String = call("failures") as String
     fun disconnect(): Unit = call("disconnect").let {}
     fun reconnect(expireHistory: Boolean): Unit = call("reconnect", expireHistory).let {}
     fun fail(verb: String, kind: String, fault: String): Unit = call("fail", verb, kind, fault).let {}
     fun requests(forget: Boolean): String = call("requests", forget) as String
-    fun settle(timeout: Double?): Pending<Unit> = Pending(NativeOperation(call("settle", timeout))) { it.let {} }
+    fun settle(timeout: Double?, allowFailures: Boolean): Pending<Unit> = Pending(NativeOperation(call("settle", timeout, allowFailures))) { it.let {} }
     fun advance(time: Double): Pending<Unit> = Pending(NativeOperation(call("advance", time))) { it.let {} }
     fun close(): Unit = call("close").let {}
+}
+
+internal class NativeRunning(handle: Any?) : Handle(handle) {
+    fun operatorCluster(): NativeCluster = NativeCluster(call("operator_cluster"))
+    fun started(): Pending<Unit> = Pending(NativeOperation(call("started"))) { it.let {} }
+    fun stop(): Pending<Unit> = Pending(NativeOperation(call("stop"))) { it.let {} }
 }
 
 internal class NativeOperation(handle: Any?) : Handle(handle) {
