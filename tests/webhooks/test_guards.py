@@ -47,10 +47,13 @@ async def test_a_bad_client_ca_fails_the_run(certificates, files, serve, caller,
         await asyncio.wait_for(serve.cluster.run(hooks), TIMEOUT)
 
 
-async def test_a_validator_cannot_hold_back_our_own_finalizer(
-    hooks, serve, caller, configmaps, namespace, register, server
+@pytest.mark.parametrize("role", ["validating", "mutating"])
+async def test_a_webhook_cannot_hold_back_our_own_finalizer(
+    role, hooks, serve, caller, configmaps, namespace, register, server
 ):
-    @hooks.validate("/deny")
+    add = hooks.validate if role == "validating" else hooks.mutate
+
+    @add("/deny")
     async def deny(request):
         raise deckwatch.Deny("frozen")
 
@@ -68,7 +71,7 @@ async def test_a_validator_cannot_hold_back_our_own_finalizer(
 
     await serve(hooks, controller)
     rule = {"apiGroups": [""], "apiVersions": ["v1"], "resources": ["configmaps"]}
-    register("validating", {(caller.port, "deny"): {"rules": [rule | {"operations": ["UPDATE"]}]}})
+    register(role, {(caller.port, "deny"): {"rules": [rule | {"operations": ["UPDATE"]}]}})
     for _ in range(400):
         if (status := await patch(metadata={"finalizers": [THEIRS]})) == 403:
             break

@@ -24,6 +24,8 @@ pub(crate) struct Launch {
     pub prepare: Option<Prepare>,
     /// Ends every run in good order.
     pub stop: CancellationToken,
+    /// How long after `stop` a run with webhooks still answers.
+    pub shutdown_delay: Duration,
     /// Cancelled by the first run or election.
     pub begun: CancellationToken,
     /// Each run holds a receiver.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
-use futures::future::{join_all, try_join_all};
+use futures::future::{join, join_all, try_join_all};
 use tokio_util::sync::CancellationToken;
 
 use super::service::{Endpoints, Reservation, RunPlan, Service};
@@ -127,8 +127,21 @@ impl Run {
         let ended = CancellationToken::new();
         // None is a task of its own, so that the ports are free by the time this returns.
         let serving = try_join_all(self.services.iter().map(|it| it.start(&ended))).await?;
-        let work = self.sync_and_work(stop, starting).inspect(|_| ended.cancel());
-        tokio::join!(work, join_all(serving)).0
+        let work = self.sync_and_work(stop.clone(), starting).inspect(|_| stop.cancel());
+        let work = join(work, self.delay_shutdown(&stop)).inspect(|_| ended.cancel());
+        let ((outcome, ()), _) = tokio::join!(work, join_all(serving));
+        outcome
+    }
+
+    /// A Service sends requests to a pod for a moment after its SIGTERM. The drain does not wait.
+    async fn delay_shutdown(&self, stop: &CancellationToken) {
+        stop.cancelled().await;
+        let has_webhooks = self.services.iter().any(|it| it.webhooks().is_some());
+        let signalled = self.cluster.launch().filter(|it| it.stop.is_cancelled());
+        if let Some(launch) = signalled.filter(|_| has_webhooks) {
+            let delay = tokio::time::sleep(launch.shutdown_delay);
+            self.cluster.closing().run_until_cancelled(delay).await;
+        }
     }
 
     async fn sync_and_work(

@@ -144,6 +144,13 @@ impl WebhooksDescription {
         webhook
     }
 
+    /// The names of the CRDs that a route converts.
+    pub(crate) fn converted(&self) -> impl Iterator<Item = &str> {
+        let converters =
+            self.routes.values().filter(|it| matches!(it.handler, Handler::Convert(_)));
+        converters.filter_map(|it| it.kind.as_deref())
+    }
+
     /// The `spec.conversion` of the CRD with this name, if a route converts it.
     pub(crate) fn conversion_for(&self, crd: &str) -> Option<Value> {
         let (path, _) = self.routes.iter().find(|(_, it)| it.converts(crd))?;

@@ -72,6 +72,9 @@ pub(super) struct RunArguments {
     /// Serve /healthz, /readyz and /metrics here, in place of the program's `serve`.
     #[arg(long, value_name = "HOST:PORT")]
     pub serve: Option<String>,
+    /// Go on answering webhooks for this long after the signal, while a Service drops the pod.
+    #[arg(long, value_name = "SECONDS", default_value_t = 0)]
+    pub shutdown_delay: u16,
     #[command(flatten)]
     pub logs: Logs,
 }

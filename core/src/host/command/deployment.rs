@@ -11,6 +11,10 @@ const FIRST_PORT: u16 = 8080;
 const USER: u32 = 65532;
 /// Seconds after the drain, for the Lease's release and the program's own clean-up.
 const AFTER_DRAIN: u64 = 10;
+/// Seconds for a Service to drop a pod that got SIGTERM. They pass during the drain. A `preStop`
+/// would need a shell in the image, or Kubernetes 1.30.
+/// <https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/#pod-termination>
+const SHUTDOWN_DELAY: u64 = 5;
 
 pub(super) fn deployment(
     arguments: &ManifestsArguments,
@@ -21,6 +25,11 @@ pub(super) fn deployment(
     let ManifestsArguments { name, namespace, image, program, .. } = arguments;
     let port = endpoints_port(usage, webhook_ports);
     let mut args = vec!["run".to_owned(), format!("--serve=:{port}"), "--log-format=json".into()];
+    let mut stopping = usage.longest_drain.as_secs();
+    if !usage.webhooks.is_empty() {
+        args.push(format!("--shutdown-delay={SHUTDOWN_DELAY}"));
+        stopping = stopping.max(SHUTDOWN_DELAY);
+    }
     // The kubelet would expand `$(NAME)`.
     args.extend(program.iter().map(|it| format!("{}:{}", it.file, it.function).replace('$', "$$")));
     let mut ports = vec![json!({ "name": "metrics", "containerPort": port })];
@@ -63,7 +72,7 @@ pub(super) fn deployment(
                 "metadata": { "labels": labels },
                 "spec": {
                     "serviceAccountName": name,
-                    "terminationGracePeriodSeconds": usage.longest_drain.as_secs().saturating_add(AFTER_DRAIN),
+                    "terminationGracePeriodSeconds": stopping.saturating_add(AFTER_DRAIN),
                     "securityContext": {
                         "runAsNonRoot": true,
                         "runAsUser": USER,

@@ -30,6 +30,7 @@ pub(super) fn objects(
     let mut of_webhooks = Vec::new();
     for webhooks in &usage.webhooks {
         let webhooks = webhooks.description(namespace)?;
+        webhooks.converted().try_for_each(|crd| check_is_defined(crd, fake))?;
         ports.push(webhooks.port());
         of_webhooks.extend(webhooks.objects(name, &resolve)?);
         for definition in &mut definitions {
@@ -64,6 +65,16 @@ pub(super) fn objects(
     // Last, since nothing answers a webhook until the rest is there.
     objects.extend(of_webhooks);
     Ok(objects)
+}
+
+/// With a mistyped name, the real CRD would be deployed with no conversion.
+fn check_is_defined(crd: &str, fake: &FakeCluster) -> Result<()> {
+    let known = fake.server().resource_named(crd);
+    if known.is_some_and(|(group, plural, _)| crd == format!("{plural}.{group}")) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("{crd} is converted, but no CRD of the program has that name"))
+        .advice("give the type of each version to `cluster.resource`, or the CRD to --crd"))
 }
 
 /// They are named for the operator's namespace too, as two installations may meet in one `place`.
