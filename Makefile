@@ -202,18 +202,18 @@ demo: develop
 sample: sample-$(IN)
 
 sample-python: develop
-	exec $(BIN)/python examples/sample/controller.py
+	exec $(BIN)/deckwatch run examples/sample/controller.py
 
 sample-node: develop-node
-	exec node examples/sample/controller.mjs
+	exec node node/dist/command.js run examples/sample/controller.mjs
 
 sample-kotlin: jar
 	$(MAVEN) -f examples/sample/pom.xml kotlin:compile dependency:build-classpath
-	exec java -cp "examples/sample/target/classes:$$(cat examples/sample/target/classpath)" sample.ControllerKt
+	exec java -cp "examples/sample/target/classes:$$(cat examples/sample/target/classpath)" sample.ControllerKt run
 
 sample-csharp: generated $(VENV)/.installed
 	$(DOTNET) build examples/sample/Controller.csproj --verbosity quiet
-	exec $(DOTNET) examples/sample/bin/Debug/net10.0/Controller.dll
+	exec $(DOTNET) examples/sample/bin/Debug/net10.0/Controller.dll run
 
 sample-rust:
 	exec cargo run -p deckwatch --example sample

@@ -1,14 +1,15 @@
-"""The database operator on a real server, with no rights but those of its own manifest."""
+"""The database operator on a real server, with no rights but those of its generated manifests."""
 
 import contextlib
 import json
 import signal
-import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from tests.command.support import DECKWATCH, call, naming
 from tests.pods import kubelet
+from tests.support import accounts
 from tests.support.admin import Admin
 from tests.support.kubectl import kubectl_in
 from tests.support.manifests import pod
@@ -47,13 +48,11 @@ def catalog(entries):
 def test_the_operator_keeps_a_database_for_its_whole_life(tmp_path, monkeypatch):
     entries = {}
     # A server of its own, as it watches every namespace.
-    with apiserver.running() as server, catalog(entries) as url:
+    with accounts.strict_server() as server, catalog(entries) as url:
         admin, requests = Admin(server), RequestLog(server.audit_log)
-        kubectl(server, "apply", "-f", "crd.yaml", "-f", "rbac.yaml")
-        kubectl(server, "wait", "--for=condition=Established", "-f", "crd.yaml")
-        token = kubectl(server, "create", "token", NAME, "-n", HOME)
-        kubeconfig = server.write_kubeconfig(tmp_path / "kubeconfig", namespace=HOME, token=token)
-        command = [sys.executable, EXAMPLE / "controller.py"]
+        printed = call(DECKWATCH, "manifests", EXAMPLE / "controller.py", *naming(NAME, HOME))
+        kubeconfig = accounts.deploy(server, printed.stdout, NAME, HOME)
+        command = [DECKWATCH, "run", EXAMPLE / "controller.py"]
         for name, value in {"CATALOG_URL": url, "PING_SECONDS": "0.3", "no_proxy": "*"}.items():
             monkeypatch.setenv(name, value)
         shop = admin.ensure_namespace("shop")
@@ -85,9 +84,8 @@ def test_the_operator_keeps_a_database_for_its_whole_life(tmp_path, monkeypatch)
             databases.delete("orders")
             eventually_blocking(lambda: not databases.names())
             assert not entries
-        ours = [it for it in requests.all() if it.user == f"system:serviceaccount:{HOME}:{NAME}"]
-        assert ours and [it for it in ours if it.status == 403] == []
+        assert accounts.refusals(requests, NAME, HOME) == []
 
 
-def test_the_operator_is_at_most_70_lines():
-    assert len((EXAMPLE / "controller.py").read_text().splitlines()) <= 70
+def test_the_operator_is_at_most_90_lines():
+    assert len((EXAMPLE / "controller.py").read_text().splitlines()) <= 90

@@ -1,13 +1,13 @@
 """Each code block in the READMEs and docs is a program that works.
 
 It finds pods web-0 and web-1 (app=web, tier=api, on node-1) in "shop", the context's namespace.
-It also finds the ConfigMap "settings" (app=web) there, and in the tutorial, the sample's Foo.
+It also finds the ConfigMap "settings" (app=web) there, and the sample's Foo if it names that kind.
 A block that serves webhooks finds CERT, KEY and a loopback ADDRESS in its environment.
 A block after `<!-- runs until stopped -->` must print a line, and then end on Ctrl-C.
+The tutorial's blocks make one project, which test_tutorial.py follows.
 """
 
 import functools
-import json
 import re
 import shlex
 import subprocess
@@ -15,19 +15,20 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
+from controller import Foo
 
+import deckwatch
 from tests.kubeconfig import pki
 from tests.pods import kubelet
 from tests.support import maven, npm, nuget
-from tests.support.admin import Admin
 from tests.support.manifests import pod
 from tests.support.markdown import code_blocks
 from tests.support.program import launch
-from tests.support.waiting import eventually_blocking
-from tools import apiserver
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "node/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES.remove(ROOT / "docs/tutorial.md")
 NOT_PROGRAMS = {"sh", "text"}
 BLOCKS = [it for page in PAGES for it in code_blocks(page) if it.language not in NOT_PROGRAMS]
 RUN_BLOCK = ROOT / "tests" / "support" / "run_block.py"
@@ -113,15 +114,11 @@ def namespace(admin):
 
 
 @pytest.fixture
-def sample_foo(admin, kubeconfig, namespace, server, tmp_path):
-    def read(name):
-        command = [server.binaries / "kubectl", "create", "--dry-run=client", "--validate=false"]
-        options = [f"--kubeconfig={kubeconfig}", f"--cache-dir={tmp_path / name}", "-ojson"]
-        return json.loads(subprocess.check_output([*command, *options, "-f", SAMPLE / name]))
-
-    admin.install_crd(read("crd.yaml"))
+def sample_foo(admin, namespace):
+    example = yaml.safe_load((SAMPLE / "foo.yaml").read_text())
+    admin.install_crd(deckwatch.crd(Foo))
     try:
-        admin.resource("foos", namespace, "example.com/v1").create(read("foo.yaml"))
+        admin.resource("foos", namespace, "example.com/v1").create(example)
         yield
     finally:
         admin.remove_crd("foos.example.com")
@@ -143,7 +140,7 @@ def webhook_settings(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("block", BLOCKS, ids=lambda block: f"{block.language}-{name_of(block)}")
 def test_a_code_block_runs(block, kubeconfig, request, tmp_path_factory):
-    if block.page.name == "tutorial.md" or "foos.example.com" in block.code:
+    if "foos.example.com" in block.code:
         request.getfixturevalue("sample_foo")
     if block.page.name == "pods.md":
         request.getfixturevalue("node_1")
@@ -160,27 +157,16 @@ def test_a_code_block_runs(block, kubeconfig, request, tmp_path_factory):
             assert stack_trace not in program.stderr
 
 
-def test_the_kubectl_commands_work_as_typed(tmp_path):
+def test_the_kubectl_commands_work_as_typed(server, kubeconfig, tmp_path):
     # Those of webhooks.md need cert-manager. tests/webhooks checks their manifests.
     pages = [page for page in PAGES if page.name != "webhooks.md"]
     shell = "".join(it.code for page in pages for it in code_blocks(page) if it.language == "sh")
     lines = [line for line in shell.splitlines() if line.startswith("kubectl ")]
-    assert len(lines) > 5
-    with apiserver.running() as server:
-        options = [f"--kubeconfig={server.kubeconfig}", f"--cache-dir={tmp_path / 'cache'}"]
-        for line in lines:
-            if "get lease" in line:
-                elect_the_sample(server, tmp_path)
-            command = [server.binaries / "kubectl", *options, *shlex.split(line, comments=True)[1:]]
-            subprocess.run(command, cwd=ROOT, check=True, timeout=60)
-
-
-def elect_the_sample(server, folder):
-    """Stands in for the kubelet, which would start the Deployment's pods."""
-    kubeconfig = server.write_kubeconfig(folder / "kubeconfig", namespace="foo-system")
-    leases = Admin(server).resource("leases", "foo-system", "coordination.k8s.io/v1")
-    with launch([sys.executable, SAMPLE / "controller.py"], kubeconfig):
-        eventually_blocking(leases.names)
+    assert lines
+    options = [f"--kubeconfig={kubeconfig}", f"--cache-dir={tmp_path / 'cache'}"]
+    for line in lines:
+        command = [server.binaries / "kubectl", *options, *shlex.split(line, comments=True)[1:]]
+        subprocess.run(command, cwd=ROOT, check=True, timeout=60)
 
 
 def test_the_demo_repairs_a_deployment_without_a_server(tmp_path):

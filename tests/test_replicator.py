@@ -1,32 +1,27 @@
-"""The Secret replicator on a real server, with no rights but those of its own manifest."""
+"""The Secret replicator on a real server, with no rights but those of its generated manifests."""
 
 import signal
-import sys
 from pathlib import Path
 
+from tests.command.support import DECKWATCH, call, naming
+from tests.support import accounts
 from tests.support.admin import Admin
-from tests.support.kubectl import kubectl_in
 from tests.support.manifests import secret
 from tests.support.program import launch
 from tests.support.request_log import RequestLog
 from tests.support.waiting import eventually_blocking
-from tools import apiserver
 
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples/replicator"
 HOME, NAME, LABEL = "replicator-system", "replicator", "example.com/share"
 
 
-kubectl = kubectl_in(EXAMPLE)
-
-
-def test_the_replicator_keeps_copies_for_the_life_of_their_source(tmp_path):
+def test_the_replicator_keeps_copies_for_the_life_of_their_source():
     # A server of its own, as it watches every namespace.
-    with apiserver.running() as server:
+    with accounts.strict_server() as server:
         admin, requests = Admin(server), RequestLog(server.audit_log)
-        kubectl(server, "apply", "-f", "rbac.yaml")
-        token = kubectl(server, "create", "token", NAME, "-n", HOME)
-        kubeconfig = server.write_kubeconfig(tmp_path / "kubeconfig", namespace=HOME, token=token)
-        command = [sys.executable, EXAMPLE / "controller.py"]
+        printed = call(DECKWATCH, "manifests", EXAMPLE / "controller.py", *naming(NAME, HOME))
+        kubeconfig = accounts.deploy(server, printed.stdout, NAME, HOME)
+        command = [DECKWATCH, "run", EXAMPLE / "controller.py"]
         sources = admin.resource("secrets", admin.ensure_namespace("vault"))
 
         def share(namespace, value):
@@ -52,8 +47,7 @@ def test_the_replicator_keeps_copies_for_the_life_of_their_source(tmp_path):
         sources.delete("login")
         with launch(command, kubeconfig):
             eventually_blocking(lambda: not copies())
-        ours = [it for it in requests.all() if it.user == f"system:serviceaccount:{HOME}:{NAME}"]
-        assert ours and [it for it in ours if it.status == 403] == []
+        assert accounts.refusals(requests, NAME, HOME) == []
 
 
 def test_the_replicator_is_at_most_25_lines():

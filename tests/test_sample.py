@@ -1,30 +1,32 @@
-"""The sample controller in each language, with no rights but those of its own manifest."""
+"""The sample controller in each language, with no rights but those of its generated manifests."""
 
+import json
 import re
 import signal
-import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
-from tests.support import maven, npm, nuget
+from tests.command.support import DECKWATCH, call, naming, records_in
+from tests.support import accounts, maven, npm, nuget
 from tests.support.admin import Admin
 from tests.support.controller_manager import controller_manager
 from tests.support.kubectl import kubectl_in
 from tests.support.program import launch
 from tests.support.request_log import RequestLog
 from tests.support.waiting import eventually_blocking
-from tools import apiserver
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLE = ROOT / "examples/sample"
-HOME, NAME = "foo-system", "foo-controller"
+NAME = "foo-controller"
+RUST = ROOT / "target/debug/examples/sample"
 
 
 def on_the_tarball(scratch, name, code):
     script = npm.project_with_tarball(scratch) / name
     script.write_text(code)
-    return [*npm.node_alone(scratch), "node", script]
+    return [*npm.node_alone(scratch), script.parent / "node_modules/.bin/deckwatch"], [script]
 
 
 def node_import(scratch):
@@ -34,16 +36,17 @@ def node_import(scratch):
 def node_require(scratch):
     module = (SAMPLE / "controller.mjs").read_text()
     code = re.sub(r'import (.+) from ("deckwatch")', r"const \1 = require(\2)", module)
+    code = code.replace("export async function", "exports.operate = async function")
     return on_the_tarball(scratch, "controller.cjs", code)
 
 
+# What starts the command, and what then names the program.
 COMMANDS = {
-    "python": lambda _: [sys.executable, SAMPLE / "controller.py"],
-    "rust": lambda _: [ROOT / "target/debug/examples/sample"],
+    "python": lambda _: ([DECKWATCH], [SAMPLE / "controller.py"]),
     "node-import": node_import,
     "node-require": node_require,
-    "kotlin": lambda scratch: maven.java(scratch, "sample.ControllerKt"),
-    "csharp": nuget.sample_command,
+    "kotlin": lambda scratch: (maven.java(scratch, "sample.ControllerKt"), []),
+    "csharp": lambda scratch: (nuget.sample_command(scratch), []),
 }
 
 
@@ -53,26 +56,42 @@ kubectl = kubectl_in(SAMPLE)
 @pytest.fixture(scope="module")
 def site():
     """A server of its own, as a garbage collector would remove other tests' objects."""
-    with apiserver.running() as server:
-        kubectl(server, "apply", "-f", "crd.yaml", "-f", "rbac.yaml")
-        kubectl(server, "wait", "--for=condition=Established", "-f", "crd.yaml")
-        flags = ["--controllers=garbagecollector", "--leader-elect=false"]
-        with controller_manager(server.kubeconfig, *flags):
-            yield server
+    flags = ["--controllers=garbagecollector", "--leader-elect=false"]
+    with accounts.strict_server("Foo") as server, controller_manager(server.kubeconfig, *flags):
+        yield server
 
 
 @pytest.fixture
 def command(language, tmp_path_factory):
-    return COMMANDS[language](tmp_path_factory.getbasetemp())
+    start, program = COMMANDS[language](tmp_path_factory.getbasetemp())
+    return lambda action, *arguments: [*start, action, *program, *arguments]
 
 
 @pytest.mark.parametrize("language", COMMANDS)
-def test_the_sample_keeps_a_deployment_for_the_life_of_a_foo(site, language, command, tmp_path):
-    admin, requests = Admin(site), RequestLog(site.audit_log)
+def test_the_sample_works_with_its_generated_manifests(site, language, command):
+    printed = call(*command("manifests", *naming(NAME, f"{language}-system"))).stdout
+    logs = keep_a_foo(site, language, printed, command("run", "--log-format=json"))
+
+    records = records_in(logs)
+    assert any(" leads " in it["message"] for it in records)
+    reconciled = next(it for it in records if it["message"] == "reconciled")
+    assert (reconciled["level"], reconciled["key"]) == ("info", f"{language}/example")
+
+
+def test_the_rust_sample_works_with_its_crd_and_the_same_rights(site):
+    printed = call(DECKWATCH, "manifests", SAMPLE / "controller.py", *naming(NAME, "rust-system"))
+    _, *rest = yaml.safe_load_all(printed.stdout)
+    manifests = yaml.safe_dump_all([json.loads(call(RUST, "crd").stdout), *rest])
+    keep_a_foo(site, "rust", manifests, [RUST])
+
+
+def keep_a_foo(site, language, manifests, command):
+    """Checks that the sample keeps a Deployment for the life of a Foo, and gives its logs."""
+    admin, requests, home = Admin(site), RequestLog(site.audit_log), f"{language}-system"
+    assert "name: foos.example.com" in manifests
+    kubeconfig = accounts.deploy(site, manifests, NAME, home)
     foos = admin.resource("foos", admin.ensure_namespace(language), "example.com/v1")
     deployments = admin.resource("deployments", language, "apps/v1")
-    token = kubectl(site, "create", "token", NAME, "-n", HOME)
-    kubeconfig = site.write_kubeconfig(tmp_path / "kubeconfig", namespace=HOME, token=token)
 
     def replicas():
         return deployments.names() and deployments.get("example-web")["spec"]["replicas"]
@@ -102,16 +121,13 @@ def test_the_sample_keeps_a_deployment_for_the_life_of_a_foo(site, language, com
 
         sample.send(signal.SIGTERM)
         sample.finish(timeout=5)
+        logs = sample.stderr
 
-    lease = admin.resource("leases", HOME, "coordination.k8s.io/v1").get(NAME)
+    lease = admin.resource("leases", home, "coordination.k8s.io/v1").get(NAME)
     assert not lease["spec"]["holderIdentity"]
-    ours = [each for each in requests.all() if each.user == f"system:serviceaccount:{HOME}:{NAME}"]
-    assert ours and [each for each in ours if each.status == 403] == []
+    assert accounts.refusals(requests, NAME, home) == []
+    return logs
 
 
-def test_the_server_accepts_the_deployment_manifest(site):
-    kubectl(site, "apply", "--dry-run=server", "--validate=strict", "-f", "deployment.yaml")
-
-
-def test_the_python_sample_is_at_most_35_lines():
-    assert len((SAMPLE / "controller.py").read_text().splitlines()) <= 35
+def test_the_python_sample_is_at_most_50_lines():
+    assert len((SAMPLE / "controller.py").read_text().splitlines()) <= 50

@@ -9,8 +9,10 @@ from pathlib import Path
 import httpx
 import pytest
 
+from deckwatch import crd
+
 HERE = Path(__file__).parent
-operate = runpy.run_path(str(HERE / "controller.py"))["operate"]
+PROGRAM = runpy.run_path(str(HERE / "controller.py"))
 
 
 class Catalog(dict):
@@ -33,9 +35,9 @@ def catalog():
 @pytest.fixture
 async def fake(fake_cluster, catalog):
     """A cluster in which the operator runs, and has dealt with the Database of database.yaml."""
-    await fake_cluster.load(HERE / "crd.yaml", HERE / "database.yaml")
+    await fake_cluster.load(crd(PROGRAM["Database"]), HERE / "database.yaml")
     client = httpx.AsyncClient(base_url="http://c", transport=httpx.MockTransport(catalog.answer))
-    running = asyncio.create_task(operate(fake_cluster.connect(), client))
+    running = asyncio.create_task(PROGRAM["operate"](fake_cluster.connect(), client))
     await fake_cluster.settle()
     yield fake_cluster
     running.cancel()

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from deckwatch import Cluster, Context, Object, connect
+from deckwatch import Cluster, Context, Object
 
 
 async def operate(cluster: Cluster, tag: str = "example.com/share") -> None:
@@ -18,8 +18,4 @@ async def operate(cluster: Cluster, tag: str = "example.com/share") -> None:
     controller = cluster.controller(secrets := cluster.watch("secrets"), name="replicator")
     controller.watches(spaces, map=lambda _: [it.key for it in secrets.list(labels=tag)])
     controller.owns(secrets).reconcile(reconcile)
-    await cluster.run(controller, lease="replicator", signals=True)
-
-
-if __name__ == "__main__":
-    asyncio.run(operate(connect()))
+    await cluster.run(controller, lease="replicator")

@@ -2,22 +2,28 @@
 
 package sample
 
+import deckwatch.Command
 import deckwatch.Context
 import deckwatch.ControllerOptions
+import deckwatch.Kind
 import deckwatch.Requeue
 import deckwatch.RunOptions
+import deckwatch.Schema
 import deckwatch.WatchOptions
-import deckwatch.connect
 import kotlinx.serialization.Serializable
 import java.time.Duration
 
+@Kind("example.com/v1")
 @Serializable
-data class Foo(val metadata: Metadata, val spec: Spec) {
+data class Foo(val metadata: Metadata, val spec: Spec, val status: Status? = null) {
     @Serializable
     data class Metadata(val uid: String)
 
     @Serializable
-    data class Spec(val deploymentName: String, val replicas: Int)
+    data class Spec(val deploymentName: String, @Schema(minimum = 0.0) val replicas: Int)
+
+    @Serializable
+    data class Status(val availableReplicas: Int? = null)
 }
 
 suspend fun reconcile(foo: Foo, ctx: Context): Requeue {
@@ -32,14 +38,14 @@ suspend fun reconcile(foo: Foo, ctx: Context): Requeue {
     val body = mapOf("apiVersion" to "apps/v1", "kind" to "Deployment", "metadata" to metadata, "spec" to spec)
     val available = ctx.apply(body).text("status", "availableReplicas")?.toInt() ?: 0
     ctx.prune()
-    ctx.status(mapOf("availableReplicas" to available))
+    ctx.status(Foo.Status(available))
+    ctx.log.info("reconciled")
     return Requeue(Duration.ofMinutes(5))
 }
 
-suspend fun main() = connect().use { cluster ->
-    val controller = cluster.controller(cluster.watch<Foo>("foos.example.com"), ControllerOptions("foo-controller"))
+fun main(args: Array<String>) = Command.main(args) { cluster ->
+    val controller = cluster.controller(cluster.watch<Foo>(), ControllerOptions("foo-controller"))
         .owns(cluster.watch("deployments.apps", WatchOptions(labels = "example.com/foo")))
         .reconcile(::reconcile)
-    val options = RunOptions(lease = "foo-controller", serve = System.getenv("SERVE"), signals = true)
-    cluster.run(controller, options = options)
+    cluster.run(controller, options = RunOptions(lease = "foo-controller"))
 }

@@ -1,6 +1,16 @@
 // Keeps a Deployment for each Foo, and mirrors its available replicas.
 
-import { connect, Requeue } from "deckwatch";
+import { kind, Requeue } from "deckwatch";
+
+const spec = {
+  type: "object",
+  required: ["deploymentName", "replicas"],
+  properties: { deploymentName: { type: "string" }, replicas: { type: "integer", minimum: 0 } },
+};
+const status = { type: "object", properties: { availableReplicas: { type: "integer" } } };
+const Foo = kind("example.com/v1", "Foo", {
+  schema: { type: "object", required: ["spec"], properties: { spec, status } },
+});
 
 async function reconcile(foo, ctx) {
   const labels = { "example.com/foo": foo.metadata.uid };
@@ -16,19 +26,14 @@ async function reconcile(foo, ctx) {
   });
   await ctx.prune();
   await ctx.status({ availableReplicas: deployment.status.availableReplicas ?? 0 });
+  ctx.log.info("reconciled");
   return new Requeue({ afterMs: 300_000 });
 }
 
-async function operate(cluster) {
+export async function operate(cluster) {
   const controller = cluster
-    .controller(cluster.watch("foos.example.com"), { name: "foo-controller" })
+    .controller(cluster.watch(Foo), { name: "foo-controller" })
     .owns(cluster.watch("deployments.apps", { labels: "example.com/foo" }))
     .reconcile(reconcile);
-  await cluster.run(controller, {
-    lease: "foo-controller",
-    serve: process.env.SERVE,
-    signals: true,
-  });
+  await cluster.run(controller, { lease: "foo-controller" });
 }
-
-connect().then(operate);

@@ -1,4 +1,5 @@
 //! Keeps a Deployment for each Foo, and mirrors its available replicas.
+//! With the argument `crd`, it prints the CustomResourceDefinition instead.
 
 use std::time::Duration;
 
@@ -8,6 +9,23 @@ use deckwatch::{
 };
 use serde_json::{Value, json};
 use tokio::signal::unix::{SignalKind, signal};
+
+fn foo_crd() -> deckwatch::Result<Value> {
+    let spec = json!({
+        "type": "object",
+        "required": ["deploymentName", "replicas"],
+        "properties": {
+            "deploymentName": { "type": "string" },
+            "replicas": { "type": "integer", "minimum": 0 },
+        },
+    });
+    let status =
+        json!({ "type": "object", "properties": { "availableReplicas": { "type": "integer" } } });
+    let schema = json!({
+        "type": "object", "required": ["spec"], "properties": { "spec": spec, "status": status },
+    });
+    deckwatch::crd([json!({ "apiVersion": "example.com/v1", "kind": "Foo", "schema": schema })])
+}
 
 async fn reconcile(object: Object, ctx: Context) -> Result<Next, HandlerError> {
     let spec = &object.decode::<Value>()?["spec"];
@@ -30,6 +48,10 @@ async fn reconcile(object: Object, ctx: Context) -> Result<Next, HandlerError> {
 
 #[tokio::main]
 async fn main() -> Result<(), HandlerError> {
+    if std::env::args().nth(1).is_some_and(|it| it == "crd") {
+        println!("{:#}", foo_crd()?);
+        return Ok(());
+    }
     tracing_subscriber::fmt().init();
     let cluster = Cluster::connect(ConnectOptions::default())?;
     let foos = cluster.watch("foos.example.com", WatchOptions::default())?;

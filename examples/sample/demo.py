@@ -6,8 +6,9 @@ import logging
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from controller import operate
+from controller import Foo, operate
 
+from deckwatch import crd
 from deckwatch.testing import FakeCluster
 
 HERE = Path(__file__).parent
@@ -58,7 +59,7 @@ async def main() -> None:
     # The outage is on purpose, so its warnings would only interrupt the story.
     logging.getLogger("deckwatch").setLevel(logging.ERROR)
     async with FakeCluster() as fake:
-        await fake.load(HERE / "crd.yaml")
+        await fake.load(crd(Foo))
         print(f"examples/sample/controller.py runs on a fake cluster at {fake.url}")
         await tell_story(fake)
 

@@ -6,7 +6,9 @@ from pathlib import Path
 from unittest.mock import AsyncMock
 
 import pytest
-from controller import operate, reconcile
+from controller import Foo, operate, reconcile
+
+from deckwatch import crd
 
 HERE = Path(__file__).parent
 
@@ -21,7 +23,7 @@ def reconciles(monkeypatch):
 @pytest.fixture
 async def fake(fake_cluster, reconciles):
     """A cluster in which the controller runs, and has dealt with the Foo of foo.yaml."""
-    await fake_cluster.load(HERE / "crd.yaml", HERE / "foo.yaml")
+    await fake_cluster.load(crd(Foo), HERE / "foo.yaml")
     running = asyncio.create_task(operate(fake_cluster.connect()))
     await fake_cluster.settle()
     yield fake_cluster

@@ -3,17 +3,15 @@
 import asyncio
 import logging
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 
 import deckwatch
 from deckwatch.testing import FakeCluster
 from tests.support.controllers import reconcile_once, running
-from tests.support.manifests import database, deployment
+from tests.support.manifests import CRD_HEAD, database, database_crd, deployment
 from tests.support.waiting import eventually
 
-EXAMPLE = Path(__file__).parents[2] / "examples/database"
 LONG_AGO = "2001-01-01T00:00:00Z"
 
 
@@ -179,7 +177,7 @@ async def test_a_handlers_lines_carry_its_fields(cluster, primary, namespace, ca
 
 async def test_children_that_cannot_wake_their_key_are_polled_and_named_in_order():
     with FakeCluster() as fake:
-        await fake.load(EXAMPLE / "crd.yaml", EXAMPLE / "database.yaml")
+        await fake.load(CRD_HEAD | database_crd(), database("orders"))
         cluster, attempts = fake.connect(), []
         watch = cluster.watch("databases")
         controller = cluster.controller(watch, ready="Ready")

@@ -1,40 +1,43 @@
+import functools
 import json
-from pathlib import Path
 
 import pytest
 
-from tests.command.support import kubectl
-from tests.support.manifests import crd
-from tools import apiserver
-
-FOOS = Path(__file__).parents[2] / "examples/sample/crd.yaml"
+from tests.kubeconfig import pki
+from tests.support import accounts
+from tools.apiserver import HOST, free_ports
 
 
 @pytest.fixture(scope="session")
-def strict():
-    """A server that checks owner references. Pod Security is on by default."""
-    plugin = "--enable-admission-plugins=OwnerReferencesPermissionEnforcement"
-    with apiserver.running([plugin]) as server:
-        # Once it is in use, the plugin learns of new kinds only every 30 s.
-        head = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition"}
-        greetings = json.dumps(head | crd("example.com", "Greeting"))
-        kubectl(server.kubeconfig, "apply", "-f", FOOS, "-f", "-", stdin=greetings)
-        kubectl(server.kubeconfig, "wait", "--for=condition=Established", "crd", "--all")
+def known_webhook(tmp_path_factory):
+    """A folder of certificates, and the port to which `strict` shows p256.crt among them."""
+    pki.create(folder := tmp_path_factory.mktemp("admission"))
+    return folder, *free_ports(1)
+
+
+def admission_configuration(folder, port):
+    # https://kubernetes.io/docs/reference/access-authn-authz/extensible-admission-controllers/#authenticate-apiservers
+    user = {"client-certificate": f"{folder}/p256.crt", "client-key": f"{folder}/p256.key"}
+    users = [{"name": f"{HOST}:{port}", "user": user}]
+    (folder / "users").write_text(
+        json.dumps({"apiVersion": "v1", "kind": "Config", "users": users})
+    )
+    head = {"apiVersion": "apiserver.config.k8s.io/v1"}
+    settings = head | {"kind": "WebhookAdmissionConfiguration", "kubeConfigFile": f"{folder}/users"}
+    plugins = [{"name": "ValidatingAdmissionWebhook", "configuration": settings}]
+    path = folder / "admission.json"
+    path.write_text(json.dumps(head | {"kind": "AdmissionConfiguration", "plugins": plugins}))
+    return path
+
+
+@pytest.fixture(scope="session")
+def strict(known_webhook):
+    flag = f"--admission-control-config-file={admission_configuration(*known_webhook)}"
+    with accounts.strict_server("Greeting", flags=(flag,)) as server:
         yield server
 
 
 @pytest.fixture
-def deploy(strict, tmp_path):
-    """Applies manifests in a restricted namespace, and gives a kubeconfig for their account."""
-
-    def apply(manifests, name, namespace):
-        admin = strict.kubeconfig
-        kubectl(admin, "create", "namespace", namespace)
-        # A Deployment whose pods would be refused gets a warning, which is an error here.
-        levels = [f"pod-security.kubernetes.io/{it}=restricted" for it in ("enforce", "warn")]
-        kubectl(admin, "label", "namespace", namespace, *levels)
-        kubectl(admin, "apply", "-f", "-", stdin=manifests)
-        token = kubectl(admin, "create", "token", name, "-n", namespace).strip()
-        return strict.write_kubeconfig(tmp_path / "account", namespace=namespace, token=token)
-
-    return apply
+def deploy(strict):
+    """Takes manifests, a name and a namespace, and gives a kubeconfig for their account."""
+    return functools.partial(accounts.deploy, strict)

@@ -17,6 +17,7 @@ from tests.command.support import (
     rights_in,
 )
 from tests.support import maven, npm, nuget
+from tests.support.accounts import refusals
 from tests.support.admin import Admin
 from tests.support.manifests import configmap
 from tests.support.program import launch
@@ -25,7 +26,6 @@ from tests.support.waiting import eventually_blocking
 from tools.apiserver import free_ports
 
 PROGRAMS = Path(__file__).parent / "programs"
-SAMPLE = Path(__file__).parents[2] / "examples/sample"
 SOURCE = {"apiVersion": "v1", "kind": "ConfigMap", **configmap("web", {"app": "web"})}
 
 
@@ -67,15 +67,8 @@ def manifests_of(path, *more, code=0):
     return call(DECKWATCH, "manifests", path, *naming("db", "ops"), *more, code=code)
 
 
-def refusals(requests, name, namespace):
-    user = f"system:serviceaccount:{namespace}:{name}"
-    ours = [it for it in requests.all() if it.user == user]
-    assert ours
-    return [it for it in ours if it.status == 403]
-
-
 @pytest.mark.parametrize("language", COMMANDS)
-def test_an_operator_works_with_the_rights_of_its_manifests(language, command, strict, deploy):
+def test_manifests_hold_the_rights_that_a_program_declares(language, command):
     printed = call(*command("manifests", *naming("copier", language)))
     assert printed.stderr == "setting up\n"
     assert rights_in(printed.stdout) == {
@@ -91,6 +84,12 @@ def test_an_operator_works_with_the_rights_of_its_manifests(language, command, s
     }
     # The tests of `new` show this for the others.
     assert ("name: receipts.example.com" in printed.stdout) == (language not in ("python", "node"))
+
+
+# tests/test_sample.py shows this for the others.
+@pytest.mark.parametrize("language", ["java"])
+def test_an_operator_works_with_the_rights_of_its_manifests(language, command, strict, deploy):
+    printed = call(*command("manifests", *naming("copier", language)))
     account = deploy(printed.stdout, "copier", language)
     admin, requests = Admin(strict), RequestLog(strict.audit_log)
     admin.resource("configmaps", language).create(SOURCE)
@@ -115,24 +114,12 @@ def test_help_succeeds_and_a_missing_argument_does_not(command):
     assert "--image" in call(*command("manifests"), code=2).stderr
 
 
-def test_the_sample_works_with_its_generated_rights(strict, deploy):
-    program = SAMPLE / "controller.py"
-    arguments = [*naming("foo", "foo-system"), "--crd", SAMPLE / "crd.yaml"]
-    printed = call(DECKWATCH, "manifests", program, *arguments).stdout
-    account = deploy(printed, "foo", "foo-system")
-    admin, requests = Admin(strict), RequestLog(strict.audit_log)
-    foos = admin.resource("foos", "default", "example.com/v1")
-    deployments = admin.resource("deployments", "default", "apps/v1")
-
-    with launch([DECKWATCH, "run", program], account) as leader:
-        kubectl(strict.kubeconfig, "apply", "-f", SAMPLE / "foo.yaml")
-        eventually_blocking(lambda: "status" in foos.get("example"))
-        foos.patch("example", {"spec": {"deploymentName": "renamed"}})
-        eventually_blocking(lambda: deployments.names() == ["renamed"])
-        with launch([DECKWATCH, "run", program], account) as standby:
+def test_a_second_replica_says_that_it_stands_by(strict):
+    command = [DECKWATCH, "run", PROGRAMS / "copier.py"]
+    with launch(command, strict.kubeconfig) as leader:
+        eventually_blocking(lambda: " leads " in leader.stderr)
+        with launch(command, strict.kubeconfig) as standby:
             eventually_blocking(lambda: "so this replica stands by" in standby.stderr)
-        leader.interrupt()
-    assert refusals(requests, "foo", "foo-system") == []
 
 
 def test_shards_claims_and_far_children_work_with_their_rights(strict, deploy, program):

@@ -1,13 +1,19 @@
 """The generated manifests of webhooks, on a real server."""
 
+import base64
+import json
+import signal
+
 import yaml
 
 from tests.command.support import DECKWATCH, call, naming, objects_in
+from tests.support.accounts import refusals
 from tests.support.admin import Admin
+from tests.support.manifests import CRD_HEAD, configmap, crd
 from tests.support.program import launch
 from tests.support.request_log import RequestLog
 from tests.support.waiting import eventually_blocking
-from tests.webhooks.caller import write
+from tests.webhooks.caller import Caller, write
 from tools.apiserver import HOST, free_ports
 
 NAME = "gizmos.example.com"
@@ -43,6 +49,8 @@ def test_the_rules_spare_the_operator_and_its_rights_reach_its_crd(strict, deplo
     printed = call(DECKWATCH, "manifests", program, *naming("guard", "guard")).stdout
     [service] = objects_in(printed, "Service")
     assert service["spec"]["publishNotReadyAddresses"]
+    [deployment] = objects_in(printed, "Deployment")
+    assert "--shutdown-delay=5" in deployment["spec"]["template"]["spec"]["containers"][0]["args"]
     [configuration] = objects_in(printed, "MutatingWebhookConfiguration")
     assert ["namespaceSelector" in it for it in configuration["webhooks"]] == [False, True]
     # Without the Service no replica answers, and the server dials no cluster IP.
@@ -65,9 +73,7 @@ def test_the_rules_spare_the_operator_and_its_rights_reach_its_crd(strict, deplo
     with launch([DECKWATCH, "run", program], account) as operator:
         eventually_blocking(lambda: "caBundle" in str(definitions.get(NAME)["spec"]["conversion"]))
         operator.interrupt()
-    ours = [it.status for it in requests.all() if it.user == "system:serviceaccount:guard:guard"]
-    assert ours
-    assert 403 not in ours
+    assert refusals(requests, "guard", "guard") == []
 
 
 def test_a_converted_kind_needs_all_its_versions(tmp_path):
@@ -75,3 +81,59 @@ def test_a_converted_kind_needs_all_its_versions(tmp_path):
     (program := tmp_path / "guard.py").write_text(text)
     failed = call(DECKWATCH, "manifests", program, *naming("guard", "guard"), code=1)
     assert f"{NAME} is converted, but the program uses one version" in failed.stderr
+
+
+def test_a_converted_kind_must_be_the_name_of_a_known_crd(tmp_path):
+    text = PROGRAM.format(address=":9443", name="gismos.example.com")
+    (program := tmp_path / "guard.py").write_text(text)
+    command = [DECKWATCH, "manifests", program, *naming("guard", "guard")]
+    assert "gismos.example.com is converted, but no CRD" in call(*command, code=1).stderr
+
+    (theirs := tmp_path / "crd.json").write_text(json.dumps(CRD_HEAD | crd("example.com", "Gismo")))
+    call(*command, "--crd", theirs)
+
+
+GUARDED = """
+import deckwatch
+
+async def operate(cluster):
+    files = dict(cert="{folder}/serving.crt", key="{folder}/serving.key")
+    hooks = deckwatch.Webhooks(**files, client_ca="{folder}/ca.crt", address="{address}")
+    hooks.validate("/check")(lambda request: request.warn("checked"))
+    controller = cluster.controller(cluster.watch("cm", namespace="guarded"), name="guarded")
+    controller.reconcile(print)
+    await cluster.run(hooks, controller, lease="guarded")
+"""
+
+
+def test_the_api_server_passes_client_ca_even_after_sigterm(strict, known_webhook, tmp_path):
+    folder, port = known_webhook
+    admin, caller = Admin(strict), Caller(port, folder / "ca.crt")
+    leases = admin.resource("leases", "default", "coordination.k8s.io/v1")
+    (program := tmp_path / "guarded.py").write_text(
+        GUARDED.format(folder=folder, address=caller.address)
+    )
+    bundle = base64.b64encode(caller.authority.read_bytes()).decode()
+    rule = {"apiGroups": [""], "apiVersions": ["v1"], "resources": ["configmaps"]}
+    webhook = {
+        "name": "guarded.example.com",
+        "admissionReviewVersions": ["v1"],
+        "sideEffects": "None",
+        "clientConfig": {"url": f"https://{caller.address}/check", "caBundle": bundle},
+        "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": "guarded"}},
+        "rules": [rule | {"operations": ["CREATE"]}],
+    }
+    path = f"/api/v1/namespaces/{admin.ensure_namespace('guarded')}/configmaps?dryRun=All"
+    group = "admissionregistration.k8s.io/v1"
+    configurations = admin.resource("validatingwebhookconfigurations", None, group)
+    configurations.create({"metadata": {"name": "guarded"}, "webhooks": [webhook]})
+
+    def is_checked():
+        return write(strict, "POST", path, configmap("a")).warnings == ["checked"]
+
+    with launch([DECKWATCH, "run", program, "--shutdown-delay=60"], strict.kubeconfig) as operator:
+        eventually_blocking(lambda: is_checked() and " leads " in operator.stderr)
+        operator.send(signal.SIGTERM)
+        # The delay holds up neither the drain nor the Lease's release.
+        eventually_blocking(lambda: not leases.get("guarded")["spec"]["holderIdentity"])
+        assert is_checked()

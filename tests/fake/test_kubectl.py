@@ -10,7 +10,8 @@ from tests.support.program import launch
 from tests.support.waiting import TIMEOUT, eventually_blocking
 from tools.kube_assets import binary
 
-SAMPLE = Path(__file__).parents[2] / "examples" / "sample"
+MANIFESTS = Path(__file__).parent / "manifests"
+FOO = Path(__file__).parents[2] / "examples/sample/foo.yaml"
 
 
 class Kubectl:
@@ -46,7 +47,7 @@ def kubectl(program, fake_cluster, tmp_path):
 
 @pytest.fixture
 async def sample(fake_cluster):
-    await fake_cluster.load(*(SAMPLE / f"{it}.yaml" for it in ("crd", "foo", "rbac", "deployment")))
+    await fake_cluster.load(MANIFESTS, FOO)
 
 
 def settings(name="settings", **data):
@@ -84,11 +85,11 @@ def test_get_with_watch_prints_each_change(kubectl, fake_cluster):
 
 
 def test_create_takes_files_with_built_in_and_custom_kinds(kubectl):
-    assert kubectl("create", "-f", SAMPLE / "rbac.yaml").count(" created\n") == 6
-    kubectl("create", "-f", SAMPLE / "crd.yaml")
+    assert kubectl("create", "-f", MANIFESTS / "rbac.yaml").count(" created\n") == 6
+    kubectl("create", "-f", MANIFESTS / "crd.yaml")
     kubectl("wait", "--for=condition=Established", "crd/foos.example.com", "--timeout=10s")
-    assert kubectl("create", "-f", SAMPLE / "foo.yaml") == "foo.example.com/example created\n"
-    assert "AlreadyExists" in kubectl("create", "-f", SAMPLE / "foo.yaml", fails=True)
+    assert kubectl("create", "-f", FOO) == "foo.example.com/example created\n"
+    assert "AlreadyExists" in kubectl("create", "-f", FOO, fails=True)
 
 
 def test_create_is_refused_for_a_field_that_the_schema_lacks(kubectl, sample):

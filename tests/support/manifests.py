@@ -6,6 +6,8 @@ from typing import Any
 Json = dict[str, Any]
 Labels = dict[str, str] | None
 
+CRD_HEAD = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition"}
+
 
 def configmap(name: str, labels: Labels = None, **data: str) -> Json:
     return {"metadata": {"name": name, "labels": labels}, "data": data}

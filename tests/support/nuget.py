@@ -61,7 +61,12 @@ def _built(scratch: Path) -> Path:
 def _assemble(project: Path) -> None:
     for source in [*CHECKS.glob("*.cs*"), _DRIVER, _API_LISTER]:
         shutil.copy(source, project)
-    _write_script(project, "Sample", _SAMPLE.read_text(), _SAMPLE, 1)
+    # A script returns nothing, and the first three arguments name the assembly and the script.
+    sample = _SAMPLE.read_text().replace(
+        "return await Command.RunAsync(args,",
+        "Environment.ExitCode = await Command.RunAsync(Environment.GetCommandLineArgs()[3..],",
+    )
+    _write_script(project, "Sample", sample, _SAMPLE, 1)
     _write_script(project, "Copier", _COPIER.read_text(), _COPIER, 1)
     _write_script(project, "Hooks", _HOOKS.read_text(), _HOOKS, 1)
     _write_script(project, "Pods", _PODS.read_text(), _PODS, 1)
