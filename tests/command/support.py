@@ -12,9 +12,16 @@ from tools.kube_assets import binary
 DECKWATCH = Path(sys.executable).with_name("deckwatch")
 
 
-def call(*command, cwd=None, stdin=None, code=0):
+def call(*command, cwd=None, stdin=None, code=0, env=None, timeout=60):
     done = subprocess.run(
-        command, cwd=cwd, input=stdin, capture_output=True, text=True, timeout=60, check=False
+        command,
+        cwd=cwd,
+        input=stdin,
+        capture_output=True,
+        text=True,
+        env=env,
+        timeout=timeout,
+        check=False,
     )
     assert done.returncode == code, done.stdout + done.stderr
     return done

@@ -44,6 +44,11 @@ def block_command(scratch: Path, block: Block) -> list[str | Path]:
     return command(scratch, f"{_name_of(block)}.Script")
 
 
+def environment(project: Path) -> dict[str, str]:
+    # A shared packages folder would keep the first package that it saw of this version.
+    return dotnet.environment() | {"NUGET_PACKAGES": str(project / "obj/packages")}
+
+
 def _built(scratch: Path) -> Path:
     # Under xdist each worker has a folder of its own, inside that of the run.
     project = (scratch.parent if "PYTEST_XDIST_WORKER" in os.environ else scratch) / "csharp"
@@ -74,13 +79,11 @@ def _assemble(project: Path) -> None:
 
 def _compile(project: Path) -> str:
     """Returns the errors."""
-    # A shared packages folder would keep the first package that it saw of this version.
-    environment = dotnet.environment() | {"NUGET_PACKAGES": str(project / "obj/packages")}
     options = ["--source", PACKAGE.parent, "--output", "bin", "--verbosity", "quiet"]
     result = subprocess.run(
         [dotnet.program(), "build", *options],
         cwd=project,
-        env=environment,
+        env=environment(project),
         capture_output=True,
         text=True,
         timeout=300,

@@ -17,12 +17,13 @@ public static class DeckwatchServiceCollectionExtensions
         {
             return new(services);
         }
-        services.AddLogging().AddSingleton<LogBridge>().AddSingleton<HostedRun>();
+        services.AddLogging().AddSingleton<LogBridge>().AddSingleton<HostedRun>().AddSingleton<HostedCommand>();
         services.TryAddSingleton(provider =>
         {
             // First, so that it hears what connecting logs.
             provider.GetRequiredService<LogBridge>();
-            return Cluster.Connect(provider.GetRequiredService<IOptions<DeckwatchOptions>>().Value.Connect);
+            return provider.GetRequiredService<HostedCommand>().Cluster
+                ?? Cluster.Connect(provider.GetRequiredService<IOptions<DeckwatchOptions>>().Value.Connect);
         });
         services.AddHostedService(provider => provider.GetRequiredService<HostedRun>());
         services.AddHealthChecks()

@@ -14,11 +14,17 @@ internal sealed class HostedRun(IServiceProvider provider, IOptions<DeckwatchOpt
     public override Task StartAsync(CancellationToken cancellationToken)
     {
         // Here, so that a mistake in the set-up fails the host's start.
+        services = SetUp();
+        return base.StartAsync(cancellationToken);
+    }
+
+    /// <summary>Opens the watches, and makes what is to run.</summary>
+    public Service[] SetUp()
+    {
         provider.GetRequiredService<LogBridge>();
         provider.GetRequiredService<Cluster>();
         provider.GetServices<InjectedWatch>();
-        services = [.. provider.GetServices<Service>()];
-        return base.StartAsync(cancellationToken);
+        return [.. provider.GetServices<Service>()];
     }
 
     protected override async Task ExecuteAsync(CancellationToken stoppingToken)

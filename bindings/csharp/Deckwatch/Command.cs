@@ -6,16 +6,19 @@ using Deckwatch.Interop;
 
 namespace Deckwatch;
 
-/// <summary>The commands <c>run</c> and <c>manifests</c>, for a program's <c>Main</c> to call.</summary>
+/// <summary>The commands <c>new</c>, <c>run</c> and <c>manifests</c>, for a program's <c>Main</c> to call.</summary>
 public static class Command
 {
     /// <summary>Does what the arguments say, and gives the exit code.</summary>
     /// <param name="args">The process's arguments.</param>
     /// <param name="operate">Sets up controllers, and runs them on the cluster.</param>
     /// <param name="serializer">As <see cref="ConnectOptions.Serializer"/>.</param>
-    public static async Task<int> RunAsync(string[] args, Func<Cluster, Task> operate, JsonSerializerOptions? serializer = null)
+    public static Task<int> RunAsync(string[] args, Func<Cluster, Task> operate, JsonSerializerOptions? serializer = null) =>
+        Run(args, (cluster, _) => operate(cluster), serializer);
+
+    internal static async Task<int> Run(string[] args, Func<Cluster, NativeInvocation, Task> operate, JsonSerializerOptions? serializer)
     {
-        var invocation = Library.Invoke("dotnet", args);
+        var invocation = Library.Invoke("csharp", args);
         if (invocation.ExitCode() is { } code)
         {
             return code;
@@ -26,7 +29,7 @@ public static class Command
         }
         try
         {
-            await Call(invocation, operate, Serializer.Of(serializer)).ConfigureAwait(false);
+            await Call(invocation, cluster => operate(cluster, invocation), Serializer.Of(serializer)).ConfigureAwait(false);
             return 0;
         }
         catch (Exception thrown)

@@ -3,28 +3,24 @@
 use std::path::PathBuf;
 
 use clap::error::ErrorKind;
-use clap::{Args, CommandFactory, FromArgMatches, Parser};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, ValueEnum};
 
 use super::logs::Logs;
 use crate::{Error, Result};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(super) enum Language {
     Python,
     Node,
-    Jvm,
-    DotNet,
+    Kotlin,
+    Java,
+    Csharp,
 }
 
 impl Language {
     pub(super) fn named(name: &str) -> Result<Self> {
-        match name {
-            "python" => Ok(Self::Python),
-            "node" => Ok(Self::Node),
-            "jvm" => Ok(Self::Jvm),
-            "dotnet" => Ok(Self::DotNet),
-            _ => Err(Error::invalid(format!("the command has no language {name:?}"))),
-        }
+        Self::from_str(name, false)
+            .map_err(|_| Error::invalid(format!("the command has no language {name:?}")))
     }
 
     /// The installed command. Without one, the program's own `main` is the entry point.
@@ -32,7 +28,7 @@ impl Language {
         match self {
             Self::Python => Some("deckwatch"),
             Self::Node => Some("node_modules/.bin/deckwatch"),
-            Self::Jvm | Self::DotNet => None,
+            Self::Kotlin | Self::Java | Self::Csharp => None,
         }
     }
 }
@@ -53,6 +49,9 @@ pub(super) enum Action {
 pub(super) struct NewArguments {
     /// A new or empty folder, whose name becomes the operator's.
     pub folder: PathBuf,
+    /// By default, that of this command.
+    #[arg(long)]
+    pub language: Option<Language>,
 }
 
 #[derive(Args)]
@@ -107,7 +106,6 @@ pub(super) fn parse(language: Language, words: Vec<String>) -> Result<Action, cl
     let mut command = Action::command()
         .no_binary_name(true)
         .bin_name(if loads { "deckwatch" } else { "<program>" })
-        .mut_subcommand("new", |it| it.hide(!loads))
         .mut_subcommand("run", |it| it.mut_arg("program", program))
         .mut_subcommand("manifests", |it| it.mut_arg("program", program));
     let action = Action::from_arg_matches(&command.try_get_matches_from_mut(words)?)?;

@@ -26,7 +26,8 @@ pub(super) fn deployment(
     let mut ports = vec![json!({ "name": "metrics", "containerPort": port })];
     ports.extend(webhook_ports.iter().map(|it| json!({ "containerPort": it })));
     let get = |path: &str| json!({ "path": path, "port": "metrics" });
-    let memory = if language == Language::Jvm { "256Mi" } else { "128Mi" };
+    let memory =
+        if matches!(language, Language::Kotlin | Language::Java) { "256Mi" } else { "128Mi" };
     let mut container = json!({
         "name": "operator",
         "image": image,

@@ -65,7 +65,7 @@ impl Invocation {
         let mut target = Target::default();
         let mut logs = Logs::default();
         let task = match arguments::parse(language, words) {
-            Ok(Action::New(new)) => match scaffold::write(&new.folder, language) {
+            Ok(Action::New(new)) => match scaffold::write(&new, language) {
                 Ok(next_steps) => output::print(&next_steps).map(|()| Task::Exit(0))?,
                 Err(error) => {
                     output::complain(&format!("error: {error}\n"));

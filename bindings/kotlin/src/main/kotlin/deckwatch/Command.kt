@@ -22,20 +22,28 @@ fun interface BlockingOperator {
     fun operate(cluster: Cluster)
 }
 
-/** The commands `run` and `manifests`, for a program's `main` to call. */
+/** The commands `new`, `run` and `manifests`, for a program's `main` to call. */
 object Command {
     /** Does what [args] say with [operate], which sets up controllers and calls [Cluster.run]. Then the process exits. */
     @JvmSynthetic
-    fun main(args: Array<String>, serializer: ModelSerializer? = null, operate: suspend (Cluster) -> Unit) {
-        val invocation = library.invoke("jvm", args.toList())
-        exitProcess(invocation.exitCode() ?: call(invocation, serializer ?: DefaultSerializer, operate))
-    }
+    fun main(args: Array<String>, serializer: ModelSerializer? = null, operate: suspend (Cluster) -> Unit) =
+        invokeIn("kotlin", args, serializer, operate)
 
     /** [main], for Java. */
     @JvmStatic
     @JvmOverloads
     fun mainBlocking(args: Array<String>, serializer: ModelSerializer? = null, operator: BlockingOperator) =
-        main(args, serializer) { runInterruptible(elastic) { operator.operate(it) } }
+        invokeIn("java", args, serializer) { runInterruptible(elastic) { operator.operate(it) } }
+
+    private fun invokeIn(
+        language: String,
+        args: Array<String>,
+        serializer: ModelSerializer?,
+        operate: suspend (Cluster) -> Unit,
+    ) {
+        val invocation = library.invoke(language, args.toList())
+        exitProcess(invocation.exitCode() ?: call(invocation, serializer ?: DefaultSerializer, operate))
+    }
 
     private fun call(
         invocation: NativeInvocation,
