@@ -168,18 +168,23 @@ generated:
 	cargo build --profile $(PROFILE) -p deckwatch-ffi
 	cargo run -p deckwatch-generator -- $(FFI_LIBRARY) bindings/generated
 
-# Also installs it in the local Maven repository.
-jar: generated
-	$(MAVEN) -f bindings/kotlin install
+define copy_jars
 	mkdir -p $(DECKWATCH_DIST)
-	cp bindings/kotlin/target/deckwatch-*.jar $(DECKWATCH_DIST)/
+	cp bindings/kotlin/target/deckwatch-*.jar bindings/kotlin/hosts/*/target/deckwatch-*.jar $(DECKWATCH_DIST)/
+endef
 
-# The tests' projects take it as version `test`, so that the user's own stays as it is.
+# Also installs them in the local Maven repository.
+jar: generated
+	$(MAVEN) -f bindings/kotlin -Pdocs install
+	$(MAVEN) -f bindings/kotlin/hosts install
+	$(copy_jars)
+
+# The tests' projects take them as version `test`, so that the user's own stay as they are.
 test-jar: generated
-	$(MAVEN) -f bindings/kotlin package install:install-file -Dversion=test -DpomFile=pom.xml \
-		'-Dfile=target/$${project.build.finalName}.jar'
-	mkdir -p $(DECKWATCH_DIST)
-	cp bindings/kotlin/target/deckwatch-*.jar $(DECKWATCH_DIST)/
+	$(MAVEN) -f bindings/kotlin $(if $(filter release,$(PROFILE)),-Pdocs) package install:install-file \
+		-Dversion=test -DpomFile=pom.xml '-Dfile=target/$${project.build.finalName}.jar'
+	$(MAVEN) -f bindings/kotlin/hosts -Drevision=test install
+	$(copy_jars)
 
 nupkg: generated $(VENV)/.installed
 	$(DOTNET) pack bindings/csharp/Deckwatch --output $(DECKWATCH_DIST) --verbosity quiet

@@ -18,7 +18,7 @@ import pytest
 
 from tests.kubeconfig import pki
 from tests.pods import kubelet
-from tests.support import maven, npm, nuget
+from tests.support import frameworks, maven, npm, nuget
 from tests.support.admin import Admin
 from tests.support.manifests import pod
 from tests.support.markdown import code_blocks
@@ -29,7 +29,9 @@ from tools import apiserver
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "node/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 NOT_PROGRAMS = {"sh", "text"}
-BLOCKS = [it for page in PAGES for it in code_blocks(page) if it.language not in NOT_PROGRAMS]
+# tests/kotlin/test_frameworks.py runs the applications of that page.
+RUN_HERE = [page for page in PAGES if page != frameworks.PAGE]
+BLOCKS = [it for page in RUN_HERE for it in code_blocks(page) if it.language not in NOT_PROGRAMS]
 RUN_BLOCK = ROOT / "tests" / "support" / "run_block.py"
 SAMPLE = ROOT / "examples" / "sample"
 LEFT_BY_BLOCKS = {

@@ -16,6 +16,8 @@ TYPESCRIPT = ROOT / "tests" / "typescript"
 def test_every_package_and_manifest_has_the_one_version():
     for name in ["{}-*.whl", "{}.tar.gz", "{}.tgz", "{}.jar"]:
         built(f"deckwatch-{name}")
+    for name in ["spring-boot", "micronaut"]:
+        built(f"deckwatch-{name}-{{}}.jar")
     for name in ["Deckwatch", "Deckwatch.Hosting"]:
         with zipfile.ZipFile(built(name + ".{}.nupkg")) as package:
             assert f"<version>{VERSION}</version>" in package.read(f"{name}.nuspec").decode()
@@ -23,7 +25,7 @@ def test_every_package_and_manifest_has_the_one_version():
     projects = ["examples/sample", "tests/bench/clients/kotlin"]
     pages = [*ROOT.glob("docs/*.md"), ROOT / "node/README.md"]
     pages += [ROOT / it / "pom.xml" for it in projects]
-    named = r"(?i)deckwatch(?:-|:| --version |</artifactId>\s*<version>)(\d+\.\d+\.\d+)"
+    named = r"(?i)deckwatch[a-z-]*(?:-|:| --version |</artifactId>\s*<version>)(\d+\.\d+\.\d+)"
     assert {it for page in pages for it in re.findall(named, page.read_text())} == {VERSION}
 
 

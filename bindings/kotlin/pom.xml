@@ -37,6 +37,29 @@
         <serialization.version>1.6.3</serialization.version>
       </properties>
     </profile>
+    <!-- The docs jar takes too long to build for each run of the tests. -->
+    <profile>
+      <id>docs</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.jetbrains.dokka</groupId>
+            <artifactId>dokka-maven-plugin</artifactId>
+            <version>2.2.0</version>
+            <configuration>
+              <offlineMode>true</offlineMode>
+              <sourceDirectories><dir>${project.basedir}/src/main/kotlin</dir></sourceDirectories>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals><goal>javadocJar</goal></goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 
   <dependencies>

@@ -20,6 +20,10 @@ export interface Cluster {
   controller(primary: Watch, filter: Maybe<Calls>, options: string): Controller;
   /** The Lease is renewed only while the host polls the operation. Its `stop` starts the drain. */
   run(services: Service[], options: string): Operation<void>;
+  /**
+   * Waits until its runs have gained or lost their Lease more than `seen` times. The two alternate.
+   */
+  leaseChanged(seen: number): Operation<void>;
   /** Starts to campaign. */
   leader(lease: string, options: string): Leadership;
   close(): void;
@@ -545,6 +549,7 @@ export const METHODS = {
   kubeconfig: "kubeconfig",
   latest: "latest",
   leader: "leader",
+  leaseChanged: "lease_changed",
   list: "list",
   listen: "listen",
   load: "load",

@@ -42,6 +42,10 @@ class Cluster(Protocol):
         """
         The Lease is renewed only while the host polls the operation. Its `stop` starts the drain.
         """
+    def lease_changed(self, seen: int, /) -> Operation[None]:
+        """
+        Waits until its runs have gained or lost their Lease more than `seen` times. The two alternate.
+        """
     def leader(self, lease: str, options: Mapping[str, object], /) -> Leadership:
         """Starts to campaign."""
     def close(self) -> None:

@@ -1,13 +1,12 @@
 """The jar runs on the old Kotlin libraries that Spring Boot pins."""
 
 import os
-import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
-from tests.support import maven
+from tests.support import frameworks, maven
 from tests.support.program import launch
 
 PINNED = {
@@ -19,15 +18,9 @@ PINNED = {
 
 @pytest.fixture(scope="module")
 def libraries(tmp_path_factory) -> list[str]:
-    listing = tmp_path_factory.mktemp("boot") / "classpath"
-    goal = "org.apache.maven.plugins:maven-dependency-plugin:3.9.0:build-classpath"
-    pom = Path(__file__).with_name("boot.pom.xml")
-    subprocess.run(
-        ["mvn", "--batch-mode", "--quiet", "-f", pom, goal, f"-Dmdep.outputFile={listing}"],
-        env={"MAVEN_OPTS": " ".join(maven.QUICK_START)} | os.environ,
-        check=True,
-    )
-    return listing.read_text().split(os.pathsep)
+    jars = frameworks.libraries(tmp_path_factory.getbasetemp(), "spring")
+    # Unless Boot has started, Logback writes every line to stdout.
+    return [it for it in jars if not Path(it).name.startswith("logback")]
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 from tests.support.markdown import Block, code_blocks
@@ -38,15 +39,21 @@ def java(
 
     Only an `observed` one has OpenTelemetry, and Logback for its MDC. All others do without.
     """
-    # Under xdist that is a worker's own, inside the one that they share.
-    shared = scratch.parent if "PYTEST_XDIST_WORKER" in os.environ else scratch
-    project = shared / "maven"
-    with (shared / "maven.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not project.exists():
-            _build(project)
+    project = built_once(scratch, "maven", _build)
     left_out = "slf4j-simple" if observed else "opentelemetry|logback"
     return _command(project, main, options, left_out if jackson else f"{left_out}|jackson|junit")
+
+
+def built_once(scratch: Path, name: str, build: Callable[[Path], None]) -> Path:
+    """The folder of a project, which the first test to ask for it builds."""
+    # Under xdist `scratch` is a worker's own, inside the one that they share.
+    shared = scratch.parent if "PYTEST_XDIST_WORKER" in os.environ else scratch
+    project = shared / name
+    with (shared / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not project.exists():
+            build(project)
+    return project
 
 
 def main_of(block: Block) -> str:
@@ -70,7 +77,11 @@ def _build(project: Path) -> None:
             file.parent.mkdir(parents=True)
             # The padding makes an error's line numbers those of the page.
             file.write_text(f"package {_package(block)};" + "\n" * (block.line - 1) + block.code)
-    goals = ["kotlin:compile", "compiler:compile", "dependency:build-classpath"]
+    run(project, "kotlin:compile", "compiler:compile", "dependency:build-classpath")
+
+
+def run(project: Path, *goals: str) -> None:
+    """Leaves what Maven says in the project's `log`."""
     with (project / "log").open("wb") as log:
         subprocess.run(
             ["mvn", "--batch-mode", "--quiet", *goals],

@@ -41,6 +41,10 @@ class Program:
         """Waits for the program to end by itself, and successfully."""
         self._expect_exit({0}, timeout)
 
+    def fail(self, timeout: float = 3 * TIMEOUT) -> None:
+        """Waits for the program to end by itself, with the exit code 1."""
+        self._expect_exit({1}, timeout)
+
     def send(self, number: signal.Signals) -> None:
         assert self._process.poll() is None, f"had already ended\n{self._output()}"
         self._process.send_signal(number)

@@ -41,6 +41,7 @@ pub(super) struct Shared {
     owned_shards: Mutex<Option<(String, Arc<OwnedShards>)>>,
     pub(super) definitions: super::definitions::Definitions,
     closing: CancellationToken,
+    terms: super::terms::Terms,
     /// Set if the `deckwatch` command made it.
     pub(super) launch: std::sync::OnceLock<Arc<super::Launch>>,
     /// The fake that it is connected to, which must not stop while it is in use.
@@ -70,9 +71,14 @@ impl Cluster {
             owned_shards: Mutex::default(),
             definitions: Default::default(),
             closing: CancellationToken::new(),
+            terms: Default::default(),
             launch: Default::default(),
             _server,
         })))
+    }
+
+    pub(crate) fn terms(&self) -> &super::terms::Terms {
+        &self.0.terms
     }
 
     /// The namespace of the kubeconfig's context or of the service account, else `default`.

@@ -21,6 +21,7 @@ mod service;
 mod sharding;
 mod sources;
 mod subscription;
+mod terms;
 mod watch;
 mod webhooks;
 pub(crate) mod webhooks_description;

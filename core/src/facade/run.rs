@@ -179,10 +179,20 @@ impl Run {
                 is_stuck.then(|| term.fence.shut());
                 std::future::pending().await
             };
+            let terms = self.cluster.terms();
+            terms.note(term.fence.is_open());
+            // The host hears of a loss at once, and not when the handlers have wound down.
+            let report_loss = async {
+                term.fence.closed().await;
+                terms.note(false);
+                std::future::pending().await
+            };
             (outcome, all_ended) = tokio::select! {
                 ends = self.work(&runs, &term.fence, stop) => ends,
                 ends = give_up => ends,
+                ends = report_loss => ends,
             };
+            terms.note(false);
             drop(term);
             if is_stuck {
                 let pause = timing.stand_aside(failures);

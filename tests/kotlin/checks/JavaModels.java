@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import deckwatch.*;
 import deckwatch.testing.FakeCluster;
+import io.fabric8.crd.generator.annotation.PrinterColumn;
 import io.fabric8.generator.annotation.*;
 import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.ConditionBuilder;
@@ -22,6 +23,8 @@ import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.DeploymentBuilder;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.SpecReplicas;
+import io.fabric8.kubernetes.model.annotation.StatusReplicas;
 import io.fabric8.kubernetes.model.annotation.Version;
 import java.time.Duration;
 import java.time.Instant;
@@ -54,6 +57,22 @@ public class JavaModels {
         public String error;
         public String child;
         public List<Condition> conditions;
+    }
+
+    @Group("jvm.example.com")
+    @Version("v1")
+    public static class Pool extends CustomResource<PoolSpec, PoolStatus> implements Namespaced {}
+
+    public static class PoolSpec {
+        @SpecReplicas @PrinterColumn
+        public Integer size;
+        @Nullable @PrinterColumn(name = "Where", priority = 1)
+        public String zone;
+    }
+
+    public static class PoolStatus {
+        @StatusReplicas
+        public Integer ready;
     }
 
     public record Meta(String name) {}
@@ -127,7 +146,21 @@ public class JavaModels {
         return proxy;
     }
 
+    private static void enforceMarkedFields(Cluster cluster) throws Exception {
+        var crd = Deckwatch.crd(Pool.class);
+        expect(false, crd.getJson().contains("x-deckwatch"));
+        for (var part : List.of("\"SIZE\"", "\"Where\"", "\".spec.zone\"", "\"priority\":1")) {
+            expect(part, crd.getJson().contains(part) ? part : crd.getJson());
+        }
+        define(cluster, crd);
+        var pools = cluster.resource(crd.getName());
+        var body = new KubeObject("{\"metadata\": {\"name\": \"a\"}, \"spec\": {\"size\": 3, \"zone\": null}}");
+        expect(true, pools.createBlocking(body).getJson().contains("\"zone\":null"));
+        expect("3", pools.getBlocking("a", RequestOptions.builder().subresource("scale").build()).text("spec", "replicas"));
+    }
+
     public static void enforceFabric8(Cluster cluster) throws Exception {
+        enforceMarkedFields(cluster);
         var crd = Deckwatch.crd(Proxy.class);
         expect("proxies.jvm.example.com", crd.getName());
         expect(true, crd.getJson().contains("How many pods."));
@@ -192,12 +225,16 @@ public class JavaModels {
         var patched = ctx.patchBlocking(proxy, patch).decode(Proxy.class).getSpec();
         expect(List.of("till", 3), List.of(patched.host, patched.replicas));
 
+        expect("till", ctx.patchTypedBlocking(proxy, Map.of()).getSpec().host);
+        expect(3, ctx.patchTypedAsync(patch).get().getSpec().replicas);
+        refused("takes a model", () -> ctx.patchTypedBlocking(Map.of()));
+
         refused("only its status", () -> ctx.statusBlocking(proxy));
         ctx.statusBlocking(Map.of("error", "broken"));
         var status = new ProxyStatus();
         status.child = "web";
         ctx.conditionBlocking("Healthy", true, "Pinged");
-        ctx.statusBlocking(status);
+        expect("Healthy", ctx.statusTypedBlocking(status).conditions.get(0).getType());
         status.conditions = List.of(new ConditionBuilder()
                 .withType("Ready").withStatus("True").withReason("Done").withMessage("").build());
         return ctx.statusBlocking(status).decode(Proxy.class);

@@ -85,6 +85,11 @@ impl Cluster {
         Ok(Pending::new(async move { liveness.during(running).await }).stopped_by(stop))
     }
 
+    /// Waits until its runs have gained or lost their Lease more than `seen` times. The two alternate.
+    pub async fn lease_changed(&self, seen: u64) {
+        self.0.terms().changed(seen).await;
+    }
+
     /// Starts to campaign.
     pub fn leader(&self, lease: String, options: ElectionOptions) -> Result<Leadership> {
         let liveness = Arc::<Liveness>::default();

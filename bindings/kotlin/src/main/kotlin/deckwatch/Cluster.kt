@@ -48,7 +48,7 @@ inline fun <reified T : Any> crd(): KubeObject = crd(T::class.java)
 
 /** A connection to a cluster, with the caches that its watches share. Any thread may use it. */
 class Cluster internal constructor(
-    private val handle: NativeCluster,
+    internal val handle: NativeCluster,
     /** What reads and writes its models. */
     val serializer: ModelSerializer,
 ) : AutoCloseable {

@@ -94,6 +94,51 @@ class Context internal constructor(
     fun <T : Any> getBlocking(type: Class<T>, name: String, options: RequestOptions = RequestOptions()): T? =
         runBlocking { get(type, name, options) }
 
+    /** As `patch`, and the answer is of the class of [target]. */
+    @JvmSynthetic
+    suspend fun <T : Any> patchTyped(target: T, patch: Any, options: RequestOptions = RequestOptions()): T =
+        like(typed(target), patch(target, patch, options))
+
+    @JvmOverloads
+    fun <T : Any> patchTypedAsync(
+        target: T,
+        patch: Any,
+        options: RequestOptions = RequestOptions(),
+    ): CompletableFuture<T> = promise { patchTyped(target, patch, options) }
+
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun <T : Any> patchTypedBlocking(target: T, patch: Any, options: RequestOptions = RequestOptions()): T =
+        runBlocking { patchTyped(target, patch, options) }
+
+    /** As `patch`, and the answer is of the class of [patch]. */
+    @JvmSynthetic
+    suspend fun <T : Any> patchTyped(patch: T, options: RequestOptions = RequestOptions()): T =
+        like(typed(patch), patch(patch, options))
+
+    @JvmOverloads
+    fun <T : Any> patchTypedAsync(patch: T, options: RequestOptions = RequestOptions()): CompletableFuture<T> =
+        promise { patchTyped(patch, options) }
+
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun <T : Any> patchTypedBlocking(patch: T, options: RequestOptions = RequestOptions()): T =
+        runBlocking { patchTyped(patch, options) }
+
+    /** As `status`, and the answer is the stored status, of the class of [status]. */
+    @JvmSynthetic
+    suspend fun <T : Any> statusTyped(status: T, options: RequestOptions = RequestOptions()): T =
+        like(typed(status), statusOf(status(status, options)), key)
+
+    @JvmOverloads
+    fun <T : Any> statusTypedAsync(status: T, options: RequestOptions = RequestOptions()): CompletableFuture<T> =
+        promise { statusTyped(status, options) }
+
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun <T : Any> statusTypedBlocking(status: T, options: RequestOptions = RequestOptions()): T =
+        runBlocking { statusTyped(status, options) }
+
     @JvmSynthetic
     suspend fun sleep(time: kotlin.time.Duration) = sleep(time.toJavaDuration())
 
@@ -102,12 +147,22 @@ class Context internal constructor(
 
     override fun answer(row: NativeRow, sent: Any?) = KubeObject(row.body, null, null, serializer)
 
+    override fun <T : Any> answerLike(row: NativeRow, sent: T): T = like(sent, answer(row, null), row.key)
+
     @Suppress("UNCHECKED_CAST")
-    override fun <T : Any> answerLike(row: NativeRow, sent: T): T = when (sent) {
-        is JsonElement -> answer(row, null).toJsonObject()
-        is KubeObject, is String, is Map<*, *> -> answer(row, null)
-        else -> serializer.model(sent.javaClass).decodeAs("the write was made, but its answer for ${row.key}", row.body)
+    private fun <T : Any> like(sent: T, answer: KubeObject, key: String = answer.key): T = when (sent) {
+        is JsonElement -> answer.toJsonObject()
+        is KubeObject, is String, is Map<*, *> -> answer
+        else -> serializer.model(sent.javaClass).decodeAs("the write was made, but its answer for $key", answer.json)
     } as T
+
+    private fun statusOf(whole: KubeObject) = KubeObject(whole["status"]?.toString() ?: "{}", null, null, serializer)
+
+    /** It is checked before the write, whose answer could not be given as a map or as text. */
+    private fun <T : Any> typed(given: T): T = when (given) {
+        is String, is Map<*, *> -> throw invalid("a typed write takes a model; use `patch` or `status` for others")
+        else -> given
+    }
 
     /** The handler's own model need not declare the kind, the name or the uid. */
     override fun targetText(target: Any) = if (target === decoded) primary.body else textOf(target)

@@ -32,6 +32,8 @@ internal fun SchemaNode.applyFabric8(loader: ClassLoader?, path: String, find: (
     fun mark(name: String) = named("io.fabric8.generator.annotation.$name")
     if (mark("Required") != null) isRequired = true
     if (named("io.fabric8.crd.generator.annotation.PreserveUnknownFields") != null) keepUnknownFields()
+    if (mark("Nullable") != null) this["nullable"] = true
+    markFabric8Roles(path, ::named)
     mark("Default")?.member<String>("value")?.let { setDefault(it, path) }
     mark("Pattern")?.member<String>("value")?.let { setPattern(it, path) }
     mark("Size")?.let { setSize(it.member<Long>("min") ?: 0, it.member<Long>("max") ?: Long.MAX_VALUE, path) }
@@ -50,7 +52,7 @@ private val BOUNDS = listOf(Triple("Min", "minimum", "exclusiveMinimum"), Triple
 private val RULE_FIELDS = listOf("rule", "message", "messageExpression", "reason", "fieldPath", "optionalOldSelf")
 
 /** Null if this version of the annotation has no such member. */
-private inline fun <reified T> Annotation.member(name: String): T? =
+internal inline fun <reified T> Annotation.member(name: String): T? =
     annotationClass.java.declaredMethods.find { it.name == name }?.invoke(this) as? T
 
 private fun load(name: String, loader: ClassLoader?): Class<*>? = try {

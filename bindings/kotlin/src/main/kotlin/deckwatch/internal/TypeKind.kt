@@ -23,7 +23,8 @@ internal class TypeKind(
     fun version(type: Class<*>, serializer: ModelSerializer): String {
         if (isExternal) throw invalid("${type.name} is a model of another program's kind, so it makes no CRD")
         val names = mapOf("apiVersion" to apiVersion, "kind" to kind, "plural" to plural)
-        val whole = names + definition.orEmpty() + ("schema" to parse(serializer.schemaOf(type)))
+        val schema = parse(serializer.schemaOf(type))
+        val whole = names + withFabric8Roles(definition.orEmpty(), schema) + ("schema" to schema)
         return textOf(whole.filterValues { it != null })
     }
 

@@ -1,10 +1,10 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The libraries that a Spring Boot application gets, with no version overridden. -->
+<!-- A stock Spring Boot application, with no version overridden. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <parent>
     <groupId>org.springframework.boot</groupId>
-    <artifactId>spring-boot-dependencies</artifactId>
+    <artifactId>spring-boot-starter-parent</artifactId>
     <version>3.5.16</version>
     <relativePath/>
   </parent>
@@ -15,8 +15,12 @@
   <dependencies>
     <dependency>
       <groupId>deckwatch</groupId>
-      <artifactId>deckwatch</artifactId>
+      <artifactId>deckwatch-spring-boot</artifactId>
       <version>test</version>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-actuator</artifactId>
     </dependency>
     <dependency>
       <groupId>io.fabric8</groupId>
