@@ -15,6 +15,7 @@ from tests.support.kubectl import kubectl_in
 from tests.support.manifests import pod
 from tests.support.program import launch
 from tests.support.request_log import RequestLog
+from tests.support.source import lines_beside_types
 from tests.support.waiting import eventually_blocking
 from tools import apiserver
 
@@ -87,5 +88,5 @@ def test_the_operator_keeps_a_database_for_its_whole_life(tmp_path, monkeypatch)
         assert accounts.refusals(requests, NAME, HOME) == []
 
 
-def test_the_operator_is_at_most_90_lines():
-    assert len((EXAMPLE / "controller.py").read_text().splitlines()) <= 90
+def test_the_operator_is_at_most_70_lines_beside_its_types():
+    assert lines_beside_types(EXAMPLE / "controller.py") <= 70

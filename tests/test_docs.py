@@ -21,7 +21,7 @@ from controller import Foo
 import deckwatch
 from tests.kubeconfig import pki
 from tests.pods import kubelet
-from tests.support import maven, npm, nuget
+from tests.support import frameworks, maven, npm, nuget
 from tests.support.manifests import pod
 from tests.support.markdown import code_blocks
 from tests.support.program import launch
@@ -30,7 +30,9 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "node/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 PAGES.remove(ROOT / "docs/tutorial.md")
 NOT_PROGRAMS = {"sh", "text"}
-BLOCKS = [it for page in PAGES for it in code_blocks(page) if it.language not in NOT_PROGRAMS]
+# tests/kotlin/test_frameworks.py runs the applications of that page.
+RUN_HERE = [page for page in PAGES if page != frameworks.PAGE]
+BLOCKS = [it for page in RUN_HERE for it in code_blocks(page) if it.language not in NOT_PROGRAMS]
 RUN_BLOCK = ROOT / "tests" / "support" / "run_block.py"
 SAMPLE = ROOT / "examples" / "sample"
 LEFT_BY_BLOCKS = {

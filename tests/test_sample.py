@@ -15,6 +15,7 @@ from tests.support.controller_manager import controller_manager
 from tests.support.kubectl import kubectl_in
 from tests.support.program import launch
 from tests.support.request_log import RequestLog
+from tests.support.source import lines_beside_types
 from tests.support.waiting import eventually_blocking
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -129,5 +130,5 @@ def keep_a_foo(site, language, manifests, command):
     return logs
 
 
-def test_the_python_sample_is_at_most_50_lines():
-    assert len((SAMPLE / "controller.py").read_text().splitlines()) <= 50
+def test_the_python_sample_is_at_most_35_lines_beside_its_types():
+    assert lines_beside_types(SAMPLE / "controller.py") <= 35
