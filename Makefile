@@ -136,6 +136,7 @@ test-release: DECKWATCH_DIST = dist
 test-release: dist
 	$(BIN)/pytest tests/test_sample.py -k "node or kotlin or csharp"
 	$(BIN)/pytest tests/test_install.py tests/release
+	$(BIN)/pytest tests/command/test_new.py -m "" -k deploys
 
 # Adds to tests/api/*.txt, which `test` holds each language's public API to.
 api: develop-node test-jar nupkg
@@ -168,18 +169,23 @@ generated:
 	cargo build --profile $(PROFILE) -p deckwatch-ffi
 	cargo run -p deckwatch-generator -- $(FFI_LIBRARY) bindings/generated
 
-# Also installs it in the local Maven repository.
-jar: generated
-	$(MAVEN) -f bindings/kotlin install
+define copy_jars
 	mkdir -p $(DECKWATCH_DIST)
-	cp bindings/kotlin/target/deckwatch-*.jar $(DECKWATCH_DIST)/
+	cp bindings/kotlin/target/deckwatch-*.jar bindings/kotlin/hosts/*/target/deckwatch-*.jar $(DECKWATCH_DIST)/
+endef
 
-# The tests' projects take it as version `test`, so that the user's own stays as it is.
+# Also installs them in the local Maven repository.
+jar: generated
+	$(MAVEN) -f bindings/kotlin -Pdocs install
+	$(MAVEN) -f bindings/kotlin/hosts install
+	$(copy_jars)
+
+# The tests' projects take them as version `test`, so that the user's own stay as they are.
 test-jar: generated
-	$(MAVEN) -f bindings/kotlin package install:install-file -Dversion=test -DpomFile=pom.xml \
-		'-Dfile=target/$${project.build.finalName}.jar'
-	mkdir -p $(DECKWATCH_DIST)
-	cp bindings/kotlin/target/deckwatch-*.jar $(DECKWATCH_DIST)/
+	$(MAVEN) -f bindings/kotlin $(if $(filter release,$(PROFILE)),-Pdocs) package install:install-file \
+		-Dversion=test -DpomFile=pom.xml '-Dfile=target/$${project.build.finalName}.jar'
+	$(MAVEN) -f bindings/kotlin/hosts -Drevision=test install
+	$(copy_jars)
 
 nupkg: generated $(VENV)/.installed
 	$(DOTNET) pack bindings/csharp/Deckwatch --output $(DECKWATCH_DIST) --verbosity quiet
@@ -202,18 +208,18 @@ demo: develop
 sample: sample-$(IN)
 
 sample-python: develop
-	exec $(BIN)/python examples/sample/controller.py
+	exec $(BIN)/deckwatch run examples/sample/controller.py
 
 sample-node: develop-node
-	exec node examples/sample/controller.mjs
+	exec node node/dist/command.js run examples/sample/controller.mjs
 
 sample-kotlin: jar
 	$(MAVEN) -f examples/sample/pom.xml kotlin:compile dependency:build-classpath
-	exec java -cp "examples/sample/target/classes:$$(cat examples/sample/target/classpath)" sample.ControllerKt
+	exec java -cp "examples/sample/target/classes:$$(cat examples/sample/target/classpath)" sample.ControllerKt run
 
 sample-csharp: generated $(VENV)/.installed
 	$(DOTNET) build examples/sample/Controller.csproj --verbosity quiet
-	exec $(DOTNET) examples/sample/bin/Debug/net10.0/Controller.dll
+	exec $(DOTNET) examples/sample/bin/Debug/net10.0/Controller.dll run
 
 sample-rust:
 	exec cargo run -p deckwatch --example sample

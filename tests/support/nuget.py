@@ -44,6 +44,11 @@ def block_command(scratch: Path, block: Block) -> list[str | Path]:
     return command(scratch, f"{_name_of(block)}.Script")
 
 
+def environment(project: Path) -> dict[str, str]:
+    # A shared packages folder would keep the first package that it saw of this version.
+    return dotnet.environment() | {"NUGET_PACKAGES": str(project / "obj/packages")}
+
+
 def _built(scratch: Path) -> Path:
     # Under xdist each worker has a folder of its own, inside that of the run.
     project = (scratch.parent if "PYTEST_XDIST_WORKER" in os.environ else scratch) / "csharp"
@@ -61,7 +66,12 @@ def _built(scratch: Path) -> Path:
 def _assemble(project: Path) -> None:
     for source in [*CHECKS.glob("*.cs*"), _DRIVER, _API_LISTER]:
         shutil.copy(source, project)
-    _write_script(project, "Sample", _SAMPLE.read_text(), _SAMPLE, 1)
+    # A script returns nothing, and the first three arguments name the assembly and the script.
+    sample = _SAMPLE.read_text().replace(
+        "return await Command.RunAsync(args,",
+        "Environment.ExitCode = await Command.RunAsync(Environment.GetCommandLineArgs()[3..],",
+    )
+    _write_script(project, "Sample", sample, _SAMPLE, 1)
     _write_script(project, "Copier", _COPIER.read_text(), _COPIER, 1)
     _write_script(project, "Hooks", _HOOKS.read_text(), _HOOKS, 1)
     _write_script(project, "Pods", _PODS.read_text(), _PODS, 1)
@@ -74,13 +84,11 @@ def _assemble(project: Path) -> None:
 
 def _compile(project: Path) -> str:
     """Returns the errors."""
-    # A shared packages folder would keep the first package that it saw of this version.
-    environment = dotnet.environment() | {"NUGET_PACKAGES": str(project / "obj/packages")}
     options = ["--source", PACKAGE.parent, "--output", "bin", "--verbosity", "quiet"]
     result = subprocess.run(
         [dotnet.program(), "build", *options],
         cwd=project,
-        env=environment,
+        env=environment(project),
         capture_output=True,
         text=True,
         timeout=300,

@@ -43,6 +43,7 @@ pub(super) struct Shared {
     owned_shards: Mutex<Option<(String, Arc<OwnedShards>)>>,
     pub(super) definitions: super::definitions::Definitions,
     closing: CancellationToken,
+    terms: super::terms::Terms,
     /// Why the last run ended, if it failed.
     pub(super) run_error: Mutex<Option<Error>>,
     /// Set if the `deckwatch` command or a fake made it for a program.
@@ -74,10 +75,15 @@ impl Cluster {
             owned_shards: Mutex::default(),
             definitions: Default::default(),
             closing: CancellationToken::new(),
+            terms: Default::default(),
             run_error: Mutex::default(),
             launch: Default::default(),
             _server,
         })))
+    }
+
+    pub(crate) fn terms(&self) -> &super::terms::Terms {
+        &self.0.terms
     }
 
     /// The namespace of the kubeconfig's context or of the service account, else `default`.

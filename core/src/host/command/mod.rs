@@ -65,7 +65,7 @@ impl Invocation {
         let mut target = Target::default();
         let mut logs = Logs::default();
         let task = match arguments::parse(language, words) {
-            Ok(Action::New(new)) => match scaffold::write(&new.folder, language) {
+            Ok(Action::New(new)) => match scaffold::write(&new, language) {
                 Ok(next_steps) => output::print(&next_steps).map(|()| Task::Exit(0))?,
                 Err(error) => {
                     output::complain(&format!("error: {error}\n"));
@@ -114,6 +114,7 @@ impl Invocation {
             Task::Exit(_) => return Err(Error::closed("the command")),
             Task::Run(run) => {
                 launch.serve = run.serve.clone().into();
+                launch.shutdown_delay = Duration::from_secs(run.shutdown_delay.into());
                 options = run.kubeconfig.iter().fold(options, ConnectOptions::kubeconfig);
                 options = run.context.iter().fold(options, ConnectOptions::context);
                 if let Some(files) = &run.fake {
