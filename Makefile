@@ -228,6 +228,7 @@ soak: develop
 	DECKWATCH_SEEDS=$(SEEDS) cargo test --profile soak -p deckwatch --lib simulation::
 	env -u KUBEBUILDER_ASSETS KUBE_VERSION=$(OLDEST_KUBE) $(BIN)/pytest tests/faults
 	$(BIN)/pytest -s tests/soak
+	DECKWATCH_CHECK_SEEDS=20 $(BIN)/pytest --numprocesses $(WORKERS) tests/check/test_operators.py
 
 # Coverage for libFuzzer, on stable Rust. Naming the target keeps it out of build scripts.
 COVERAGE := level=4 inline-8bit-counters pc-table trace-compares

@@ -91,7 +91,9 @@ async def check(
         functions.append((calls := library.new_calls(), answerer))
         return calls
 
-    def offer_own(name: str, function: Callable[..., object], *given: Callable[[], Any]) -> _core.Calls:
+    def offer_own(
+        name: str, function: Callable[..., object], *given: Callable[[], Any]
+    ) -> _core.Calls:
         def run() -> object:
             return function(*(each() for each in given), *made)
 

@@ -22,8 +22,6 @@ class Case:
     set_up: object
     scenario: object
     kind: str
-    fault: str
-    """A part of the `replay` of some fault that shows the bug."""
     options: dict = field(default_factory=dict)
 
     def arguments(self, fixed):
@@ -31,11 +29,14 @@ class Case:
             apps = cluster.watch(APPS)
             controller = cluster.controller(apps, name="app")
             rig = Rig(cluster, apps, controller, outside, fixed)
-            if waiting := self.set_up(rig):
-                await waiting
+            self.set_up(rig)
             await cluster.run(controller, lease="app")
 
-        return {"operate": operate, "scenario": self.scenario, "load": [definition()]} | self.options
+        return {
+            "operate": operate,
+            "scenario": self.scenario,
+            "load": [definition()],
+        } | self.options
 
 
 @dataclass
@@ -57,14 +58,14 @@ class Rig:
 CASES = {}
 
 
-def case(scenario, kind, fault, **options):
+def case(scenario, kind, **options):
     def register(set_up):
-        CASES[set_up.__name__] = Case(set_up, scenario, kind, fault, options)
+        CASES[set_up.__name__] = Case(set_up, scenario, kind, options)
 
     return register
 
 
-@case(CREATE, "diverged", "create")
+@case(CREATE, "diverged")
 def two_creates_under_one_test(rig):
     maps, logins = rig.owned("configmaps"), rig.owned("secrets")
 
@@ -76,7 +77,7 @@ def two_creates_under_one_test(rig):
             await ctx.create(body("Secret", app.name))
 
 
-@case(CREATE, "diverged", "configmaps")
+@case(CREATE, "diverged")
 def status_set_only_on_creation(rig):
     maps = rig.owned("configmaps")
 
@@ -88,7 +89,7 @@ def status_set_only_on_creation(rig):
             await ctx.status({"config": app.name})
 
 
-@case(UPDATE, "diverged", "configmaps")
+@case(UPDATE, "diverged")
 def second_write_guarded_by_the_first(rig):
     maps = rig.owned("configmaps")
 
@@ -101,7 +102,7 @@ def second_write_guarded_by_the_first(rig):
             await ctx.status({"text": text})
 
 
-@case(DELETE, "diverged", "down", outside=dict)
+@case(DELETE, "diverged", outside=dict)
 def clean_up_that_must_see_an_event(rig):
     async def withdraw(app, _ctx=None):
         rig.outside.pop(app.name, None)
@@ -115,12 +116,12 @@ def clean_up_that_must_see_an_event(rig):
         rig.outside[app.name] = app["spec"]["text"]
 
     if rig.fixed:
-        rig.controller.finalize("example.org/withdraw", withdraw)
+        rig.controller.finalize("example.org/withdraw")(withdraw)
     else:
         rig.apps.on_event(hear)
 
 
-@case(scenario_of({"tags": {"a": "1", "b": "2"}}, {"tags": {"b": None}}), "diverged", "down")
+@case(scenario_of({"tags": {"a": "1", "b": "2"}}, {"tags": {"b": None}}), "diverged")
 def removed_label_stays(rig):
     maps = rig.owned("configmaps")
 
@@ -136,7 +137,7 @@ def removed_label_stays(rig):
             await ctx.patch(wanted)
 
 
-@case(CREATE, "diverged", "configmaps")
+@case(CREATE, "diverged")
 def child_is_not_watched(rig):
     if rig.fixed:
         rig.owned("configmaps")
@@ -146,7 +147,7 @@ def child_is_not_watched(rig):
         await ctx.apply(config(app.name, text=app["spec"]["text"]))
 
 
-@case(scenario_of({"size": 2}), "repeated", "hold")
+@case(scenario_of({"size": 2}), "repeated")
 def counts_children_in_a_stale_cache(rig):
     maps = rig.owned("configmaps")
 
@@ -167,7 +168,7 @@ def counts_children_in_a_stale_cache(rig):
         await ctx.status({"size": app["spec"]["size"]})
 
 
-@case(CREATE, "not_idempotent", "restart")
+@case(CREATE, "not_idempotent")
 def password_kept_in_memory(rig):
     logins, passwords = rig.owned("secrets"), {}
 
@@ -179,7 +180,7 @@ def password_kept_in_memory(rig):
         await ctx.apply(body("Secret", app.name, stringData={"password": password}))
 
 
-@case(CREATE, "diverged", "status", outside=list)
+@case(CREATE, "diverged", outside=list)
 def outside_call_is_repeated(rig):
     @rig.reconcile
     async def reconcile(app, ctx):
@@ -189,7 +190,7 @@ def outside_call_is_repeated(rig):
             await ctx.status({"ordered": True})
 
 
-@case(CREATE, "diverged", "refuse")
+@case(CREATE, "diverged")
 def error_is_swallowed(rig):
     rig.owned("configmaps")
 
@@ -199,7 +200,7 @@ def error_is_swallowed(rig):
             await ctx.apply(config(app.name))
 
 
-@case(CREATE, "diverged", "recreate")
+@case(CREATE, "diverged")
 def remembers_a_primary_by_name(rig):
     done = set()
 
@@ -210,7 +211,7 @@ def remembers_a_primary_by_name(rig):
             done.add(known)
 
 
-@case(DELETE, "leftover", "no fault")
+@case(DELETE, "leftover")
 def child_has_no_owner(rig):
     rig.owned("configmaps")
 
@@ -219,7 +220,7 @@ def child_has_no_owner(rig):
         await ctx.apply(config(app.name), owned=rig.fixed)
 
 
-@case(CREATE, "restless", "no fault")
+@case(CREATE, "restless")
 def status_has_the_time_of_each_reconcile(rig):
     @rig.reconcile
     async def reconcile(app, ctx):
@@ -227,7 +228,7 @@ def status_has_the_time_of_each_reconcile(rig):
             await ctx.status({"since": datetime.now(timezone.utc).isoformat()})
 
 
-@case(CREATE, "diverged", "status", outside=dict)
+@case(CREATE, "diverged", outside=dict)
 def marked_done_before_the_work(rig):
     @rig.reconcile
     async def reconcile(app, ctx):
@@ -238,7 +239,7 @@ def marked_done_before_the_work(rig):
             rig.outside[app.name] = "made"
 
 
-@case(scenario_of({"size": 3}, {"size": 2}, {"size": 1}), "diverged", "down")
+@case(scenario_of({"size": 2}, {"size": 1}, {"size": 0}), "diverged")
 def scales_down_by_one(rig):
     maps = rig.owned("configmaps")
 
@@ -253,7 +254,7 @@ def scales_down_by_one(rig):
             await ctx.delete(last)
 
 
-@case(CREATE, "diverged", "secrets", outside=dict)
+@case(CREATE, "diverged", outside=dict)
 def password_is_set_in_two_places(rig):
     logins = rig.owned("secrets")
 
@@ -266,7 +267,7 @@ def password_is_set_in_two_places(rig):
             await ctx.create(body("Secret", app.name, stringData=data))
 
 
-@case(CREATE, "failing", "configmaps")
+@case(CREATE, "failing")
 def create_guarded_by_the_status(rig):
     maps = rig.owned("configmaps")
 
@@ -277,8 +278,8 @@ def create_guarded_by_the_status(rig):
         await ctx.status({"made": True})
 
 
-@case(CREATE, "not_idempotent", "reconcile")
-def counts_its_reconciles(rig):
+@case(CREATE, "not_idempotent")
+def appends_on_each_reconcile(rig):
     rig.controller.owns(rig.cluster.watch("configmaps"), when=lambda it: it.type == "deleted")
 
     @rig.reconcile
@@ -291,7 +292,7 @@ def counts_its_reconciles(rig):
             await ctx.patch(config(app.name, hosts=hosts))
 
 
-@case(UPDATE, "diverged", "down")
+@case(UPDATE, "diverged")
 def acts_only_on_a_modification(rig):
     @rig.reconcile
     async def reconcile(app, ctx):
@@ -306,7 +307,7 @@ def status_names_a_config(fake):
         assert status(app, "config") in [None, *names], "the status names a missing ConfigMap"
 
 
-@case(CREATE, "invariant", "no fault", invariant=status_names_a_config)
+@case(CREATE, "invariant", invariant=status_names_a_config)
 def status_runs_ahead(rig):
     rig.owned("configmaps")
 
@@ -318,14 +319,14 @@ def status_runs_ahead(rig):
         await ctx.apply(config(app.name))
 
 
-@case(CREATE, "failing", "spec.size=0", spec_changes=True)
+@case(CREATE, "failing", spec_changes=True)
 def divides_by_the_size(rig):
     @rig.reconcile
     async def reconcile(app, ctx):
         await ctx.status({"share": 60 // max(app["spec"]["size"], rig.fixed)})
 
 
-@case(CREATE, "path_dependent", "spec.text", spec_changes=True)
+@case(CREATE, "path_dependent", spec_changes=True)
 def child_is_never_updated(rig):
     maps = rig.owned("configmaps")
 

@@ -12,19 +12,15 @@ SEEDS = range(int(os.environ.get("DECKWATCH_CHECK_SEEDS", "1")))
 
 
 @pytest.mark.parametrize("name", CASES)
-async def test_the_bug_is_found_and_its_replay_repeats_it(name):
-    case = CASES[name]
-    report = await check(**case.arguments(fixed=False))
-    print(report)
-    found = [it for it in report.findings if it.kind == case.kind]
-    assert found, str(report)
+async def test_the_bug_is_found(name):
+    report = await check(**CASES[name].arguments(fixed=False))
+    assert CASES[name].kind in [it.kind for it in report.findings], str(report)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("name", CASES)
 async def test_the_twin_has_no_finding(name, seed):
     report = await check(**CASES[name].arguments(fixed=True), seed=seed)
-    print(report)
     report.raise_if_any()
     assert report.runs > 10
     assert report.untried == 0

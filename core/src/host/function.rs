@@ -53,10 +53,14 @@ impl Function {
         self,
         give: impl Fn(In) + Send + Sync + 'static,
     ) -> Callback<In, Out> {
+        let function = Arc::new(self);
         Callback(Arc::new(move |arguments, stop| {
             give(arguments);
-            let call = self.0.call(CallArgs::Fetch);
+            let call = function.0.call(CallArgs::Fetch);
+            let function = function.clone();
             async move {
+                // The host stops serving once the function is dropped.
+                let _function = function;
                 match answer_to(call, &stop).await {
                     Some(Answer::Json(text)) => {
                         serde_json::from_str(&text).map_err(|it| it.to_string())

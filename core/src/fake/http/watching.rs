@@ -42,6 +42,7 @@ impl ReadScope {
             sent: if streams || from == 0 { state.store.revision } else { from },
             cuts: state.cuts,
             bookmarks: request.flag("allowWatchBookmarks").then_some(state.bookmarks),
+            bookmarked: None,
             ends: Instant::now() + Duration::from_secs(lasts.unwrap_or(LONGEST_WATCH)),
             over: false,
             lines: String::new(),
@@ -70,6 +71,8 @@ struct WatchStream {
     cuts: u64,
     /// The last call for a bookmark that it answered, if it may send any.
     bookmarks: Option<u64>,
+    /// The revision of its last bookmark.
+    bookmarked: Option<u64>,
     ends: Instant,
     over: bool,
     lines: String,
@@ -114,8 +117,10 @@ impl WatchStream {
         }
         if self.sent <= state.store.revision {
             self.sent = state.store.revision;
-            if is_quiet || self.bookmarks != Some(state.bookmarks) {
-                self.bookmarks = self.bookmarks.map(|_| state.bookmarks);
+            let is_asked = self.bookmarks != Some(state.bookmarks);
+            self.bookmarks = self.bookmarks.map(|_| state.bookmarks);
+            if is_quiet || is_asked && self.bookmarked != Some(self.sent) {
+                self.bookmarked = Some(self.sent);
                 self.bookmark(None);
             }
         }

@@ -118,7 +118,7 @@ fn describe(path: &[String], wanted: &[String], had: &[String]) -> String {
         (0, _) if is_object(path) || is_secret_data(path) => format!("{place} should not be there"),
         (wanted, had) if is_object(path) => format!("there are {had} of {place}, not {wanted}"),
         _ if is_secret_data(path) => format!("{place} has another value"),
-        _ => format!("{place} is {}, not {}", shown(had), shown(wanted)),
+        _ => format!("{place} is {}, but should be {}", shown(had), shown(wanted)),
     }
 }
 

@@ -6,7 +6,7 @@ use http::Method;
 use serde_json::{Value, json};
 
 use super::FindingKind;
-use super::differences::{Comparison, History, problem};
+use super::differences::{Comparison, Difference, History, problem};
 use super::edits::edited;
 use super::faults::{Disturbance, can_be_made_again};
 use super::journal::{Known, Rest};
@@ -155,6 +155,7 @@ impl AtRest<'_> {
         let changed = self.trial.come_to_rest().await?;
         let crashes = changed.failures.iter().filter(|it| !it.is_deliberate);
         self.trial.report(crashes.map(Problem::of_failure))?;
+        let story = self.trial.journal.lock().story.clone();
         // A rule may forbid the way back.
         let back = self.send(
             Method::PATCH,
@@ -166,19 +167,24 @@ impl AtRest<'_> {
             self.require_recovery(FindingKind::PathDependent, History::Same).await?;
         }
         if changed.failures.is_empty() && can_be_made_again(&self.before, primary) {
-            self.require_as_if_new(primary, change, &changed).await?;
+            let differences = self.unlike_new(primary, change, &changed).await?;
+            self.trial.journal.lock().story = story;
+            let explained = |it: Problem| Problem {
+                message: format!("unlike a new object with that spec, {}", it.message),
+                ..it
+            };
+            self.trial.report(problem(FindingKind::PathDependent, &differences).map(explained))?;
         }
         Ok(())
     }
 
     /// An update must lead to what a creation with that spec does.
-    async fn require_as_if_new(
+    async fn unlike_new(
         &self,
         primary: &Known,
         change: &SpecChange,
         updated: &Rest,
-    ) -> Flow {
-        let story = self.trial.journal.lock().story.clone();
+    ) -> Flow<Vec<Difference>> {
         // Twice, as the new spec may lead to made-up values that the reference never had.
         let mut fresh = Vec::new();
         for _ in 0..2 {
@@ -194,13 +200,7 @@ impl AtRest<'_> {
         masks.exclude(fresh.iter().flat_map(|it| &it.drift));
         let (expected, _) = masks.learn_values(&sample);
         let how = Comparison { masks: &masks, ..self.comparison(History::Shorter) };
-        let differences = how.differences(&expected, &masks.rename(&updated.state));
-        self.trial.journal.lock().story = story;
-        let explained = |it: Problem| Problem {
-            message: format!("unlike a new object with that spec, {}", it.message),
-            ..it
-        };
-        self.trial.report(problem(FindingKind::PathDependent, &differences).map(explained))
+        Ok(how.differences(&expected, &masks.rename(&updated.state)))
     }
 
     /// The operator must get back to where it was.
