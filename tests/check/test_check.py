@@ -52,7 +52,7 @@ async def test_a_finding_tells_its_story_and_its_replay_repeats_it(logs):
     assert "a fault that `check` caused" in logs(logging.ERROR)
     [same] = (await check(**buggy, replay=finding.replay)).findings
     assert (same.message, same.trace) == (finding.message, finding.trace)
-    with pytest.raises(deckwatch.InvalidError, match="`replay`.*no such fault"):
+    with pytest.raises(deckwatch.InvalidError, match=r"`replay`.*no such fault"):
         await check(**buggy, replay="7 restart")
 
 

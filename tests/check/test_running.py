@@ -65,14 +65,14 @@ async def test_a_timer_that_fails_outlasts_a_reconcile_that_succeeds(fake_cluste
         await fake_cluster.load(config("a"))
         await fake_cluster.advance(60)
         await fake_cluster.load(config("a", size="2"))
-        with pytest.raises(deckwatch.FailingError, match="a timer of .* ZeroDivisionError"):
+        with pytest.raises(deckwatch.FailingError, match=r"a timer of .* ZeroDivisionError"):
             await fake_cluster.settle()
 
 
 async def test_settle_raises_for_a_run_that_has_died(fake_cluster):
     running = asyncio.create_task(operator(kind="widgets.example.org")(fake_cluster.connect()))
     await asyncio.wait([running])
-    with pytest.raises(deckwatch.FailingError, match="a run has died: .*widgets.example.org"):
+    with pytest.raises(deckwatch.FailingError, match=r"a run has died: .*widgets.example.org"):
         await fake_cluster.settle()
     assert isinstance(running.exception(), deckwatch.NotFoundError)
 
