@@ -337,3 +337,23 @@ def child_is_never_updated(rig):
             await ctx.apply(wanted)
         elif maps.get(app.key) is None:
             await ctx.create(wanted)
+
+
+@case(UPDATE, "diverged", outside=dict)
+def registers_only_the_first_generation(rig):
+    @rig.reconcile
+    async def reconcile(app, ctx):
+        if rig.fixed or app["metadata"]["generation"] == 1:
+            rig.outside[app.name] = "registered"
+
+
+@case(CREATE, "not_idempotent")
+def stamps_its_child_anew(rig):
+    rig.owned("configmaps")
+
+    @rig.reconcile
+    async def reconcile(app, ctx):
+        stamp = datetime.now(timezone.utc).isoformat(timespec="seconds")
+        if rig.fixed:
+            stamp = app["metadata"]["creationTimestamp"]
+        await ctx.apply(config(app.name, restarted=stamp))

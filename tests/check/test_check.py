@@ -245,3 +245,51 @@ def test_a_terminal_shows_progress_and_no_descriptor_is_kept():
     os.close(ours)
     assert ended.returncode == 0, shown
     assert "check: 1 of " in shown
+
+
+async def test_numbers_that_go_to_the_first_comer_are_no_finding():
+    def set_up(rig):
+        @rig.reconcile
+        async def reconcile(app, ctx):
+            if app.uid not in rig.outside:
+                rig.outside[app.uid] = rig.outside["last"] = rig.outside.get("last", 0) + 1
+            await ctx.status({"number": rig.outside[app.uid]})
+
+        @rig.controller.finalize("example.org/free")
+        async def free(app, ctx):
+            rig.outside.pop(app.uid, None)
+
+    async def scenario(fake, user, outside):
+        for name in "ba":
+            await user.resource(APPS).create({"metadata": {"name": name}, "spec": {}})
+
+    for replay in ("1-2 down", f"1 recreate {APPS} default/b"):
+        (await check(**arguments(set_up, scenario, outside=dict), replay=replay)).raise_if_any()
+
+
+async def test_a_replace_brings_along_nothing_that_an_operator_who_was_down_would_have_written():
+    def set_up(rig):
+        @rig.reconcile
+        async def reconcile(app, ctx):
+            if "done" not in app["metadata"].get("annotations", {}):
+                await ctx.status({"registered": True})
+                await ctx.patch({"metadata": {"annotations": {"done": "yes"}}})
+
+    async def scenario(fake, user):
+        await CREATE(fake, user)
+        await user.resource(APPS).modify("main", lambda app: app["spec"].update(text="two"))
+
+    (await check(**arguments(set_up, scenario), replay="1-2 down")).raise_if_any()
+
+
+async def test_children_that_a_refused_spec_leaves_as_they_were_are_no_finding():
+    def set_up(rig):
+        rig.owned("configmaps")
+
+        @rig.reconcile
+        async def reconcile(app, ctx):
+            if app["spec"]["size"] == 0:
+                raise deckwatch.Permanent("Empty", "the size is 0")
+            await ctx.apply(config(app.name, text=app["spec"]["text"]))
+
+    (await check(**arguments(set_up, scenario_of({}, {"size": 0})))).raise_if_any()

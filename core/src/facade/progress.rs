@@ -51,8 +51,8 @@ impl Cluster {
         all.map(|what| format!("the watch of {what} is behind")).collect()
     }
 
-    pub(crate) fn is_closed(&self) -> bool {
-        self.closing().is_cancelled()
+    pub(crate) fn is_stopping(&self) -> bool {
+        self.closing().is_cancelled() || self.launch().is_some_and(|it| it.stop.is_cancelled())
     }
 
     pub(crate) fn has_watches(&self) -> bool {
@@ -66,7 +66,7 @@ impl Cluster {
     }
 
     pub(crate) fn last_failures(&self) -> Vec<LastFailure> {
-        if self.is_closed() {
+        if self.is_stopping() {
             return Vec::new();
         }
         let death = self.0.run_error.lock().as_ref().map(|it| format!("a run has died: {it}"));

@@ -197,14 +197,18 @@ impl Operator {
 
     /// Ends its runs, for which it waits up to `patience`, and then `operate`.
     pub(super) async fn stop(&self, patience: Option<Duration>) {
-        self.launch.stop.cancel();
+        self.begin_stop();
         self.runtime().within(patience, self.launch.runs.closed()).await;
         self.close();
         self.runtime().within(Some(END_WITHIN), self.ended.cancelled()).await;
     }
 
-    pub(super) fn close(&self) {
+    pub(super) fn begin_stop(&self) {
         self.launch.stop.cancel();
+    }
+
+    pub(super) fn close(&self) {
+        self.begin_stop();
         self.cancellation.cancel();
         self.cluster.close();
         self.listener.lock().take();

@@ -7,14 +7,14 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use http::header::CONTENT_TYPE;
 use http::request::Parts;
-use http::{Method, Request};
+use http::{HeaderValue, Method, Request};
 use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::request::{ApiRequest, resource_path};
 use super::{ReplyBody, routes};
 use crate::fake::status::{ApiResult, Refusal};
-use crate::fake::values::text;
+use crate::fake::values::{set, text};
 use crate::fake::{Change, FakeServer, StoredObject};
 
 /// Everybody who connects to one listener.
@@ -72,6 +72,22 @@ impl Caller {
 }
 
 impl Write {
+    /// An update as a patch of what it changed. The rest of its body is what others had written by then.
+    pub(crate) fn without_context(mut self, change: &Change) -> Self {
+        if let Some(before) = change.before.as_ref().filter(|_| self.verb == "update") {
+            let mut patch = merge_patch(before, &change.object.body);
+            for field in ["resourceVersion", "generation", "managedFields"] {
+                set(&mut patch["metadata"], field, None);
+            }
+            self.head.method = Method::PATCH;
+            self.head
+                .headers
+                .insert(CONTENT_TYPE, HeaderValue::from_static("application/merge-patch+json"));
+            self.body = patch.to_string().into();
+        }
+        self
+    }
+
     /// As in `patch status of`.
     pub(crate) fn in_words(&self) -> String {
         self.subresource.as_ref().map_or(self.verb.into(), |it| format!("{} {it} of", self.verb))
@@ -98,6 +114,12 @@ impl Write {
             body: body.clone(),
         })
     }
+}
+
+fn merge_patch(before: &Value, after: &Value) -> Value {
+    let Some((old, new)) = before.as_object().zip(after.as_object()) else { return after.clone() };
+    let changed = old.keys().chain(new.keys()).filter(|it| before[*it] != after[*it]);
+    changed.map(|it| (it.clone(), merge_patch(&before[it], &after[it]))).collect()
 }
 
 pub(super) async fn answer(

@@ -80,7 +80,7 @@ impl Check {
     pub fn logs_failures(&self) -> bool {
         let operator = self.given.lock().operator.clone();
         operator
-            .is_some_and(|it| it.runtime().activity.audience != Audience::Test && !it.is_closed())
+            .is_some_and(|it| it.runtime().activity.audience != Audience::Test && !it.is_stopping())
     }
 
     /// The report, as JSON.

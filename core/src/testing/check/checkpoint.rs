@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::FindingKind;
-use super::differences::History;
 use super::faults::Fault;
 use super::journal::{Known, Rest};
 use super::operator_writes::EVENTS;
@@ -69,10 +68,7 @@ impl Trial {
             return Err(Ending::Void);
         }
         let fault = self.conditions.fault.as_ref();
-        let has_missed_states = fault.and_then(Fault::steps).is_some_and(|it| it.first < it.last);
-        let history = if has_missed_states { History::Shorter } else { History::Same };
-        let how = reference.comparison(step, &self.plan.ignore, history);
-        let judged = self.report(reference.judge(step, rest, fault.and_then(Fault::touched), &how));
+        let judged = self.report(reference.judge(step, rest, fault, &self.plan.ignore));
         // Before its fault, a run is one more reference.
         judged.map_err(|it| if self.has_fired() { it } else { Ending::Void })
     }
@@ -240,9 +236,16 @@ impl Trial {
         // Schemas are large, and comparing them at every step would take most of the time.
         let compared =
             objects.iter().filter(|it| it.object.resource != DEFINITIONS || it.is_operators());
-        let state =
+        let (state, stamps) =
             State::of(compared.map(|it| &it.object), outside.as_ref(), &journal.uids, &live);
-        Ok(Rest { state, tally: journal.tally.clone(), objects, failures, drift: Vec::new() })
+        Ok(Rest {
+            state,
+            stamps,
+            tally: journal.tally.clone(),
+            objects,
+            failures,
+            drift: Vec::new(),
+        })
     }
 
     fn note_watches(&self) {

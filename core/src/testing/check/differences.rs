@@ -16,7 +16,10 @@ const LONGEST_VALUE: usize = 80;
 pub(super) enum History {
     Same,
     Longer,
+    /// By some items of a list, or by a lower count.
     Shorter,
+    /// By anything, since a primary came and went unseen.
+    Absent,
 }
 
 pub(super) struct Comparison<'a> {
@@ -52,6 +55,7 @@ impl Comparison<'_> {
                 found.push(Difference { path: path.clone(), text: describe(path, wanted, had) });
             }
         }
+        drop_swaps(&mut found, expected, actual);
         found
     }
 
@@ -68,22 +72,35 @@ impl Comparison<'_> {
     }
 
     fn is_history(&self, path: &[String], wanted: &[String], had: &[String]) -> bool {
-        let is_part_of = |less: &[String], more: &[String]| match (less, more) {
-            ([less], [more]) => {
-                less.parse::<f64>().is_ok_and(|it| more.parse().is_ok_and(|more: f64| it < more))
-            }
-            _ => less.len() < more.len(),
-        };
+        let is_in_list = path.iter().any(|it| it.starts_with('['));
+        let number = |values: &[String]| values.first()?.parse::<f64>().ok();
+        let is_lower = number(had).zip(number(wanted)).is_some_and(|(had, wanted)| had < wanted);
+        // What is kept for the uid of something that has gone is a leak, unless it is in a log.
+        let is_stale = path.iter().chain(had).any(|it| it.contains(FORMER_UID)) && !is_in_list;
         path[0] == OUTSIDE
             && match self.history {
                 History::Same => false,
-                History::Shorter => is_part_of(had, wanted),
-                // What is kept under the uid of something that has gone is a leak.
-                History::Longer => {
-                    had.len() >= wanted.len() && !field_of(path).contains(FORMER_UID)
-                }
+                History::Shorter => is_lower || is_in_list && had.len() < wanted.len(),
+                History::Absent => is_lower || had.len() < wanted.len(),
+                History::Longer => had.len() >= wanted.len() && !is_stale,
             }
     }
+}
+
+/// Drops the differences that only swap values between objects, as when each takes the next free
+/// port. Those tell of the order of writes.
+fn drop_swaps(found: &mut Vec<Difference>, expected: &State, actual: &State) {
+    let field = |path: &Path| (path[0].clone(), (path[0] != OUTSIDE).then(|| field_of(path)));
+    let all: Vec<_> = found.iter().map(|it| it.path.clone()).collect();
+    let values = |state: &State, like: &Path| {
+        let alike = all.iter().filter(|it| field(it) == field(like));
+        let mut values: Vec<_> = alike.flat_map(|it| state.at(it)).cloned().collect();
+        values.sort();
+        values
+    };
+    let has_moved = |path: &Path| expected.at(path).len() != actual.at(path).len();
+    found
+        .retain(|it| has_moved(&it.path) || values(expected, &it.path) != values(actual, &it.path));
 }
 
 /// `None` if there is no difference.

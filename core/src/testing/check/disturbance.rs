@@ -1,6 +1,7 @@
 //! What befalls an operator at rest, and what it must make of that.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use http::Method;
 use serde_json::{Value, json};
@@ -55,20 +56,17 @@ impl Trial {
 impl AtRest<'_> {
     async fn reconcile(&self) -> Flow {
         let trial = self.trial;
+        self.let_stamps_age().await;
         trial.fire("Every key is reconciled once more");
-        let controllers = trial.controllers();
-        controllers.iter().for_each(|it| _ = it.add_everything());
+        trial.controllers().iter().for_each(|it| _ = it.add_everything());
         trial.settle().await?;
-        // A timer or a daemon may run at any moment.
-        let has_timers = controllers
-            .iter()
-            .map(|it| it.setup.lock())
-            .any(|it| it.timers.len() + it.daemons.len() > 0);
-        self.require_no_change(&trial.look().await?, has_timers)
+        // A timer or a daemon may run at any moment, and a handler may count its failures.
+        self.require_no_change(&trial.look().await?, self.has_timers() || trial.is_failing())
     }
 
     async fn restart(&self, slow: Option<String>) -> Flow<Rest> {
         let trial = self.trial;
+        self.let_stamps_age().await;
         trial.fire("The operator restarts");
         trial.stop_operator().await;
         trial.start_operator(slow).await?;
@@ -82,6 +80,27 @@ impl AtRest<'_> {
             .await
     }
 
+    fn has_timers(&self) -> bool {
+        let controllers = self.trial.controllers();
+        controllers
+            .iter()
+            .map(|it| it.setup.lock())
+            .any(|it| it.timers.len() + it.daemons.len() > 0)
+    }
+
+    /// A time in whole seconds that is written anew shows only after the next second.
+    async fn let_stamps_age(&self) {
+        let is_operators = |path: &Path| {
+            self.before
+                .objects
+                .iter()
+                .any(|it| it.is_operators() && path.starts_with(&identity(&it.object)))
+        };
+        if self.before.stamps.0.keys().any(is_operators) {
+            tokio::time::sleep(Duration::from_secs(1)).await;
+        }
+    }
+
     /// Within one run, not even what is made up anew in each run may change.
     fn require_no_change(&self, after: &Rest, may_drift: bool) -> Flow {
         let mut masks = Masks::default();
@@ -93,6 +112,10 @@ impl AtRest<'_> {
             history: History::Same,
         };
         let mut changes = how.differences(&self.before.state, &after.state);
+        // A timer may rightly stamp each of its calls.
+        if changes.is_empty() && !self.has_timers() {
+            changes = how.differences(&self.before.stamps, &after.stamps);
+        }
         if changes.is_empty() {
             changes = repeats(std::slice::from_ref(&self.before.tally), &after.tally);
             changes.retain(|it| how.counts(&it.path));
@@ -101,9 +124,12 @@ impl AtRest<'_> {
     }
 
     async fn delete_child(&self, child: &Path) -> Flow {
-        let child = &self.find(child)?.object;
-        self.send(Method::DELETE, child, Value::Null, "deletes").await?;
-        self.require_recovery(FindingKind::Diverged, History::Longer).await
+        self.require_renewal(|| async {
+            let now = self.trial.look().await?;
+            self.send(Method::DELETE, &self.find_in(&now, child)?.object, Value::Null, "deletes")
+                .await
+        })
+        .await
     }
 
     async fn edit_child(&self, child: &Path, pointer: &str) -> Flow {
@@ -117,16 +143,19 @@ impl AtRest<'_> {
     async fn recreate(&self, primary: &Path, is_down: bool) -> Flow {
         let trial = self.trial;
         let primary = self.find(primary)?;
-        if is_down {
-            trial.fire("The operator goes down");
-            trial.stop_operator().await;
-        }
-        self.make_again(primary, None).await?;
-        if is_down {
-            trial.fire("The operator starts again");
-            trial.start_operator(None).await?;
-        }
-        self.require_recovery(FindingKind::Diverged, History::Longer).await
+        self.require_renewal(|| async {
+            if is_down {
+                trial.fire("The operator goes down");
+                trial.stop_operator().await;
+            }
+            self.make_again(primary, None).await?;
+            if is_down {
+                trial.fire("The operator starts again");
+                trial.start_operator(None).await?;
+            }
+            Ok(())
+        })
+        .await
     }
 
     async fn make_again(&self, primary: &Known, spec: Option<&Value>) -> Flow {
@@ -199,23 +228,54 @@ impl AtRest<'_> {
         masks.learn_keys(std::slice::from_ref(&sample));
         masks.exclude(fresh.iter().flat_map(|it| &it.drift));
         let (expected, _) = masks.learn_values(&sample);
-        let how = Comparison { masks: &masks, ..self.comparison(History::Shorter) };
+        let how = Comparison { masks: &masks, ..self.comparison(History::Absent) };
         Ok(how.differences(&expected, &masks.rename(&updated.state)))
+    }
+
+    /// As [`Self::require_recovery`], after something was made anew. That may rightly get a new number,
+    /// which shows when it is made a second time.
+    async fn require_renewal<Renewed>(&self, renew: impl Fn() -> Renewed) -> Flow
+    where
+        Renewed: Future<Output = Flow>,
+    {
+        renew().await?;
+        let found = match self.require_recovery(FindingKind::Diverged, History::Longer).await {
+            Err(Ending::Found(it)) if it.kind == FindingKind::Diverged => Ending::Found(it),
+            other => return other,
+        };
+        let first = self.trial.look().await?;
+        let story = self.trial.journal.lock().story.clone();
+        let is_renewed = renew().await.is_ok();
+        let second = self.trial.come_to_rest().await;
+        self.trial.journal.lock().story = story;
+        let (true, Ok(second)) = (is_renewed, second) else { return Err(found) };
+        let masks = self.reference.masks.with_differences_of(&vec![&first.state, &second.state]);
+        self.judge_recovery(&first, &masks, FindingKind::Diverged, History::Longer)
     }
 
     /// The operator must get back to where it was.
     async fn require_recovery(&self, kind: FindingKind, history: History) -> Flow {
-        let masks = &self.reference.masks;
-        let expected = masks.rename(&self.before.state);
-        let judge = |rest: &Rest| {
-            let differences =
-                self.comparison(history).differences(&expected, &masks.rename(&rest.state));
-            let problems =
-                [self.reference.new_failure(self.step, rest), problem(kind, &differences)];
-            self.trial.report(problems.into_iter().flatten())
-        };
         let after = self.trial.come_to_rest().await?;
+        let judge = |rest: &Rest| self.judge_recovery(rest, &self.reference.masks, kind, history);
         self.trial.until_right(after, judge).await.map(drop)
+    }
+
+    fn judge_recovery(
+        &self,
+        rest: &Rest,
+        masks: &Masks,
+        kind: FindingKind,
+        history: History,
+    ) -> Flow {
+        let how = Comparison { masks, ..self.comparison(history) };
+        let mut differences =
+            how.differences(&masks.rename(&self.before.state), &masks.rename(&rest.state));
+        if differences.is_empty() {
+            let state = self.reference.masks.rename(&rest.state);
+            differences = how.broken_copies(self.reference.copies(self.step), &state);
+        }
+        let problems = [self.reference.new_failure(self.step, rest), problem(kind, &differences)];
+        self.trial.report(problems.into_iter().flatten())
     }
 
     fn comparison(&self, history: History) -> Comparison<'_> {
@@ -223,8 +283,12 @@ impl AtRest<'_> {
     }
 
     fn find(&self, path: &Path) -> Flow<&Known> {
+        self.find_in(&self.before, path)
+    }
+
+    fn find_in<'a>(&self, rest: &'a Rest, path: &Path) -> Flow<&'a Known> {
         let is_it = |it: &&Known| self.reference.masks.path(&identity(&it.object)) == *path;
-        self.before.objects.iter().find(is_it).ok_or(Ending::Void)
+        rest.objects.iter().find(is_it).ok_or(Ending::Void)
     }
 
     /// The run is void if the server refuses, or nothing changes.

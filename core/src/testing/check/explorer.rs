@@ -109,12 +109,13 @@ impl Explorer {
 
     fn find_leftovers(&mut self) {
         let journal = self.references[0].clone();
-        let mut found = leftovers::by_step(&journal);
+        let left = leftovers::by_step(&journal).into_iter().flatten();
+        let mut found: Vec<_> = left.filter(|it| !it.is_meant).map(|it| it.difference).collect();
         if let Some(last) = journal.steps.last().filter(|it| !it.allows_failures) {
-            found.extend(last.rest.as_ref().map(|rest| leftovers::stuck(&journal, rest)));
+            found.extend(last.rest.iter().flat_map(|rest| leftovers::stuck(&journal, rest)));
         }
         let plan = self.plan.clone();
-        for left in found.into_iter().flatten().filter(|it| !plan.ignore.has_path(&it.path)) {
+        for left in found.into_iter().filter(|it| !plan.ignore.has_path(&it.path)) {
             let Some(problem) = problem(FindingKind::Leftover, &[left]) else { continue };
             let is_known = self.findings.contains_key(&(problem.kind, problem.subject.clone()));
             if !is_known && !self.plan.ignore.has_kind(problem.kind) {
@@ -191,7 +192,9 @@ impl Explorer {
                     ..self.conditions.clone()
                 })
                 .await?;
-            if let Ending::Found(problem) = outcome.ending {
+            if let Ending::Found(problem) = outcome.ending
+                && !self.plan.ignore.has_kind(problem.kind)
+            {
                 return Ok(Some((problem, outcome.journal)));
             }
         }

@@ -71,12 +71,9 @@ pub(super) fn all(reference: &Reference, changes_specs: bool) -> Vec<Fault> {
     for (step, rest) in
         journal.steps.iter().enumerate().filter_map(|(at, it)| Some((at, it.rest.as_deref()?)))
     {
-        // What fails is not at rest.
-        if rest.failing().next().is_none() {
-            let found = disturbances(reference, rest, changes_specs).into_iter();
-            let new = found.filter(|(case, _)| seen.insert(case.clone()));
-            faults.extend(new.map(|(_, it)| Fault::AtRest(step, it)));
-        }
+        let found = disturbances(reference, rest, changes_specs).into_iter();
+        let new = found.filter(|(case, _)| seen.insert(case.clone()));
+        faults.extend(new.map(|(_, it)| Fault::AtRest(step, it)));
     }
     let mut names = HashSet::default();
     faults.retain(|it| names.insert(it.to_string()));
@@ -145,7 +142,7 @@ fn disturbances(
     }
     for known in rest.objects.iter().filter(|it| !it.object.is_terminating()) {
         let path = reference.masks.path(&identity(&known.object));
-        if is_child(known) {
+        if is_child(known) && is_cared_for(rest, known) {
             if can_be_deleted(journal, known) {
                 add(&version(known), Disturbance::DeleteChild(path.clone()));
             }
@@ -159,7 +156,7 @@ fn disturbances(
                 add("", Disturbance::Recreate { primary: path.clone(), is_down: true });
             }
         }
-        if known.is_primary && changes_specs {
+        if known.is_primary && changes_specs && rest.failures.is_empty() {
             for change in spec_changes::of(&known.object, &rest.objects) {
                 let case = format!("{} {}", known.object.resource, change.case);
                 changes.push((case, Disturbance::ChangeSpec(path.clone(), change)));
@@ -172,6 +169,19 @@ fn disturbances(
 /// The operator cannot put back what the user wrote to a child.
 fn is_child(known: &Known) -> bool {
     known.is_operators() && !known.is_edited() && !owner_uids(&known.object.body).is_empty()
+}
+
+/// A handler that fails may never get as far as its children.
+fn is_cared_for(rest: &Rest, child: &Known) -> bool {
+    let failing: Vec<_> = rest
+        .failures
+        .iter()
+        .filter_map(|it| rest.primary_of(it))
+        .map(|it| it.object.uid())
+        .collect();
+    let sound = rest.objects.iter().filter(|it| it.is_primary).map(|it| it.object.uid());
+    let mut sound = sound.filter(|it| !failing.contains(it));
+    rest.failures.is_empty() || sound.any(|it| owner_uids(&child.object.body).contains(&it))
 }
 
 /// Work that has run to its end need not run again.

@@ -65,6 +65,7 @@ pub(super) struct Step {
 pub(super) struct Effect {
     pub resource: String,
     pub is_creation: bool,
+    pub is_deletion: bool,
     pub was_terminating: bool,
     /// Whether the operator made the object, so that the write depends on how far that had come.
     pub is_on_child: bool,
@@ -89,6 +90,8 @@ pub(super) struct Origin {
 #[derive(Clone)]
 pub(super) struct Rest {
     pub state: State,
+    /// The times outside any status, which only one run can be held to.
+    pub stamps: State,
     pub tally: State,
     pub objects: Vec<Known>,
     pub failures: Vec<LastFailure>,
@@ -115,6 +118,10 @@ impl Known {
 }
 
 impl Rest {
+    pub(super) fn primary_of(&self, failure: &LastFailure) -> Option<&Known> {
+        self.objects.iter().find(|it| it.is_primary && Some(&it.object.key) == failure.key.as_ref())
+    }
+
     pub(super) fn failing(&self) -> impl Iterator<Item = &LastFailure> {
         self.failures.iter().filter(|it| !it.is_permanent)
     }
@@ -171,6 +178,7 @@ impl Journal {
         let effect = Effect {
             resource: object.resource.clone(),
             is_creation: before.is_none(),
+            is_deletion: verb == "delete",
             was_terminating: before
                 .as_ref()
                 .is_some_and(|it| it["metadata"]["deletionTimestamp"].is_string()),

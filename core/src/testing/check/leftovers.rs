@@ -1,17 +1,31 @@
 //! What an operator leaves behind when its primary has gone.
 
+use foldhash::HashMap;
+
 use super::differences::Difference;
 use super::journal::{Journal, Known, Rest, finalizers, owner_uids};
 use super::state::identity;
 
+pub(super) struct Leftover {
+    pub difference: Difference,
+    /// Whether the deletion itself led to it, as to a last backup.
+    pub is_meant: bool,
+}
+
 /// What is left over at the end of each step.
-pub(super) fn by_step(journal: &Journal) -> Vec<Vec<Difference>> {
+pub(super) fn by_step(journal: &Journal) -> Vec<Vec<Leftover>> {
     let mut primaries: Vec<&Known> = Vec::new();
     // What the operator makes before it has any primary is its own.
     let mut unrelated: Vec<&str> = Vec::new();
     let mut found = Vec::new();
-    for rest in journal.steps.iter().map(|it| it.rest.as_deref()) {
-        let objects = rest.map_or(&[][..], |it| &it.objects);
+    let mut is_meant = HashMap::default();
+    for step in &journal.steps {
+        let objects = step.rest.as_deref().map_or(&[][..], |it| &it.objects);
+        for known in objects {
+            is_meant
+                .entry(known.object.uid())
+                .or_insert(step.effect.iter().any(|it| it.is_deletion));
+        }
         primaries.extend(objects.iter().filter(|it| it.is_primary));
         if primaries.is_empty() {
             unrelated.extend(objects.iter().map(|it| it.object.uid()));
@@ -33,10 +47,11 @@ pub(super) fn by_step(journal: &Journal) -> Vec<Vec<Difference>> {
                 .filter(|_| !live.iter().any(|it| is_named_after(&it)));
             let primary = &namesake.or(gone.last().filter(|_| live.is_empty()))?.object;
             let text = format!(
-                "{} {} is left after {} {} has gone",
+                "{} {} is left after {} {} has gone; if that is meant, ignore \"leftover\"",
                 it.object.resource, it.object.key, primary.resource, primary.key
             );
-            Some(Difference { path: identity(&it.object), text })
+            let difference = Difference { path: identity(&it.object), text };
+            Some(Leftover { difference, is_meant: is_meant[it.object.uid()] })
         });
         found.push(left.collect());
     }

@@ -95,6 +95,15 @@ impl Masks {
         paths.iter().enumerate().filter_map(original).collect()
     }
 
+    /// These masks, and what differs between two states that were each reached by making something anew.
+    pub(super) fn with_differences_of(&self, sample: &Sample<'_>) -> Self {
+        let mut masks = self.clone();
+        masks.learn_keys(std::slice::from_ref(sample));
+        masks.learn_values(sample);
+        // What grows each time is a leak.
+        Self { unsteady: self.unsteady.clone(), ..masks }
+    }
+
     /// Leaves out all that lies at or below these paths.
     pub(super) fn exclude<'a>(&mut self, paths: impl IntoIterator<Item = &'a Path>) {
         let masked: Vec<_> = paths.into_iter().map(|it| self.path(it)).collect();

@@ -5,12 +5,14 @@ use std::time::Duration;
 
 use super::FindingKind;
 use super::differences::{Comparison, Difference, History, problem};
+use super::faults::Fault;
 use super::ignore::Ignore;
 use super::journal::{CREATED, DELETED, Journal, Rest};
 use super::leftovers;
 use super::masks::{Masks, Sample};
 use super::report::{Problem, counted};
-use super::state::{Path, State};
+use super::state::{Path, State, identity};
+use crate::testing::LastFailure;
 use crate::{Error, Result};
 
 pub(super) struct Reference {
@@ -58,7 +60,7 @@ impl Reference {
         {
             let (state, copies) = masks.learn_values(states);
             let tallies = tallies.iter().map(|it| masks.rename(it)).collect();
-            let leftovers = left.iter().map(|it| masks.path(&it.path)).collect();
+            let leftovers = left.iter().map(|it| masks.path(&it.difference.path)).collect();
             expected.push(Expected { state, copies, tallies, leftovers });
         }
         Ok(Self { runs, longest, masks, expected })
@@ -77,20 +79,27 @@ impl Reference {
         Comparison { masks: &self.masks, ignore, exempt: &self.expected[step].leftovers, history }
     }
 
-    /// What is wrong at the end of a step, the cause before its effects. `touched` is the object of the fault.
+    /// What is wrong at the end of a step, the cause before its effects.
     pub(super) fn judge(
         &self,
         step: usize,
         rest: &Rest,
-        touched: Option<&Path>,
-        how: &Comparison<'_>,
+        fault: Option<&Fault>,
+        ignore: &Ignore,
     ) -> Vec<Problem> {
         let expected = &self.expected[step];
+        let history = self.history_under(fault);
+        let how = self.comparison(step, ignore, history);
         let state = self.masks.rename(&rest.state);
         let mut differences = how.differences(&expected.state, &state);
         if differences.is_empty() {
             differences = how.broken_copies(&expected.copies, &state);
         }
+        // A handler that refuses the last spec leaves what the one before led to, if it saw that.
+        if history != History::Same && self.rests(step).any(|it| !it.failures.is_empty()) {
+            differences.clear();
+        }
+        let touched = fault.and_then(Fault::touched);
         let mut repeats = repeats(&expected.tallies, &self.masks.rename(&rest.tally));
         repeats.retain(|it| how.counts(&it.path) && Some(&it.path) != touched);
         let problems = [
@@ -101,16 +110,33 @@ impl Reference {
         problems.into_iter().flatten().collect()
     }
 
-    /// A failure of a controller that has none at this step of the reference.
+    fn history_under(&self, fault: Option<&Fault>) -> History {
+        let Some(steps) = fault.and_then(Fault::steps).filter(|it| it.first < it.last) else {
+            return History::Same;
+        };
+        let effects =
+            self.journal().steps[steps.first..=steps.last].iter().flat_map(|it| &it.effect);
+        let has_missed_a_life = effects.skip_while(|it| !it.is_creation).any(|it| it.is_deletion);
+        if has_missed_a_life { History::Absent } else { History::Shorter }
+    }
+
+    pub(super) fn copies(&self, step: usize) -> &[(Path, Path)] {
+        &self.expected[step].copies
+    }
+
+    fn rests(&self, step: usize) -> impl Iterator<Item = &Rest> {
+        self.runs.iter().filter_map(move |it| it.steps[step].rest.as_deref())
+    }
+
+    /// A failure of a key that has none at this step of the reference.
     pub(super) fn new_failure(&self, step: usize, rest: &Rest) -> Option<Problem> {
-        let known = self
-            .runs
-            .iter()
-            .filter_map(|it| it.steps[step].rest.as_deref())
-            .flat_map(Rest::failing);
-        let known: Vec<_> = known.map(|it| &it.controller).collect();
-        let failure = rest.failing().find(|it| !known.contains(&&it.controller))?;
-        Some(Problem::of_failure(failure))
+        let place = |rest: &Rest, failure: &LastFailure| {
+            let primary = rest.primary_of(failure).map(|it| self.masks.path(&identity(&it.object)));
+            (failure.controller.clone(), primary)
+        };
+        let known = self.rests(step).flat_map(|rest| rest.failing().map(move |it| place(rest, it)));
+        let known: Vec<_> = known.collect();
+        rest.failing().find(|it| !known.contains(&place(rest, it))).map(Problem::of_failure)
     }
 }
 

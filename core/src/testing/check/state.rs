@@ -73,16 +73,24 @@ pub(super) fn field_of(path: &[String]) -> String {
 }
 
 impl State {
+    /// Also gives the times that stand in objects outside their status, as they are written.
+    ///
     /// `uids` has the identity of each object that there has been.
     pub(super) fn of<'a>(
         objects: impl Iterator<Item = &'a StoredObject>,
         outside: Option<&Value>,
         uids: &HashMap<String, Path>,
         live: &BTreeSet<&str>,
-    ) -> Self {
+    ) -> (Self, Self) {
         let now = jiff::Timestamp::now().as_second() as f64;
-        let mut reader =
-            Reader { state: Self::default(), uids, live, now, generation: &Value::Null };
+        let mut reader = Reader {
+            state: Self::default(),
+            stamps: Self::default(),
+            uids,
+            live,
+            now,
+            generation: &Value::Null,
+        };
         for object in objects {
             let mut path = identity(object);
             reader.state.add(path.clone(), String::new());
@@ -91,7 +99,7 @@ impl State {
         }
         reader.generation = &Value::Null;
         outside.inspect(|it| reader.read(&mut vec![OUTSIDE.into(), String::new()], it));
-        reader.state
+        (reader.state, reader.stamps)
     }
 
     pub(super) fn add(&mut self, path: Path, value: String) {
@@ -122,6 +130,7 @@ impl State {
 
 struct Reader<'a> {
     state: State,
+    stamps: State,
     uids: &'a HashMap<String, Path>,
     live: &'a BTreeSet<&'a str>,
     now: f64,
@@ -154,13 +163,17 @@ impl Reader<'_> {
         }
     }
 
-    fn leaf(&self, path: &[String], value: &Value) -> Option<String> {
+    fn leaf(&mut self, path: &[String], value: &Value) -> Option<String> {
         let name = path.last().map_or("", String::as_str);
+        let is_generation = name.ends_with("Generation") || name.ends_with("generation");
         let shown = match value {
             Value::Null if path[0] != OUTSIDE => return None,
             _ if name == "deletionTimestamp" => return Some("set".into()),
-            _ if name == "observedGeneration" && self.generation.is_number() => {
-                return Some(if value == self.generation { "current" } else { "behind" }.into());
+            Value::Number(_) if is_generation && value == self.generation => {
+                return Some("current".into());
+            }
+            Value::Number(_) if name == "observedGeneration" && self.generation.is_number() => {
+                return Some("behind".into());
             }
             _ if self.is_near_now(value) => TIME.into(),
             Value::String(encoded) if is_secret_data(path) => self.plain(&String::from_utf8_lossy(
@@ -169,6 +182,9 @@ impl Reader<'_> {
             Value::String(given) => self.plain(given),
             other => return Some(other.to_string()),
         };
+        if shown.contains(TIME) && path[0] != OUTSIDE && path[2] != "status" {
+            self.stamps.add(path.to_vec(), value.to_string());
+        }
         (shown != TIME || path[0] == OUTSIDE).then(|| Value::from(shown).to_string())
     }
 

@@ -143,7 +143,10 @@ impl Trial {
                 );
             }
         }
-        journal.script.push(action);
+        journal.script.push(match action {
+            Action::Write(write) => Action::Write(write.without_context(&changes[0]).into()),
+            other => other,
+        });
         let Some(reference) = &self.conditions.reference else { return Ok(()) };
         let expected = reference.journal().steps.get(journal.index()).map(|it| &it.effect);
         if expected == Some(&journal.step().effect) { Ok(()) } else { Err(Ending::Void) }

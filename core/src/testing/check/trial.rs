@@ -165,10 +165,13 @@ impl Trial {
         };
         let mut scenario =
             self.plan.program.scenario.call((self.fake.clone(), user), &self.ended).fuse();
-        // With a fault, it may wait for something that never comes.
-        let limit = self.conditions.reference.as_ref().map(|_| 3 * self.patience());
+        // It may wait for something that never comes.
+        let limit = match self.conditions.reference {
+            Some(_) => 3 * self.patience(),
+            None => self.plan.options.time_budget.max(PATIENCE),
+        };
         let playing = async {
-            let ended = self.plan.runtime.within(limit, &mut scenario).await;
+            let ended = self.plan.runtime.within(Some(limit), &mut scenario).await;
             self.finish(ended.unwrap_or_else(|| Err("nothing, but never returned".into()))).await
         };
         _ = self.guard(playing).await;
@@ -189,6 +192,7 @@ impl Trial {
 
     fn end(&self, ending: Ending) {
         self.ending.lock().get_or_insert(ending);
+        self.operator().inspect(|it| it.begin_stop());
         self.ended.cancel();
     }
 
