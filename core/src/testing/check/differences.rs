@@ -51,11 +51,12 @@ impl Comparison<'_> {
             let is_told =
                 found.last().is_some_and(|it| is_object(&it.path) && path.starts_with(&it.path));
             let is_masked = self.masks.varies(path) && wanted.len() == had.len();
-            if !is_told && !is_masked && self.counts(path) && !self.is_history(path, wanted, had) {
+            if !is_told && !is_masked && self.counts(path) {
                 found.push(Difference { path: path.clone(), text: describe(path, wanted, had) });
             }
         }
         drop_swaps(&mut found, expected, actual);
+        found.retain(|it| !self.is_history(&it.path, expected.at(&it.path), actual.at(&it.path)));
         found
     }
 
