@@ -38,6 +38,7 @@ def node_require(scratch):
     module = (SAMPLE / "controller.mjs").read_text()
     code = re.sub(r'import (.+) from ("deckwatch")', r"const \1 = require(\2)", module)
     code = code.replace("export async function", "exports.operate = async function")
+    code = code.replace("export const", "const")
     return on_the_tarball(scratch, "controller.cjs", code)
 
 

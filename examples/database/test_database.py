@@ -1,7 +1,5 @@
 """The database operator's tests. They need pytest-asyncio in its "auto" mode, and no cluster."""
 
-import asyncio
-import contextlib
 import json
 import runpy
 from pathlib import Path
@@ -9,7 +7,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from deckwatch import crd
+from deckwatch.testing import check
 
 HERE = Path(__file__).parent
 PROGRAM = runpy.run_path(str(HERE / "controller.py"))
@@ -27,6 +25,11 @@ class Catalog(dict):
         return httpx.Response(200 if self.pop(request.url.path, None) else 404)
 
 
+async def operate(cluster, catalog):
+    transport = httpx.MockTransport(catalog.answer)
+    await PROGRAM["operate"](cluster, httpx.AsyncClient(base_url="http://c", transport=transport))
+
+
 @pytest.fixture
 def catalog():
     return Catalog()
@@ -35,14 +38,10 @@ def catalog():
 @pytest.fixture
 async def fake(fake_cluster, catalog):
     """A cluster in which the operator runs, and has dealt with the Database of database.yaml."""
-    await fake_cluster.load(crd(PROGRAM["Database"]), HERE / "database.yaml")
-    client = httpx.AsyncClient(base_url="http://c", transport=httpx.MockTransport(catalog.answer))
-    running = asyncio.create_task(PROGRAM["operate"](fake_cluster.connect(), client))
-    await fake_cluster.settle()
-    yield fake_cluster
-    running.cancel()
-    with contextlib.suppress(asyncio.CancelledError):
-        await running
+    await fake_cluster.load(PROGRAM["Database"], HERE / "database.yaml")
+    async with fake_cluster.running(lambda cluster: operate(cluster, catalog)):
+        await fake_cluster.settle()
+        yield fake_cluster
 
 
 @pytest.fixture
@@ -88,8 +87,18 @@ async def test_a_database_stays_until_it_has_left_the_catalog(fake, databases, c
     assert list(catalog.values()) == [{"host": "orders.default.svc", "version": 17}]
     catalog.is_down = True
     await databases.delete("orders")
-    await fake.settle()
+    await fake.settle(allow_failures=True)
     assert len(await databases.list()) == 1
     catalog.is_down = False
     await fake.advance(10)
     assert (await databases.list(), catalog) == ([], {})
+
+
+async def test_no_fault_changes_the_outcome():
+    async def scenario(fake, user, catalog):
+        await user.resource("databases.example.com").delete("orders")
+
+    load = [PROGRAM["Database"], HERE / "database.yaml"]
+    # The Secret outlives its Database on purpose.
+    report = await check(operate, scenario, load=load, outside=Catalog, ignore=["leftover"])
+    report.raise_if_any()

@@ -2,6 +2,7 @@
 
 package sample
 
+import deckwatch.Cluster
 import deckwatch.Command
 import deckwatch.Context
 import deckwatch.ControllerOptions
@@ -43,9 +44,11 @@ suspend fun reconcile(foo: Foo, ctx: Context): Requeue {
     return Requeue(Duration.ofMinutes(5))
 }
 
-fun main(args: Array<String>) = Command.main(args) { cluster ->
+suspend fun operate(cluster: Cluster) {
     val controller = cluster.controller(cluster.watch<Foo>(), ControllerOptions("foo-controller"))
         .owns(cluster.watch("deployments.apps", WatchOptions(labels = "example.com/foo")))
         .reconcile(::reconcile)
     cluster.run(controller, options = RunOptions(lease = "foo-controller"))
 }
+
+fun main(args: Array<String>) = Command.main(args, operate = ::operate)

@@ -8,7 +8,7 @@ const spec = {
   properties: { deploymentName: { type: "string" }, replicas: { type: "integer", minimum: 0 } },
 };
 const status = { type: "object", properties: { availableReplicas: { type: "integer" } } };
-const Foo = kind("example.com/v1", "Foo", {
+export const Foo = kind("example.com/v1", "Foo", {
   schema: { type: "object", required: ["spec"], properties: { spec, status } },
 });
 

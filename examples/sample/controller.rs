@@ -10,7 +10,7 @@ use deckwatch::{
 use serde_json::{Value, json};
 use tokio::signal::unix::{SignalKind, signal};
 
-fn foo_crd() -> deckwatch::Result<Value> {
+pub(crate) fn foo_crd() -> deckwatch::Result<Value> {
     let spec = json!({
         "type": "object",
         "required": ["deploymentName", "replicas"],
@@ -46,14 +46,10 @@ async fn reconcile(object: Object, ctx: Context) -> Result<Next, HandlerError> {
     Ok(Next::Requeue(Duration::from_secs(300)))
 }
 
-#[tokio::main]
-async fn main() -> Result<(), HandlerError> {
-    if std::env::args().nth(1).is_some_and(|it| it == "crd") {
-        println!("{:#}", foo_crd()?);
-        return Ok(());
-    }
-    tracing_subscriber::fmt().init();
-    let cluster = Cluster::connect(ConnectOptions::default())?;
+pub(crate) async fn operate(
+    cluster: Cluster,
+    shutdown: impl Future<Output = ()> + Send + 'static,
+) -> Result<(), HandlerError> {
     let foos = cluster.watch("foos.example.com", WatchOptions::default())?;
     let ours = WatchOptions::default().labels("example.com/foo");
     let controller =
@@ -61,13 +57,22 @@ async fn main() -> Result<(), HandlerError> {
     controller
         .owns(&cluster.watch("deployments.apps", ours)?)?
         .reconcile(Handler::new(reconcile))?;
+    let options = RunOptions::default().lease("foo-controller");
+    let options = std::env::var("SERVE").into_iter().fold(options, RunOptions::serve);
+    Ok(cluster.run(&[controller], options, shutdown).await?)
+}
 
+#[tokio::main]
+async fn main() -> Result<(), HandlerError> {
+    if std::env::args().nth(1).is_some_and(|it| it == "crd") {
+        println!("{:#}", foo_crd()?);
+        return Ok(());
+    }
+    tracing_subscriber::fmt().init();
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     let shutdown = async move {
         tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
     };
-    let options = RunOptions::default().lease("foo-controller");
-    let options = std::env::var("SERVE").into_iter().fold(options, RunOptions::serve);
-    Ok(cluster.run(&[controller], options, shutdown).await?)
+    operate(Cluster::connect(ConnectOptions::default())?, shutdown).await
 }

@@ -1,14 +1,12 @@
 """The sample controller's tests. They need pytest-asyncio in its "auto" mode, and no cluster."""
 
-import asyncio
-import contextlib
 from pathlib import Path
 from unittest.mock import AsyncMock
 
 import pytest
 from controller import Foo, operate, reconcile
 
-from deckwatch import crd
+from deckwatch.testing import check
 
 HERE = Path(__file__).parent
 
@@ -23,13 +21,10 @@ def reconciles(monkeypatch):
 @pytest.fixture
 async def fake(fake_cluster, reconciles):
     """A cluster in which the controller runs, and has dealt with the Foo of foo.yaml."""
-    await fake_cluster.load(crd(Foo), HERE / "foo.yaml")
-    running = asyncio.create_task(operate(fake_cluster.connect()))
-    await fake_cluster.settle()
-    yield fake_cluster
-    running.cancel()
-    with contextlib.suppress(asyncio.CancelledError):
-        await running
+    await fake_cluster.load(Foo, HERE / "foo.yaml")
+    async with fake_cluster.running(operate):
+        await fake_cluster.settle()
+        yield fake_cluster
 
 
 @pytest.fixture
@@ -113,3 +108,10 @@ async def test_deleting_a_foo_deletes_its_deployment(fake, foos, deployments):
     await foos.delete("example")
     await fake.settle()
     assert await deployments.list() == []
+
+
+async def test_no_fault_changes_the_outcome():
+    async def scenario(fake, user):
+        await fake.load(HERE / "foo.yaml")
+
+    (await check(operate, scenario, load=[Foo])).raise_if_any()

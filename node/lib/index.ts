@@ -13,6 +13,7 @@ export {
   DeckwatchError,
   DeckwatchError as Error,
   type ErrorKind,
+  FailingError,
   ForbiddenError,
   InternalError,
   InvalidError,

@@ -1,5 +1,6 @@
 // Makes values of the addon's text. Most of a pod is never read, so its long fields wait until then.
 
+import { randomUUID } from "node:crypto";
 import { inspect } from "node:util";
 
 type Holder = Record<string, unknown> & { [DEFERRED]?: Record<string, unknown> };
@@ -28,6 +29,15 @@ export function parse(text: string): unknown {
   if (managedFields) defer(body.metadata as Holder, { managedFields });
   if (spec || status) defer(body, { spec, status });
   return body;
+}
+
+/** A JSON array that the addon has not prepared, with each integer exact. */
+export function parseList(text: string): unknown[] {
+  const mark = randomUUID();
+  const marked = text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, (token) =>
+    /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${mark}${token}"` : token,
+  );
+  return withBigInts(mark, { items: JSON.parse(marked) }).items as unknown[];
 }
 
 function defer(holder: Holder, texts: { [Name in keyof typeof ACCESSORS]?: string }): void {

@@ -11,15 +11,14 @@ import { captureLog, configMap, feedOf, sandbox, until } from "./support.mjs";
 const require = createRequire(import.meta.url);
 
 test("import and require give the same names, and no others", () => {
-  const kinds =
-    `Closed Config Conflict Deckwatch Forbidden Internal Invalid Lagged NotFound NotLeader
-    Timeout Unauthorized Unavailable`.split(/\s+/);
+  const kinds = `Closed Config Conflict Deckwatch Failing Forbidden Internal Invalid Lagged NotFound
+    NotLeader Timeout Unauthorized Unavailable`.split(/\s+/);
   const others = `Deny Error Monitoring Permanent Query Requeue Retry Selector Webhooks
     connect crd kind poll setLogger source stringify`.split(/\s+/);
   const names = [...kinds.map((it) => `${it}Error`), ...others].sort();
   assert.deepEqual(Object.keys(require("deckwatch")).sort(), names);
   for (const name of names) assert.equal(deckwatch[name], require("deckwatch")[name]);
-  assert.deepEqual(Object.keys(require("deckwatch/testing")), ["FakeCluster"]);
+  assert.deepEqual(Object.keys(require("deckwatch/testing")).sort(), ["FakeCluster", "check"]);
 });
 
 test("an error is an instance of its kind's class, with the server's answer", async (t) => {

@@ -77,7 +77,7 @@ async def test_a_handlers_own_writes_do_not_cut_its_backoff_short(fake_cluster):
         await fake_cluster.advance(50)
         assert attempts == [1, 2]
         await cluster.resource("databases").patch("a", {"spec": {"replicas": 2}})
-        await fake_cluster.settle()
+        await fake_cluster.settle(allow_failures=True)
         assert attempts == [1, 2, 3]
 
 

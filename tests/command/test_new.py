@@ -62,7 +62,7 @@ def jvm_project(language, scratch):
     folder = new([DECKWATCH], npm.new_folder(scratch) / NAME, "--language", language)
     options = ["-Ddeckwatch.version=test", f"-DargLine={' '.join(maven.QUICK_START)}"]
     log = call("mvn", "--batch-mode", *options, "package", cwd=folder, timeout=300).stdout
-    assert "Tests run: 1, Failures: 0, Errors: 0, Skipped: 0" in log
+    assert "Tests run: 2, Failures: 0, Errors: 0, Skipped: 0" in log
     java = [shutil.which("java"), *maven.QUICK_START]
     return Project(folder, [*java, "-jar", folder / "target/operator.jar"], [])
 

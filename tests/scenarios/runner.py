@@ -26,6 +26,7 @@ DEFAULTS = {
 }
 VERBS = {"create", "replace", "patch", "apply", "delete"}
 READS = {"list", "get", "lookup", "size", "health", "events", "calls", "requests", "explain"}
+SETTLE = {"op": "settle", "allow_failures": True}
 MAX_EVENTS = 1000
 PATIENCE = 15
 
@@ -44,10 +45,10 @@ class Runner:
             deadline = time.monotonic() + (PATIENCE if step.get("eventually") else 0)
             while wrong := self._try(op, step):
                 assert time.monotonic() < deadline, f"step {number} ({op}): {wrong}"
-                self._require({"op": "settle"})
+                self._require(SETTLE)
             # A queue is not at rest while a turn is held.
             if op not in READS and not self._turns:
-                self._require({"op": "settle"})
+                self._require(SETTLE)
 
     def _try(self, op, step):
         """Performs a step, and says what is wrong with its reply."""

@@ -98,6 +98,12 @@ impl Runtime {
         Self { activity: Activity::heard_by(audience), ..self.clone() }
     }
 
+    /// The same threads, which end with `self` even if a host has yet to collect its handles.
+    #[cfg(feature = "fake")]
+    pub(crate) fn lent(&self) -> Self {
+        Self { _threads: None, ..self.clone() }
+    }
+
     /// A thread of its own, whose logs go nowhere.
     #[cfg(feature = "fake")]
     pub(crate) fn muted(name: &str) -> Result<Self> {

@@ -109,7 +109,9 @@ private class Scenario(private val scope: CoroutineScope, start: Step) : AutoClo
         "disconnect" -> held.set("outage", fake.disconnected(step.has("expire_history")))
         "reconnect" -> held<AutoCloseable>("outage").close()
         "fail" -> fake.fail(step["verb"], step["kind"], Fault(step["status"].toInt(), step["times"].toInt()))
-        "settle" -> fake.settle()
+        "settle" -> fake.settle(allowFailures = step.has("allow_failures"))
+        "failures" -> fake.failures
+        "objects" -> fake.objects(step["kind"])
         "advance" -> fake.advance(step.seconds()!!)
         "requests" -> fake.takeRequests()
         "explain" -> cluster.explain().map {

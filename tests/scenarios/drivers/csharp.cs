@@ -91,6 +91,8 @@ internal sealed class Driver : IDisposable
     private async Task<object?> Perform(Step step) => step.Op switch
     {
         "requests" => fake.TakeRequests(),
+        "failures" => fake.Failures,
+        "objects" => fake.Objects(step.Kind),
         "explain" => cluster.Explain().Select(it => new { Labels = $"{it.Query.Labels}", it.Objects, Handles = it.Handles.Count }),
         "union" => new Selector(step.Labels!).Union(new(step.Value)).ToString(),
         "list" => Watch(step.Id).List(step.Namespace, step.Labels),
@@ -117,7 +119,7 @@ internal sealed class Driver : IDisposable
             case "disconnect": outage = fake.Disconnected(step.ExpireHistory); break;
             case "reconnect": outage!.Dispose(); break;
             case "fail": fake.Fail(step.Verb, step.Kind, new(step.Status, step.Times)); break;
-            case "settle": await fake.SettleAsync(); break;
+            case "settle": await fake.SettleAsync(step.AllowFailures); break;
             case "advance": await fake.AdvanceAsync(after); break;
             case "watch": held[id] = cluster.Watch(step.Kind, step.WatchOptions(), model); break;
             case "source": held[id] = (feeds[id] = Sources.Source(step.Key)).Watch(new() { Indexes = step.Indexes }, model); break;
@@ -303,7 +305,7 @@ internal sealed class Driver : IDisposable
     private sealed record Step(
         string Op, string Id, string Of, string Kind, string Verb, string Name, string Key, string Value, string Body, string Path,
         string Outcome, string Watches, string? Namespace, string? Labels, string? Index, string? When, string? Map, string? Owns,
-        string? Finalizer, string? Apply, string? Lease, bool Strict, bool ExpireHistory, bool? Initial, bool? Resets,
+        string? Finalizer, string? Apply, string? Lease, bool Strict, bool ExpireHistory, bool AllowFailures, bool? Initial, bool? Resets,
         int Failures, int? Seconds, int? Status, int? Times, int? Backoff, int? Requeue, int? Resync, int? Shards, long? BufferBytes,
         string[]? Keep, Dictionary<string, string>? Indexes, Sharing? Sharing, IfMissing? IfMissing, OnLag? OnLag, Trigger? Trigger,
         ShardBy? ShardBy, string Reason, string Message, string? Target, string? Type, string? FieldManager, string[]? Replaces,

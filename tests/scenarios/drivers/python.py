@@ -76,8 +76,14 @@ class Driver:
     def advance(self, seconds):
         return self.fake.advance(seconds)
 
-    def settle(self):
-        return self.fake.settle()
+    def settle(self, allow_failures=False):
+        return self.fake.settle(allow_failures=allow_failures)
+
+    def failures(self):
+        return [vars(it) for it in self.fake.failures]
+
+    def objects(self, kind):
+        return self.fake.objects(kind)
 
     def requests(self):
         requests = self.fake.take_requests()

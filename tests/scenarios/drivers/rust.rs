@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use deckwatch::testing::{FakeCluster, Fault, Manifests};
+use deckwatch::testing::{FakeCluster, Fault, LastFailure, Manifests};
 use deckwatch::*;
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -39,6 +39,7 @@ struct Step {
     strict: bool,
     resets: bool,
     expire_history: bool,
+    allow_failures: bool,
     initial: Option<bool>,
     buffer_bytes: Option<usize>,
     resync: Option<u64>,
@@ -190,7 +191,18 @@ impl Driver {
             "reconnect" => fake.reconnect(step.expire_history),
             "fail" => fake.fail(&step.verb, &step.kind, Fault::new(step.status, step.times))?,
             "advance" => fake.advance(seconds).await?,
+            "settle" if step.allow_failures => fake.settle_allowing_failures(None).await?,
             "settle" => fake.settle(None).await?,
+            "failures" => {
+                let told = |it: LastFailure| {
+                    json!({
+                        "controller": it.controller, "key": it.key, "message": it.message,
+                        "permanent": it.is_permanent,
+                    })
+                };
+                return Ok(fake.failures().into_iter().map(told).collect());
+            }
+            "objects" => return Ok(fake.objects(&step.kind)?.into()),
             "requests" => {
                 let all = fake.take_requests().into_iter();
                 let told =

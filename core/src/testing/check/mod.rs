@@ -117,7 +117,7 @@ impl Check {
             Some(_) => Runtime::current()?.apart(THREAD)?,
             None => Runtime::muted(THREAD)?,
         };
-        let on_thread = runtime.clone();
+        let on_thread = runtime.lent();
         let report = runtime
             .run(async move { Explorer::new(self, options, on_thread)?.explore().await })
             .await?;

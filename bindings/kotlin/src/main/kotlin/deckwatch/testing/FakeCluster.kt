@@ -1,25 +1,38 @@
 package deckwatch.testing
 
+import deckwatch.BlockingOperator
 import deckwatch.Cluster
 import deckwatch.ConnectOptions
+import deckwatch.FakeOptions
+import deckwatch.KubeObject
 import deckwatch.ModelSerializer
+import deckwatch.RunningOptions
+import deckwatch.crd
 import deckwatch.internal.DefaultSerializer
 import deckwatch.internal.Logs
+import deckwatch.internal.NativeFakeCluster
+import deckwatch.internal.TypeKind
+import deckwatch.internal.elastic
 import deckwatch.internal.encode
 import deckwatch.internal.inSeconds
 import deckwatch.internal.library
 import deckwatch.internal.promiseEnd
 import deckwatch.internal.read
 import deckwatch.internal.textOf
+import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.runBlocking
+import kotlinx.coroutines.runInterruptible
 import kotlinx.coroutines.yield
 import kotlinx.serialization.Serializable
+import kotlinx.serialization.json.JsonArray
 import java.io.File
 import java.nio.file.Path
 import java.time.Duration
 import java.util.concurrent.CompletableFuture
+import java.util.concurrent.CompletionException
 import java.util.concurrent.ConcurrentHashMap
 import java.util.concurrent.atomic.AtomicBoolean
+import kotlin.reflect.KClass
 
 /** A request for a resource, as the fake answered it. Its verb and kind are as RBAC names them. */
 @Serializable
@@ -30,6 +43,16 @@ data class Request(
     val name: String?,
     val subresource: String?,
     val status: Int,
+)
+
+/** A handler that failed when it last ran, or a run that has died. */
+@Serializable
+data class LastFailure(
+    val controller: String?,
+    val key: String?,
+    val message: String,
+    /** Whether the handler gave up with `Permanent`, and so is at rest. */
+    @get:JvmName("isPermanent") val permanent: Boolean,
 )
 
 /** How requests fail. By default the next one gets a 500. */
@@ -44,13 +67,18 @@ data class Fault(
 )
 
 /** An API server on loopback that any client can talk to. It serves from when it is made until it is closed. */
-class FakeCluster @JvmOverloads constructor(
-    /** For the models that [load] is given, and by default for those of its clusters. */
-    private val serializer: ModelSerializer = DefaultSerializer,
+class FakeCluster internal constructor(
+    private val handle: NativeFakeCluster,
+    private val serializer: ModelSerializer,
 ) : AutoCloseable {
-    private val handle = library.startFake()
+    /** [serializer] is for the models of [load] and [objects], and by default for those of its clusters. */
+    @JvmOverloads
+    constructor(serializer: ModelSerializer = DefaultSerializer) : this(FakeOptions(), serializer)
 
-    init {
+    /** The same, with options. */
+    @JvmOverloads
+    constructor(options: FakeOptions, serializer: ModelSerializer = DefaultSerializer) :
+        this(library.startFake(encode(options)), serializer) {
         Logs.start()
         serving.add(this)
     }
@@ -67,21 +95,61 @@ class FakeCluster @JvmOverloads constructor(
     /** As [requests], and forgets them. */
     fun takeRequests(): List<Request> = read(handle.requests(true))
 
+    /** The runs that have died, and the handlers whose last call failed. */
+    val failures: List<LastFailure> get() = read(handle.failures())
+
+    /** The stored objects of a kind, by key. No request is made. */
+    fun objects(kind: String): List<KubeObject> =
+        read<JsonArray>(handle.objects(kind)).map { KubeObject(it.toString(), serializer) }
+
+    /** The same, for the kind that a class declares. */
+    fun <T : Any> objects(type: Class<T>): List<T> = objects(TypeKind.of(type).name).map { it.decode(type) }
+
+    /** The same, for Kotlin. */
+    @JvmName("objectsAs")
+    inline fun <reified T : Any> objects(): List<T> = objects(T::class.java)
+
+    /**
+     * Runs [operate] with a cluster of its own for [body], which begins once the operator has started.
+     *
+     * Then it drains the operator, and throws if that had died, unless this was reported.
+     */
+    @JvmSynthetic
+    suspend fun <R> running(
+        operate: suspend (Cluster) -> Unit,
+        options: RunningOptions = RunningOptions(),
+        body: suspend (Cluster) -> R,
+    ): R {
+        val running = Running(handle, options, serializer, currentCoroutineContext(), operate).started()
+        return running.stopIfThrown { body(running.cluster) }.also { running.stop() }
+    }
+
+    /** [running], for a Java thread. The operator works until the result is closed. */
+    @JvmOverloads
+    @Throws(InterruptedException::class)
+    fun runningBlocking(operator: BlockingOperator, options: RunningOptions = RunningOptions()): Running = runBlocking {
+        Running(handle, options, serializer, elastic) { runInterruptible { operator.operate(it) } }.started()
+    }
+
     /** A cluster that [advance] and [settle] have a hold on. */
     @JvmOverloads
     fun connect(options: ConnectOptions = ConnectOptions()): Cluster =
         Cluster(handle.connect(encode(options)), options.serializer ?: serializer)
 
     /**
-     * Stores objects. A string or a path names a YAML or JSON file, or a folder of them; anything else is a body.
+     * Stores objects. A string or a path names a YAML or JSON file, or a folder of them. A class stands for the CRD of
+     * its kind. Anything else is a body.
      *
      * Each keeps its status, and replaces any of that name. If one is bad, none is stored.
      */
     fun load(vararg sources: Any) {
-        val each = sources.map {
-            if (it is String || it is Path || it is File) encode(it.toString()) else textOf(it, serializer)
+        val loading = handle.loadApart(sourcesText(sources.asList(), serializer))
+        try {
+            // Not `runBlocking`, which would run the caller's other coroutines meanwhile.
+            promiseEnd { loading.await() }.join()
+        } catch (thrown: CompletionException) {
+            throw thrown.cause ?: thrown
         }
-        handle.load(each.joinToString(",", "[", "]"))
     }
 
     /**
@@ -103,13 +171,14 @@ class FakeCluster @JvmOverloads constructor(
     /**
      * Waits until watches are current, events delivered and queues idle.
      *
-     * After [timeout], 10 s by default, it throws with the busy keys.
+     * After [timeout], 10 s by default, it throws with the busy keys. It throws a `FailingException` if a run has died
+     * or a key is still failing, unless [allowFailures].
      */
     @JvmSynthetic
-    suspend fun settle(timeout: Duration? = null) {
+    suspend fun settle(timeout: Duration? = null, allowFailures: Boolean = false) {
         // The core cannot know of a run or a worker that was launched and has yet to start.
         yield()
-        handle.settle(timeout?.inSeconds()).await()
+        handle.settle(timeout?.inSeconds(), allowFailures).await()
     }
 
     /** Skips time for requeues, backoff and resyncs. It settles at each one that falls due. */
@@ -121,12 +190,14 @@ class FakeCluster @JvmOverloads constructor(
 
     /** [settle], for Java. */
     @JvmOverloads
-    fun settleAsync(timeout: Duration? = null): CompletableFuture<Void?> = promiseEnd { settle(timeout) }
+    fun settleAsync(timeout: Duration? = null, allowFailures: Boolean = false): CompletableFuture<Void?> =
+        promiseEnd { settle(timeout, allowFailures) }
 
     /** [settle], for a Java thread. */
     @JvmOverloads
     @Throws(InterruptedException::class)
-    fun settleBlocking(timeout: Duration? = null): Unit = runBlocking { settle(timeout) }
+    fun settleBlocking(timeout: Duration? = null, allowFailures: Boolean = false): Unit =
+        runBlocking { settle(timeout, allowFailures) }
 
     /** [advance], for Java. */
     fun advanceAsync(time: Duration): CompletableFuture<Void?> = promiseEnd { advance(time) }
@@ -141,6 +212,16 @@ class FakeCluster @JvmOverloads constructor(
         serving.remove(this)
     }
 }
+
+internal fun sourcesText(sources: List<Any>, serializer: ModelSerializer): String =
+    sources.joinToString(",", "[", "]") {
+        when (it) {
+            is String, is Path, is File -> encode(it.toString())
+            is Class<*> -> crd(serializer, it).json
+            is KClass<*> -> crd(serializer, it.java).json
+            else -> textOf(it, serializer)
+        }
+    }
 
 /** A client may know a fake only by its address, so the garbage collector must not stop one. */
 private val serving = ConcurrentHashMap.newKeySet<FakeCluster>()

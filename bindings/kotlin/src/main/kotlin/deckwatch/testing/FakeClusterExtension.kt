@@ -1,6 +1,7 @@
 package deckwatch.testing
 
 import deckwatch.Cluster
+import deckwatch.FakeOptions
 import deckwatch.ModelSerializer
 import deckwatch.internal.DefaultSerializer
 import org.junit.jupiter.api.extension.AfterEachCallback
@@ -13,14 +14,19 @@ import org.junit.jupiter.api.extension.ParameterResolver
  *
  * A test and its `@BeforeEach` and `@AfterEach` methods may take that [FakeCluster], and a [Cluster] connected to it.
  */
-class FakeClusterExtension @JvmOverloads constructor(private val serializer: ModelSerializer = DefaultSerializer) :
-    ParameterResolver,
+class FakeClusterExtension @JvmOverloads constructor(
+    private val options: FakeOptions,
+    private val serializer: ModelSerializer = DefaultSerializer,
+) : ParameterResolver,
     AfterEachCallback {
+    @JvmOverloads
+    constructor(serializer: ModelSerializer = DefaultSerializer) : this(FakeOptions(), serializer)
+
     override fun supportsParameter(parameter: ParameterContext, context: ExtensionContext): Boolean =
         context.testMethod.isPresent && parameter.parameter.type in setOf(FakeCluster::class.java, Cluster::class.java)
 
     override fun resolveParameter(parameter: ParameterContext, context: ExtensionContext): Any {
-        val fake = kept(context, FakeCluster::class.java) { FakeCluster(serializer) }
+        val fake = kept(context, FakeCluster::class.java) { FakeCluster(options, serializer) }
         if (parameter.parameter.type == FakeCluster::class.java) return fake
         return kept(context, Cluster::class.java) { fake.connect() }
     }
