@@ -119,7 +119,6 @@ export class FakeCluster extends Closing {
 
   constructor(options?: FakeOptions);
   /** @internal */
-  // eslint-disable-next-line @typescript-eslint/unified-signatures -- only the first is public
   constructor(options: undefined, started: NativeFake);
   constructor(options: FakeOptions = {}, started?: NativeFake) {
     super();
