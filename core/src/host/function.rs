@@ -56,11 +56,11 @@ impl Function {
         let function = Arc::new(self);
         Callback(Arc::new(move |arguments, stop| {
             give(arguments);
-            let function = function.clone();
             let call = function.0.call(CallArgs::Fetch);
+            let function = function.clone();
             async move {
-                // A host that is told of no more calls gives up those under way.
-                let _open = function;
+                // The host stops serving once the function is dropped.
+                let _function = function;
                 match answer_to(call, &stop).await {
                     Some(Answer::Json(text)) => {
                         serde_json::from_str(&text).map_err(|it| it.to_string())
