@@ -1,12 +1,16 @@
 """Plain HTTP to either server, with no client library to smooth over a difference."""
 
+import asyncio
 import contextlib
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
+
+from deckwatch.testing import FakeCluster
+from tests.support.waiting import TIMEOUT, eventually_blocking
 
 Json = dict[str, Any]
 
@@ -50,6 +54,10 @@ class Api:
         self._headers = {"User-Agent": "tester", **headers}
         self._connection = connect()
 
+    def another(self) -> "Api":
+        """The same server, on a connection of its own."""
+        return Api(self._connect, self._headers, self.expire_history)
+
     def close(self) -> None:
         self._connection.close()
 
@@ -69,6 +77,21 @@ class Api:
         warnings = response.headers.get_all("Warning", [])
         return Reply(response.status, json.loads(response.read()), warnings)
 
+    def define(self, definition: Json) -> None:
+        """Creates a CRD, and waits until it is served."""
+        definitions = Collection(self, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions")
+        name = definitions.create(definition).ok["metadata"]["name"]
+        spec = definition["spec"]
+        path = f"/apis/{spec['group']}/{spec['versions'][0]['name']}/{name.partition('.')[0]}"
+
+        def is_served() -> bool:
+            # Until then, the real server's 404 is not JSON.
+            with contextlib.suppress(json.JSONDecodeError):
+                return self.send("GET", path).code == 200
+            return False
+
+        eventually_blocking(is_served)
+
     @contextlib.contextmanager
     def watch(
         self, path: str, headers: dict[str, str] | None = None, **query: Any
@@ -79,6 +102,17 @@ class Api:
             with connection.getresponse() as response:
                 assert response.status == 200, response.read()
                 yield map(json.loads, response)
+
+
+def api_of(fake: FakeCluster) -> contextlib.closing[Api]:
+    async def expire_history() -> None:
+        async with fake.disconnected(expire_history=True):
+            pass
+
+    def connect() -> HTTPConnection:
+        return HTTPConnection(urlsplit(fake.url).netloc, timeout=TIMEOUT)
+
+    return contextlib.closing(Api(connect, {}, lambda: asyncio.run(expire_history())))
 
 
 @dataclass(frozen=True)

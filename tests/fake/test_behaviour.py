@@ -15,30 +15,6 @@ RELEASE = {"metadata": {"finalizers": None}}
 INVALID, BAD_REQUEST, CONFLICT = (422, "Invalid"), (400, "BadRequest"), (409, "Conflict")
 
 
-@pytest.fixture(params=["fake", "real"])
-def api(request):
-    return request.getfixturevalue(f"{request.param}_api")
-
-
-@pytest.fixture
-def namespaces(api):
-    return Collection(api, "/api/v1/namespaces")
-
-
-@pytest.fixture
-def new_namespace(namespaces):
-    return lambda: namespaces.create({"metadata": {"generateName": "t-"}}).ok["metadata"]["name"]
-
-
-@pytest.fixture
-def kind(api, namespace):
-    def collection(plural, group="", namespace=namespace):
-        root = f"/apis/{group}" if group else "/api"
-        return Collection(api, f"{root}/v1/namespaces/{namespace}/{plural}")
-
-    return collection
-
-
 @pytest.fixture
 def configmaps(kind):
     return kind("configmaps")

@@ -5,7 +5,7 @@ import logging
 import pytest
 
 from tests.fake.bodies import DEFINITIONS, gadget
-from tests.fake.rest import STRATEGIC, Collection, names
+from tests.fake.rest import STRATEGIC, Collection
 from tests.support.manifests import crd, pod
 from tests.support.waiting import eventually_blocking
 
@@ -20,10 +20,7 @@ TABLE = "application/json;as=Table;g=meta.k8s.io;v=v1"
         ("protobuf", "POST", PODS, {"body": b"k8s\0", "media": PROTOBUF}),
         ("protobuf", "DELETE", f"{PODS}/a", {"headers": {"Accept": PROTOBUF}}),
         ("table", "GET", PODS, {"headers": {"Accept": TABLE}}),
-        ("impersonation", "DELETE", f"{PODS}/a", {"headers": {"Impersonate-User": "ops"}}),
         ("the log subresource", "GET", f"{PODS}/a/log", {}),
-        ("the eviction subresource", "POST", f"{PODS}/a/eviction", {"body": {}}),
-        ("the scale subresource", "GET", "/apis/apps/v1/namespaces/a/deployments/a/scale", {}),
         ("/watch/ paths", "GET", "/api/v1/watch/pods", {}),
         ("/openapi/v2", "GET", "/openapi/v2", {}),
         ("$retainKeys", "PATCH", f"{PODS}/a", {"body": {"$retainKeys": []}, "media": STRATEGIC}),
@@ -44,14 +41,6 @@ def test_a_request_that_it_cannot_serve_is_refused_by_name(fake_api, what, metho
     assert reply.body["message"].startswith("the fake cluster does not implement")
     assert what in reply.body["message"]
     assert pods.list() == before
-
-
-def test_a_definition_with_a_conversion_webhook_is_refused(fake_api):
-    definitions, definition = Collection(fake_api, DEFINITIONS), crd("example.com", "Bolt")
-    definition["spec"]["conversion"] = {"strategy": "Webhook"}
-    message = definitions.create(definition).body["message"]
-    assert message == "the fake cluster does not implement conversion webhooks"
-    assert "bolts.example.com" not in names(definitions.list())
 
 
 @pytest.mark.parametrize(

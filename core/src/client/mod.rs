@@ -37,9 +37,7 @@ use http::{HeaderValue, Response, Version};
 pub(crate) use kube::client::Body;
 use tower::ServiceExt;
 
-pub(crate) use self::connection::{
-    Connection, GivenConfig, crypto_provider, parse_certificate, read_file,
-};
+pub(crate) use self::connection::{Connection, GivenConfig, parse_certificate, read_file};
 use self::connection::{ResponseBody, SendError};
 use self::deadline::answer_within;
 use self::discovery::Discovery;

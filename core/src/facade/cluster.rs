@@ -6,6 +6,7 @@ use std::sync::Arc;
 use parking_lot::{Mutex, MutexGuard};
 use tokio_util::sync::CancellationToken;
 
+use super::webhooks::ServiceNetwork;
 use super::{
     ConnectOptions, Controller, ControllerOptions, ElectionOptions, Leadership, Queue,
     QueueOptions, Resource, Run, RunOptions, Service, Watch, WatchOptions,
@@ -49,19 +50,19 @@ pub(super) struct Shared {
     /// Set if the `deckwatch` command or a fake made it for a program.
     pub(super) launch: std::sync::OnceLock<Arc<super::Launch>>,
     /// The fake that it is connected to, which must not stop while it is in use.
-    _server: Box<dyn Send + Sync>,
+    pub(super) fake: Option<Box<dyn ServiceNetwork>>,
 }
 
 impl Cluster {
     /// Reads the kubeconfig or the pod's service account. No request is made until one is needed.
     pub fn connect(options: ConnectOptions) -> Result<Self> {
-        Self::connect_on(Runtime::current()?, options, Box::new(()))
+        Self::connect_on(Runtime::current()?, options, None)
     }
 
     pub(crate) fn connect_on(
         runtime: Runtime,
         options: ConnectOptions,
-        _server: Box<dyn Send + Sync>,
+        fake: Option<Box<dyn ServiceNetwork>>,
     ) -> Result<Self> {
         let settings = options.list_settings()?;
         let registry =
@@ -78,7 +79,7 @@ impl Cluster {
             terms: Default::default(),
             run_error: Mutex::default(),
             launch: Default::default(),
-            _server,
+            fake,
         })))
     }
 

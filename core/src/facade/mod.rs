@@ -51,4 +51,6 @@ pub(crate) use run::Run;
 pub(crate) use service::Service;
 pub use subscription::Subscription;
 pub use watch::Watch;
+#[cfg(feature = "fake")]
+pub(crate) use webhooks::ServiceNetwork;
 pub use webhooks::Webhooks;

@@ -1,7 +1,8 @@
 //! The handle on a server of webhooks.
 
 use std::fmt;
-use std::sync::Arc;
+use std::net::SocketAddr;
+use std::sync::{Arc, Weak};
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
@@ -33,6 +34,12 @@ pub struct Webhooks {
     pub(super) files: Option<Arc<Certificate>>,
     /// A run holds the inner one too.
     pub(super) routes: Arc<Mutex<Arc<Routes>>>,
+}
+
+/// A fake cluster, which has no Pods for a Service to lead to.
+pub(crate) trait ServiceNetwork: Send + Sync {
+    /// Leads calls for `namespace/name` to this address, for as long as it is held.
+    fn add_endpoint(&self, service: String, address: Weak<SocketAddr>);
 }
 
 impl Webhooks {
@@ -140,6 +147,10 @@ impl Reservation for ReservedWebhooks {
             let tls = tls_config(shared.clone(), client_ca)?;
             let server = self.listen(tls, shared.refused.clone()).await?;
             keeper.start().await?;
+            if self.cluster.0.fake.is_some() {
+                // A test writes as soon as the run has started, so each `caBundle` is set first.
+                keeper.look().await;
+            }
             let serving = async move {
                 tokio::join!(server.serve(ended), ended.run_until_cancelled(keeper.keep()));
             };
@@ -167,7 +178,16 @@ impl ReservedWebhooks {
             metrics: self.cluster.live_metrics().clone(),
             is_own_finalizer: Arc::new(is_own_finalizer),
         };
-        Server::listen(&options.address, settings).await
+        // `check` has many runs at once, and only the fake calls them.
+        let is_checked = self.cluster.launch().is_some_and(|it| it.is_only_replica);
+        let service = options.service_in(self.cluster.namespace())?;
+        let address =
+            if is_checked && service.is_some() { "127.0.0.1:0" } else { &options.address };
+        let server = Server::listen(address, settings).await?;
+        if let Some((fake, service)) = self.cluster.0.fake.as_ref().zip(service) {
+            fake.add_endpoint(service.to_string(), Arc::downgrade(&server.address));
+        }
+        Ok(server)
     }
 }
 

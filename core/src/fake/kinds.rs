@@ -42,6 +42,8 @@ rbac.authorization.k8s.io/v1 Role roles - n
 rbac.authorization.k8s.io/v1 RoleBinding rolebindings - n
 rbac.authorization.k8s.io/v1 ClusterRole clusterroles - -
 rbac.authorization.k8s.io/v1 ClusterRoleBinding clusterrolebindings - -
+admissionregistration.k8s.io/v1 MutatingWebhookConfiguration mutatingwebhookconfigurations - g
+admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration validatingwebhookconfigurations - g
 storage.k8s.io/v1 StorageClass storageclasses sc -
 apiextensions.k8s.io/v1 CustomResourceDefinition customresourcedefinitions crd,crds sg";
 
@@ -58,6 +60,10 @@ pub(super) struct ServedKind {
     pub has_status: bool,
     pub has_generation: bool,
     pub selectable: Vec<String>,
+    /// The paths of a custom kind's `scale` subresource.
+    pub scale: Value,
+    /// Whether a webhook converts between its versions.
+    pub converts: bool,
     /// Only a custom kind has one.
     pub schema: Option<Value>,
     /// One for each rule of its schema that goes unchecked.
@@ -101,6 +107,8 @@ impl ServedKind {
             has_status: words[4].contains('s'),
             has_generation: words[4].contains('g'),
             selectable: words[5..].iter().map(ToString::to_string).collect(),
+            scale: Value::Null,
+            converts: false,
             schema: None,
             warnings: Vec::new(),
         }
@@ -121,6 +129,8 @@ impl ServedKind {
             namespaced: spec["scope"] == "Namespaced",
             has_status: version["subresources"]["status"].is_object(),
             has_generation: true,
+            scale: version["subresources"]["scale"].clone(),
+            converts: spec["conversion"]["strategy"] == "Webhook",
             selectable: items(&version["selectableFields"])
                 .iter()
                 .map(|it| text(&it["jsonPath"]).trim_start_matches('.').into())

@@ -98,7 +98,7 @@ impl Manifests {
                 .load(body)
                 .map_err(|it| Error::invalid(format!("cannot load {place}: {}", it.message)))?;
         }
-        store.collect_garbage();
+        store.run_controllers();
         Ok(store)
     }
 }

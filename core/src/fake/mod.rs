@@ -8,11 +8,14 @@ mod contents;
 mod fields;
 mod http;
 mod kinds;
+mod labels;
 mod manifests;
+mod rbac;
 mod schema;
 mod status;
 mod store;
 pub(crate) mod values;
+mod webhooks;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -40,6 +43,7 @@ struct State {
     store: Store,
     faults: Vec<http::Armed>,
     requests: VecDeque<RecordedRequest>,
+    endpoints: webhooks::Endpoints,
     /// How many outages of watches are under way.
     outages: usize,
     /// Each rise ends the open watches.

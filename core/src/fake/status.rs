@@ -96,6 +96,10 @@ impl Refusal {
         self
     }
 
+    pub(super) fn with_details(self, details: Value) -> Self {
+        Self { details, ..self }
+    }
+
     pub(super) fn about(self, kind: &ServedKind, called: &str, name: &str) -> Self {
         Self { details: details(kind, called, name), ..self }
     }

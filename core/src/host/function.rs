@@ -53,10 +53,14 @@ impl Function {
         self,
         give: impl Fn(In) + Send + Sync + 'static,
     ) -> Callback<In, Out> {
+        let function = Arc::new(self);
         Callback(Arc::new(move |arguments, stop| {
             give(arguments);
-            let call = self.0.call(CallArgs::Fetch);
+            let function = function.clone();
+            let call = function.0.call(CallArgs::Fetch);
             async move {
+                // A host that is told of no more calls gives up those under way.
+                let _open = function;
                 match answer_to(call, &stop).await {
                     Some(Answer::Json(text)) => {
                         serde_json::from_str(&text).map_err(|it| it.to_string())

@@ -6,6 +6,7 @@
 
 mod activity;
 mod clock;
+mod crypto;
 mod fence;
 pub(crate) mod lease_clock;
 mod listener;
@@ -24,6 +25,7 @@ use tokio::task::JoinHandle;
 
 pub(crate) use self::activity::{Activity, Attention, Audience, Busy, BusyWith};
 use self::clock::Clock;
+pub(crate) use self::crypto::crypto_provider;
 pub(crate) use self::fence::Fence;
 pub(crate) use self::listener::accept_all;
 pub(crate) use self::weak_list::WeakList;

@@ -9,8 +9,9 @@ mod tests;
 
 use std::fmt;
 use std::io::Write;
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use futures::future::BoxFuture;
@@ -25,7 +26,7 @@ use self::running::Operator;
 pub use self::running::Running;
 pub use crate::controller::LastFailure;
 pub use crate::facade::{CheckOptions, FakeOptions, RunningOptions};
-use crate::facade::{Cluster, ConnectOptions, Options, WeakCluster};
+use crate::facade::{Cluster, ConnectOptions, Options, ServiceNetwork, WeakCluster};
 use crate::fake::{self, Caller, FakeServer};
 pub use crate::fake::{Fault, Manifests, RecordedRequest};
 use crate::runtime::{Audience, Runtime, Task, WeakList};
@@ -109,7 +110,7 @@ impl FakeCluster {
 
     fn connect_on(&self, runtime: Runtime, options: ConnectOptions) -> Result<Cluster> {
         self.check_open()?;
-        let cluster = Cluster::connect_on(runtime, options, Box::new(self.clone()))?;
+        let cluster = Cluster::connect_on(runtime, options, Some(Box::new(self.clone())))?;
         let mut clusters = self.0.clusters.lock();
         clusters.retain(WeakCluster::is_alive);
         clusters.push(cluster.downgrade());
@@ -237,6 +238,12 @@ fn listen(
 
 fn cannot_start(cause: std::io::Error) -> Error {
     Error::new(ErrorKind::Unavailable, format!("cannot start the fake cluster: {cause}"))
+}
+
+impl ServiceNetwork for FakeCluster {
+    fn add_endpoint(&self, service: String, address: Weak<SocketAddr>) {
+        self.0.server.add_endpoint(service, address);
+    }
 }
 
 impl fmt::Debug for FakeCluster {

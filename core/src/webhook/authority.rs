@@ -14,7 +14,8 @@ use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::sign::CertifiedKey;
 use rustls::{CertificateError, RootCertStore};
 
-use crate::client::{crypto_provider, parse_certificate};
+use crate::client::parse_certificate;
+use crate::runtime::crypto_provider;
 use crate::{Error, ErrorKind, Result};
 
 /// How far an API server's clock may be behind ours.

@@ -87,7 +87,7 @@ impl Keeper {
     }
 
     /// Returns what is wrong.
-    async fn look(&mut self) -> Vec<String> {
+    pub(crate) async fn look(&mut self) -> Vec<String> {
         // Holders are read before the Secret, so that a slow replica cannot undo a newer bundle.
         let mut found = Vec::new();
         for holder in &self.holders {

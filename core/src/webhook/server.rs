@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;
+use std::net::SocketAddr;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -59,6 +60,8 @@ impl Route {
 
 pub(crate) struct Server {
     listener: TcpListener,
+    /// It is held until the port closes.
+    pub address: Arc<SocketAddr>,
     shared: Arc<ServerSettings>,
 }
 
@@ -74,13 +77,16 @@ pub(crate) struct ServerSettings {
 
 impl Server {
     pub(crate) async fn listen(address: &str, settings: ServerSettings) -> Result<Self> {
-        Ok(Self { listener: endpoints::listen(address).await?, shared: Arc::new(settings) })
+        let listener = endpoints::listen(address).await?;
+        let bound = listener.local_addr().map_err(|it| Error::unavailable(it.to_string()))?;
+        Ok(Self { listener, address: Arc::new(bound), shared: Arc::new(settings) })
     }
 
     /// Answers until `stop`, and then finishes the requests that it has begun.
     pub(crate) async fn serve(self, stop: &CancellationToken) {
         let answer = |stream| self.shared.clone().converse(stream, stop.clone());
         let mut connections = runtime::accept_all(self.listener, stop, answer).await;
+        drop(self.address);
         // A handler that uses all its time must still get its refusal sent.
         let grace = self.shared.timeout.saturating_add(Duration::from_secs(1));
         _ = timeout(grace, async { while connections.join_next().await.is_some() {} }).await;

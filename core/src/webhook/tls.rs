@@ -7,7 +7,8 @@ use rustls::ServerConfig;
 use rustls::server::{NoServerSessionStorage, ResolvesServerCert, WebPkiClientVerifier};
 
 use super::authority::roots;
-use crate::client::{crypto_provider, read_file};
+use crate::client::read_file;
+use crate::runtime::crypto_provider;
 use crate::{Error, ErrorKind, Result};
 
 /// With `client_ca`, a caller needs a certificate from a CA in that file.

@@ -21,8 +21,8 @@ use self::config::{Environment, Settings};
 use self::credentials::Credential;
 pub(crate) use self::credentials::parse_certificate;
 pub(crate) use self::file::read as read_file;
+pub(crate) use self::transport::ResponseBody;
 use self::transport::Transport;
-pub(crate) use self::transport::{ResponseBody, crypto_provider};
 use crate::{Error, Result};
 
 pub(super) const AGENT: &str = concat!("deckwatch/", env!("CARGO_PKG_VERSION"));

@@ -73,6 +73,7 @@ fn resources(kinds: &Kinds, api_version: &str) -> Option<Value> {
             "kind": kind.name, "namespaced": kind.namespaced,
             "verbs": verbs,
         }));
+        resources.extend(super::scale::discovered(kind));
         resources.extend(kind.has_status.then(|| {
             json!({
                 "name": format!("{}/status", kind.plural), "singularName": "", "kind": kind.name,

@@ -2,12 +2,15 @@
 //!
 //! A body is read only up to the real server's limit, and a refusal is sent as a `Status`.
 
+mod access;
 mod callers;
 mod discovery;
 mod faults;
 mod reading;
 mod request;
 mod routes;
+mod scale;
+mod staged;
 mod watching;
 
 use std::convert::Infallible;

@@ -104,6 +104,10 @@ impl<'a> ApiRequest<'a> {
         Ok(request)
     }
 
+    pub(super) fn is_read(&self) -> bool {
+        ["get", "list", "watch"].contains(&self.verb)
+    }
+
     pub(super) fn parameter(&self, name: &str) -> Option<&str> {
         self.query.get(name).map(|value| &**value).filter(|value| !value.is_empty())
     }

@@ -1,5 +1,6 @@
 //! Sends each request to the part of the fake that answers it.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use http::header::USER_AGENT;
@@ -8,11 +9,12 @@ use serde_json::Value;
 
 use super::reading::ReadScope;
 use super::request::{ApiRequest, resource_path, segments};
-use super::{Caller, ReplyBody, discovery, faults, whole};
+use super::staged::{Staged, is_staged};
+use super::{Caller, ReplyBody, access, discovery, faults, scale, whole};
 use crate::fake::fields::Manager;
-use crate::fake::kinds::{self, DEFINITIONS};
+use crate::fake::kinds::{self, DEFINITIONS, ServedKind};
 use crate::fake::status::{ApiResult, Refusal};
-use crate::fake::store::{DeleteOptions, ObjectRef, Store, WriteOptions, WriteVerb};
+use crate::fake::store::{DeleteOptions, ObjectRef, WriteOptions, WriteVerb};
 use crate::fake::values::{items, text};
 use crate::fake::{FakeServer, State};
 
@@ -25,9 +27,7 @@ pub(super) async fn answer(
     bytes: &[u8],
     warnings: &mut Vec<String>,
 ) -> ApiResult<(u16, ReplyBody)> {
-    if head.headers.contains_key("impersonate-user") {
-        return Err(Refusal::unimplemented("impersonation; every client has every right"));
-    }
+    let user = access::user_of(&server.state.lock().store, caller, head)?;
     let Some((api_version, rest)) = resource_path(head) else {
         if head.method != "GET" {
             return Err(Refusal::no_method());
@@ -35,19 +35,54 @@ pub(super) async fn answer(
         return discovery::document(&server.state.lock().store.kinds, &segments(head))
             .map(|it| (200, whole(&it)));
     };
-    server.update(|state| {
+    if api_version == access::REVIEWS && head.method == "POST" {
+        let review = access::review(&server.state.lock().store, &user, &rest.join("/"), bytes)?;
+        return Ok((201, whole(&review)));
+    }
+    let begun = server.update(|state| {
         let request = ApiRequest::parse(&state.store.kinds, (&api_version, &rest), head, bytes)?;
-        let outcome = faults::spring(&mut state.faults, &request)
-            .and_then(|()| serve(server, caller, state, &request, warnings));
-        state.store.collect_garbage();
-        if state.requests.len() >= RECORDED {
-            state.requests.pop_front();
+        let allowed = access::authorize(&state.store, &user, &request)
+            .and_then(|()| faults::spring(&mut state.faults, &request))
+            .and_then(|()| check_subresource(&request));
+        if allowed.is_ok() && is_staged(&state.store, &user, &request) {
+            return Ok(ControlFlow::Continue(request));
         }
-        state
-            .requests
-            .push_back(request.record(outcome.as_ref().map_or_else(|it| it.code, |it| it.0)));
-        outcome
-    })
+        let outcome = allowed.and_then(|()| serve(server, caller, state, &request, warnings));
+        state.store.run_controllers();
+        record(state, &request, outcome).map(ControlFlow::Break)
+    });
+    let request = match begun? {
+        ControlFlow::Break(reply) => return Ok(reply),
+        ControlFlow::Continue(request) => request,
+    };
+    let outcome = Staged { server, user: &user, request: &request, warnings }.answer().await;
+    let (code, value) = record(&mut server.state.lock(), &request, outcome)?;
+    Ok((code, whole(&value)))
+}
+
+fn record<T>(
+    state: &mut State,
+    request: &ApiRequest<'_>,
+    outcome: ApiResult<(u16, T)>,
+) -> ApiResult<(u16, T)> {
+    if state.requests.len() >= RECORDED {
+        state.requests.pop_front();
+    }
+    state.requests.push_back(request.record(outcome.as_ref().map_or_else(|it| it.code, |it| it.0)));
+    outcome
+}
+
+fn check_subresource(request: &ApiRequest<'_>) -> ApiResult<()> {
+    let ObjectRef { kind, name, .. } = &request.target;
+    let is_edit = ["get", "update", "patch"].contains(&request.verb);
+    let is_served = match request.subresource.as_deref() {
+        None => true,
+        Some("status") => kind.has_status && is_edit,
+        Some("scale") => scale::has_scale(kind) && is_edit,
+        Some("eviction") => kind.is_one_of(&["Pod"]) && request.verb == "create",
+        Some(other) => return Err(Refusal::unimplemented(format!("the {other} subresource"))),
+    };
+    is_served.then_some(()).ok_or_else(|| Refusal::not_found(kind, name))
 }
 
 fn serve(
@@ -58,12 +93,6 @@ fn serve(
     warnings: &mut Vec<String>,
 ) -> ApiResult<(u16, ReplyBody)> {
     let ApiRequest { verb, target, .. } = request;
-    match request.subresource.as_deref() {
-        None => {}
-        Some("status") if target.kind.has_status && ["get", "update", "patch"].contains(verb) => {}
-        Some("status") => return Err(Refusal::not_found(&target.kind, &target.name)),
-        Some(other) => return Err(Refusal::unimplemented(format!("the {other} subresource"))),
-    }
     let reading = ReadScope::of(request)?;
     let store = &mut state.store;
     let (code, value) = match *verb {
@@ -80,19 +109,24 @@ fn serve(
             return Ok((200, whole(&list)));
         }
         _ => {
-            let (code, stored) = write(store, request)?;
-            *warnings = if target.kind.resource() == DEFINITIONS {
-                kinds::warnings(&stored, items(&stored["spec"]["versions"]))
-            } else {
-                target.kind.warnings.clone()
-            };
-            (code, stored)
+            let (write, body, options) = write_of(request)?;
+            let (stored, is_new) = store.write(target.clone(), write, body, &options)?;
+            warnings.extend(kind_warnings(&target.kind, &stored));
+            (if is_new { 201 } else { 200 }, stored)
         }
     };
     Ok((code, whole(&if value["kind"] == "Status" { value } else { reading.present(&value) })))
 }
 
-fn write(store: &mut Store, request: &ApiRequest<'_>) -> ApiResult<(u16, Value)> {
+pub(super) fn kind_warnings(kind: &ServedKind, stored: &Value) -> Vec<String> {
+    if kind.resource() == DEFINITIONS {
+        kinds::warnings(stored, items(&stored["spec"]["versions"]))
+    } else {
+        kind.warnings.clone()
+    }
+}
+
+pub(super) fn write_of(request: &ApiRequest<'_>) -> ApiResult<(WriteVerb, Value, WriteOptions)> {
     let body = request.body()?;
     let force = request.flag("force");
     let write = match (request.verb, request.media_type()) {
@@ -128,7 +162,7 @@ fn write(store: &mut Store, request: &ApiRequest<'_>) -> ApiResult<(u16, Value)>
     let manager = Manager {
         name: request.parameter("fieldManager").or(agent).unwrap_or("unknown").into(),
         applies: matches!(write, WriteVerb::Apply { .. }),
-        on_status: request.subresource.is_some(),
+        on_status: request.subresource.as_deref() == Some("status"),
     };
     let strict = match request.parameter("fieldValidation") {
         None | Some("Ignore" | "Warn") => false,
@@ -141,11 +175,10 @@ fn write(store: &mut Store, request: &ApiRequest<'_>) -> ApiResult<(u16, Value)>
         }
     };
     let options = WriteOptions { manager, dry_run: is_dry_run(request)?, strict, as_saved: false };
-    let (stored, is_new) = store.write(request.target.clone(), write, body, &options)?;
-    Ok((if is_new { 201 } else { 200 }, stored))
+    Ok((write, body, options))
 }
 
-fn is_dry_run(request: &ApiRequest<'_>) -> ApiResult<bool> {
+pub(super) fn is_dry_run(request: &ApiRequest<'_>) -> ApiResult<bool> {
     match request.parameter("dryRun") {
         None | Some("All") => Ok(request.flag("dryRun")),
         Some(other) => Err(Refusal::new(422, format!("dryRun: Unsupported value: {other:?}"))),
@@ -153,7 +186,7 @@ fn is_dry_run(request: &ApiRequest<'_>) -> ApiResult<bool> {
 }
 
 /// From the body if there is one, else from the query.
-fn delete_options(request: &ApiRequest<'_>) -> ApiResult<DeleteOptions> {
+pub(super) fn delete_options(request: &ApiRequest<'_>) -> ApiResult<DeleteOptions> {
     match request.body()? {
         Value::Null => Ok(DeleteOptions {
             propagation_policy: request.parameter("propagationPolicy").map(String::from),

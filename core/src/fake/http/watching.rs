@@ -94,8 +94,30 @@ impl WatchStream {
             let until = if Instant::now() < wakes { wakes } else { self.ends };
             _ = tokio::time::timeout_at(until, changed).await;
         }
+        if self.reading.kind.converts {
+            self.convert().await?;
+        }
         let lines = std::mem::take(&mut self.lines);
         Ok((!lines.is_empty()).then(|| (Frame::data(lines.into()), self)))
+    }
+
+    /// Gives the events that wait the version that was asked for, or else ends with an error.
+    async fn convert(&mut self) -> io::Result<()> {
+        let events = self.lines.lines().map(serde_json::from_str);
+        let mut events: Vec<Value> = events.collect::<Result<_, _>>()?;
+        let objects = events.iter_mut().map(|it| &mut it["object"]).collect();
+        let kind = &self.reading.kind;
+        let outcome =
+            self.server.convert(kind, &kind.api_version(), objects, &mut Vec::new()).await;
+        if let Err(refusal) = outcome {
+            events = vec![json!({ "type": "ERROR", "object": refusal.to_status() })];
+            self.over = true;
+        }
+        // A client may rely on the type coming first.
+        let line =
+            |it: &Value| format!("{{\"type\":{},\"object\":{}}}\n", it["type"], it["object"]);
+        self.lines = events.iter().map(line).collect();
+        Ok(())
     }
 
     fn follow(&mut self, state: &State, is_quiet: bool) -> io::Result<()> {

@@ -38,6 +38,10 @@ enum Policy {
 }
 
 impl DeleteOptions {
+    pub(in crate::fake) fn is_dry_run(&self) -> bool {
+        self.dry_run.iter().flatten().next().is_some()
+    }
+
     fn policy(&self) -> ApiResult<Policy> {
         let invalid = |problem: String| Err(Refusal::new(422, problem));
         if let Some(other) = self.dry_run.iter().flatten().find(|it| *it != "All") {
@@ -86,7 +90,7 @@ impl Store {
         let orphans = policy == Policy::Unstated && kind.is_one_of(&["Job"]) && !is_foreground;
         let policy = if orphans { Policy::Orphan } else { policy };
         let mut copy;
-        let store = if options.dry_run.iter().flatten().next().is_some() {
+        let store = if options.is_dry_run() {
             copy = self.clone();
             &mut copy
         } else {
@@ -161,7 +165,7 @@ impl Store {
     }
 
     /// Does at once what the garbage collector and the namespace controller would soon do.
-    pub(in crate::fake) fn collect_garbage(&mut self) {
+    pub(super) fn collect_garbage(&mut self) {
         while std::mem::take(&mut self.untidy) {
             let due =
                 self.objects.iter().filter(|(_, it)| is_terminating(it) || self.lacks_an_owner(it));

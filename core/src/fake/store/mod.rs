@@ -5,18 +5,23 @@
 mod admission;
 mod built_in;
 mod deletion;
+mod eviction;
+mod lookup;
+mod proposal;
 mod saving;
 mod validation;
+mod workloads;
 mod writes;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use foldhash::HashSet;
 use serde_json::{Value, json};
 
 pub(super) use self::deletion::DeleteOptions;
-pub(super) use self::writes::{WriteOptions, WriteVerb};
+pub(super) use self::proposal::{Proposal, conform};
+pub(super) use self::writes::{MADE_BY_REPLACE, WriteOptions, WriteVerb};
 use super::kinds::{DEFINITIONS, Kinds, ServedKind};
 use super::status::{ApiResult, Refusal};
 use super::values::{items, text};
@@ -48,6 +53,8 @@ pub(super) struct Store {
     history: VecDeque<HistoryEntry>,
     /// Whether the garbage collector may have work.
     untidy: bool,
+    /// What the stand-ins have yet to look at.
+    due: BTreeSet<Key>,
 }
 
 /// One object, or the place for one.
@@ -61,8 +68,7 @@ pub(super) struct ObjectRef {
 
 impl ObjectRef {
     fn key(&self) -> Key {
-        let slash = if self.namespace.is_empty() { "" } else { "/" };
-        (self.kind.resource(), format!("{}{slash}{}", self.namespace, self.name))
+        lookup::key_of(&self.kind.resource(), &self.namespace, &self.name)
     }
 }
 
@@ -151,6 +157,9 @@ impl Store {
             before.as_deref().is_some_and(|it| Some(owners(it)) != after.as_deref().map(owners));
         self.untidy |= owners_changed
             || after.as_deref().is_none_or(|it| is_terminating(it) || self.lacks_an_owner(it));
+        if self.runs_workloads {
+            before.iter().chain(&after).for_each(|it| self.note_work(&key, it));
+        }
         self.history.push_back(HistoryEntry {
             revision: self.revision,
             key,
@@ -164,10 +173,12 @@ impl Store {
     }
 }
 
-/// All versions of a kind share one body, as with a CRD that has no conversion.
+/// All versions of a kind share one body. If a webhook converts them, a stored one is left to that.
 pub(super) fn as_version(object: &Value, kind: &ServedKind) -> Value {
     let mut object = object.clone();
-    object["apiVersion"] = kind.api_version().into();
+    if !kind.converts || object["apiVersion"].is_null() {
+        object["apiVersion"] = kind.api_version().into();
+    }
     object
 }
 

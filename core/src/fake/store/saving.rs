@@ -56,7 +56,10 @@ impl Store {
     }
 
     /// Nothing can be made in a namespace, or of a kind, that is absent or on its way out.
-    fn check_room(&self, ObjectRef { kind, namespace, .. }: &ObjectRef) -> ApiResult<()> {
+    pub(super) fn check_room(
+        &self,
+        ObjectRef { kind, namespace, .. }: &ObjectRef,
+    ) -> ApiResult<()> {
         if self
             .objects
             .get(&(DEFINITIONS.into(), kind.resource()))

@@ -19,9 +19,6 @@ pub(super) fn validate(
     old: Option<&Value>,
     ObjectRef { kind, name, .. }: &ObjectRef,
 ) -> ApiResult<()> {
-    if kind.resource() == DEFINITIONS && new["spec"]["conversion"]["strategy"] == "Webhook" {
-        return Err(Refusal::unimplemented("conversion webhooks"));
-    }
     let checked = check_metadata(new, name, kind)
         .and_then(|()| old.map_or(Ok(()), |old| check_update(new, old, kind)));
     let checked = checked.and_then(|()| match &kind.schema {

@@ -3,13 +3,13 @@
 use serde_json::{Value, json};
 
 use super::admission::{check_shape, normalize};
-use super::{ObjectRef, Store, finalizers, uid};
+use super::{ObjectRef, Proposal, Store, finalizers, uid};
 use crate::fake::fields::{Manager, Ownership, strategic_merge};
 use crate::fake::status::{ApiResult, Refusal};
 use crate::fake::values::{set, text};
 
 /// The kinds that a replace creates if the object is absent.
-const MADE_BY_REPLACE: [&str; 9] = [
+pub(in crate::fake) const MADE_BY_REPLACE: [&str; 9] = [
     "Lease",
     "Endpoints",
     "Event",
@@ -40,16 +40,17 @@ pub(in crate::fake) struct WriteOptions {
 }
 
 impl Store {
-    /// The object as stored, and whether it is new.
-    pub(in crate::fake) fn write(
-        &mut self,
+    /// `found` is what a read of `target` gave.
+    pub(in crate::fake) fn propose(
+        &self,
+        found: ApiResult<Value>,
         target: ObjectRef,
         write: WriteVerb,
         mut body: Value,
         options: &WriteOptions,
-    ) -> ApiResult<(Value, bool)> {
+    ) -> ApiResult<Proposal> {
         let kind = &target.kind;
-        let old = match (&write, self.get(&target)) {
+        let old = match (&write, found) {
             (WriteVerb::Create, _) => None,
             (WriteVerb::Apply { .. }, old) if !options.manager.on_status => old.ok(),
             (WriteVerb::Replace, old)
@@ -121,18 +122,11 @@ impl Store {
                 it
             }
         })?;
-        let stored = match &old {
-            Some(old) => {
-                self.update(&target, old, new, matches!(write, WriteVerb::Replace), options)?
-            }
-            None => {
-                if matches!(write, WriteVerb::Replace) {
-                    new["metadata"]["resourceVersion"].take();
-                }
-                self.create(&target, new, options)?
-            }
-        };
-        Ok((stored, old.is_none()))
+        let replaces = matches!(write, WriteVerb::Replace);
+        if replaces && old.is_none() {
+            new["metadata"]["resourceVersion"].take();
+        }
+        Ok(Proposal { target, old, new, replaces })
     }
 
     /// Stores a manifest as it was saved, over any object of that name.

@@ -136,7 +136,8 @@ impl Invocation {
                 fake = Some(started);
             }
         }
-        let cluster = Cluster::connect(options)?;
+        let network = fake.clone().map(|it| Box::new(it) as _);
+        let cluster = Cluster::connect_on(Runtime::current()?, options, network)?;
         if fake.is_some() {
             cluster.describe();
         }

@@ -24,7 +24,6 @@ pub(crate) use self::body::ResponseBody;
 use self::pool::Pool;
 pub(super) use self::proxy::Proxy;
 pub(super) use self::route::Route;
-pub(crate) use self::tls::crypto_provider;
 pub(super) use self::trust::Trust;
 use super::SendError;
 use super::credentials::Credential;

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rustls::ClientConfig;
 use rustls::client::Resumption;
-use rustls::crypto::CryptoProvider;
 use rustls::pki_types::ServerName;
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use tokio_rustls::TlsConnector;
@@ -15,13 +14,8 @@ use tokio_rustls::client::TlsStream;
 
 use super::Trust;
 use super::stream::Stream;
+use crate::runtime::crypto_provider;
 use crate::{Error, ErrorKind, Result};
-
-/// The process-wide default provider belongs to the host.
-#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds anywhere")]
-pub(crate) fn crypto_provider() -> Arc<CryptoProvider> {
-    Arc::new(rustls::crypto::ring::default_provider())
-}
 
 pub(super) struct Tls {
     name: ServerName<'static>,
