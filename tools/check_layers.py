@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 
 LAYERS = [
-    {"object", "selector", "json", "runtime", "metrics", "error"},
+    {"object", "selector", "json", "runtime", "metrics", "error", "slips"},
     {"store", "queue", "crd"},
     {"client"},
     {"informer"},

@@ -44,6 +44,7 @@ mod selector;
 mod sharing;
 #[cfg(test)]
 mod simulation;
+mod slips;
 mod store;
 #[cfg(feature = "fake")]
 pub mod testing;

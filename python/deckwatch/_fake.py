@@ -162,7 +162,7 @@ class FakeCluster(Closing):
         Args:
             status: the HTTP status that they get, 500 by default.
             times: how many fail, 1 by default.
-            name: only those for this object.
+            name: only those for this object, a name or "namespace/name".
             subresource: only those for this subresource.
         """
         self._native.fail(verb, kind, options)
@@ -177,7 +177,7 @@ class FakeCluster(Closing):
         await wait(self._native.settle(timeout, allow_failures))
 
     async def advance(self, seconds: Seconds) -> None:
-        """Skip time for requeues, backoff and resyncs. It settles at each one that falls due."""
+        """Skip time for requeues, resyncs, Leases and timestamps, settling at each that is due."""
         await _let_new_tasks_start()
         await wait(self._native.advance(seconds))
 

@@ -130,6 +130,13 @@ async def test_a_fault_spares_other_verbs_kinds_names_and_subresources(fake, clu
         await pods.patch("a", status, subresource="status")
 
 
+async def test_a_fault_may_name_an_object_by_its_key(fake, maps):
+    fake.fail("create", "cm", status=403, name="kube-system/a")
+    await maps.create(configmap("a"))
+    with pytest.raises(deckwatch.ForbiddenError):
+        await maps.create(configmap("a"), namespace="kube-system")
+
+
 async def test_a_watch_whose_list_fails_has_recovered_once_settled(fake, cluster, maps):
     await maps.create(configmap("a"))
     fake.fail("list", "configmaps", times=3)
@@ -147,6 +154,12 @@ async def test_a_watch_whose_list_fails_has_recovered_once_settled(fake, cluster
         ("get", "pods", {"status": 200}, "400 to 599"),
         ("get", "pods", {"times": -1}, "times"),
         ("get", "pods", {"count": 2}, "count"),
+        ("get", "pods", {"times": 0}, "`times`.* 1 or more"),
+        ("list", "pods", {"name": "a"}, "not for one object"),
+        ("get", "pods", {"name": ""}, "neither a name nor"),
+        ("get", "nodes", {"name": "default/a"}, "in no namespace"),
+        ("patch", "configmaps", {"subresource": "status"}, "no subresource"),
+        ("delete", "pods", {"subresource": "status"}, "only the verbs"),
     ],
 )
 def test_a_fault_that_could_never_strike_is_refused(fake, verb, kind, options, cause):

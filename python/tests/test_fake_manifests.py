@@ -49,6 +49,7 @@ FLAWS = {
     "a forgotten marker": (B + yaml("c"), 11, "put `---` between objects"),
     "a tab": (B.replace("  ", "\t"), 9, "not tabs"),
     "a no-break space": (B.replace("kind: ", "kind:\xa0"), 7, "no-break space"),
+    "only no-break spaces": (B.replace(" ", "\xa0"), 6, "no-break space"),
     "a Markdown fence": (f"```yaml\n{B}```\n", 6, "Markdown fence"),
     "a template": (yaml("{{ .Release.Name }}"), 9, "render the template"),
     "a number for a string": (f"{B}data: {{port: 80}}\n", 6, "data"),
@@ -86,9 +87,15 @@ async def test_a_file_loads_however_it_was_saved(fake_cluster, maps, save, form)
 
 
 @pytest.mark.parametrize("content", ["", "\n", "# nothing\n", "---\n"])
-async def test_a_file_without_objects_loads_nothing(fake_cluster, maps, save, content):
-    await fake_cluster.load(save(content))
-    assert await names(maps) == []
+async def test_a_file_without_objects_is_refused_unless_it_is_among_others(
+    fake_cluster, maps, save, content
+):
+    path = save(content)
+    with pytest.raises(deckwatch.InvalidError, match=r"saved\.yaml: there are no objects"):
+        await fake_cluster.load(path)
+    save(A, "other.yaml")
+    await fake_cluster.load(path.parent)
+    assert await names(maps) == ["a"]
 
 
 @pytest.mark.parametrize("flaw", FLAWS)

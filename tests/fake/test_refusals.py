@@ -56,7 +56,7 @@ def test_a_definition_with_a_conversion_webhook_is_refused(fake_api):
 
 @pytest.mark.parametrize(
     ("keyword", "value"),
-    [("pattern", r"^\pL"), ("format", "isbn"), ("x-kubernetes-validations", [{"rule": "true"}])],
+    [("pattern", r"^\Q1\E"), ("format", "isbn")],
 )
 def test_a_schema_rule_that_it_cannot_check_is_warned_of(fake_api, logs, keyword, value):
     definition = crd("example.com", "Bolt")
@@ -69,6 +69,23 @@ def test_a_schema_rule_that_it_cannot_check_is_warned_of(fake_api, logs, keyword
         assert reply.code == 201
         assert warning.startswith(f'299 - "the fake cluster does not implement {keyword}')
     eventually_blocking(lambda: f"does not implement {keyword}" in logs(logging.WARNING))
+
+
+@pytest.mark.parametrize("rule", ["self.all(i, v, v > i)", "self.exists(it, it.a == 1)"])
+def test_a_cel_rule_that_it_cannot_evaluate_is_warned_of(fake_api, logs, rule):
+    definition = crd("example.com", "Bolt")
+    schema = definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
+    schema["properties"] = {
+        "parts": {"type": "array", "x-kubernetes-validations": [{"rule": rule}]}
+    }
+    assert Collection(fake_api, DEFINITIONS).create(definition).code == 201
+    bolt = {"apiVersion": "example.com/v1", "kind": "Bolt", "metadata": {"name": "a"}}
+    bolts = Collection(fake_api, "/apis/example.com/v1/namespaces/default/bolts")
+    reply = bolts.create(bolt | {"parts": [{}, {"a": 1}]})
+    [warning] = reply.warnings
+    assert reply.code == 201
+    assert f"does not implement the rule {rule}" in warning
+    eventually_blocking(lambda: rule in logs(logging.WARNING))
 
 
 def test_a_schema_that_it_checks_in_full_brings_no_warning(fake_api):

@@ -158,7 +158,16 @@ SYNTAX = [
         YAML.replace("certificate-authority: $ca", "insecure-skip-tls-verify: yes"),
     ),
     Form(
-        "tabs as indentation", YAML.replace("    ", "\t"), Refuses("yaml: line", "not valid YAML")
+        "tabs as indentation",
+        YAML.replace("    ", "\t"),
+        Refuses("yaml: line", "line 7: indent with spaces"),
+    ),
+    Form("no-break spaces", YAML.replace(" ", "\xa0"), Refuses("error", "line 1.* no-break space")),
+    Form("a Markdown fence", f"```yaml\n{YAML}```\n", Refuses("yaml", "line 1.* Markdown fence")),
+    Form(
+        "a template",
+        YAML.replace("shop", "{{ .Values.namespace }}"),
+        Refuses("error", "line 18.* render the template"),
     ),
     Form("another kind", config(kind="Pod"), Refuses('no kind "Pod"', "kind must be")),
     Form(

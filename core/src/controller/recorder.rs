@@ -35,6 +35,11 @@ impl std::str::FromStr for EventLevel {
 }
 
 impl Context {
+    /// The time to write into an Event or a condition.
+    pub(super) fn timestamp(&self) -> jiff::Timestamp {
+        self.0.state.queue.runtime.clock.timestamp()
+    }
+
     pub(super) async fn record(&self, mut note: EventRecord) -> Result<()> {
         let scope = &self.0;
         let kind = self.primary_kind()?;
@@ -46,7 +51,7 @@ impl Context {
         let correlated = scope.state.correlator.lock().correlate(primary, &note, at);
         let Some(Correlated { name, count, mut message }) = correlated else { return Ok(()) };
         cut(&mut message);
-        let now = format!("{:.0}", jiff::Timestamp::now());
+        let now = format!("{:.0}", self.timestamp());
         let send = async |verb, body: serde_json::Value| {
             let options = RequestOptions {
                 field_manager: Some(scope.state.managers.name.clone()),

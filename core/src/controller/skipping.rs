@@ -147,7 +147,7 @@ impl Baseline<'_> {
                 fields.hash_into(&mut hasher);
             }
             Intent::Status(meaning) => {
-                let patch = status::bind(request, object, meaning)?;
+                let patch = status::bind(request, object, meaning, context.timestamp())?;
                 let fields = PatchedFields::of(&stored, &patch.body);
                 if fields.are_stored(storage) {
                     return Some(Likeness::Same);

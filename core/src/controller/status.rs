@@ -6,6 +6,8 @@
 
 use std::time::Duration;
 
+use jiff::Timestamp;
+
 use super::Context;
 use super::skipping::Intent;
 use super::writes::{is_uid_mismatch, with_first_step};
@@ -83,7 +85,8 @@ impl Context {
         let mut base = Some(self.newest_primary()).filter(|it| it.uid() == uid);
         let mut failure = None;
         for tries in 0..TRIES {
-            let bound = base.as_ref().and_then(|base| bind(request, base, meaning));
+            let bound =
+                base.as_ref().and_then(|base| bind(request, base, meaning, self.timestamp()));
             if let Some(bound) = bound {
                 match self.write(&bound).await {
                     Err(error) if error.is_absence() => {
@@ -132,7 +135,12 @@ fn may_be_stale(error: &Error) -> bool {
 }
 
 /// `request` for no object but `base`. `None` if that is too pruned to tell what to write.
-pub(super) fn bind(request: &Request, base: &Object, meaning: StatusInput) -> Option<Request> {
+pub(super) fn bind(
+    request: &Request,
+    base: &Object,
+    meaning: StatusInput,
+    now: Timestamp,
+) -> Option<Request> {
     let test_uid = step("test", "/metadata/uid", &json::quote(base.uid()));
     let is_merge = request.verb == Verb::Patch
         && request.options.patch_type.unwrap_or_default() == PatchType::Merge
@@ -146,7 +154,7 @@ pub(super) fn bind(request: &Request, base: &Object, meaning: StatusInput) -> Op
         let versioned = request.with_metadata("resourceVersion", base.resource_version());
         return Some(versioned.with_metadata("uid", base.uid()));
     }
-    let mut plan = Plan { steps: vec![test_uid], needs_version: false };
+    let mut plan = Plan { steps: vec![test_uid], needs_version: false, now };
     plan.merge("", &base.json(), &request.body, meaning);
     if plan.needs_version {
         (!base.is_pruned()).then_some(())?;
@@ -163,6 +171,7 @@ struct Plan {
     steps: Vec<String>,
     /// Whether a step would do harm if the object has changed.
     needs_version: bool,
+    now: Timestamp,
 }
 
 impl Plan {
@@ -235,7 +244,7 @@ impl Plan {
         }
         let has_time = known.is_some_and(|(_, it)| field(it, "lastTransitionTime").is_some());
         let stays = has_time && status.map(|(_, it)| it) == field(condition, "status");
-        let now = json::quote(&format!("{:.0}", jiff::Timestamp::now()));
+        let now = json::quote(&format!("{:.0}", self.now));
         let timed =
             json::with_member(condition, &["lastTransitionTime"], (!stays).then_some(&*now));
         self.merge_conditions(path, old, &format!("[{timed}]"));
@@ -299,7 +308,7 @@ mod tests {
         status: &Value,
         meaning: StatusInput,
     ) -> (Value, bool) {
-        let mut plan = Plan { steps: Vec::new(), needs_version: false };
+        let mut plan = Plan { steps: Vec::new(), needs_version: false, now: Timestamp::now() };
         let [known, patch] = [known, status].map(|it| json!({ "status": it }).to_string());
         plan.merge("", &known, &patch, meaning);
         let steps: json_patch::Patch =

@@ -49,7 +49,7 @@ impl Campaign {
             format!("{host}_{:016x}", RandomState::new().hash_one(std::process::id()))
         });
         Ok(Self {
-            lease: Lease::new(client, lease)?,
+            lease: Lease::new(client, core.clock.clone(), lease)?,
             identity,
             timing,
             runtime: core.apart("deckwatch-lease")?,

@@ -11,7 +11,7 @@ use prometheus::Gauge;
 use super::campaign::{Campaign, LastError, RELEASE_WITHIN};
 use super::elector::{Elector, LeaseRequest, Record, Standing};
 use super::shards::{mismatch, shards_named_in};
-use crate::runtime::{Fence, Task, lease_clock};
+use crate::runtime::{Fence, Pace, Task};
 use crate::{Error, ErrorKind, Result};
 
 /// This replica's part in the elections for one Lease.
@@ -58,9 +58,11 @@ impl Candidate {
     }
 
     async fn campaign(self: Arc<Self>, fence: Fence, mut undecided: Option<Arc<String>>) {
-        let Campaign { lease, identity, timing, .. } = &self.campaign;
-        let mut elector =
-            Elector::new(identity.clone(), *timing, fastrand::u64(..), lease_clock::now());
+        let Campaign { lease, identity, timing, runtime, .. } = &self.campaign;
+        let clock = &runtime.clock.elections;
+        let seat = runtime.take_seat(lease.to_string());
+        let mut promised = timing.duration;
+        let mut elector = Elector::new(identity.clone(), *timing, fastrand::u64(..), clock.now());
         let mut attempt = 0;
         let mut answer = Fuse::terminated();
         let mut last_error = LastError::default();
@@ -77,7 +79,7 @@ impl Candidate {
                     }
                     self.gauge.set(1.0);
                     self.campaign.has_begun.store(true, Ordering::Relaxed);
-                    fence.open_until(until);
+                    fence.open_until(clock.real(until));
                 }
                 Standing::Lost => break,
             }
@@ -94,10 +96,17 @@ impl Candidate {
                 last_error.forget_after(Duration::ZERO);
             }
             answered = false;
+            seat.report(Pace {
+                deadline: elector.deadline(),
+                is_asking: !answer.is_terminated(),
+                leads: elector.standing() != Standing::Waiting,
+                retry: timing.retry,
+                span: promised + timing.retry * 2,
+            });
             tokio::select! {
                 // Time comes first, so that a replica that was frozen sends nothing stale.
                 biased;
-                () = lease_clock::sleep_until(elector.deadline()) => elector.handle_timeout(lease_clock::now()),
+                () = clock.sleep_until(elector.deadline()) => elector.handle_timeout(clock.now()),
                 reply = &mut answer, if !answer.is_terminated() => {
                     match &reply {
                         Ok(Some(it)) if shards_named_in(&it.holder).is_some() => {
@@ -125,7 +134,12 @@ impl Candidate {
                         Err(error) if error.kind() == ErrorKind::Conflict => {}
                         Err(error) => last_error.note(lease, error.clone()),
                     }
-                    elector.handle(attempt, reply, lease_clock::now());
+                    match &reply {
+                        Ok(Some(it)) => promised = it.duration.max(timing.duration),
+                        Ok(None) => {}
+                        Err(_) => clock.stir(),
+                    }
+                    elector.handle(attempt, reply, clock.now());
                 }
             }
         }

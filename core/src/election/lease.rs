@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::elector::Record;
 use crate::client::{Client, JSON, Kind, Request, RequestOptions, Verb};
+use crate::runtime::Clock;
 use crate::selector::{Query, Selector};
 use crate::{Error, ErrorKind, Result, json};
 
@@ -17,6 +18,7 @@ use crate::{Error, ErrorKind, Result, json};
 pub(super) struct Lease {
     /// Its own connection, with no rate limit, so that no other traffic delays a renewal.
     pub client: Arc<Client>,
+    clock: Arc<Clock>,
     kind: Arc<Kind>,
     pub namespace: String,
     pub name: String,
@@ -24,7 +26,7 @@ pub(super) struct Lease {
 
 impl Lease {
     /// `name` is in the context's namespace, unless it is `namespace/name`.
-    pub(super) fn new(client: &Client, name: &str) -> Result<Self> {
+    pub(super) fn new(client: &Client, clock: Arc<Clock>, name: &str) -> Result<Self> {
         let kind = Kind::namespaced("coordination.k8s.io", "Lease", "leases");
         let home = client.connection.namespace();
         let checked = Request::new(
@@ -38,6 +40,7 @@ impl Lease {
             checked.map_err(|error| error.context("bad option `lease`"))?;
         Ok(Self {
             client: Arc::new(client.separate()),
+            clock,
             kind,
             namespace: namespace.unwrap_or_default(),
             name: name.unwrap_or_default(),
@@ -92,7 +95,7 @@ impl Lease {
         duration: Duration,
         marks: &[[&str; 3]],
     ) -> Result<Record> {
-        let now = format!("{:.6}", jiff::Timestamp::now());
+        let now = format!("{:.6}", self.clock.timestamp());
         let mut spec = over.as_ref().map_or(json!({}), |over| spec_of(&over.body));
         if over.as_ref().is_none_or(|over| over.holder != holder) {
             let before = spec["leaseTransitions"].as_i64().unwrap_or_default();

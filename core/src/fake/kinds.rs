@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::schema;
@@ -61,7 +62,9 @@ pub(super) struct ServedKind {
     /// Only a custom kind has one.
     pub schema: Option<Value>,
     /// One for each rule of its schema that goes unchecked.
-    pub warnings: Vec<String>,
+    pub warnings: Mutex<Vec<String>>,
+    /// That of the storage version, whose defaults a read fills in.
+    pub stored_schema: Option<Arc<Value>>,
 }
 
 impl ServedKind {
@@ -87,6 +90,17 @@ impl ServedKind {
         self.schema.is_none() && names.contains(&self.name.as_str())
     }
 
+    /// Notes a CEL rule that could not be evaluated.
+    pub(super) fn skip_rule(&self, rule: &str) {
+        let rule: Vec<_> = rule.split_whitespace().collect();
+        let warning = unchecked_warning(&format!("the rule {}", rule.join(" ")), &self.resource());
+        let mut warnings = self.warnings.lock();
+        if !warnings.contains(&warning) {
+            tracing::warn!("{warning}");
+            warnings.push(warning);
+        }
+    }
+
     fn built_in(line: &str) -> Self {
         let words: Vec<_> = line.split(' ').collect();
         let (group, version) = words[0].split_once('/').unwrap_or(("", words[0]));
@@ -102,7 +116,8 @@ impl ServedKind {
             has_generation: words[4].contains('g'),
             selectable: words[5..].iter().map(ToString::to_string).collect(),
             schema: None,
-            warnings: Vec::new(),
+            warnings: Mutex::default(),
+            stored_schema: None,
         }
     }
 
@@ -111,6 +126,8 @@ impl ServedKind {
         let spec = &definition["spec"];
         let names = &spec["names"];
         let served = items(&spec["versions"]).iter().filter(|version| version["served"] == true);
+        let stored = items(&spec["versions"]).iter().find(|version| version["storage"] == true);
+        let stored_schema = stored.map(|it| Arc::new(it["schema"]["openAPIV3Schema"].clone()));
         let kind = |version: &Value| Self {
             group: text(&spec["group"]).into(),
             version: text(&version["name"]).into(),
@@ -126,7 +143,8 @@ impl ServedKind {
                 .map(|it| text(&it["jsonPath"]).trim_start_matches('.').into())
                 .collect(),
             schema: Some(version["schema"]["openAPIV3Schema"].clone()),
-            warnings: warnings(definition, std::slice::from_ref(version)),
+            warnings: warnings(definition, std::slice::from_ref(version)).into(),
+            stored_schema: stored_schema.clone(),
         };
         let mut kinds: Vec<_> = served.map(kind).collect();
         kinds.sort_by_key(|it| {
@@ -188,8 +206,9 @@ impl Kinds {
 pub(super) fn warnings(definition: &Value, versions: &[Value]) -> Vec<String> {
     let name = text(&definition["metadata"]["name"]);
     let rules = versions.iter().flat_map(|it| schema::unchecked(&it["schema"]["openAPIV3Schema"]));
-    let warning = |rule| {
-        format!("the fake cluster does not implement {rule}, so it will not check all of {name}")
-    };
-    rules.collect::<BTreeSet<_>>().into_iter().map(warning).collect()
+    rules.collect::<BTreeSet<_>>().iter().map(|rule| unchecked_warning(rule, name)).collect()
+}
+
+fn unchecked_warning(rule: &str, resource: &str) -> String {
+    format!("the fake cluster does not implement {rule}, so it will not check all of {resource}")
 }

@@ -9,16 +9,20 @@ use serde_saphyr::Spanned;
 
 use super::store::Store;
 use super::values::{items, text};
-use crate::{Error, Result};
+use crate::{Error, Result, slips};
 
 const MAX_BYTES: u64 = 32 << 20;
+const NO_OBJECT: &str = "it is not an object with an apiVersion and a kind";
 
 /// A line, if it is known, and what is wrong there. It quotes nothing, as manifests hold Secrets.
 type ManifestError = (Option<usize>, String);
 
 /// Objects that have been read and not yet loaded, each with the place that it came from.
 #[derive(Clone, Default)]
-pub struct Manifests(Vec<(String, Value)>);
+pub struct Manifests {
+    objects: Vec<(String, Value)>,
+    sources: Vec<String>,
+}
 
 impl Manifests {
     /// Adds a file, or the `.yaml`, `.yml` and `.json` files directly in a folder, by name.
@@ -56,6 +60,7 @@ impl Manifests {
             let line = line.map(|line| format!(":{line}")).unwrap_or_default();
             Error::invalid(format!("cannot load {name}{line}: {cause}"))
         })?;
+        self.sources.push(name.into());
         documents.into_iter().try_for_each(|(line, body)| self.add(format!("{name}:{line}"), body))
     }
 
@@ -66,11 +71,9 @@ impl Manifests {
             if !body.is_null()
                 && (text(&body["apiVersion"]).is_empty() || text(&body["kind"]).is_empty())
             {
-                return Err(Error::invalid(format!(
-                    "cannot load {place}: it is not an object with an apiVersion and a kind"
-                )));
+                return Err(Error::invalid(format!("cannot load {place}: {NO_OBJECT}")));
             }
-            self.0.extend((!body.is_null()).then_some((place, body)));
+            self.objects.extend((!body.is_null()).then_some((place, body)));
             return Ok(());
         }
         let all = if listed.is_some() { &body["items"] } else { &body };
@@ -90,10 +93,17 @@ impl Manifests {
 
     /// Namespaces and CRDs go first, so the order of files does not matter.
     pub(super) fn loaded_into(mut self, mut store: Store) -> Result<Store> {
-        self.0.sort_by_key(|(_, body)| {
+        // Like kubectl, it overlooks an empty file among others.
+        if self.objects.is_empty() && !self.sources.is_empty() {
+            let sources = self.sources.join(", ");
+            return Err(Error::invalid(format!(
+                "cannot load {sources}: there are no objects to load"
+            )));
+        }
+        self.objects.sort_by_key(|(_, body)| {
             !["Namespace", "CustomResourceDefinition"].contains(&text(&body["kind"]))
         });
-        for (place, body) in self.0 {
+        for (place, body) in self.objects {
             store
                 .load(body)
                 .map_err(|it| Error::invalid(format!("cannot load {place}: {}", it.message)))?;
@@ -167,11 +177,24 @@ fn yaml_documents(text: &str) -> Result<Vec<(usize, Value)>, ManifestError> {
     let documents: Vec<Spanned<Value>> = serde_saphyr::from_multiple_with_options(text, options)
         .map_err(|error| {
             let line = error.location().map(|at| at.line() as usize);
-            let cause = line.and_then(|line| likely_slip(text, line));
-            let cause = cause.unwrap_or(", or passes the limits on aliases, nesting or size");
+            let slip = line.and_then(|line| slips::near(text, line));
+            let cause = match slip {
+                Some((_, advice)) => format!(": {advice}"),
+                None => ", or passes the limits on aliases, nesting or size".into(),
+            };
             let format = if opens_with_bracket(text) { "JSON or YAML" } else { "YAML" };
-            (line, format!("it is not valid {format}{cause}"))
+            (slip.map(|it| it.0).or(line), format!("it is not valid {format}{cause}"))
         })?;
+    let is_lost = |it: &Spanned<Value>| {
+        it.value.is_string() || it.value.is_object() && it.value["kind"].is_null()
+    };
+    // Some slips leave valid YAML that means something else.
+    if let Some(start) =
+        documents.iter().find(|it| is_lost(it)).map(|it| it.referenced.line() as usize)
+        && let Some((line, advice)) = slips::in_document(text, start)
+    {
+        return Err((Some(line), format!("{NO_OBJECT}: {advice}")));
+    }
     if let Some(line) = second_kind(text) {
         return Err((
             Some(line),
@@ -179,19 +202,6 @@ fn yaml_documents(text: &str) -> Result<Vec<(usize, Value)>, ManifestError> {
         ));
     }
     Ok(documents.into_iter().map(|it| (it.referenced.line() as usize, it.value)).collect())
-}
-
-/// What editors and pasting leave on or just above a line that cannot be parsed.
-fn likely_slip(text: &str, line: usize) -> Option<&'static str> {
-    text.lines().take(line).skip(line.saturating_sub(2)).find_map(|line| match line {
-        _ if line.starts_with("```") => Some(": remove the Markdown fence"),
-        _ if line.trim_start_matches(' ').starts_with('\t') && !opens_with_bracket(text) => {
-            Some(": indent with spaces, not tabs")
-        }
-        _ if line.contains('\u{a0}') => Some(": replace the no-break space with a plain one"),
-        _ if line.contains("{{") => Some(": render the template first"),
-        _ => None,
-    })
 }
 
 /// A repeated key wins, as in kubectl, so two objects that run together would load as the last.

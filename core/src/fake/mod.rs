@@ -12,6 +12,7 @@ mod manifests;
 mod schema;
 mod status;
 mod store;
+mod time;
 pub(crate) mod values;
 
 use std::collections::VecDeque;
@@ -57,7 +58,9 @@ impl FakeServer {
     }
 
     fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
-        let result = change(&mut self.state.lock());
+        let mut state = self.state.lock();
+        let result = time::ahead_by(state.store.ahead, || change(&mut state));
+        drop(state);
         self.changed.notify_waiters();
         result
     }
@@ -87,7 +90,7 @@ impl FakeServer {
         let missing =
             || Error::invalid(format!("the fake has no kind {kind:?}; load its CRD first"));
         let kind = state.store.kinds.named(kind).ok_or_else(missing)?;
-        state.faults.push(http::Armed::new(verb, kind.resource(), fault)?);
+        state.faults.push(http::Armed::new(verb, &kind, fault)?);
         Ok(())
     }
 

@@ -1,23 +1,31 @@
 //! The time by which work is paced, which a test can move forward.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-/// Real time, plus whatever has been skipped. Leases and network deadlines do not use it.
+use super::elections::ElectionClock;
+
+/// Real time, plus whatever has been skipped. Network deadlines do not use it.
 #[derive(Default)]
 pub(crate) struct Clock {
     state: Mutex<ClockState>,
     pub(super) moved: Notify,
     /// Tells whatever is backing off from the server to try again now.
     pub retry_now: Notify,
+    /// Moved apart from this one, as is the time of day.
+    pub elections: Arc<ElectionClock>,
 }
 
 #[derive(Default)]
 struct ClockState {
     skipped: Duration,
+    /// How far the time of day lies ahead of real time.
+    ahead: Duration,
     alarms: BTreeSet<(Instant, u64)>,
     set: u64,
 }
@@ -28,6 +36,16 @@ pub(super) struct Alarm<'a>(&'a Clock, (Instant, u64));
 impl Clock {
     pub(crate) fn now(&self) -> Instant {
         Instant::now() + self.state.lock().skipped
+    }
+
+    /// The time that is written into objects.
+    pub(crate) fn timestamp(&self) -> Timestamp {
+        time_of_day(self.state.lock().ahead)
+    }
+
+    #[cfg(feature = "fake")]
+    pub(crate) fn move_time_of_day(&self, time: Duration) {
+        self.state.lock().ahead += time;
     }
 
     pub(super) fn set_alarm(&self, at: Instant) -> Alarm<'_> {
@@ -47,6 +65,10 @@ impl Clock {
         self.state.lock().skipped += time;
         self.moved.notify_waiters();
     }
+}
+
+pub(crate) fn time_of_day(ahead: Duration) -> Timestamp {
+    Timestamp::now().checked_add(ahead).unwrap_or(Timestamp::MAX)
 }
 
 impl Drop for Alarm<'_> {

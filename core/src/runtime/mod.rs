@@ -6,8 +6,9 @@
 
 mod activity;
 mod clock;
+mod elections;
 mod fence;
-pub(crate) mod lease_clock;
+mod lease_clock;
 mod listener;
 mod weak_list;
 
@@ -23,7 +24,12 @@ use tokio::sync::Notify;
 use tokio::task::JoinHandle;
 
 pub(crate) use self::activity::{Activity, Attention, Audience, Busy, BusyWith};
-use self::clock::Clock;
+pub(crate) use self::clock::Clock;
+#[cfg(feature = "fake")]
+pub(crate) use self::clock::time_of_day;
+#[cfg(feature = "fake")]
+pub(crate) use self::elections::ElectionClock;
+pub(crate) use self::elections::Pace;
 pub(crate) use self::fence::Fence;
 pub(crate) use self::listener::accept_all;
 pub(crate) use self::weak_list::WeakList;

@@ -2,6 +2,7 @@
 
 mod callback;
 mod check;
+mod rounds;
 mod running;
 mod settling;
 #[cfg(test)]
@@ -69,6 +70,7 @@ impl FakeCluster {
     }
 
     fn serving(server: Arc<FakeServer>, runtime: Runtime) -> Result<Self> {
+        runtime.clock.move_time_of_day(server.ahead());
         let caller = Caller::named(None);
         let (url, task) = listen(&runtime, &server, &caller)?;
         let config = json!({
@@ -198,7 +200,7 @@ impl FakeCluster {
         deaths.chain(self.0.clusters().iter().flat_map(Cluster::last_failures)).collect()
     }
 
-    /// Skips time for requeues, backoff and resyncs. It settles at each one that falls due.
+    /// Skips time for requeues, backoff, resyncs, Leases and timestamps. It settles at each one that falls due.
     pub async fn advance(&self, time: Duration) -> Result<()> {
         self.check_open()?;
         match self.0.director.get() {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::FakeClusterInner;
+use super::rounds::Rounds;
 use crate::facade::{Cluster, WeakCluster};
 use crate::runtime::{Activity, BusyWith, LONGEST};
 use crate::{Error, Result};
@@ -121,11 +122,18 @@ impl FakeClusterInner {
         Settled: Future<Output = Result<(), E>>,
     {
         let clock = &self.runtime.clock;
+        let _driver = clock.elections.drive();
+        let mut rounds = Rounds::new(&clock.elections);
         left = left.min(LONGEST);
         settle().await?;
         while !left.is_zero() {
             let next = clock.next_alarm().map(|at| at.saturating_duration_since(clock.now()));
-            let step = next.map_or(left, |next| left.min(next.max(PAUSE)));
+            let wanted = next.map_or(left, |next| left.min(next.max(PAUSE)));
+            let (step, for_elections) = rounds.step(wanted, left);
+            // First, so that whatever falls due writes the new time.
+            self.server.move_time_of_day(step);
+            clock.move_time_of_day(step);
+            clock.elections.skip(for_elections);
             clock.skip(step);
             left -= step;
             settle().await?;

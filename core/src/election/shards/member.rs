@@ -16,7 +16,7 @@ use super::messages::{ShardAction, ShardReply, ShardRequest};
 use super::sharder::Sharder;
 use crate::election::campaign::{Campaign, LastError};
 use crate::election::elector::Standing;
-use crate::runtime::{Fence, lease_clock};
+use crate::runtime::{Fence, Pace};
 use crate::{Error, ErrorKind, Result};
 
 /// What works on a member's shards. See [`ShardAction`].
@@ -82,16 +82,18 @@ impl Member {
         leave: &CancellationToken,
     ) -> Result<()> {
         let Campaign { lease, identity, timing, runtime, .. } = &self.campaign;
+        let clock = &runtime.clock.elections;
+        let seat = runtime.take_seat(lease.to_string());
         let metrics = &lease.client.metrics;
         metrics.shard_count.with_label_values(&[&lease.name]).set(self.count().into());
         let replicas = metrics.shard_replicas.with_label_values(&[&lease.name]);
         let id = &format!("{:016x}", RandomState::new().hash_one(identity));
         let failures = self.failures.load(Ordering::Relaxed);
-        let mut sharder = Sharder::new(id.clone(), self.count(), *timing, lease_clock::now())
-            .after_failures(failures);
+        let mut sharder =
+            Sharder::new(id.clone(), self.count(), *timing, clock.now()).after_failures(failures);
         let mut work = FuturesUnordered::<BoxFuture<'_, Done>>::new();
         let mut last_error = LastError::default();
-        let mut moving = None::<Arc<String>>;
+        let mut moving = None;
         let mut left = false;
         // Until it has acted on a listing of the members, being short of nothing means nothing.
         let mut knows_its_share = false;
@@ -100,7 +102,7 @@ impl Member {
                 Standing::Waiting => {}
                 Standing::Leading { until } => {
                     self.campaign.has_begun.store(true, Ordering::Relaxed);
-                    fence.open_until(until);
+                    fence.open_until(clock.real(until));
                 }
                 Standing::Lost => break,
             }
@@ -130,17 +132,25 @@ impl Member {
                 });
             }
             replicas.set(sharder.live_members() as f64);
-            let track = || runtime.activity.track(format!("the shards of {lease} are moving"));
-            let is_settled = knows_its_share && sharder.is_settled(lease_clock::now());
+            let track = || runtime.unsettled(format!("the shards of {lease} are moving"));
+            let is_settled = knows_its_share && sharder.is_settled(clock.now());
             moving = (!is_settled).then(|| moving.unwrap_or_else(track));
+            moving.iter().for_each(|_| clock.stir());
+            seat.report(Pace {
+                deadline: sharder.deadline(),
+                is_asking: !work.is_empty(),
+                leads: sharder.standing() != Standing::Waiting,
+                retry: timing.retry,
+                span: sharder.longest_duration() + timing.retry * 2,
+            });
             tokio::select! {
                 // Time comes first, so that a replica that was frozen sends nothing stale.
                 biased;
                 () = fence.closed() => break,
-                () = lease_clock::sleep_until(sharder.deadline()) => sharder.handle_timeout(lease_clock::now()),
+                () = clock.sleep_until(sharder.deadline()) => sharder.handle_timeout(clock.now()),
                 () = leave.cancelled(), if !left => {
                     left = true;
-                    sharder.handle_leave(lease_clock::now());
+                    sharder.handle_leave(clock.now());
                 }
                 Some(done) = work.next() => match done {
                     Done::Sent(request, reply) => {
@@ -154,14 +164,14 @@ impl Member {
                             _ => last_error.forget_after(timing.duration),
                         }
                         let is_listing = matches!(reply, Ok(ShardReply::Members(_)));
-                        let now = lease_clock::now();
+                        let now = clock.now();
                         sharder.handle(request, reply, now);
                         knows_its_share |= is_listing && sharder.is_settled(now);
                     }
-                    Done::Cached(request) => sharder.handle_cached(request, lease_clock::now()),
-                    Done::CaughtUp(request) => sharder.handle_caught_up(request, lease_clock::now()),
+                    Done::Cached(request) => sharder.handle_cached(request, clock.now()),
+                    Done::CaughtUp(request) => sharder.handle_caught_up(request, clock.now()),
                     Done::Opened => {}
-                    Done::Drained(shard) => sharder.handle_drained(shard, lease_clock::now()),
+                    Done::Drained(shard) => sharder.handle_drained(shard, clock.now()),
                 },
             }
         }
@@ -180,7 +190,7 @@ impl Member {
         } else if !leave.is_cancelled() {
             tracing::warn!("{identity} has lost its shards of {lease}{last_error}");
         }
-        drop((work, moving));
+        drop((work, moving, seat));
         leave.run_until_cancelled(tokio::time::sleep(sharder.pause())).await;
         Ok(())
     }

@@ -107,6 +107,11 @@ impl Sharder {
         self.pause.max(aside.unwrap_or_default())
     }
 
+    /// The longest that any member may go without a renewal.
+    pub(crate) fn longest_duration(&self) -> Duration {
+        self.membership.longest_duration().max(self.timing.duration)
+    }
+
     pub(crate) fn live_members(&self) -> usize {
         self.membership.live().count()
     }

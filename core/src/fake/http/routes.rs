@@ -84,7 +84,7 @@ fn serve(
             *warnings = if target.kind.resource() == DEFINITIONS {
                 kinds::warnings(&stored, items(&stored["spec"]["versions"]))
             } else {
-                target.kind.warnings.clone()
+                target.kind.warnings.lock().clone()
             };
             (code, stored)
         }

@@ -6,11 +6,24 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::{Problem, formats, join, of_member, patterns};
+use super::{
+    Problem, earlier_item, formats, is_same_item, is_unordered, join, of_member, patterns,
+};
 use crate::fake::values::{items, text};
 
 pub(in crate::fake) fn check(value: &Value, schema: &Value, path: &str) -> Result<(), Problem> {
-    if value.is_null() && schema["nullable"] == true {
+    check_change(value, None, schema, path)
+}
+
+/// A value that stays as it was may break a rule that was added later.
+/// <https://github.com/kubernetes/apiextensions-apiserver/blob/v0.34.0/pkg/apiserver/validation/ratcheting.go>
+pub(in crate::fake) fn check_change(
+    value: &Value,
+    old: Option<&Value>,
+    schema: &Value,
+    path: &str,
+) -> Result<(), Problem> {
+    if old == Some(value) || value.is_null() && schema["nullable"] == true {
         return Ok(());
     }
     let fail = |problem: String| Err((path.to_owned(), problem));
@@ -63,7 +76,8 @@ pub(in crate::fake) fn check(value: &Value, schema: &Value, path: &str) -> Resul
     if let Some(keyword) = unmet_combination(value, schema) {
         return fail(format!("Invalid value: it does not satisfy {keyword}"));
     }
-    if let Some(at) = repeated_item(items(value), schema) {
+    let had_none = |_: &usize| old.is_none_or(|it| repeated_item(items(it), schema).is_none());
+    if let Some(at) = repeated_item(items(value), schema).filter(had_none) {
         return Err((format!("{path}[{at}]"), format!("Duplicate value: {}", value[at])));
     }
     if let Some(key) =
@@ -72,10 +86,18 @@ pub(in crate::fake) fn check(value: &Value, schema: &Value, path: &str) -> Resul
         return Err((join(path, key), "Required value".into()));
     }
     for (key, member) in value.as_object().into_iter().flatten() {
-        of_member(schema, key).map_or(Ok(()), |inner| check(member, inner, &join(path, key)))?;
+        let Some(inner) = of_member(schema, key) else { continue };
+        check_change(member, old.and_then(|it| it.get(key)), inner, &join(path, key))?;
     }
     let mut each = items(value).iter().enumerate();
-    each.try_for_each(|(at, item)| check(item, &schema["items"], &format!("{path}[{at}]")))
+    each.try_for_each(|(at, item)| {
+        check_change(
+            item,
+            earlier_item(item, old, schema),
+            &schema["items"],
+            &format!("{path}[{at}]"),
+        )
+    })
 }
 
 fn unmet_combination(value: &Value, schema: &Value) -> Option<&'static str> {
@@ -97,13 +119,8 @@ fn unmet_combination(value: &Value, schema: &Value) -> Option<&'static str> {
 
 /// The place of an item whose key, in a set or a keyed list, an earlier one has.
 fn repeated_item(list: &[Value], schema: &Value) -> Option<usize> {
-    let keys = items(&schema["x-kubernetes-list-map-keys"]);
-    let same = |a: &Value, b: &Value| match text(&schema["x-kubernetes-list-type"]) {
-        "map" => keys.iter().map(text).all(|key| a[key] == b[key]),
-        _ => a == b,
-    };
-    ["set", "map"].contains(&text(&schema["x-kubernetes-list-type"])).then_some(())?;
-    (0..list.len()).find(|at| list[..*at].iter().any(|earlier| same(earlier, &list[*at])))
+    is_unordered(schema).then_some(())?;
+    (0..list.len()).find(|at| list[..*at].iter().any(|it| is_same_item(it, &list[*at], schema)))
 }
 
 /// What a schema demands, at any depth, and [`check`] ignores.
@@ -112,13 +129,8 @@ pub(in crate::fake) fn unchecked(schema: &Value) -> BTreeSet<String> {
     let inner = members
         .chain(["items", "additionalProperties", "not"].into_iter().filter_map(|it| schema.get(it)))
         .chain(["allOf", "anyOf", "oneOf"].into_iter().flat_map(|it| items(&schema[it])));
-    let has_rules = !items(&schema["x-kubernetes-validations"]).is_empty();
     let pattern = schema["pattern"].as_str().filter(|it| patterns::compiled(it).is_none());
     let format = schema["format"].as_str().filter(|it| formats::is_unchecked(it));
-    let own = [
-        has_rules.then(|| "x-kubernetes-validations".to_owned()),
-        pattern.map(|it| format!("pattern {it}")),
-        format.map(|it| format!("format {it}")),
-    ];
+    let own = [pattern.map(|it| format!("pattern {it}")), format.map(|it| format!("format {it}"))];
     own.into_iter().flatten().chain(inner.flat_map(unchecked)).collect()
 }

@@ -9,18 +9,7 @@ use serde_json::Value;
 use super::patterns;
 
 /// The real server checks these too. It ignores any that is named nowhere in this file.
-const UNCHECKED: [&str; 10] = [
-    "uri",
-    "email",
-    "hostname",
-    "isbn",
-    "isbn10",
-    "isbn13",
-    "creditcard",
-    "rgbcolor",
-    "k8sshortname",
-    "k8slongname",
-];
+const UNCHECKED: [&str; 6] = ["email", "isbn", "isbn10", "isbn13", "creditcard", "rgbcolor"];
 
 const TIME: &str = r"(?i)^([01]\d|2[0-3])(:[0-5]\d){2}(.\d+)?(z|[+-]\d\d:\d\d)$";
 const BASE64: &str = r"(?i)^([a-z\d+/]{4})*[a-z\d+/]{2}(==|[a-z\d+/][a-z\d+/=])$";
@@ -28,6 +17,31 @@ const GO_DURATION: &str = r"^[+-]?(0|((\d+\.?\d*|\.\d+)([nuµμm]?s|m|h))+)$";
 /// One amount with a unit is enough, wherever in the text it is.
 const WORDY_DURATION: &str =
     r"(?i)\d\s*(([nuµm]?s|[mhdw]|hr|wk)([^a-zµ]|$)|nano|micro|milli|sec|min|hour|day|week)";
+const LABEL: &str = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
+const HOSTNAME: &str =
+    r"^([\d\pS\pL]-?[\d\pS\pL]*|([\d\pS\pL]([-\d\pS\pL]*[\d\pS\pL])?\.)+\pL\pL+)$";
+const URL: &str = r"^(?:/.*|([a-zA-Z][-+.a-zA-Z\d]*):(?://(?:[^/? ]*@)?((?:\[([^/? ]*)\]|([^/?: ]*))(?::(\d*))?)(?:[/?].*)?|/?(?:[^/].*)?))$";
+
+/// An absolute URL or path, as Go's `url.ParseRequestURI` takes it. A part that it lacks is empty.
+pub(super) struct Url<'a> {
+    pub scheme: &'a str,
+    pub host: &'a str,
+    pub hostname: &'a str,
+    pub port: &'a str,
+}
+
+impl<'a> Url<'a> {
+    pub(super) fn parse(text: &'a str) -> Option<Self> {
+        let parts = patterns::compiled(URL)?.captures(text)?;
+        let part = |at| parts.get(at).map(|it| it.as_str());
+        Some(Self {
+            scheme: part(1).unwrap_or_default(),
+            host: part(2).unwrap_or_default(),
+            hostname: part(3).or(part(4)).unwrap_or_default(),
+            port: part(5).unwrap_or_default(),
+        })
+    }
+}
 
 pub(super) fn is_unchecked(format: &str) -> bool {
     UNCHECKED.contains(&format.replace('-', "").as_str())
@@ -52,6 +66,12 @@ pub(super) fn allows(format: &str, value: &Value) -> bool {
             byte(bits)
                 .is_some_and(|it| is_ipv4(address) && it <= 32 || is_ipv6(address) && it <= 128)
         }),
+        "uri" => Url::parse(text).is_some(),
+        "hostname" => {
+            text.len() <= 255 && text.split('.').all(|it| it.len() <= 63) && fits(text, HOSTNAME)
+        }
+        "k8sshortname" => text.len() <= 63 && fits(text, &format!("^{LABEL}$")),
+        "k8slongname" => text.len() <= 253 && fits(text, &format!(r"^{LABEL}(\.{LABEL})*$")),
         "mac" => is_mac(text),
         "bsonobjectid" => fits(text, "^[[:xdigit:]]{24}$"),
         "hexcolor" => fits(text, "^#?([[:xdigit:]]{3}){1,2}$"),

@@ -3,7 +3,7 @@
 //! <https://github.com/kubernetes/apiextensions-apiserver/blob/v0.34.0/pkg/apiserver/schema/pruning/algorithm.go>
 //! <https://github.com/kubernetes/apiextensions-apiserver/blob/v0.34.0/pkg/apiserver/schema/defaulting/algorithm.go>
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{join, of_member};
 
@@ -36,14 +36,28 @@ pub(in crate::fake) fn normalize(
             false
         }
     });
-    for (key, inner) in schema["properties"].as_object().into_iter().flatten() {
-        if let Some(default) = inner.get("default") {
-            members.entry(key).or_insert_with(|| default.clone());
-        }
-    }
+    add_defaults(members, schema);
     for (key, value) in members.iter_mut().filter(|(key, _)| !is_fixed(key)) {
         if let Some(inner) = of_member(schema, key).filter(|inner| inner.is_object()) {
             normalize(value, inner, &join(path, key), applied, unknown);
+        }
+    }
+}
+
+/// Fills in the defaults that a CRD has gained since an object was stored.
+pub(in crate::fake) fn fill_defaults(value: &mut Value, schema: &Value) {
+    value.as_array_mut().into_iter().flatten().for_each(|it| fill_defaults(it, &schema["items"]));
+    let Some(members) = value.as_object_mut() else { return };
+    add_defaults(members, schema);
+    for (key, member) in members {
+        of_member(schema, key).inspect(|inner| fill_defaults(member, inner));
+    }
+}
+
+fn add_defaults(members: &mut Map<String, Value>, schema: &Value) {
+    for (key, inner) in schema["properties"].as_object().into_iter().flatten() {
+        if let Some(default) = inner.get("default") {
+            members.entry(key).or_insert_with(|| default.clone());
         }
     }
 }

@@ -128,6 +128,9 @@ fn check_definition(new: &Value) -> Result<(), Problem> {
         "spec.versions.schema.openAPIV3Schema",
         "Required value",
     )?;
+    for schema in schemas() {
+        crate::fake::schema::check_syntax(schema, "spec.validation.openAPIV3Schema")?;
+    }
     for warning in warnings(new, versions) {
         tracing::warn!("{warning}");
     }

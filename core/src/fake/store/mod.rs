@@ -19,6 +19,7 @@ pub(super) use self::deletion::DeleteOptions;
 pub(super) use self::writes::{WriteOptions, WriteVerb};
 use super::kinds::{DEFINITIONS, Kinds, ServedKind};
 use super::status::{ApiResult, Refusal};
+pub(super) use super::time::timestamp;
 use super::values::{items, text};
 
 /// How many changes a watch or a paged list can lie behind.
@@ -41,6 +42,8 @@ pub(super) struct Store {
     pub revision: u64,
     /// Whether stand-ins do the work of the workloads' controllers and of kubelets.
     pub runs_workloads: bool,
+    /// How far its timestamps lie ahead of real time.
+    pub ahead: std::time::Duration,
     /// The oldest revision that can still be read.
     horizon: u64,
     objects: BTreeMap<Key, Arc<Value>>,
@@ -168,11 +171,8 @@ impl Store {
 pub(super) fn as_version(object: &Value, kind: &ServedKind) -> Value {
     let mut object = object.clone();
     object["apiVersion"] = kind.api_version().into();
+    kind.stored_schema.iter().for_each(|it| super::schema::fill_defaults(&mut object, it));
     object
-}
-
-pub(super) fn timestamp() -> String {
-    format!("{:.0}", jiff::Timestamp::now())
 }
 
 fn uid(object: &Value) -> &str {

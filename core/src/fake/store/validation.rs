@@ -25,7 +25,8 @@ pub(super) fn validate(
     let checked = check_metadata(new, name, kind)
         .and_then(|()| old.map_or(Ok(()), |old| check_update(new, old, kind)));
     let checked = checked.and_then(|()| match &kind.schema {
-        Some(schema) => schema::check(new, schema, ""),
+        Some(schema) => schema::check_change(new, old, schema, "")
+            .and_then(|()| schema::check_rules(new, old, schema, &|rule| kind.skip_rule(rule))),
         None => check_built_in(new, kind),
     });
     checked.map_err(|problem| Refusal::invalid(kind, name, problem))

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use foldhash::HashMap;
-use regex_lite::{Captures, Regex};
+use regex::{Captures, Regex};
 use serde_json::Value;
 
 use crate::fake::StoredObject;
@@ -37,7 +37,7 @@ const NEAR_NOW: f64 = 2.0 * 24.0 * 3600.0;
 
 static UID_OR_TIME: LazyLock<Regex> = LazyLock::new(|| {
     let uid = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
-    let time = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?";
+    let time = r"(?-u:\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)";
     Regex::new(&format!("({uid})|{time}")).expect("the pattern is valid")
 });
 

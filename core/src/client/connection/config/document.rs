@@ -5,11 +5,17 @@ use serde_json::Value;
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
 
 use crate::client::lenient::drop_nulls;
-use crate::{Error, Result};
+use crate::{Error, Result, slips};
 
 /// Decodes the first document in `bytes`. A null counts as absent; the last repeated key wins.
 pub(crate) fn decode<T: DeserializeOwned + Default>(bytes: &[u8]) -> Result<T> {
-    decode_tree(parse(bytes)?)
+    // Some slips leave valid YAML of the wrong shape.
+    decode_tree(parse(bytes)?).map_err(|error| {
+        match slips::in_document(&encoding_rs::UTF_8.decode(bytes).0, 1) {
+            Some((line, advice)) => error.advice(format!("at line {line}, {advice}")),
+            None => error,
+        }
+    })
 }
 
 pub(super) fn decode_tree<T: DeserializeOwned + Default>(mut tree: Value) -> Result<T> {
@@ -47,6 +53,11 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Value> {
     let mut input = text.as_bytes();
     let first = serde_saphyr::read_with_options(&mut input, options).next();
     first.unwrap_or(Ok(Value::Null)).map_err(|error| {
+        if let Some((line, advice)) =
+            error.location().and_then(|at| slips::near(&text, at.line() as usize))
+        {
+            return Error::config(format!("it is not valid YAML at line {line}: {advice}"));
+        }
         let place =
             error.location().map(|at| format!(" at line {}, column {}", at.line(), at.column()));
         let problem = if is_limit(&error) {
