@@ -122,7 +122,7 @@ pub(super) fn kind_warnings(kind: &ServedKind, stored: &Value) -> Vec<String> {
     if kind.resource() == DEFINITIONS {
         kinds::warnings(stored, items(&stored["spec"]["versions"]))
     } else {
-        kind.warnings.clone()
+        kind.warnings.lock().clone()
     }
 }
 
