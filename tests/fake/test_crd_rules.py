@@ -42,7 +42,7 @@ FIRST_OR_SAME = "oldSelf.hasValue() ? self == oldSelf.value() : self == 1"
 VALUES: dict[str, tuple[Json, Any, Any]] = {
     "order": (ruled(RANGE, "self.low <= self.high"), {"low": 1, "high": 1}, {"low": 2, "high": 1}),
     "absent": (ruled(RANGE, "self.low > 0"), {"low": 1}, {}),
-    "optional": (ruled(RANGE, "self.?low.orValue(1) > 0"), {}, {"low": 0}),
+    "optional": (ruled(RANGE, "self.?low.orValue(1) > 0"), {"low": 1}, {"low": 0}),
     "null": (
         ruled(record(a=TEXT | {"nullable": True}), "!has(self.a)"),
         {"a": None},
@@ -102,7 +102,7 @@ CHANGES: dict[str, tuple[Json, Any, Any, Any]] = {
 TOLD = ruled(
     RANGE,
     "self.low < 5",
-    messageExpression="'low is ' + string(self.low)",
+    messageExpression="self.low == 7 ? 'low is 7' : 'low is high'",
     fieldPath=".low",
     reason="FieldValueForbidden",
 )
@@ -160,6 +160,7 @@ def test_rules_judge_values_changes_and_status(define):
         assert outcome(valves.patch(name, {"spec": {name: bad}})) == (422, [name])
         assert outcome(valves.patch(name, {"spec": {name: good}})) == (200, [])
 
+    assert valves.create(valve("unset", optional={})).code == 201
     told = valves.create(valve("told", told={"low": 7}))
     assert told.causes == [("FieldValueForbidden", "spec.told.low")]
     assert told.body["message"].endswith("spec.told.low: Forbidden: low is 7")

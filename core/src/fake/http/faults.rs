@@ -86,11 +86,10 @@ fn check_name(key: &str, verb: &str, kind: &ServedKind) -> Result<(), String> {
 
 fn check_subresource(name: &str, verb: &str, kind: &ServedKind) -> Result<(), String> {
     const EDITS: &[&str] = &["get", "update", "patch"];
-    const SCALED: [&str; 4] = ["Deployment", "ReplicaSet", "ReplicationController", "StatefulSet"];
     let is_pod = kind.is_one_of(&["Pod"]);
     let verbs: &[&str] = match name {
         "status" if kind.has_status => EDITS,
-        "scale" if kind.schema.is_some() || kind.is_one_of(&SCALED) => EDITS,
+        "scale" if super::scale::has_scale(kind) => EDITS,
         "ephemeralcontainers" | "resize" if is_pod => EDITS,
         "binding" | "eviction" if is_pod => &["create"],
         "attach" | "exec" | "portforward" if is_pod => &["get", "create"],

@@ -19,7 +19,8 @@ pub(super) type Variables = [(&'static str, Value)];
 pub(super) struct Program {
     parsed: Result<Expression, Failure>,
     pub reads_old_self: bool,
-    /// In CEL, `all` and `exists` overlook an error if another item decides. The library does not.
+    /// In CEL, `all` and `exists` overlook an error if another item decides, and `.?` a field that
+    /// is absent. The library does not.
     may_overlook_errors: bool,
 }
 
@@ -39,7 +40,7 @@ impl Program {
                 reads_old_self: parsed
                     .as_ref()
                     .is_ok_and(|it| it.references().has_variable("oldSelf")),
-                may_overlook_errors: source.contains(".all(") || source.contains(".exists("),
+                may_overlook_errors: [".all(", ".exists(", ".?"].iter().any(|it| source.contains(it)),
                 parsed,
             })
         })
