@@ -7,6 +7,7 @@ use std::fmt;
 use serde_json::{Value, json};
 
 use super::kinds::ServedKind;
+use super::schema::Problem;
 
 pub(super) type ApiResult<T> = Result<T, Refusal>;
 
@@ -71,24 +72,33 @@ impl Refusal {
         Self::new(409, message).about(kind, &kind.plural, name)
     }
 
-    pub(super) fn invalid(
-        kind: &ServedKind,
-        name: &str,
-        (field, problem): (String, String),
-    ) -> Self {
+    pub(super) fn invalid(kind: &ServedKind, name: &str, problem: Problem) -> Self {
+        Self::all_invalid(kind, name, &[problem])
+    }
+
+    pub(super) fn all_invalid(kind: &ServedKind, name: &str, problems: &[Problem]) -> Self {
         let dot = if kind.group.is_empty() { "" } else { "." };
-        let message =
-            format!("{}{dot}{} {name:?} is invalid: {field}: {problem}", kind.name, kind.group);
-        let reason = match problem.split(' ').next() {
-            Some("Required") => "FieldValueRequired",
-            Some("Unsupported") => "FieldValueNotSupported",
-            Some("Duplicate") => "FieldValueDuplicate",
-            Some("Forbidden:") => "FieldValueForbidden",
-            Some("Too") => "FieldValueTooLong",
-            _ => "FieldValueInvalid",
+        let listed: Vec<_> = problems.iter().map(|(field, it)| format!("{field}: {it}")).collect();
+        let listed = match &listed[..] {
+            [only] => only.clone(),
+            all => format!("[{}]", all.join(", ")),
         };
-        let causes = json!([{ "reason": reason, "field": field, "message": problem }]);
-        Self::new(422, message).about(kind, &kind.name, name).because(causes)
+        let message = format!("{}{dot}{} {name:?} is invalid: {listed}", kind.name, kind.group);
+        let cause = |(field, problem): &Problem| {
+            let reason = match problem.split(' ').next() {
+                Some("Required") => "FieldValueRequired",
+                Some("Unsupported") => "FieldValueNotSupported",
+                Some("Duplicate") => "FieldValueDuplicate",
+                Some("Forbidden:") => "FieldValueForbidden",
+                Some("Not") => "FieldValueNotFound",
+                Some("Too") => "FieldValueTooLong",
+                _ => "FieldValueInvalid",
+            };
+            json!({ "reason": reason, "field": field, "message": problem })
+        };
+        Self::new(422, message)
+            .about(kind, &kind.name, name)
+            .because(problems.iter().map(cause).collect())
     }
 
     pub(super) fn because(mut self, causes: Value) -> Self {

@@ -4,6 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
 
 use super::ObjectRef;
+use super::built_in::set_defaults;
 use crate::fake::kinds::{DEFINITIONS, ServedKind};
 use crate::fake::schema;
 use crate::fake::status::{ApiResult, Refusal};
@@ -107,7 +108,6 @@ pub(super) fn normalize(
         "Namespace" => {
             body["metadata"]["labels"]["kubernetes.io/metadata.name"] = name.as_str().into()
         }
-        "Deployment" | "ReplicaSet" | "StatefulSet" => default(&mut body["spec"]["replicas"], 1),
         "CustomResourceDefinition" if body["spec"]["names"].is_object() => {
             let names = &mut body["spec"]["names"];
             let kind = text(&names["kind"]).to_owned();
@@ -117,6 +117,7 @@ pub(super) fn normalize(
         _ => {}
     }
     tidy(if kind.resource() == DEFINITIONS { &mut body["metadata"] } else { body });
+    set_defaults(body, &kind.name);
     Ok(unknown)
 }
 

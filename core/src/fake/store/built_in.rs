@@ -1,97 +1,93 @@
-//! The rules of single built-in kinds.
+//! The rules of single built-in kinds: their defaults, what makes them invalid, and what may change.
+//!
+//! A rule that is missing lets an object pass. None refuses what the server accepts.
 
-use serde_json::{Map, Value};
+mod allocation;
+mod defaults;
+mod field;
+mod generated;
+mod networking;
+mod pods;
+mod rbac;
+mod storage;
+mod syntax;
+mod workloads;
 
-use super::admission::decoded;
+use std::cell::RefCell;
+
+use serde_json::Value;
+
+pub(super) use self::defaults::set_defaults;
+use self::field::Field;
+pub(super) use self::syntax::Syntax;
 use crate::fake::kinds::{ServedKind, warnings};
 use crate::fake::schema::{Problem, require};
 use crate::fake::values::{items, text};
 
-const MAX_DATA: usize = 1 << 20;
-
-pub(super) fn fixed_in_pod(pod: &Value) -> Map<String, Value> {
-    let mut spec = pod["spec"].as_object().cloned().unwrap_or_default();
-    let free = [
-        "activeDeadlineSeconds",
-        "terminationGracePeriodSeconds",
-        "tolerations",
-        "schedulingGates",
-    ];
-    spec.retain(|key, _| !free.contains(&key.as_str()));
-    let containers = spec.values_mut().filter_map(Value::as_array_mut).flatten();
-    containers.filter_map(Value::as_object_mut).for_each(|it| _ = it.remove("image"));
-    spec
-}
-
-fn check_data(new: &Value, kind: &ServedKind) -> Result<(), Problem> {
-    let (plain, encoded) = match kind.name.as_str() {
-        "Secret" => (&Value::Null, &new["data"]),
-        _ => (&new["data"], &new["binaryData"]),
-    };
-    let [plain, encoded] = [plain, encoded].map(|it| it.as_object().into_iter().flatten());
-    let sizes = plain.map(|(key, it)| (key, text(it).len()));
-    let sizes = sizes.chain(encoded.map(|(key, it)| (key, decoded(it).map_or(0, |it| it.len()))));
-    let mut total = 0;
-    for (key, size) in sizes {
-        let field = format!("data[{key}]");
-        let is_file = (1..=253).contains(&key.len())
-            && key != "."
-            && !key.starts_with("..")
-            && key.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_.".contains(&it));
-        require(
-            is_file,
-            &field,
-            "Invalid value: a key is a file name of letters, digits, '-', '_' and '.'",
-        )?;
-        require(
-            new["data"][key].is_null() || new["binaryData"][key].is_null(),
-            &field,
-            "Invalid value: duplicate of key present in binaryData",
-        )?;
-        total += size;
+pub(super) fn name_syntax(kind: &ServedKind) -> Syntax {
+    let is_loose =
+        kind.is_one_of(&["PodDisruptionBudget", "Event", "CertificateSigningRequest", "IPAddress"]);
+    if is_loose || kind.group == "rbac.authorization.k8s.io" {
+        Syntax::PathSegment
+    } else if kind.is_one_of(&["Service"]) {
+        Syntax::ServiceName
+    } else if kind.is_one_of(&["Namespace", "StatefulSet"]) {
+        Syntax::DnsLabel
+    } else {
+        Syntax::Subdomain
     }
-    require(total <= MAX_DATA, "data", "Too long: the limit is 1 MiB")
 }
 
-fn check_containers(spec: &Value, path: &str) -> Result<(), Problem> {
-    let containers = items(&spec["containers"]);
-    require(!containers.is_empty(), &format!("{path}.containers"), "Required value")?;
-    for (at, container) in containers.iter().enumerate() {
-        let field = |name| format!("{path}.containers[{at}].{name}");
-        for name in ["name", "image"] {
-            require(!text(&container[name]).is_empty(), &field(name), "Required value")?;
-        }
-        let is_new = containers[..at].iter().all(|it| it["name"] != container["name"]);
-        require(is_new, &field("name"), "Duplicate value")?;
-    }
-    Ok(())
-}
-
-pub(super) fn check_built_in(new: &Value, kind: &ServedKind) -> Result<(), Problem> {
-    let spec = &new["spec"];
+/// All that is wrong with an object, or with the change to it.
+pub(super) fn check_built_in(new: &Value, old: Option<&Value>, kind: &ServedKind) -> Vec<Problem> {
+    let problems = RefCell::default();
+    let object = Field::root(new, &problems);
     match kind.name.as_str() {
-        "ConfigMap" | "Secret" => check_data(new, kind),
-        "Pod" => check_containers(spec, "spec"),
-        "Job" => check_containers(&spec["template"]["spec"], "spec.template.spec"),
-        _ if kind.group == "apps" => {
-            require(spec["selector"].is_object(), "spec.selector", "Required value")?;
-            require(
-                spec["replicas"].is_null() || spec["replicas"].is_u64(),
-                "spec.replicas",
-                "Invalid value: must be an integer, 0 or more",
-            )?;
-            let mut wanted = spec["selector"]["matchLabels"].as_object().into_iter().flatten();
-            let matches =
-                wanted.all(|(key, value)| spec["template"]["metadata"]["labels"][key] == *value);
-            require(
-                matches,
-                "spec.template.metadata.labels",
-                "Invalid value: `selector` does not match template `labels`",
-            )?;
-            check_containers(&spec["template"]["spec"], "spec.template.spec")
+        "ConfigMap" => storage::check_data(&object, old, "binaryData"),
+        "Secret" => storage::check_secret(&object, old),
+        "Role" | "ClusterRole" => rbac::check_role(&object, kind.namespaced),
+        "RoleBinding" | "ClusterRoleBinding" => rbac::check_binding(&object, old, kind.namespaced),
+        "CustomResourceDefinition" => return Vec::from_iter(check_definition(new).err()),
+        _ if old.is_some_and(|old| old["spec"] == new["spec"]) => {}
+        name => check_spec(&object, old, name),
+    }
+    problems.take()
+}
+
+fn check_spec(object: &Field, old: Option<&Value>, kind: &str) {
+    let spec = &object.at("spec");
+    let old_spec = old.map(|old| &old["spec"]);
+    match kind {
+        "Pod" => pods::check_pod(spec, old_spec),
+        "Deployment" | "ReplicaSet" | "DaemonSet" => {
+            workloads::check_replicated(spec);
+            old_spec.inspect(|old| spec.immutable(old, "selector"));
+            if kind == "Deployment" {
+                workloads::check_deployment(spec);
+            }
         }
-        "CustomResourceDefinition" => check_definition(new),
-        _ => Ok(()),
+        "StatefulSet" => {
+            workloads::check_replicated(spec);
+            workloads::check_stateful_set(spec, old_spec);
+        }
+        "Job" => workloads::check_job(spec, old_spec),
+        "CronJob" => {
+            // Each Job's name is 11 longer, and must fit in a label.
+            let name = object.at("metadata.name");
+            name.invalid_if(name.text().len() > 52, "must be no more than 52 characters");
+            workloads::check_cron_job(spec);
+        }
+        "PodDisruptionBudget" => workloads::check_disruption_budget(spec),
+        "HorizontalPodAutoscaler" => workloads::check_autoscaler(spec),
+        "Service" => networking::check_service(spec, old_spec),
+        "Ingress" => networking::check_ingress(spec),
+        "NetworkPolicy" => networking::check_network_policy(spec),
+        "PersistentVolumeClaim" => storage::check_claim(spec, old),
+        "Lease" => {
+            spec.at_least(1, "leaseDurationSeconds");
+            spec.at_least(0, "leaseTransitions");
+        }
+        _ => {}
     }
 }
 

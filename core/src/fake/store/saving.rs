@@ -43,6 +43,7 @@ impl Store {
             .into_iter()
             .for_each(|it| set(metadata, it, None));
         tidy(metadata);
+        self.generate_fields(&mut new, None, target)?;
         validate(&new, None, target)?;
         if !text(&new["metadata"]["resourceVersion"]).is_empty() && !options.manager.applies {
             return Err(Refusal::new(
@@ -153,6 +154,7 @@ impl Store {
         if kind.resource() == DEFINITIONS {
             new["status"]["acceptedNames"] = new["spec"]["names"].clone();
         }
+        self.generate_fields(&mut new, Some(old), target)?;
         if kind.has_generation
             && !options.manager.on_status
             && desired(&new, target) != desired(old, target)

@@ -4,7 +4,7 @@
 
 use serde_json::Value;
 
-use super::built_in::{check_built_in, fixed_in_pod};
+use super::built_in::{Syntax, check_built_in, name_syntax};
 use super::{ObjectRef, finalizers, is_terminating, owners};
 use crate::fake::kinds::{DEFINITIONS, ServedKind};
 use crate::fake::schema::{self, Problem, require};
@@ -24,30 +24,26 @@ pub(super) fn validate(
     }
     let checked = check_metadata(new, name, kind)
         .and_then(|()| old.map_or(Ok(()), |old| check_update(new, old, kind)));
-    let checked = checked.and_then(|()| match &kind.schema {
-        Some(schema) => schema::check(new, schema, ""),
-        None => check_built_in(new, kind),
-    });
-    checked.map_err(|problem| Refusal::invalid(kind, name, problem))
+    let mut problems = Vec::from_iter(checked.err());
+    match &kind.schema {
+        Some(schema) => problems.extend(schema::check(new, schema, "").err()),
+        None => problems.extend(check_built_in(new, old, kind)),
+    }
+    if problems.is_empty() { Ok(()) } else { Err(Refusal::all_invalid(kind, name, &problems)) }
 }
 
 fn is_key(key: &str) -> bool {
-    Selector::from_labels([(key, "")]).is_ok()
+    Syntax::QualifiedName.fits(key)
 }
 
 fn check_metadata(new: &Value, name: &str, kind: &ServedKind) -> Result<(), Problem> {
     require(!name.is_empty(), "metadata.name", "Required value: name or generateName is required")?;
-    let is_subdomain = is_key(&format!("{name}/x"));
-    let (fits, rule) = match kind.name.as_str() {
-        _ if kind.group == "rbac.authorization.k8s.io" => {
-            (!name.contains(['/', '%']), "path segment")
-        }
-        "Namespace" | "Service" if kind.group.is_empty() => {
-            (is_subdomain && name.len() <= 63 && !name.contains('.'), "lowercase RFC 1123 label")
-        }
-        _ => (is_subdomain, "lowercase RFC 1123 subdomain"),
-    };
-    require(fits, "metadata.name", &format!("Invalid value: {name:?}: it must be a {rule}"))?;
+    let syntax = name_syntax(kind);
+    require(
+        syntax.fits(name),
+        "metadata.name",
+        &format!("Invalid value: {name:?}: {}", syntax.rule()),
+    )?;
     let pairs = |field: &str| new["metadata"][field].as_object().into_iter().flatten();
     if let Err(error) =
         Selector::from_labels(pairs("labels").map(|(key, value)| (key, text(value))))
@@ -103,25 +99,8 @@ fn check_update(new: &Value, old: &Value, kind: &ServedKind) -> Result<(), Probl
         "Forbidden: no new finalizers can be added if the object is being deleted",
     )?;
     let mut fixed = vec!["/metadata/uid", "/metadata/deletionTimestamp"];
-    match kind.resource().as_str() {
-        "secrets" if old["immutable"] != true => fixed.push("/type"),
-        "configmaps" | "secrets" if old["immutable"] == true => {
-            fixed.extend(["/immutable", "/data", "/binaryData", "/type"])
-        }
-        "statefulsets.apps" => fixed.extend(["/spec/selector", "/spec/serviceName"]),
-        // The template of a suspended job may still be given a place to run.
-        "jobs.batch" if old["spec"]["suspend"] != true => fixed.push("/spec/template"),
-        "pods" => require(
-            fixed_in_pod(new) == fixed_in_pod(old),
-            "spec",
-            "Forbidden: pod updates may change only images, deadlines, tolerations and gates",
-        )?,
-        DEFINITIONS => fixed.extend(["/spec/scope", "/spec/names/kind"]),
-        _ if kind.is_one_of(&["RoleBinding", "ClusterRoleBinding"]) => {
-            fixed.extend(["/roleRef/kind", "/roleRef/name"])
-        }
-        _ if kind.group == "apps" => fixed.push("/spec/selector"),
-        _ => {}
+    if kind.resource() == DEFINITIONS {
+        fixed.extend(["/spec/scope", "/spec/names/kind"]);
     }
     let same = |path: &str| {
         require(
