@@ -120,3 +120,13 @@ def names(reply: Reply) -> list[str]:
 
 def version(body: Json) -> str:
     return body["metadata"]["resourceVersion"]
+
+
+def differences(fake: Any, real: Any, path: str = "") -> Iterator[str]:
+    if isinstance(fake, list) and isinstance(real, list) and len(fake) == len(real):
+        fake, real = dict(enumerate(fake)), dict(enumerate(real))
+    if isinstance(fake, dict) and isinstance(real, dict):
+        for key in fake | real:
+            yield from differences(fake.get(key, ...), real.get(key, ...), f"{path}/{key}")
+    elif fake != real:
+        yield f"{path}: fake {fake}, real {real}"

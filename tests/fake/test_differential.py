@@ -10,6 +10,7 @@ from collections import defaultdict
 import pytest
 
 from tests.fake.random_requests import ROOTS, RandomRequests
+from tests.fake.rest import differences
 
 STEPS = 60
 FIRST, _, LAST = os.environ.get("DECKWATCH_FAKE_SEEDS", "1-12").partition("-")
@@ -58,16 +59,6 @@ class Side:
             for it in metadata.get("managedFields", [])
         }
         return body
-
-
-def differences(fake, real, path=""):
-    if isinstance(fake, list) and isinstance(real, list) and len(fake) == len(real):
-        fake, real = dict(enumerate(fake)), dict(enumerate(real))
-    if isinstance(fake, dict) and isinstance(real, dict):
-        for key in fake | real:
-            yield from differences(fake.get(key, ...), real.get(key, ...), f"{path}/{key}")
-    elif fake != real:
-        yield f"{path}: fake {fake}, real {real}"
 
 
 @pytest.mark.parametrize("seed", range(int(FIRST), int(LAST or FIRST) + 1))

@@ -137,6 +137,20 @@ def test_client_side_apply_removes_fields(kubectl):
     assert kubectl.read("cm", "settings")["data"] == {"a": "3"}
 
 
+def test_client_side_apply_reorders_removes_and_replaces_in_lists(kubectl):
+    def template(names, volume):
+        containers = [{"name": it, "image": it} for it in names]
+        spec = {"containers": containers, "volumes": [{"name": "data"} | volume]}
+        head = {"apiVersion": "v1", "kind": "PodTemplate", "metadata": {"name": "a"}}
+        return head | {"template": {"spec": spec}}
+
+    kubectl("apply", body=template("abc", {"emptyDir": {}}))
+    kubectl("apply", body=template("cda", {"secret": {"secretName": "a"}}))
+    spec = kubectl.read("podtemplate", "a")["template"]["spec"]
+    assert [it["name"] for it in spec["containers"]] == ["c", "d", "a"]
+    assert [sorted(it) for it in spec["volumes"]] == [["name", "secret"]]
+
+
 def test_wait_ends_when_its_condition_comes_true(kubectl, fake_cluster, sample):
     condition = "--for=jsonpath={.status.availableReplicas}=2"
     with kubectl.start("wait", "foo/example", condition) as waiting:

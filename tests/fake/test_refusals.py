@@ -5,7 +5,7 @@ import logging
 import pytest
 
 from tests.fake.bodies import DEFINITIONS, gadget
-from tests.fake.rest import STRATEGIC, Collection, names
+from tests.fake.rest import Collection, names
 from tests.support.manifests import crd, pod
 from tests.support.waiting import eventually_blocking
 
@@ -26,13 +26,6 @@ TABLE = "application/json;as=Table;g=meta.k8s.io;v=v1"
         ("the scale subresource", "GET", "/apis/apps/v1/namespaces/a/deployments/a/scale", {}),
         ("/watch/ paths", "GET", "/api/v1/watch/pods", {}),
         ("/openapi/v2", "GET", "/openapi/v2", {}),
-        ("$retainKeys", "PATCH", f"{PODS}/a", {"body": {"$retainKeys": []}, "media": STRATEGIC}),
-        (
-            "$patch",
-            "PATCH",
-            f"{PODS}/a",
-            {"body": {"spec": {"tolerations": [{"$patch": "replace"}]}}, "media": STRATEGIC},
-        ),
     ],
 )
 def test_a_request_that_it_cannot_serve_is_refused_by_name(fake_api, what, method, path, options):

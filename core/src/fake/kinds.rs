@@ -1,49 +1,54 @@
-//! The kinds that the fake serves: common built-in ones, and those of its CRDs.
+//! The kinds that the fake serves: the built-in ones, and those of its CRDs.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use serde_json::Value;
+use serde::Deserialize;
+use serde_json::{Value, json};
 
+use super::go_types::{self, GoType};
 use super::schema;
 use super::values::{items, text};
 
 pub(crate) const DEFINITIONS: &str = "customresourcedefinitions.apiextensions.k8s.io";
 
-/// Group and version, kind, plural, short names, and traits: `n`amespaced, with a `s`tatus
-/// subresource, with a `g`eneration. Then the fields that a selector may name.
-const BUILT_IN: &str = "\
-v1 Namespace namespaces ns s status.phase
-v1 Node nodes no s spec.unschedulable
-v1 Pod pods po nsg spec.nodeName spec.restartPolicy spec.schedulerName spec.serviceAccountName status.phase status.podIP status.nominatedNodeName
-v1 ConfigMap configmaps cm n
-v1 Secret secrets - n type
-v1 Service services svc ns spec.type spec.clusterIP
-v1 Endpoints endpoints ep n
-v1 ServiceAccount serviceaccounts sa n
-v1 Event events ev n reason type involvedObject.kind involvedObject.name involvedObject.namespace involvedObject.uid
-v1 PersistentVolume persistentvolumes pv s
-v1 PersistentVolumeClaim persistentvolumeclaims pvc ns
-v1 ResourceQuota resourcequotas quota ns
-v1 LimitRange limitranges limits n
-apps/v1 Deployment deployments deploy nsg
-apps/v1 ReplicaSet replicasets rs nsg
-apps/v1 StatefulSet statefulsets sts nsg
-apps/v1 DaemonSet daemonsets ds nsg
-batch/v1 Job jobs - nsg
-batch/v1 CronJob cronjobs cj nsg
-autoscaling/v2 HorizontalPodAutoscaler horizontalpodautoscalers hpa ns
-coordination.k8s.io/v1 Lease leases - n
-discovery.k8s.io/v1 EndpointSlice endpointslices - n
-networking.k8s.io/v1 Ingress ingresses ing nsg
-networking.k8s.io/v1 NetworkPolicy networkpolicies netpol ng
-policy/v1 PodDisruptionBudget poddisruptionbudgets pdb nsg
-rbac.authorization.k8s.io/v1 Role roles - n
-rbac.authorization.k8s.io/v1 RoleBinding rolebindings - n
-rbac.authorization.k8s.io/v1 ClusterRole clusterroles - -
-rbac.authorization.k8s.io/v1 ClusterRoleBinding clusterrolebindings - -
-storage.k8s.io/v1 StorageClass storageclasses sc -
-apiextensions.k8s.io/v1 CustomResourceDefinition customresourcedefinitions crd,crds sg";
+/// The built-in kinds that count the changes to their spec, which discovery does not tell.
+const WITH_GENERATION: &str = "Pod PodTemplate ReplicationController Deployment ReplicaSet \
+    StatefulSet DaemonSet Job CronJob EndpointSlice Ingress IngressClass NetworkPolicy \
+    PodDisruptionBudget CustomResourceDefinition MutatingWebhookConfiguration \
+    ValidatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding \
+    PriorityClass FlowSchema PriorityLevelConfiguration DeviceClass ResourceSlice";
+
+/// A built-in resource, then the fields that a selector may name.
+const SELECTABLE: &str = "\
+namespaces status.phase
+nodes spec.unschedulable
+pods spec.nodeName spec.restartPolicy spec.schedulerName spec.serviceAccountName status.phase status.podIP status.nominatedNodeName
+secrets type
+services spec.type spec.clusterIP
+events reason type involvedObject.kind involvedObject.name involvedObject.namespace involvedObject.uid
+events.events.k8s.io reason type regarding.kind regarding.name regarding.namespace regarding.uid
+certificatesigningrequests.certificates.k8s.io spec.signerName
+resourceslices.resource.k8s.io spec.nodeName spec.driver";
+
+const ALL_VERBS: &str = "create delete deletecollection get list patch update watch";
+
+/// A built-in kind, as the real server's discovery lists it.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Discovered {
+    group: String,
+    version: String,
+    kind: String,
+    plural: String,
+    short_names: Vec<String>,
+    categories: Vec<String>,
+    namespaced: bool,
+    verbs: Vec<String>,
+    subresources: Vec<String>,
+    #[serde(rename = "type")]
+    type_name: &'static str,
+}
 
 /// One version of one kind.
 #[derive(Debug)]
@@ -54,6 +59,12 @@ pub(super) struct ServedKind {
     pub plural: String,
     pub singular: String,
     pub short_names: Vec<String>,
+    pub categories: Vec<String>,
+    pub verbs: Vec<String>,
+    /// The warning that each request for it gets.
+    pub deprecation: Option<String>,
+    /// `any` for a custom kind.
+    pub go_type: GoType,
     pub namespaced: bool,
     pub has_status: bool,
     pub has_generation: bool,
@@ -73,7 +84,7 @@ impl ServedKind {
         }
     }
 
-    /// What all its versions are stored under: `deployments.apps`.
+    /// As RBAC names it: `deployments.apps`.
     pub(super) fn resource(&self) -> String {
         if self.group.is_empty() {
             self.plural.clone()
@@ -82,28 +93,61 @@ impl ServedKind {
         }
     }
 
+    /// What all its versions are stored under. Events are served in two groups.
+    pub(super) fn stored_as(&self) -> String {
+        if self.is_one_of(&["Event"]) { self.plural.clone() } else { self.resource() }
+    }
+
+    pub(super) fn serves(&self, verb: &str) -> bool {
+        self.verbs.iter().any(|it| it == verb)
+    }
+
+    /// `body` with the fields that its Go type always shows, and without those that it leaves out.
+    pub(super) fn complete(&self, body: Value) -> Value {
+        self.go_type.complete(body)
+    }
+
+    /// What a new object is compared with, to tell which fields its creator owns.
+    pub(super) fn empty_object(&self) -> Value {
+        self.complete(json!({}))
+    }
+
     /// Whether it is one of these built-in kinds, and no custom one of the same name.
     pub(super) fn is_one_of(&self, names: &[&str]) -> bool {
         self.schema.is_none() && names.contains(&self.name.as_str())
     }
 
-    fn built_in(line: &str) -> Self {
-        let words: Vec<_> = line.split(' ').collect();
-        let (group, version) = words[0].split_once('/').unwrap_or(("", words[0]));
-        Self {
-            group: group.into(),
-            version: version.into(),
-            name: words[1].into(),
-            plural: words[2].into(),
-            singular: words[1].to_lowercase(),
-            short_names: words[3].split(',').filter(|it| *it != "-").map(String::from).collect(),
-            namespaced: words[4].contains('n'),
-            has_status: words[4].contains('s'),
-            has_generation: words[4].contains('g'),
-            selectable: words[5..].iter().map(ToString::to_string).collect(),
+    fn built_in(json: &'static str) -> Self {
+        let found: Discovered = serde_json::from_str(json).expect("the tool writes valid kinds");
+        let deprecation = match found.kind.as_str() {
+            "ComponentStatus" => Some("v1 ComponentStatus is deprecated in v1.19+"),
+            "Endpoints" => {
+                Some("v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice")
+            }
+            _ => None,
+        };
+        let mut kind = Self {
+            singular: found.kind.to_lowercase(),
+            has_status: found.subresources.iter().any(|it| it == "status"),
+            has_generation: WITH_GENERATION.split(' ').any(|it| it == found.kind),
+            group: found.group,
+            version: found.version,
+            name: found.kind,
+            plural: found.plural,
+            short_names: found.short_names,
+            categories: found.categories,
+            verbs: found.verbs,
+            deprecation: deprecation.map(String::from),
+            go_type: GoType::named(found.type_name),
+            namespaced: found.namespaced,
+            selectable: Vec::new(),
             schema: None,
             warnings: Vec::new(),
-        }
+        };
+        let start = kind.resource() + " ";
+        let fields = SELECTABLE.lines().filter_map(|it| it.strip_prefix(&start));
+        kind.selectable = fields.flat_map(|it| it.split(' ')).map(String::from).collect();
+        kind
     }
 
     /// The served versions of a CRD, the preferred one first.
@@ -118,6 +162,10 @@ impl ServedKind {
             plural: text(&names["plural"]).into(),
             singular: text(&names["singular"]).into(),
             short_names: items(&names["shortNames"]).iter().map(|it| text(it).into()).collect(),
+            categories: items(&names["categories"]).iter().map(|it| text(it).into()).collect(),
+            verbs: ALL_VERBS.split(' ').map(String::from).collect(),
+            deprecation: deprecation(spec, version),
+            go_type: GoType::named("any"),
             namespaced: spec["scope"] == "Namespaced",
             has_status: version["subresources"]["status"].is_object(),
             has_generation: true,
@@ -129,12 +177,31 @@ impl ServedKind {
             warnings: warnings(definition, std::slice::from_ref(version)),
         };
         let mut kinds: Vec<_> = served.map(kind).collect();
-        kinds.sort_by_key(|it| {
-            let stage = ["beta", "alpha"].iter().position(|stage| it.version.contains(stage));
-            (stage, std::cmp::Reverse((it.version.len(), it.version.clone())))
-        });
+        kinds.sort_by_key(|it| rank(&it.version));
         kinds
     }
+}
+
+/// The preferred version has the lowest.
+fn rank(version: &str) -> impl Ord + use<> {
+    let stage = ["beta", "alpha"].iter().position(|stage| version.contains(stage));
+    (stage, std::cmp::Reverse((version.len(), version.to_owned())))
+}
+
+/// <https://github.com/kubernetes/apiextensions-apiserver/blob/v0.34.0/pkg/apiserver/customresource_handler.go>
+fn deprecation(spec: &Value, version: &Value) -> Option<String> {
+    if version["deprecated"] != true {
+        return None;
+    } else if let Some(warning) = version["deprecationWarning"].as_str() {
+        return Some(warning.into());
+    }
+    let own = text(&version["name"]);
+    let title = |name| format!("{}/{name} {}", text(&spec["group"]), text(&spec["names"]["kind"]));
+    let current = items(&spec["versions"]).iter();
+    let current = current.filter(|it| it["served"] == true && it["deprecated"] != true);
+    let newer = current.map(|it| text(&it["name"])).filter(|it| rank(it) < rank(own));
+    let advice = newer.min_by_key(|it| rank(it)).map(|it| format!("; use {}", title(it)));
+    Some(format!("{} is deprecated{}", title(own), advice.unwrap_or_default()))
 }
 
 #[derive(Clone)]
@@ -142,7 +209,9 @@ pub(super) struct Kinds(Vec<Arc<ServedKind>>);
 
 impl Default for Kinds {
     fn default() -> Self {
-        Self(BUILT_IN.lines().map(ServedKind::built_in).map(Arc::new).collect())
+        static BUILT_IN: OnceLock<Kinds> = OnceLock::new();
+        let read = || Self(go_types::kinds().map(ServedKind::built_in).map(Arc::new).collect());
+        BUILT_IN.get_or_init(read).clone()
     }
 }
 

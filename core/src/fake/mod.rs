@@ -6,6 +6,7 @@
 
 mod contents;
 mod fields;
+mod go_types;
 mod http;
 mod kinds;
 mod manifests;
@@ -13,6 +14,7 @@ mod schema;
 mod status;
 mod store;
 pub(crate) mod values;
+mod versions;
 
 use std::collections::VecDeque;
 use std::sync::Arc;

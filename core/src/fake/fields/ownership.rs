@@ -99,7 +99,7 @@ impl<'a> Ownership<'a> {
             let manager =
                 Manager { name: "before-first-apply".into(), applies: false, ..*self.manager };
             let mut earlier = Ownership { kind: self.kind, manager: &manager, entries: Vec::new() };
-            earlier.take_changes(&json!({}), live);
+            earlier.take_changes(&self.kind.empty_object(), live);
             self.entries = earlier.entries;
         }
         root.merge(&mut new, applied);
@@ -157,8 +157,12 @@ impl<'a> Ownership<'a> {
     fn differences(&self, old: &Value, new: &Value) -> (BTreeSet<Path>, BTreeSet<Path>) {
         let old = FieldSchema::root(self.kind).fields(old);
         let new = FieldSchema::root(self.kind).fields(new);
-        let changed =
-            new.iter().filter(|(path, it)| old.get(*path).is_none_or(|old| old.whole != it.whole));
+        // A null that becomes a list or a map of fields was there already.
+        let changed = new.iter().filter(|(path, it)| {
+            old.get(*path).is_none_or(|old| {
+                old.whole != it.whole && (it.whole.is_some() || old.whole != Some(&Value::Null))
+            })
+        });
         let removed = old.keys().filter(|path| !new.contains_key(*path));
         let counted = |path: &&Path| self.counts(path);
         (

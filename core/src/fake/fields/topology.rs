@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value};
 
+use crate::fake::go_types::GoType;
 use crate::fake::kinds::ServedKind;
 use crate::fake::schema;
 use crate::fake::values::{items, text};
@@ -11,39 +12,11 @@ use crate::fake::values::{items, text};
 /// The steps to a field, as `managedFields` writes them: `f:name`, `k:{"key":…}` or `v:…`.
 pub(super) type Path = Vec<String>;
 
-/// The built-in kinds have no schema here, so their lists are known by name.
-const KEYED: [(&str, &[&str]); 14] = [
-    ("containers", &["name"]),
-    ("initContainers", &["name"]),
-    ("ephemeralContainers", &["name"]),
-    ("env", &["name"]),
-    ("volumes", &["name"]),
-    ("imagePullSecrets", &["name"]),
-    ("secrets", &["name"]),
-    ("volumeMounts", &["mountPath"]),
-    ("volumeDevices", &["devicePath"]),
-    ("hostAliases", &["ip"]),
-    ("topologySpreadConstraints", &["topologyKey", "whenUnsatisfiable"]),
-    ("conditions", &["type"]),
-    ("ownerReferences", &["uid"]),
-    ("ports", &["containerPort", "port", "protocol"]),
-];
-const ATOMIC: [&str; 8] = [
-    "selector",
-    "nodeSelector",
-    "labelSelector",
-    "roleRef",
-    "ownerReferences",
-    "fieldRef",
-    "secretKeyRef",
-    "configMapKeyRef",
-];
-
 /// One place in a kind's bodies.
 #[derive(Clone, Copy)]
 pub(super) enum FieldSchema<'a> {
-    /// Under the field of this name, in a built-in kind or in any metadata.
-    BuiltIn(&'a str),
+    /// In a built-in kind, or in any metadata.
+    BuiltIn(GoType),
     Root(&'a Value),
     Custom(&'a Value),
 }
@@ -57,15 +30,13 @@ pub(super) struct Field<'a> {
 
 impl<'a> FieldSchema<'a> {
     pub(super) fn root(kind: &'a ServedKind) -> Self {
-        kind.schema.as_ref().map_or(Self::BuiltIn(""), Self::Root)
+        kind.schema.as_ref().map_or(Self::BuiltIn(kind.go_type), Self::Root)
     }
 
     pub(super) fn member(self, key: &'a str) -> Self {
         match self {
-            // Those of an EndpointSlice, which unlike other ports are one value.
-            Self::BuiltIn("") if key == "ports" => Self::Custom(&Value::Null),
-            Self::BuiltIn(_) => Self::BuiltIn(key),
-            Self::Root(_) if key == "metadata" => Self::BuiltIn(key),
+            Self::BuiltIn(of) => Self::BuiltIn(of.member(key)),
+            Self::Root(_) if key == "metadata" => Self::BuiltIn(GoType::metadata()),
             Self::Root(it) | Self::Custom(it) => {
                 Self::Custom(schema::of_member(it, key).unwrap_or(&Value::Null))
             }
@@ -73,12 +44,15 @@ impl<'a> FieldSchema<'a> {
     }
 
     pub(super) fn item(self) -> Self {
-        if let Self::Custom(schema) = self { Self::Custom(&schema["items"]) } else { self }
+        match self {
+            Self::BuiltIn(of) => Self::BuiltIn(of.item()),
+            Self::Root(schema) | Self::Custom(schema) => Self::Custom(&schema["items"]),
+        }
     }
 
     fn declares(self, key: &str) -> bool {
         match self {
-            Self::BuiltIn(_) => true,
+            Self::BuiltIn(of) => of.member(key).field.is_some(),
             Self::Root(schema) | Self::Custom(schema) => schema["properties"].get(key).is_some(),
         }
     }
@@ -86,8 +60,9 @@ impl<'a> FieldSchema<'a> {
     /// The fields that tell a list's items apart: none for a set, and `None` if it is one value.
     pub(super) fn keys(self) -> Option<Vec<&'a str>> {
         match self {
-            Self::BuiltIn("finalizers") => Some(Vec::new()),
-            Self::BuiltIn(name) => KEYED.iter().find(|it| it.0 == name).map(|it| it.1.to_vec()),
+            Self::BuiltIn(of) => {
+                Some(of.field?.keys.as_ref()?.iter().map(String::as_str).collect())
+            }
             Self::Root(schema) | Self::Custom(schema) => {
                 match text(&schema["x-kubernetes-list-type"]) {
                     "set" | "map" => Some(
@@ -103,8 +78,8 @@ impl<'a> FieldSchema<'a> {
     pub(super) fn step_to(self, item: &Value) -> String {
         let keys = self.keys().unwrap_or_default();
         let default = |key: &str| match self.item() {
-            Self::Custom(schema) => schema["properties"][key].get("default").cloned(),
-            _ => (key == "protocol").then(|| "TCP".into()),
+            Self::BuiltIn(of) => of.member(key).field?.default.clone(),
+            Self::Root(it) | Self::Custom(it) => it["properties"][key].get("default").cloned(),
         };
         let key = |key: &&str| {
             Some(((*key).to_owned(), item.get(key).cloned().or_else(|| default(key))?))
@@ -119,7 +94,7 @@ impl<'a> FieldSchema<'a> {
     fn is_divisible(self, value: &Value) -> bool {
         match (value, self) {
             (Value::Array(_), _) => self.keys().is_some(),
-            (Value::Object(_), Self::BuiltIn(name)) => !ATOMIC.contains(&name),
+            (Value::Object(_), Self::BuiltIn(of)) => of.is_granular(),
             (Value::Object(_), Self::Root(it) | Self::Custom(it)) => {
                 it["x-kubernetes-map-type"] != "atomic"
             }

@@ -65,13 +65,10 @@ fn group(kinds: &Kinds, name: &str) -> Option<Value> {
 fn resources(kinds: &Kinds, api_version: &str) -> Option<Value> {
     let mut resources = Vec::new();
     for kind in kinds.iter().filter(|kind| kind.api_version() == api_version) {
-        let mut verbs =
-            vec!["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"];
-        verbs.retain(|verb| *verb != "deletecollection" || !kind.is_one_of(&["Namespace"]));
         resources.push(json!({
             "name": kind.plural, "singularName": kind.singular, "shortNames": kind.short_names,
             "kind": kind.name, "namespaced": kind.namespaced,
-            "verbs": verbs,
+            "verbs": kind.verbs, "categories": kind.categories,
         }));
         resources.extend(kind.has_status.then(|| {
             json!({

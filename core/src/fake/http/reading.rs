@@ -10,6 +10,7 @@ use crate::fake::kinds::ServedKind;
 use crate::fake::status::{ApiResult, Refusal};
 use crate::fake::store::{Store, as_version};
 use crate::fake::values::text;
+use crate::fake::versions::stored_field;
 use crate::selector::{FieldSelector, Selector};
 
 /// Which objects a request selects, and how they are shown.
@@ -40,7 +41,10 @@ impl ReadScope {
     }
 
     pub(super) fn selects(&self, object: &Value) -> bool {
-        let value_of = |field: &str| match field.split('.').fold(object, |value, key| &value[key]) {
+        let value_of = |field: &str| match stored_field(field, &self.kind)
+            .split('.')
+            .fold(object, |value, key| &value[key])
+        {
             Value::Null if field == "spec.unschedulable" => "false".into(),
             value @ (Value::Bool(_) | Value::Number(_)) => value.to_string(),
             value => text(value).to_owned(),
@@ -86,7 +90,7 @@ impl ReadScope {
             None if is_exact => (asked, String::new()),
             None => (store.revision, String::new()),
         };
-        let all = store.list(&self.kind.resource(), revision)?;
+        let all = store.list(&self.kind.stored_as(), revision)?;
         let mut page: Vec<_> =
             all.iter().filter(|(key, it)| **key > after && self.selects(it)).collect();
         let mut metadata = json!({ "resourceVersion": revision.to_string() });
@@ -107,7 +111,10 @@ impl ReadScope {
             }
             item
         };
-        let mut list = self.present(&json!({ "kind": self.kind.name, "metadata": metadata }));
+        let mut list = json!({ "kind": self.kind.name, "apiVersion": self.kind.api_version(), "metadata": metadata });
+        if self.metadata_only {
+            list = self.present(&list);
+        }
         list["kind"] = format!("{}List", text(&list["kind"])).into();
         list["items"] = page.into_iter().map(item).collect();
         Ok(list)

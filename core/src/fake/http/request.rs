@@ -8,6 +8,7 @@ use http::request::Parts;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
+use crate::fake::go_types::make_whole;
 use crate::fake::kinds::Kinds;
 use crate::fake::manifests::read_one;
 use crate::fake::status::{ApiResult, Refusal};
@@ -98,9 +99,12 @@ impl<'a> ApiRequest<'a> {
             ("PUT", false) => "update",
             ("PATCH", false) => "patch",
             ("DELETE", false) => "delete",
-            ("DELETE", true) if is_scoped && !kind.is_one_of(&["Namespace"]) => "deletecollection",
+            ("DELETE", true) if is_scoped => "deletecollection",
             _ => return Err(Refusal::no_method()),
         };
+        if request.subresource.is_none() && !kind.serves(request.verb) {
+            return Err(Refusal::no_method());
+        }
         Ok(request)
     }
 
@@ -144,6 +148,10 @@ impl<'a> ApiRequest<'a> {
             Ok(Value::Null)
         } else if media.ends_with("yaml") {
             read_one(self.bytes)
+                .map(|mut body| {
+                    make_whole(&mut body);
+                    body
+                })
                 .map_err(|cause| Refusal::new(400, format!("error decoding YAML: {cause}")))
         } else if media.is_empty() || media.ends_with("json") {
             serde_json::from_slice(self.bytes)

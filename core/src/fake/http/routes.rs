@@ -58,6 +58,7 @@ fn serve(
     warnings: &mut Vec<String>,
 ) -> ApiResult<(u16, ReplyBody)> {
     let ApiRequest { verb, target, .. } = request;
+    warnings.extend(target.kind.deprecation.clone());
     match request.subresource.as_deref() {
         None => {}
         Some("status") if target.kind.has_status && ["get", "update", "patch"].contains(verb) => {}
@@ -80,19 +81,23 @@ fn serve(
             return Ok((200, whole(&list)));
         }
         _ => {
-            let (code, stored) = write(store, request)?;
-            *warnings = if target.kind.resource() == DEFINITIONS {
+            let (code, stored) = write(store, request, warnings)?;
+            warnings.extend(if target.kind.resource() == DEFINITIONS {
                 kinds::warnings(&stored, items(&stored["spec"]["versions"]))
             } else {
                 target.kind.warnings.clone()
-            };
+            });
             (code, stored)
         }
     };
     Ok((code, whole(&if value["kind"] == "Status" { value } else { reading.present(&value) })))
 }
 
-fn write(store: &mut Store, request: &ApiRequest<'_>) -> ApiResult<(u16, Value)> {
+fn write(
+    store: &mut Store,
+    request: &ApiRequest<'_>,
+    warnings: &mut Vec<String>,
+) -> ApiResult<(u16, Value)> {
     let body = request.body()?;
     let force = request.flag("force");
     let write = match (request.verb, request.media_type()) {
@@ -141,7 +146,10 @@ fn write(store: &mut Store, request: &ApiRequest<'_>) -> ApiResult<(u16, Value)>
         }
     };
     let options = WriteOptions { manager, dry_run: is_dry_run(request)?, strict, as_saved: false };
-    let (stored, is_new) = store.write(request.target.clone(), write, body, &options)?;
+    let is_ignored = request.parameter("fieldValidation") == Some("Ignore");
+    let warnings = if is_ignored { &mut Vec::new() } else { warnings };
+    let (stored, is_new) =
+        store.write_warning(request.target.clone(), write, body, &options, warnings)?;
     Ok((if is_new { 201 } else { 200 }, stored))
 }
 

@@ -48,7 +48,7 @@ impl ReadScope {
             reading: self,
         };
         if streams || from == 0 && request.parameter("sendInitialEvents").is_none() {
-            for object in state.store.list(&watch.reading.kind.resource(), watch.sent)?.values() {
+            for object in state.store.list(&watch.reading.kind.stored_as(), watch.sent)?.values() {
                 if watch.reading.selects(object) {
                     watch.emit("ADDED", object);
                 }
@@ -102,7 +102,7 @@ impl WatchStream {
         if state.cuts != self.cuts {
             return Err(io::ErrorKind::ConnectionReset.into());
         }
-        let resource = self.reading.kind.resource();
+        let resource = self.reading.kind.stored_as();
         match state.store.changes_after(self.sent) {
             Ok(changes) => changes.filter(|it| it.key.0 == resource).for_each(|it| self.tell(it)),
             Err(refusal) => {

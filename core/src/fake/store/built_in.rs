@@ -73,7 +73,7 @@ pub(super) fn check_built_in(new: &Value, kind: &ServedKind) -> Result<(), Probl
         "ConfigMap" | "Secret" => check_data(new, kind),
         "Pod" => check_containers(spec, "spec"),
         "Job" => check_containers(&spec["template"]["spec"], "spec.template.spec"),
-        _ if kind.group == "apps" => {
+        _ if kind.group == "apps" && kind.name != "ControllerRevision" => {
             require(spec["selector"].is_object(), "spec.selector", "Required value")?;
             require(
                 spec["replicas"].is_null() || spec["replicas"].is_u64(),

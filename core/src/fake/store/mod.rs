@@ -5,6 +5,7 @@
 mod admission;
 mod built_in;
 mod deletion;
+mod other_defaults;
 mod saving;
 mod validation;
 mod writes;
@@ -20,6 +21,7 @@ pub(super) use self::writes::{WriteOptions, WriteVerb};
 use super::kinds::{DEFINITIONS, Kinds, ServedKind};
 use super::status::{ApiResult, Refusal};
 use super::values::{items, text};
+use super::versions;
 
 /// How many changes a watch or a paged list can lie behind.
 const HISTORY: usize = 10_000;
@@ -62,7 +64,7 @@ pub(super) struct ObjectRef {
 impl ObjectRef {
     fn key(&self) -> Key {
         let slash = if self.namespace.is_empty() { "" } else { "/" };
-        (self.kind.resource(), format!("{}{slash}{}", self.namespace, self.name))
+        (self.kind.stored_as(), format!("{}{slash}{}", self.namespace, self.name))
     }
 }
 
@@ -164,9 +166,9 @@ impl Store {
     }
 }
 
-/// All versions of a kind share one body, as with a CRD that has no conversion.
+/// A stored object, as `kind` serves it.
 pub(super) fn as_version(object: &Value, kind: &ServedKind) -> Value {
-    let mut object = object.clone();
+    let mut object = versions::served(object.clone(), kind);
     object["apiVersion"] = kind.api_version().into();
     object
 }

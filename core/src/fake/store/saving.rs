@@ -11,6 +11,7 @@ use crate::fake::fields::Ownership;
 use crate::fake::kinds::{DEFINITIONS, ServedKind};
 use crate::fake::status::{ApiResult, Refusal};
 use crate::fake::values::{items, set, text};
+use crate::fake::versions;
 
 const STALE: &str =
     "the object has been modified; please apply your changes to the latest version and try again";
@@ -25,10 +26,11 @@ impl Store {
         let ObjectRef { kind, name, .. } = target;
         self.check_room(target)?;
         if !options.manager.applies {
-            Ownership::of(&new, kind, &options.manager).update(&json!({}), &mut new);
+            Ownership::of(&new, kind, &options.manager).update(&kind.empty_object(), &mut new);
         }
         if kind.has_status && !(options.as_saved && new["status"].is_object()) {
             let status = first_status(&new, kind);
+            let status = status.map(|it| kind.go_type.member("status").complete(it));
             set(&mut new, "status", status);
         }
         if !(options.as_saved && new["metadata"]["uid"].is_string()) {
@@ -90,6 +92,7 @@ impl Store {
         old: &Value,
         mut new: Value,
         replaces: bool,
+        is_untidy: bool,
         options: &WriteOptions,
     ) -> ApiResult<Value> {
         let ObjectRef { kind, name, .. } = target;
@@ -162,7 +165,9 @@ impl Store {
         }
         tidy(&mut new["metadata"]);
         validate(&new, Some(old), target)?;
-        if new == *old || options.dry_run {
+        if is_only_retimed(&new, old) && !is_untidy {
+            return Ok(old.clone());
+        } else if new == *old || options.dry_run {
             return Ok(new);
         }
         if is_terminating(&new) && self.can_go(&target.key(), &new) {
@@ -176,10 +181,23 @@ impl Store {
         if options.dry_run {
             return new;
         }
-        self.commit(target.key(), Some(new))
+        self.commit(target.key(), Some(versions::stored(new, &target.kind)))
             .map(|it| as_version(&it, &target.kind))
             .unwrap_or_default()
     }
+}
+
+/// Whether only the times in `managedFields` differ, which the server does not store.
+/// <https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/endpoints/handlers/fieldmanager/equality.go>
+fn is_only_retimed(new: &Value, old: &Value) -> bool {
+    let mut new = new.clone();
+    let entries = new.pointer_mut("/metadata/managedFields").and_then(Value::as_array_mut);
+    for (entry, before) in
+        entries.into_iter().flatten().zip(items(&old["metadata"]["managedFields"]))
+    {
+        set(entry, "time", before.get("time").cloned());
+    }
+    new == *old
 }
 
 /// What a write to the status subresource makes of `old`. A built-in kind takes most metadata too.

@@ -2,11 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::admission::{check_shape, normalize};
+use super::admission::{check_shape, decode, normalize};
 use super::{ObjectRef, Store, finalizers, uid};
 use crate::fake::fields::{Manager, Ownership, strategic_merge};
+use crate::fake::go_types::{Decoder, make_whole};
 use crate::fake::status::{ApiResult, Refusal};
 use crate::fake::values::{set, text};
+use crate::fake::versions;
 
 /// The kinds that a replace creates if the object is absent.
 const MADE_BY_REPLACE: [&str; 9] = [
@@ -45,10 +47,25 @@ impl Store {
         &mut self,
         target: ObjectRef,
         write: WriteVerb,
-        mut body: Value,
+        body: Value,
         options: &WriteOptions,
     ) -> ApiResult<(Value, bool)> {
-        let kind = &target.kind;
+        self.write_warning(target, write, body, options, &mut Vec::new())
+    }
+
+    /// A write that adds a warning for each unknown field that it drops, even if it then fails.
+    pub(in crate::fake) fn write_warning(
+        &mut self,
+        target: ObjectRef,
+        write: WriteVerb,
+        mut body: Value,
+        options: &WriteOptions,
+        warnings: &mut Vec<String>,
+    ) -> ApiResult<(Value, bool)> {
+        let kind = &target.kind.clone();
+        if !kind.serves("update") {
+            return Err(Refusal::unimplemented(format!("the creation of a {}", kind.name)));
+        }
         let old = match (&write, self.get(&target)) {
             (WriteVerb::Create, _) => None,
             (WriteVerb::Apply { .. }, old) if !options.manager.on_status => old.ok(),
@@ -63,11 +80,18 @@ impl Store {
             let cause = format!("uid mismatch: no object with the uid {} exists", uid(&body));
             return Err(Refusal::conflict(kind, &target.name, cause));
         }
-        let mut new = old.clone().unwrap_or(json!({}));
+        if let Some(stored) = old.as_ref().and(self.objects.get(&target.key())) {
+            versions::check_lossless(stored, kind)?;
+        }
+        let is_converted = matches!(write, WriteVerb::Apply { .. } | WriteVerb::StrategicPatch);
+        if is_converted {
+            make_whole(&mut body);
+        }
+        let mut new = old.clone().unwrap_or_else(|| kind.empty_object());
         match write {
             WriteVerb::Create | WriteVerb::Replace => new = body,
             WriteVerb::MergePatch => json_patch::merge(&mut new, &body),
-            WriteVerb::StrategicPatch => strategic_merge(&mut new, &body)?,
+            WriteVerb::StrategicPatch => strategic_merge(kind.go_type, &mut new, &body)?,
             WriteVerb::JsonPatch => {
                 let steps: json_patch::Patch = serde_json::from_value(body)
                     .map_err(|_| Refusal::new(400, "the body is not a JSON patch"))?;
@@ -93,38 +117,41 @@ impl Store {
                 } else if !body["metadata"]["managedFields"].is_null() {
                     return Err(Refusal::new(400, "metadata.managedFields must be nil"));
                 }
-                body["metadata"]["name"] =
-                    body["metadata"].get("name").cloned().unwrap_or(target.name.as_str().into());
                 new = Ownership::of(&new, kind, &options.manager).apply(&new, &body, force)?;
             }
         }
-        let is_patch =
-            !matches!(write, WriteVerb::Create | WriteVerb::Replace | WriteVerb::Apply { .. });
-        let target = identify(target, &mut new, &write).and_then(|target| {
-            match normalize(&mut new, &target, options.manager.applies)?.first() {
-                Some(field) if options.manager.applies => Err(Refusal::new(
-                    500,
-                    format!("failed to create typed patch object: .{field}: field not declared in schema"),
-                )),
-                Some(field) if options.strict => Err(Refusal::new(
-                    if is_patch { 422 } else { 400 },
-                    format!("strict decoding error: unknown field {field:?}"),
-                )),
-                _ => Ok(target),
+        // The server tidies a custom object's metadata only after it has looked for changes.
+        let is_untidy = kind.schema.is_some() && has_empty_member(&new["metadata"]);
+        let mut decoder = Decoder { wraps_integers: is_converted, ..Decoder::default() };
+        let is_whole = matches!(write, WriteVerb::Create | WriteVerb::Replace);
+        let code = match write {
+            WriteVerb::Apply { .. } => 500,
+            _ if is_whole => 400,
+            _ => 422,
+        };
+        decode(&mut new, kind, &mut decoder).map_err(|it| Refusal::new(code, it.message))?;
+        let target = identify(target, &mut new, &write)?;
+        decoder.unknown.extend(normalize(&mut new, &target, options.manager.applies)?);
+        let unknown: Vec<_> =
+            decoder.unknown.iter().map(|it| format!("unknown field {it:?}")).collect();
+        match decoder.unknown.first() {
+            Some(field) if options.manager.applies => {
+                let problem = format!(".{field}: field not declared in schema");
+                return Err(Refusal::new(
+                    code,
+                    format!("failed to create typed patch object: {problem}"),
+                ));
             }
-        });
-        // What would be a bad request as a body is an invalid one as the result of a patch.
-        let target = target.map_err(|it| {
-            if is_patch && it.message.starts_with("cannot be handled") {
-                Refusal::new(422, it.message)
-            } else {
-                it
+            Some(_) if options.strict => {
+                return Err(Refusal::new(
+                    code,
+                    format!("strict decoding error: {}", unknown.join(", ")),
+                ));
             }
-        })?;
+            _ => warnings.extend(unknown),
+        }
         let stored = match &old {
-            Some(old) => {
-                self.update(&target, old, new, matches!(write, WriteVerb::Replace), options)?
-            }
+            Some(old) => self.update(&target, old, new, is_whole, is_untidy, options)?,
             None => {
                 if matches!(write, WriteVerb::Replace) {
                     new["metadata"]["resourceVersion"].take();
@@ -142,6 +169,7 @@ impl Store {
             Refusal::new(404, format!("the fake has no {named}; load its CRD too"))
         })?;
         check_shape(&body, &kind)?;
+        make_whole(&mut body);
         let namespace =
             body["metadata"]["namespace"].as_str().filter(|it| !it.is_empty()).unwrap_or("default");
         let namespace = if kind.namespaced { namespace.into() } else { String::new() };
@@ -166,10 +194,14 @@ impl Store {
     }
 }
 
+fn has_empty_member(metadata: &Value) -> bool {
+    let members = ["labels", "annotations", "finalizers", "ownerReferences"];
+    members.iter().any(|it| metadata[it] == json!({}) || metadata[it] == json!([]))
+}
+
 /// Makes the body and the URL agree on what is written, or refuses.
 fn identify(mut target: ObjectRef, body: &mut Value, write: &WriteVerb) -> ApiResult<ObjectRef> {
     let kind = target.kind.clone();
-    check_shape(body, &kind)?;
     for (field, expected) in [("apiVersion", kind.api_version()), ("kind", kind.name.clone())] {
         if body[field] != expected && (kind.schema.is_some() || !text(&body[field]).is_empty()) {
             return Err(Refusal::new(
