@@ -6,6 +6,7 @@
 
 mod contents;
 mod fields;
+mod go_types;
 mod http;
 mod kinds;
 mod labels;
@@ -15,6 +16,7 @@ mod schema;
 mod status;
 mod store;
 pub(crate) mod values;
+mod versions;
 mod webhooks;
 
 use std::collections::VecDeque;

@@ -60,7 +60,7 @@ pub(super) fn authorize(store: &Store, user: &User, request: &ApiRequest<'_>) ->
         "update" => kind.is_one_of(&MADE_BY_REPLACE),
         _ => false,
     };
-    let is_absent = || store.find(&kind.resource(), namespace, name).is_none();
+    let is_absent = || store.find(&kind.stored_as(), namespace, name).is_none();
     if can_create && request.subresource.is_none() && is_absent() {
         user.authorize(store, Action { verb: "create", ..action })?;
     }

@@ -41,6 +41,7 @@ pub(super) async fn answer(
     }
     let begun = server.update(|state| {
         let request = ApiRequest::parse(&state.store.kinds, (&api_version, &rest), head, bytes)?;
+        warnings.extend(request.target.kind.deprecation.clone());
         let allowed = access::authorize(&state.store, &user, &request)
             .and_then(|()| faults::spring(&mut state.faults, &request))
             .and_then(|()| check_subresource(&request));
@@ -110,7 +111,10 @@ fn serve(
         }
         _ => {
             let (write, body, options) = write_of(request)?;
-            let (stored, is_new) = store.write(target.clone(), write, body, &options)?;
+            let found = store.get(target);
+            let unknown = if ignores_unknown(request) { &mut Vec::new() } else { &mut *warnings };
+            let proposal = store.propose(found, target.clone(), write, body, &options, unknown)?;
+            let (stored, is_new) = store.save(proposal, &options)?;
             warnings.extend(kind_warnings(&target.kind, &stored));
             (if is_new { 201 } else { 200 }, stored)
         }
@@ -176,6 +180,10 @@ pub(super) fn write_of(request: &ApiRequest<'_>) -> ApiResult<(WriteVerb, Value,
     };
     let options = WriteOptions { manager, dry_run: is_dry_run(request)?, strict, as_saved: false };
     Ok((write, body, options))
+}
+
+pub(super) fn ignores_unknown(request: &ApiRequest<'_>) -> bool {
+    request.parameter("fieldValidation") == Some("Ignore")
 }
 
 pub(super) fn is_dry_run(request: &ApiRequest<'_>) -> ApiResult<bool> {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::reading::ReadScope;
 use super::request::ApiRequest;
-use super::routes::{delete_options, is_dry_run, kind_warnings, write_of};
+use super::routes::{delete_options, ignores_unknown, is_dry_run, kind_warnings, write_of};
 use super::scale;
 use crate::fake::FakeServer;
 use crate::fake::rbac::{self, User};
@@ -188,7 +188,7 @@ impl Staged<'_> {
         let ObjectRef { kind, namespace, name } = target;
         let (mut verb, mut body, mut options) = write_of(self.request)?;
         let read: Option<Arc<Value>> =
-            self.with_store(|store| Ok(store.find(&kind.resource(), namespace, name).cloned()))?;
+            self.with_store(|store| Ok(store.find(&kind.stored_as(), namespace, name).cloned()))?;
         let mut old = read.as_ref().map(|it| as_version(it, kind)).unwrap_or_default();
         self.as_asked(vec![&mut old]).await?;
         let absent = || Refusal::not_found(kind, name);
@@ -202,8 +202,14 @@ impl Staged<'_> {
             verb = WriteVerb::MergePatch;
             options.manager.applies = false;
         }
-        let mut proposal =
-            self.with_store(|store| store.propose(found, target.clone(), verb, body, &options))?;
+        let mut unknown = Vec::new();
+        let proposal = self.with_store(|store| {
+            store.propose(found, target.clone(), verb, body, &options, &mut unknown)
+        });
+        if !ignores_unknown(self.request) {
+            self.warnings.append(&mut unknown);
+        }
+        let mut proposal = proposal?;
         if !self.is_scale() {
             self.mutate(&mut proposal, &old).await?;
         }

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::admission::normalize;
+use super::admission::{decode, normalize};
 use super::{ObjectRef, Store, WriteOptions, WriteVerb, is_terminating};
+use crate::fake::go_types::Decoder;
 use crate::fake::status::ApiResult;
+use crate::fake::versions;
 
 /// What a write asks for, before the server sets its own fields and validates it.
 pub(in crate::fake) struct Proposal {
@@ -14,6 +16,7 @@ pub(in crate::fake) struct Proposal {
     pub old: Option<Value>,
     pub new: Value,
     pub replaces: bool,
+    pub is_untidy: bool,
 }
 
 impl Store {
@@ -25,17 +28,18 @@ impl Store {
         body: Value,
         options: &WriteOptions,
     ) -> ApiResult<(Value, bool)> {
-        let proposal = self.propose(self.get(&target), target, write, body, options)?;
+        let proposal =
+            self.propose(self.get(&target), target, write, body, options, &mut Vec::new())?;
         self.save(proposal, options)
     }
 
     pub(in crate::fake) fn save(
         &mut self,
-        Proposal { target, old, new, replaces }: Proposal,
+        Proposal { target, old, new, replaces, is_untidy }: Proposal,
         options: &WriteOptions,
     ) -> ApiResult<(Value, bool)> {
         let stored = match &old {
-            Some(old) => self.update(&target, old, new, replaces, options)?,
+            Some(old) => self.update(&target, old, new, replaces, is_untidy, options)?,
             None => self.create(&target, new, options)?,
         };
         Ok((stored, old.is_none()))
@@ -52,6 +56,7 @@ impl Store {
         if self.objects.get(&key) != read {
             return Ok(None);
         }
+        let new = versions::stored(new, &target.kind);
         let version = new["metadata"]["resourceVersion"].clone();
         match read {
             None => self.check_room(target)?,
@@ -66,5 +71,6 @@ impl Store {
 
 /// Prunes what a webhook has returned, and gives it its defaults.
 pub(in crate::fake) fn conform(object: &mut Value, target: &ObjectRef) -> ApiResult<()> {
+    decode(object, &target.kind, &mut Decoder::default())?;
     normalize(object, target, false).map(drop)
 }
