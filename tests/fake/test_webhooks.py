@@ -263,7 +263,7 @@ def test_a_conversion_webhook_serves_each_version(api, hooks, register, namespac
     )
     register("validating", (noting(seen), {"rules": rules("flocks", group=group, versions=["v1"])}))
     flock = {"apiVersion": f"{group}/v2", "kind": "Flock", "metadata": {"name": "a"}}
-    with new.watch() as events:
+    with new.watch(resourceVersion="0") as events:
         assert new.create(flock | {"spec": {"count": 1}}).ok["spec"] == {"count": 1}
         assert old.get("a").ok["spec"] == {"size": 1}
         assert old.patch("a", {"spec": {"size": 2}}).ok

@@ -7,6 +7,8 @@ use serde_json::Value;
 
 use crate::Result;
 use crate::facade::{Cluster, Launch};
+use crate::fake::DEFINITIONS;
+use crate::fake::values::text;
 use crate::testing::{FakeCluster, Manifests};
 
 pub(super) struct StandIn {
@@ -31,6 +33,14 @@ impl StandIn {
         let definitions = cluster.definitions()?;
         let mut changed = Manifests::default();
         for definition in definitions.iter().filter(|it| !self.definitions.contains(it)) {
+            // A type does not tell of its conversion webhook, but a loaded manifest may have.
+            let mut definition = definition.clone();
+            let name = text(&definition["metadata"]["name"]);
+            if let Some(loaded) = self.fake.server().object(DEFINITIONS, name)
+                && loaded.body["spec"]["conversion"]["strategy"] == "Webhook"
+            {
+                definition["spec"]["conversion"] = loaded.body["spec"]["conversion"].clone();
+            }
             changed.add_text("a type's CRD", definition.to_string().as_bytes())?;
         }
         if definitions != self.definitions {
