@@ -271,7 +271,8 @@ def test_a_conversion_webhook_serves_each_version(api, hooks, register, namespac
         assert [next(events)["object"]["spec"] for _ in range(3)] == [
             {"count": it} for it in (1, 2, 3)
         ]
-    assert [it["object"]["spec"] for it in seen] == [{"size": it} for it in (1, 2, 3)]
+    # The real server asks again if it first tried a write on a stale object.
+    assert {it["object"]["spec"]["size"] for it in seen} == {1, 2, 3}
     assert [it["spec"] for it in new.list().ok["items"]] == [{"count": 3}]
 
     broken.append(True)
