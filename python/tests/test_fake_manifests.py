@@ -49,7 +49,7 @@ FLAWS = {
     "a forgotten marker": (B + yaml("c"), 11, "put `---` between objects"),
     "a tab": (B.replace("  ", "\t"), 9, "not tabs"),
     "a no-break space": (B.replace("kind: ", "kind:\xa0"), 7, "no-break space"),
-    "only no-break spaces": (B.replace(" ", "\xa0"), 6, "no-break space"),
+    "only no-break spaces": (B.replace(" ", "\xa0"), 7, "no-break space"),
     "a Markdown fence": (f"```yaml\n{B}```\n", 6, "Markdown fence"),
     "a template": (yaml("{{ .Release.Name }}"), 9, "render the template"),
     "a number for a string": (f"{B}data: {{port: 80}}\n", 6, "data"),

@@ -6,6 +6,7 @@
 
 mod contents;
 mod fields;
+mod go_types;
 mod http;
 mod kinds;
 mod labels;
@@ -16,6 +17,7 @@ mod status;
 mod store;
 mod time;
 pub(crate) mod values;
+mod versions;
 mod webhooks;
 
 use std::collections::VecDeque;

@@ -7,6 +7,7 @@ mod built_in;
 mod deletion;
 mod eviction;
 mod lookup;
+mod other_defaults;
 mod proposal;
 mod saving;
 mod validation;
@@ -26,6 +27,7 @@ use super::kinds::{DEFINITIONS, Kinds, ServedKind};
 use super::status::{ApiResult, Refusal};
 pub(super) use super::time::timestamp;
 use super::values::{items, text};
+use super::versions;
 
 /// How many changes a watch or a paged list can lie behind.
 const HISTORY: usize = 10_000;
@@ -71,7 +73,7 @@ pub(super) struct ObjectRef {
 
 impl ObjectRef {
     fn key(&self) -> Key {
-        lookup::key_of(&self.kind.resource(), &self.namespace, &self.name)
+        lookup::key_of(&self.kind.stored_as(), &self.namespace, &self.name)
     }
 }
 
@@ -176,9 +178,9 @@ impl Store {
     }
 }
 
-/// All versions of a kind share one body. If a webhook converts them, a stored one is left to that.
+/// A stored object, as `kind` serves it, but for what a conversion webhook has yet to do.
 pub(super) fn as_version(object: &Value, kind: &ServedKind) -> Value {
-    let mut object = object.clone();
+    let mut object = versions::served(object.clone(), kind);
     if !kind.converts || object["apiVersion"].is_null() {
         object["apiVersion"] = kind.api_version().into();
     }
