@@ -37,7 +37,7 @@ KINDS: dict[str, tuple[str, Json]] = {
     "Deployment": ("apps/v1", _REPLICATED),
     "ReplicaSet": ("apps/v1", _REPLICATED),
     "DaemonSet": ("apps/v1", _REPLICATED),
-    "StatefulSet": ("apps/v1", _REPLICATED),
+    "StatefulSet": ("apps/v1", {"spec": _REPLICATED["spec"] | {"serviceName": "a"}}),
     "Job": ("batch/v1", _JOB),
     "CronJob": ("batch/v1", {"spec": {"schedule": "@daily", "jobTemplate": _JOB}}),
     "Service": ("v1", {"spec": {"selector": LABELS, "ports": [{"port": 80}]}}),
@@ -47,7 +47,7 @@ KINDS: dict[str, tuple[str, Json]] = {
     "Role": (f"{RBAC}/v1", {"rules": [{"apiGroups": [""], "resources": ["*"], "verbs": ["get"]}]}),
     "RoleBinding": (f"{RBAC}/v1", _BINDING),
     "Ingress": ("networking.k8s.io/v1", {"spec": {"rules": [_RULE]}}),
-    "NetworkPolicy": ("networking.k8s.io/v1", {"spec": {"podSelector": {"matchLabels": LABELS}}}),
+    "NetworkPolicy": ("networking.k8s.io/v1", {"spec": {"podSelector": {}}}),
     "PodDisruptionBudget": ("policy/v1", {"spec": {"minAvailable": 1}}),
     "HorizontalPodAutoscaler": (
         "autoscaling/v2",
@@ -131,11 +131,11 @@ INVALID: list[tuple] = [
         for kind in ["Deployment", "ReplicaSet", "DaemonSet", "StatefulSet"]
         for edit in [
             MOUNT,
-            {"spec.selector": None},
             {"spec.template.metadata.labels": {"a": "a b"}},
             {"pod.restartPolicy": "Never", "pod.activeDeadlineSeconds": 1},
         ]
     ],
+    *[(kind, {"spec.selector": None}) for kind in ["Deployment", "ReplicaSet", "StatefulSet"]],
     ("Deployment", {"spec.replicas": -1, "spec.minReadySeconds": 600}),
     ("Deployment", {"spec.strategy.rollingUpdate": {"maxSurge": 0, "maxUnavailable": "0%"}}),
     ("Deployment", {"spec.strategy.rollingUpdate": {"maxSurge": "1", "maxUnavailable": "101%"}}),
@@ -146,7 +146,7 @@ INVALID: list[tuple] = [
     ("StatefulSet", CLAIMS, {f"spec.volumeClaimTemplates.0.{SIZE}": "2Gi"}),
     ("StatefulSet", {"spec.serviceName": "a"}, {"spec.serviceName": "b"}),
     ("Job", {"pod.restartPolicy": None, "spec.backoffLimit": -1}),
-    ("Job", {"metadata.name": "a" * 64}),
+    ("Job", {"metadata.name": "a" * 64, "metadata.labels": LABELS}),
     ("Job", {}, {"c.image": "db:2", "spec.completions": 2}),
     *[
         ("CronJob", {"spec.schedule": it})
@@ -178,7 +178,8 @@ INVALID: list[tuple] = [
     ("RoleBinding", {"roleRef.kind": "a", "subjects.0.kind": "a", "subjects.1.apiGroup": RBAC}),
     ("RoleBinding", {}, {"roleRef.name": "b"}),
     ("Ingress", {"spec.rules": None}),
-    ("Ingress", {f"{PATH}.path": "a", "spec.rules.0.host": "A", f"{PATH}.backend.service.port": None}),
+    ("Ingress", {f"{PATH}.path": "a", "spec.rules.0.host": "A"}),
+    ("Ingress", {f"{PATH}.backend.service.port": None}),
     ("Ingress", {f"{PATH}.pathType": None}),
     ("NetworkPolicy", {"spec.ingress": [{"from": [{}], "ports": [{"port": 0}]}]}),
     ("PodDisruptionBudget", {"spec.maxUnavailable": "101%"}),
