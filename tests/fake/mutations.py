@@ -3,6 +3,7 @@
 import copy
 import json
 import random
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,10 @@ from tools.built_in_kinds import LIST, MAP, OUTPUT, ZEROS, api_version, read
 
 KINDS, TYPES = read(OUTPUT.read_text())
 _SAMPLES = yaml.safe_load((Path(__file__).parent / "samples.yaml").read_text())["kinds"]
+# Without these, a Node gets a taint from an admission plugin, and a Service a random address.
+_FILLED_IN = "taints|clusterIP"
+# Where an empty value is not the same as none to the real server: see docs/fake-differences.md.
+_EMPTY_COUNTS = r"admissionregistration\..* string|.* (overhead|policies) .*"
 _NOT_OF_TYPE: dict[str, list[Any]] = {
     "string": [1, True, {}],
     "bool": ["true", 0],
@@ -60,7 +65,9 @@ class Mutations:
         places = [(it, key, field) for it, fields in structs for key, field in fields.items()]
         identity = [(body, "kind"), (body, "apiVersion"), (body, "metadata")]
         identity += [(body["metadata"], key) for key in TYPES["meta.v1.ObjectMeta"]["fields"]]
-        return body, [it for it in places if not any(it[0] is a and it[1] == b for a, b in identity)]
+        return body, [
+            it for it in places if not any(it[0] is a and it[1] == b for a, b in identity)
+        ]
 
     def unknown_field(self, body: Json) -> Json:
         body = copy.deepcopy(body)
@@ -80,7 +87,10 @@ class Mutations:
         for struct, key, field in places:
             empty = {LIST: [], MAP: {}}.get(field["type"][:2], ZEROS.get(field["type"]))
             if key not in struct and self._random.random() < 0.3:
-                struct[key] = None if field.get("keepsZero") else self._random.choice([None, empty])
+                counts = re.fullmatch(_EMPTY_COUNTS, f"{self._type} {key} {field['type']}")
+                struct[key] = (
+                    None if counts or field.get("keepsZero") else self._random.choice([None, empty])
+                )
         return body
 
     def decimal_points(self, body: Json) -> Json:
@@ -93,8 +103,10 @@ class Mutations:
     def missing_field(self, body: Json) -> Json:
         """It may be invalid."""
         body, places = self._places(body)
-        added_by_admission = ("priority", "preemptionPolicy", "tolerations", "taints", "clusterIP")
-        present = [it for it in places if it[1] in it[0] and it[1] not in added_by_admission]
+        present = [it for it in places if it[1] in it[0]]
+        present = [
+            it for it in present if not re.search(_FILLED_IN, json.dumps({it[1]: it[0][it[1]]}))
+        ]
         for struct, key, _ in self._random.sample(present, min(1, len(present))):
             del struct[key]
         return body

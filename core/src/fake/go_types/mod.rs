@@ -101,6 +101,10 @@ impl GoType {
         Self::named(self.name.strip_prefix("[]").unwrap_or("any"))
     }
 
+    pub(super) fn is_any(self) -> bool {
+        self.name == "any"
+    }
+
     /// Whether it is a struct or a map whose members can have different owners.
     pub(super) fn is_granular(self) -> bool {
         !self.field.is_some_and(|it| it.atomic)

@@ -25,7 +25,7 @@ pub(super) fn canonical(text: &str, finest: i64) -> Option<String> {
     }
     let place = |suffixes: &str| suffixes.split(',').position(|it| it == suffix);
     let (format, factor, power) = match (place(DECIMAL), place(BINARY)) {
-        (Some(at), _) => (Format::Decimal, 1, at as i64 * 3 - 9),
+        (Some(at), _) => (Format::Decimal, 1_u128, at as i64 * 3 - 9),
         (_, Some(at)) => (Format::Binary, 1 << (10 * at), 0),
         _ => (Format::Exponent, 1, suffix.strip_prefix(['e', 'E'])?.parse::<i32>().ok()?.into()),
     };
@@ -33,12 +33,16 @@ pub(super) fn canonical(text: &str, finest: i64) -> Option<String> {
     let whole = whole.trim_start_matches('0');
     let digits = format!("{whole}{fraction}");
     // The server keeps the text of what looks canonical at a glance, such as 1.500.
-    let looks_canonical = format != Format::Binary
-        && !whole.is_empty()
-        && digits.len() <= 18
-        && !digits.ends_with("000")
-        && power % 3 == 0
-        && power >= finest;
+    let looks_canonical = if format == Format::Binary {
+        let is_short = whole.len() + factor.ilog2() as usize * 3 / 10 <= 14;
+        fraction.is_empty() && is_short && whole.parse::<u64>().is_ok_and(|it| it % 8 != 0)
+    } else {
+        (1..=18).contains(&digits.len())
+            && !whole.is_empty()
+            && !digits.ends_with("000")
+            && power % 3 == 0
+            && power >= finest
+    };
     let amount = format!("0{digits}").parse::<u128>().ok().and_then(|it| it.checked_mul(factor));
     let sign = if text.starts_with('-') { "-" } else { "" };
     Some(match amount.filter(|_| !looks_canonical) {

@@ -58,13 +58,13 @@ fn serve(
     warnings: &mut Vec<String>,
 ) -> ApiResult<(u16, ReplyBody)> {
     let ApiRequest { verb, target, .. } = request;
-    warnings.extend(target.kind.deprecation.clone());
     match request.subresource.as_deref() {
         None => {}
         Some("status") if target.kind.has_status && ["get", "update", "patch"].contains(verb) => {}
         Some("status") => return Err(Refusal::not_found(&target.kind, &target.name)),
         Some(other) => return Err(Refusal::unimplemented(format!("the {other} subresource"))),
     }
+    warnings.extend(target.kind.deprecation.clone());
     let reading = ReadScope::of(request)?;
     let store = &mut state.store;
     let (code, value) = match *verb {

@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
 
 use super::ObjectRef;
-use super::other_defaults::set_other_defaults;
+use super::built_in::set_defaults;
 use crate::fake::go_types::{Decoder, GoType, make_whole};
 use crate::fake::kinds::ServedKind;
 use crate::fake::schema::{self, Problem};
@@ -51,7 +51,6 @@ pub(super) fn normalize(
         schema::normalize(body, schema, "", applied, &mut unknown);
         return Ok(unknown);
     }
-    set_other_defaults(body, kind);
     match kind.name.as_str() {
         "Secret" => {
             let plain =
@@ -64,7 +63,6 @@ pub(super) fn normalize(
         "Namespace" => {
             body["metadata"]["labels"]["kubernetes.io/metadata.name"] = name.as_str().into()
         }
-        "Deployment" | "ReplicaSet" | "StatefulSet" => default(&mut body["spec"]["replicas"], 1),
         "CustomResourceDefinition" if body["spec"]["names"].is_object() => {
             let names = &mut body["spec"]["names"];
             let kind = text(&names["kind"]).to_owned();
@@ -73,6 +71,7 @@ pub(super) fn normalize(
         }
         _ => {}
     }
+    set_defaults(body, &kind.name);
     // A default may be a struct, with fields that always show.
     *body = kind.complete(body.take());
     Ok(unknown)

@@ -5,7 +5,6 @@
 mod admission;
 mod built_in;
 mod deletion;
-mod other_defaults;
 mod saving;
 mod validation;
 mod writes;

@@ -15,6 +15,11 @@ use crate::fake::versions;
 
 const STALE: &str =
     "the object has been modified; please apply your changes to the latest version and try again";
+/// The built-in kinds that cannot be replaced without a `resourceVersion`.
+const NEED_A_VERSION: &str = "Lease CustomResourceDefinition PodDisruptionBudget APIService \
+    CSIDriver CSINode CSIStorageCapacity VolumeAttachment RuntimeClass \
+    MutatingWebhookConfiguration ValidatingWebhookConfiguration ValidatingAdmissionPolicy \
+    ValidatingAdmissionPolicyBinding";
 
 impl Store {
     pub(super) fn create(
@@ -45,6 +50,7 @@ impl Store {
             .into_iter()
             .for_each(|it| set(metadata, it, None));
         tidy(metadata);
+        self.generate_fields(&mut new, None, target)?;
         validate(&new, None, target)?;
         if !text(&new["metadata"]["resourceVersion"]).is_empty() && !options.manager.applies {
             return Err(Refusal::new(
@@ -108,13 +114,7 @@ impl Store {
                     ),
                 ));
             }
-            "" if kind.schema.is_some()
-                || kind.is_one_of(&[
-                    "Lease",
-                    "CustomResourceDefinition",
-                    "PodDisruptionBudget",
-                ]) =>
-            {
+            "" if kind.schema.is_some() || kind.is_among(NEED_A_VERSION) => {
                 let problem = (
                     "metadata.resourceVersion".into(),
                     "Invalid value: must be specified for an update".into(),
@@ -156,6 +156,7 @@ impl Store {
         if kind.resource() == DEFINITIONS {
             new["status"]["acceptedNames"] = new["spec"]["names"].clone();
         }
+        self.generate_fields(&mut new, Some(old), target)?;
         if kind.has_generation
             && !options.manager.on_status
             && desired(&new, target) != desired(old, target)
@@ -165,7 +166,7 @@ impl Store {
         }
         tidy(&mut new["metadata"]);
         validate(&new, Some(old), target)?;
-        if is_only_retimed(&new, old) && !is_untidy {
+        if options.manager.applies && !is_untidy && is_only_retimed(&new, old) {
             return Ok(old.clone());
         } else if new == *old || options.dry_run {
             return Ok(new);
@@ -221,9 +222,12 @@ fn with_status_of(mut written: Value, old: &Value, kind: &ServedKind) -> Value {
 /// The part of an object whose change raises its generation.
 fn desired(object: &Value, ObjectRef { kind, .. }: &ObjectRef) -> Value {
     let mut rest = object.clone();
-    let annotations =
-        (kind.resource() == "deployments.apps").then(|| object["metadata"]["annotations"].clone());
-    set(&mut rest, "metadata", annotations);
+    let counted = match kind.resource().as_str() {
+        "deployments.apps" => Some("annotations"),
+        "endpointslices.discovery.k8s.io" => Some("labels"),
+        _ => None,
+    };
+    set(&mut rest, "metadata", counted.map(|it| object["metadata"][it].clone()));
     if kind.has_status {
         set(&mut rest, "status", None);
     }
