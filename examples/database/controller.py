@@ -1,4 +1,4 @@
-"""Runs PostgreSQL for each Database, checks its health, and lists it in an outside catalog."""
+"""Runs PostgreSQL for each Database, checks it, and lists it at CATALOG_URL or http://catalog."""
 
 import os
 import secrets

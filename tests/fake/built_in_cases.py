@@ -140,7 +140,11 @@ INVALID: list[tuple] = [
     ("Deployment", {"spec.strategy.rollingUpdate": {"maxSurge": 0, "maxUnavailable": "0%"}}),
     ("Deployment", {"spec.strategy.rollingUpdate": {"maxSurge": "1", "maxUnavailable": "101%"}}),
     ("Deployment", {"spec.strategy": {"type": "Recreate", "rollingUpdate": {"maxSurge": 1}}}),
-    ("Deployment", {}, {"spec.selector.matchLabels.a": "a", "spec.template.metadata.labels.a": "a"}),
+    (
+        "Deployment",
+        {},
+        {"spec.selector.matchLabels.a": "a", "spec.template.metadata.labels.a": "a"},
+    ),
     ("StatefulSet", {"metadata.name": "a.b"}),
     ("StatefulSet", {"spec.podManagementPolicy": "a", "spec.updateStrategy.type": "a"}),
     ("StatefulSet", CLAIMS, {f"spec.volumeClaimTemplates.0.{SIZE}": "2Gi"}),

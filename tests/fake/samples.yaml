@@ -1,5 +1,5 @@
 # A valid body for each built-in kind that is stored. `NUMBER` makes a name unique.
-# What an admission plugin would add is there already, as the fake has none of them.
+# Protection finalizers and a Node's taint are there already, as the fake does not add them.
 parts:
   - &labels {app: web}
   - &selector {matchLabels: *labels}
@@ -99,11 +99,7 @@ kinds:
     metadata: {finalizers: [kubernetes.io/pvc-protection]}
     spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
   Pod:
-    spec:
-      <<: *pod
-      priority: 0
-      preemptionPolicy: PreemptLowerPriority
-      tolerations: [{operator: Exists}]
+    spec: *pod
   PodDisruptionBudget: {spec: {selector: *selector, maxUnavailable: 0}}
   PodTemplate: {template: *template}
   PriorityClass: {value: 10}
@@ -121,7 +117,7 @@ kinds:
   RuntimeClass: {handler: runc, overhead: {podFixed: {memory: 0.5Gi}}}
   Secret: {data: {a: Yg==}, stringData: {c: d}}
   Service: {spec: {clusterIP: None, selector: *labels, ports: [{port: 80}]}}
-  ServiceAccount: {secrets: [{name: token}], automountServiceAccountToken: false}
+  ServiceAccount: {imagePullSecrets: [{name: token}], automountServiceAccountToken: false}
   ServiceCIDR: {spec: {cidrs: [203.0.113.0/24]}}
   StatefulSet: {spec: {serviceName: web, selector: *selector, template: *template}}
   StorageClass: {provisioner: example.com/disks, parameters: {speed: fast}}

@@ -19,12 +19,8 @@ STORED = {f"{api_version(it)}/{it['kind']}": it for it in KINDS if "update" in i
 _namespaces = (f"kinds-{number}" for number in itertools.count())
 
 # Each of these is in docs/fake-differences.md.
-SET_BY_THE_REAL_SERVER = {
-    "APIService": ["status"],
-    "CustomResourceDefinition": ["status"],
-    "FlowSchema": ["status"],
-    "ServiceCIDR": ["status"],
-}
+STATUS_FROM_A_CONTROLLER = ["APIService", "CustomResourceDefinition", "FlowSchema", "ServiceCIDR"]
+DELETED_IN_STEPS = ["Pod", "CustomResourceDefinition"]
 REQUESTER = ["username", "uid", "groups", "extra"]
 
 
@@ -35,8 +31,10 @@ def comparable(reply):
     body = reply.body
     if body["kind"] == "Status":
         return outcome
-    for field in SET_BY_THE_REAL_SERVER.get(body["kind"], []):
-        del body[field]
+    if body["kind"] in STATUS_FROM_A_CONTROLLER:
+        del body["status"]
+        for entry in body["metadata"].get("managedFields", []):
+            entry["fieldsV1"].pop("f:status", None)
     if body["kind"] == "CertificateSigningRequest":
         body["spec"] = {key: it for key, it in body["spec"].items() if key not in REQUESTER}
     metadata = body["metadata"]
@@ -69,7 +67,9 @@ class Both:
         path = collection_path(kind, self._namespace)
         self._fake, self._real = Collection(fake_api, path), Collection(real_api, path)
         for api in fake_api, real_api:
-            assert api.send("POST", "/api/v1/namespaces", {"metadata": {"name": self._namespace}}).ok
+            assert api.send(
+                "POST", "/api/v1/namespaces", {"metadata": {"name": self._namespace}}
+            ).ok
 
     def sample(self):
         body = sample(self._kind, self._namespace, next(self._numbers))
@@ -111,7 +111,8 @@ def test_a_valid_object_lives_the_same_life_on_both(both):
     both.send("strategic patch", lambda it: it.patch(name, body | labels, STRATEGIC))
     both.send("status", lambda it: it.get(f"{name}/status"))
     both.send("replace with no version", lambda it: it.replace(name, body))
-    both.send("delete", lambda it: it.delete(name))
+    if body["kind"] not in DELETED_IN_STEPS:
+        both.send("delete", lambda it: it.delete(name))
     assert both.send("apply", lambda it: it.apply("one", applied)) == 201
     both.send("apply as another", lambda it: it.apply("two", applied))
     both.send("replace what is absent", lambda it: it.replace(absent["metadata"]["name"], absent))

@@ -121,7 +121,9 @@ def test_a_bound_claim_may_grow_and_not_shrink(api):
     name = claim["metadata"]["name"]
     status = {"phase": "Bound", "capacity": {"storage": "1Gi"}}
     bound = claims.patch(f"{name}/status", {"status": status}).ok
-    assert claims.replace(name, edited(bound, {SIZE: "1G"})).causes == [("FieldValueForbidden", SIZE)]
+    assert claims.replace(name, edited(bound, {SIZE: "1G"})).causes == [
+        ("FieldValueForbidden", SIZE)
+    ]
     # A real server also wants a StorageClass that allows it.
     assert claims.replace(name, edited(bound, {SIZE: "2Gi"})).code != 422
 

@@ -135,10 +135,8 @@ def definitions(request: pytest.FixtureRequest) -> Iterator[Collection]:
 @pytest.fixture
 def define(definitions: Collection) -> Callable[..., Collection]:
     def install(**fields: Json) -> Collection:
-        assert definitions.create(definition(**fields)).ok
-        valves = Collection(definitions.api, "/apis/rules.example.com/v1/namespaces/default/valves")
-        eventually_blocking(lambda: valves.list().code == 200)
-        return valves
+        definitions.api.define(definition(**fields))
+        return Collection(definitions.api, "/apis/rules.example.com/v1/namespaces/default/valves")
 
     return install
 

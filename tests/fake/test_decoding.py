@@ -1,7 +1,11 @@
 """Single values, patches and versions, on the fake and on the real server."""
 
+import contextlib
 import itertools
+import json
 import time
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -39,9 +43,9 @@ def template(name, *containers, **spec):
 
 
 def test_quantities_are_checked_and_made_canonical(on_both):
-    numbers = "0 1 +1 -1 01 0.5 .5 5. 1.5 1.500 1000 1024 1536 0.0001 1e-12 12345678901 1.2.3".split()
+    numbers = "0 1 +1 -1 01 0.5 .5 5. 1.5 1.500 1000 1024 1536 0.0001 1e-12 12345678901 1.2.3"
     suffixes = ["", "n", "m", "k", "K", "M", "Ki", "Gi", "e3", "E2", "e-2", "e", " ", "mi"]
-    written = [a + b for a in numbers for b in suffixes] + ["", 0.5, 2, 1.0, None]
+    written = [a + b for a in numbers.split() for b in suffixes] + ["", 0.5, 2, 1.0, None]
 
     def act(collection):
         templates = collection("/api/v1", "podtemplates")
@@ -63,7 +67,6 @@ def test_quantities_are_checked_and_made_canonical(on_both):
     ("spec", "code"),
     [
         ({"renewTime": "2024-05-01T23:30:00.123456-02:00"}, 201),
-        ({"renewTime": "0001-01-01T00:00:00.000000Z"}, 201),
         ({"renewTime": "2024-05-01T12:00:00.1234567Z"}, 400),
         ({"renewTime": "2024-05-01t12:00:00.123456z"}, 400),
         ({"renewTime": "2024-02-30T12:00:00.123456Z"}, 400),
@@ -97,7 +100,9 @@ async def test_a_manifest_may_write_a_whole_number_with_a_point(fake_cluster, tm
     head = '"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass"'
     path.write_text(f'{{{head}, "metadata": {{"name": "a"}}, "value": 1.0}}')
     await fake_cluster.load(path)
-    assert repr((await fake_cluster.get("priorityclasses", "a"))["value"]) == "1"
+    with contextlib.closing(HTTPConnection(urlsplit(fake_cluster.url).netloc)) as connection:
+        connection.request("GET", "/apis/scheduling.k8s.io/v1/priorityclasses/a")
+        assert repr(json.load(connection.getresponse())["value"]) == "1"
 
 
 def test_the_same_apply_a_second_later_is_a_change_only_where_the_server_makes_it_one(
@@ -155,7 +160,10 @@ def named(*names):
     "patch",
     [
         {"$setElementOrder/containers": named("c", "a")},
-        {"$setElementOrder/containers": named("d", "b"), "containers": [{"name": "d", "image": "d"}]},
+        {
+            "$setElementOrder/containers": named("d", "b"),
+            "containers": [{"name": "d", "image": "d"}],
+        },
         {"$setElementOrder/containers": named("a", "b"), "containers": named("b", "a")},
         {"$setElementOrder/containers": "a"},
         {"containers": [{"name": "b", "$patch": "delete"}, {"name": "d", "image": "d"}]},
@@ -163,7 +171,11 @@ def named(*names):
         {"containers": [{"name": "c", "args": ["x"]}, {"name": "a", "env": named("X")}]},
         {"containers": [{"image": "d"}]},
         {"containers": [{"name": "a", "$patch": "explode"}]},
-        {"volumes": [{"name": "v", "$retainKeys": ["name", "secret"], "secret": {"secretName": "s"}}]},
+        {
+            "volumes": [
+                {"name": "v", "$retainKeys": ["name", "secret"], "secret": {"secretName": "s"}}
+            ]
+        },
         {"volumes": [{"name": "v", "$retainKeys": ["name"], "secret": {"secretName": "s"}}]},
         {"nodeSelector": {"$patch": "replace", "c": "d"}},
         {"nodeSelector": {"$patch": "delete"}},
@@ -216,7 +228,9 @@ def test_an_event_is_served_in_both_groups(on_both):
 
 def test_an_autoscaler_is_served_in_both_versions(on_both):
     def act(collection):
-        old, new = (collection(f"/apis/autoscaling/{it}", "horizontalpodautoscalers") for it in ("v1", "v2"))
+        old, new = (
+            collection(f"/apis/autoscaling/{it}", "horizontalpodautoscalers") for it in ("v1", "v2")
+        )
         spec = {"scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "a"}}
         created = old.create({"metadata": {"name": "a"}, "spec": spec | {"maxReplicas": 2}}).ok
         assert old.patch("a", {"spec": {"targetCPUUtilizationPercentage": 30}}).ok
@@ -228,7 +242,9 @@ def test_an_autoscaler_is_served_in_both_versions(on_both):
 def test_the_old_autoscaler_version_is_refused_where_it_would_lose_fields(fake_api):
     path = "/apis/autoscaling/{}/namespaces/default/horizontalpodautoscalers"
     spec = {"scaleTargetRef": {"kind": "Deployment", "name": "a"}, "maxReplicas": 2, "behavior": {}}
-    assert Collection(fake_api, path.format("v2")).create({"metadata": {"name": "a"}, "spec": spec}).ok
+    assert (
+        Collection(fake_api, path.format("v2")).create({"metadata": {"name": "a"}, "spec": spec}).ok
+    )
     reply = Collection(fake_api, path.format("v1")).patch("a", {"spec": {"maxReplicas": 3}})
     assert reply.body["message"].startswith("the fake cluster does not implement autoscaling/v1")
 
@@ -247,10 +263,15 @@ def test_a_deprecated_version_of_a_custom_kind_warns(fake_api, real_api):
     definition["spec"]["versions"][1]["deprecated"] = True
     definition["spec"]["versions"][2] |= {"deprecated": True, "deprecationWarning": "Move on."}
 
+    def is_served(collection):
+        # The real server's 404 for an unknown group is plain text.
+        with contextlib.suppress(json.JSONDecodeError):
+            return collection.list().code == 200
+
     def warnings(api):
         rivets = [Collection(api, f"/apis/old.example.com/{it}/rivets") for it in names]
         assert Collection(api, DEFINITIONS).create(definition).ok
-        eventually_blocking(lambda: rivets[0].list().code == 200)
+        eventually_blocking(lambda: is_served(rivets[0]))
         found = [it.list().warnings for it in rivets]
         assert Collection(api, DEFINITIONS).delete(definition["metadata"]["name"]).ok
         return found

@@ -135,6 +135,11 @@ impl ServedKind {
         }
     }
 
+    /// Whether it is one of the built-in kinds in a list with spaces between the names.
+    pub(super) fn is_among(&self, names: &str) -> bool {
+        self.schema.is_none() && names.split(' ').any(|it| it == self.name)
+    }
+
     fn built_in(json: &'static str) -> Self {
         let found: Discovered = serde_json::from_str(json).expect("the tool writes valid kinds");
         let deprecation = match found.kind.as_str() {

@@ -80,7 +80,7 @@ pub(super) fn stored(mut object: Value, kind: &ServedKind) -> Value {
     GoType::named(type_name).complete(object)
 }
 
-pub(super) fn cpu_metrics(percent: Value) -> Value {
+fn cpu_metrics(percent: Value) -> Value {
     let target = json!({ "type": "Utilization", "averageUtilization": percent });
     json!([{ "type": "Resource", "resource": { "name": "cpu", "target": target } }])
 }

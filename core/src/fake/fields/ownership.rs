@@ -148,6 +148,7 @@ impl<'a> Ownership<'a> {
             ["f:apiVersion" | "f:kind" | "f:metadata"] => false,
             ["f:metadata", field, ..] if UNOWNED.contains(&field) => false,
             ["f:metadata", ..] => true,
+            ["f:spec", ..] if self.kind.is_one_of(&["CertificateSigningRequest"]) => false,
             [top, ..] => !self.kind.has_status || (top == "f:status") == self.manager.on_status,
             [] => false,
         }

@@ -40,7 +40,7 @@ pub(in crate::fake) fn strategic_merge(
                 list.retain(|it| !items(value).contains(it));
             }
         } else if key != RETAIN_KEYS && !key.starts_with(ELEMENT_ORDER) {
-            merge_member(of.member(key), live, key, value)?;
+            merge_member(of, live, key, value)?;
         }
     }
     for (key, order, before) in orders {
@@ -68,8 +68,19 @@ fn retain_keys(live: &mut Value, patch: &Map<String, Value>) -> ApiResult<()> {
     Ok(())
 }
 
-fn merge_member(of: GoType, parent: &mut Value, key: &str, patch: &Value) -> ApiResult<()> {
+fn merge_member(
+    parent_type: GoType,
+    parent: &mut Value,
+    key: &str,
+    patch: &Value,
+) -> ApiResult<()> {
+    let of = parent_type.member(key);
     match (parent.get_mut(key), patch) {
+        (Some(Value::Object(_)), Value::Object(_)) | (Some(Value::Array(_)), Value::Array(_))
+            if parent_type.is_any() =>
+        {
+            return Err(Refusal::new(500, format!("unable to find api field for {key:?}")));
+        }
         (Some(live @ Value::Object(_)), Value::Object(_)) => {
             if !of.field.is_some_and(|it| it.replaces) {
                 return strategic_merge(of, live, patch);
@@ -149,7 +160,7 @@ impl List {
 
     fn check_order(self, patch: &[Value], order: &Value) -> ApiResult<()> {
         let Some(order) = order.as_array() else {
-            return Err(Refusal::new(400, "invalid patch format of setElementOrder"));
+            return Err(Refusal::new(500, "invalid patch format of setElementOrder"));
         };
         let mut rest = order.iter();
         let mut changed = patch.iter().filter(|it| it.get(PATCH).is_none());

@@ -79,14 +79,14 @@ impl Decoder {
                 _ if ["any", "IntOrString"].contains(&field.type_name) => false,
                 Value::Array(items) => items.is_empty(),
                 Value::Object(map) => map.is_empty() && field.type_name.starts_with("{}"),
-                scalar => *scalar == "" || *scalar == 0 || *scalar == false,
+                scalar => is_zero(scalar),
             };
             if !is_empty {
                 members.insert(key, value);
             }
         }
         for (key, field) in &definition.fields {
-            let default = field.default.as_ref().filter(|it| **it != "");
+            let default = field.default.as_ref().filter(|it| !is_zero(it));
             if let Some(shown) = default.or(field.absent.as_ref())
                 && !members.contains_key(*key)
             {
@@ -133,6 +133,10 @@ impl Decoder {
         }
         Ok(())
     }
+}
+
+fn is_zero(value: &Value) -> bool {
+    *value == "" || *value == 0 || *value == false
 }
 
 /// Go reads a null in a list or a map as the zero of its type.

@@ -94,6 +94,7 @@ fn serve(
     warnings: &mut Vec<String>,
 ) -> ApiResult<(u16, ReplyBody)> {
     let ApiRequest { verb, target, .. } = request;
+    warnings.extend(target.kind.deprecation.clone());
     let reading = ReadScope::of(request)?;
     let store = &mut state.store;
     let (code, value) = match *verb {

@@ -5,7 +5,6 @@ use serde_json::{Map, Value, json};
 
 use super::ObjectRef;
 use super::built_in::set_defaults;
-use super::other_defaults::set_other_defaults;
 use crate::fake::go_types::{Decoder, GoType, make_whole};
 use crate::fake::kinds::ServedKind;
 use crate::fake::schema::{self, Problem};
@@ -52,7 +51,6 @@ pub(super) fn normalize(
         schema::normalize(body, schema, "", applied, &mut unknown);
         return Ok(unknown);
     }
-    set_other_defaults(body, kind);
     match kind.name.as_str() {
         "Secret" => {
             let plain =

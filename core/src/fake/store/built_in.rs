@@ -7,6 +7,7 @@ mod defaults;
 mod field;
 mod generated;
 mod networking;
+mod other_defaults;
 mod pods;
 mod rbac;
 mod storage;

@@ -17,6 +17,10 @@ use crate::fake::values::text;
 
 const ORPHAN: &str = "orphan";
 const FOREGROUND: &str = "foregroundDeletion";
+/// The kinds whose deletion is answered with the object, and not with a `Status`.
+const RETURNED_BY_DELETE: &str = "Pod PodTemplate Service ServiceAccount ResourceQuota \
+    PersistentVolume PersistentVolumeClaim CSIDriver CSINode StorageClass VolumeAttachment \
+    VolumeAttributesClass DeviceClass ResourceClaim ResourceClaimTemplate ResourceSlice";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -98,7 +102,7 @@ impl Store {
         };
         Ok(match store.begin_deletion(&target.key(), policy) {
             Some(marked) => as_version(&marked, kind),
-            None if ["pods", "services", "serviceaccounts"].contains(&&*kind.resource()) => object,
+            None if kind.is_among(RETURNED_BY_DELETE) => object,
             None => status::deleted(kind, name, uid(&object)),
         })
     }
@@ -123,7 +127,9 @@ impl Store {
         if !is_terminating(&old) {
             let metadata = &mut new["metadata"];
             metadata["deletionTimestamp"] = timestamp().into();
-            metadata["deletionGracePeriodSeconds"] = 0.into();
+            if key.0 != "namespaces" {
+                metadata["deletionGracePeriodSeconds"] = 0.into();
+            }
             if let Some(generation) = metadata["generation"].as_i64() {
                 metadata["generation"] = (generation + 1).into();
             }

@@ -7,7 +7,6 @@ mod built_in;
 mod deletion;
 mod eviction;
 mod lookup;
-mod other_defaults;
 mod proposal;
 mod saving;
 mod validation;

@@ -15,6 +15,11 @@ use crate::fake::versions;
 
 const STALE: &str =
     "the object has been modified; please apply your changes to the latest version and try again";
+/// The built-in kinds that cannot be replaced without a `resourceVersion`.
+const NEED_A_VERSION: &str = "Lease CustomResourceDefinition PodDisruptionBudget APIService \
+    CSIDriver CSINode CSIStorageCapacity VolumeAttachment RuntimeClass \
+    MutatingWebhookConfiguration ValidatingWebhookConfiguration ValidatingAdmissionPolicy \
+    ValidatingAdmissionPolicyBinding";
 
 impl Store {
     pub(super) fn create(
@@ -112,13 +117,7 @@ impl Store {
                     ),
                 ));
             }
-            "" if kind.schema.is_some()
-                || kind.is_one_of(&[
-                    "Lease",
-                    "CustomResourceDefinition",
-                    "PodDisruptionBudget",
-                ]) =>
-            {
+            "" if kind.schema.is_some() || kind.is_among(NEED_A_VERSION) => {
                 let problem = (
                     "metadata.resourceVersion".into(),
                     "Invalid value: must be specified for an update".into(),
@@ -170,7 +169,7 @@ impl Store {
         }
         tidy(&mut new["metadata"]);
         validate(&new, Some(old), target)?;
-        if is_only_retimed(&new, old) && !is_untidy {
+        if options.manager.applies && !is_untidy && is_only_retimed(&new, old) {
             return Ok(old.clone());
         } else if new == *old || options.dry_run {
             return Ok(new);
@@ -226,9 +225,12 @@ fn with_status_of(mut written: Value, old: &Value, kind: &ServedKind) -> Value {
 /// The part of an object whose change raises its generation.
 fn desired(object: &Value, ObjectRef { kind, .. }: &ObjectRef) -> Value {
     let mut rest = object.clone();
-    let annotations =
-        (kind.resource() == "deployments.apps").then(|| object["metadata"]["annotations"].clone());
-    set(&mut rest, "metadata", annotations);
+    let counted = match kind.resource().as_str() {
+        "deployments.apps" => Some("annotations"),
+        "endpointslices.discovery.k8s.io" => Some("labels"),
+        _ => None,
+    };
+    set(&mut rest, "metadata", counted.map(|it| object["metadata"][it].clone()));
     if kind.has_status {
         set(&mut rest, "status", None);
     }

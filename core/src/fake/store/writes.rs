@@ -11,7 +11,8 @@ use crate::fake::values::{set, text};
 use crate::fake::versions;
 
 /// The kinds that a replace creates if the object is absent.
-pub(in crate::fake) const MADE_BY_REPLACE: [&str; 9] = [
+pub(in crate::fake) const MADE_BY_REPLACE: [&str; 10] = [
+    "RuntimeClass",
     "Lease",
     "Endpoints",
     "Event",

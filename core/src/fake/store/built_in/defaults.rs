@@ -6,6 +6,7 @@
 use serde_json::{Value, json};
 
 use super::field::is_unset;
+use super::other_defaults;
 use crate::fake::values::{items, set, text};
 
 /// The defaults of a kind or of a part of one: on each line a path, then JSON, a word or an `@Part`.
@@ -132,7 +133,7 @@ fn table(name: &str) -> &'static str {
             spec.behavior?.scaleUp.policies [{"type":"Pods","value":4,"periodSeconds":15},{"type":"Percent","value":100,"periodSeconds":15}]
             spec.behavior?.scaleDown.policies [{"type":"Percent","value":100,"periodSeconds":15}]"#
         }
-        _ => "",
+        _ => other_defaults::table(name),
     }
 }
 
@@ -193,7 +194,7 @@ fn set_derived(object: &mut Value, name: &str) {
                 set(spec, "sessionAffinityConfig", None);
             }
         }),
-        _ => {}
+        _ => other_defaults::set_derived(object, name),
     }
 }
 

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::defaults::{fill, inherit_labels, visit};
+use super::other_defaults::TEMPLATE_GENERATION;
 use super::syntax::amount;
 use crate::fake::status::{ApiResult, Refusal};
 use crate::fake::store::{ObjectRef, Store, uid};
@@ -15,7 +16,14 @@ impl Store {
         old: Option<&Value>,
         ObjectRef { kind, name, .. }: &ObjectRef,
     ) -> ApiResult<()> {
-        if !kind.is_one_of(&["Service", "Job", "Pod", "PersistentVolumeClaim"]) {
+        if !kind.is_one_of(&[
+            "Service",
+            "Job",
+            "Pod",
+            "PersistentVolumeClaim",
+            "Namespace",
+            "DaemonSet",
+        ]) {
             return Ok(());
         }
         match (kind.name.as_str(), old) {
@@ -23,6 +31,15 @@ impl Store {
                 return self.allocate(new, old).map_err(|it| Refusal::invalid(kind, name, it));
             }
             ("Job", None) if new["spec"]["manualSelector"] != true => select_pods(new, name),
+            ("DaemonSet", _) => count_templates(new, old),
+            ("Namespace", Some(old)) => new["spec"] = old["spec"].clone(),
+            ("Namespace", None) => {
+                let mut finalizers = items(&new["spec"]["finalizers"]).to_vec();
+                if !finalizers.contains(&json!("kubernetes")) {
+                    finalizers.push("kubernetes".into());
+                }
+                new["spec"]["finalizers"] = finalizers.into();
+            }
             ("Pod", _) => self.admit_pod(new, old),
             ("PersistentVolumeClaim", None) => fill(&mut new["status"], "phase", "Pending"),
             _ => {}
@@ -66,6 +83,20 @@ impl Store {
         let quality = quality_of_service(spec);
         fill(&mut pod["status"], "qosClass", quality);
     }
+}
+
+/// <https://github.com/kubernetes/kubernetes/blob/v1.34.0/pkg/registry/apps/daemonset/strategy.go>
+fn count_templates(new: &mut Value, old: Option<&Value>) {
+    let count = |it: &Value| {
+        text(&it["metadata"]["annotations"][TEMPLATE_GENERATION])
+            .parse::<u32>()
+            .map_or(0, u64::from)
+    };
+    let count = match old {
+        Some(old) => count(old) + u64::from(old["spec"]["template"] != new["spec"]["template"]),
+        None => count(new).max(1),
+    };
+    new["metadata"]["annotations"][TEMPLATE_GENERATION] = count.to_string().into();
 }
 
 /// <https://kubernetes.io/docs/concepts/workloads/pods/pod-qos/>
