@@ -42,9 +42,14 @@ class Cluster(Protocol):
         """
         The Lease is renewed only while the host polls the operation. Its `stop` starts the drain.
         """
+    def run_hosted(self, services: builtins.list[Service], injected: builtins.list[Watch], options: Mapping[str, object], /) -> Operation[None]:
+        """
+        As `run`, for a host that follows `lease_changed`. The run waits for `injected` to sync too.
+        """
     def lease_changed(self, seen: int, /) -> Operation[None]:
         """
         Waits until its runs have gained or lost their Lease more than `seen` times. The two alternate.
+        The call also says that the host has dealt with that many, which a release waits for.
         """
     def leader(self, lease: str, options: Mapping[str, object], /) -> Leadership:
         """Starts to campaign."""

@@ -245,6 +245,24 @@ def test_a_controller_of_another_source_needs_rights_only_at_home(program):
     assert rights_in(manifests_of(program(body)).stdout) == {"ops secrets: get"}
 
 
+def test_two_replicas_refuse_to_run_without_the_lease_of_their_manifests(program, monkeypatch):
+    body = """
+        controller = cluster.controller(cluster.watch("configmaps"), name="db")
+        controller.reconcile(idle)
+        await cluster.run(controller, lease=os.getenv("LEASE"))
+    """
+    path = program(body, before="import os")
+    monkeypatch.setenv("LEASE", "db")
+    [deployment] = objects_in(manifests_of(path).stdout, "Deployment")
+    assert deployment["spec"]["replicas"] == 2
+    [container] = deployment["spec"]["template"]["spec"]["containers"]
+    command = [DECKWATCH, *(it for it in container["args"] if "--serve" not in it), "--fake"]
+    with launch(command, path.parent / "none") as operator:
+        eventually_blocking(lambda: " leads " in operator.stderr)
+    monkeypatch.delenv("LEASE")
+    assert "cannot run controllers with no Lease" in call(*command, code=1).stderr
+
+
 def test_a_missing_program_is_named(program):
     assert "no such file" in manifests_of("absent.py", code=1).stderr
     assert "no function `other`" in manifests_of(f"{program('pass')}:other", code=1).stderr
@@ -287,7 +305,8 @@ def test_webhooks_work_with_the_rights_of_their_manifests(strict, deploy, progra
     [service], [deployment] = objects_in(printed, "Service"), objects_in(printed, "Deployment")
     assert service["spec"]["selector"] == deployment["spec"]["template"]["metadata"]["labels"]
     assert "deckwatch/operator" in service["spec"]["selector"]
-    assert not service["spec"]["publishNotReadyAddresses"]
+    [container] = deployment["spec"]["template"]["spec"]["containers"]
+    assert container["readinessProbe"]["httpGet"]["path"] == "/readyz"
     assert (service["spec"]["ports"][0]["targetPort"], deployment["spec"]["replicas"]) == (port, 2)
     [configuration] = objects_in(printed, "ValidatingWebhookConfiguration")
     account = deploy(printed, "hooks", "hooks")

@@ -36,7 +36,7 @@ def test_manifests_describes_a_host_and_starts_none_of_its_services(host, name, 
     }
     [deployment] = objects_in(done.stdout, "Deployment")
     [container] = deployment["spec"]["template"]["spec"]["containers"]
-    assert container["args"] == ["run", f"--serve=:{port}", "--log-format=json"]
+    assert container["args"] == ["run", f"--serve=:{port}", "--log-format=json", "--require-lease"]
 
 
 @pytest.mark.parametrize("log_options", [[], ["--log-format=json"]])

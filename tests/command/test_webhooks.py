@@ -4,6 +4,7 @@ import base64
 import json
 import signal
 
+import httpx
 import yaml
 
 from tests.command.support import DECKWATCH, call, naming, objects_in
@@ -33,6 +34,7 @@ class New:
 
 async def operate(cluster):
     cluster.resource(Old), cluster.resource(New)
+    never_synced = cluster.watch("nothings.example.com")
     hooks = deckwatch.Webhooks(service="guard/hooks", address="{address}")
     hooks.mutate("/a/b", kind="podtemplates")(print)
     hooks.mutate("/a-b", kind="{name}")(print)
@@ -41,16 +43,23 @@ async def operate(cluster):
 """
 
 
+def probe(get):
+    """The status that the kubelet would see. It verifies no certificate."""
+    url = f"{get['scheme'].lower()}://{HOST}:{get['port']}{get['path']}"
+    return httpx.get(url, verify=False, trust_env=False).status_code
+
+
 def test_the_rules_spare_the_operator_and_its_rights_reach_its_crd(strict, deploy, tmp_path):
-    [port] = free_ports(1)
+    port, endpoints = free_ports(2)
     (program := tmp_path / "guard.py").write_text(
         PROGRAM.format(address=f"{HOST}:{port}", name=NAME)
     )
     printed = call(DECKWATCH, "manifests", program, *naming("guard", "guard")).stdout
     [service] = objects_in(printed, "Service")
-    assert service["spec"]["publishNotReadyAddresses"]
+    assert "publishNotReadyAddresses" not in service["spec"]
     [deployment] = objects_in(printed, "Deployment")
-    assert "--shutdown-delay=5" in deployment["spec"]["template"]["spec"]["containers"][0]["args"]
+    [container] = deployment["spec"]["template"]["spec"]["containers"]
+    assert "--shutdown-delay=5" in container["args"]
     [configuration] = objects_in(printed, "MutatingWebhookConfiguration")
     assert ["namespaceSelector" in it for it in configuration["webhooks"]] == [False, True]
     # Without the Service no replica answers, and the server dials no cluster IP.
@@ -70,8 +79,10 @@ def test_the_rules_spare_the_operator_and_its_rights_reach_its_crd(strict, deplo
         "customresourcedefinitions", None, "apiextensions.k8s.io/v1"
     )
     requests = RequestLog(strict.audit_log)
-    with launch([DECKWATCH, "run", program], account) as operator:
+    with launch([DECKWATCH, "run", program, f"--serve={HOST}:{endpoints}"], account) as operator:
         eventually_blocking(lambda: "caBundle" in str(definitions.get(NAME)["spec"]["conversion"]))
+        assert probe(container["readinessProbe"]["httpGet"]) == 200
+        assert probe({"scheme": "HTTP", "port": endpoints, "path": "/readyz"}) == 503
         operator.interrupt()
     assert refusals(requests, "guard", "guard") == []
 

@@ -4,29 +4,44 @@ Each is its example in the docs, with the beans of tests/kotlin/frameworks besid
 """
 
 import os
+import re
 import shutil
 from pathlib import Path
 
 from tests.support import maven
 from tests.support.markdown import code_blocks
+from tools.apiserver import HOST
 
 NAMES = ["spring", "micronaut"]
 PAGE = maven.ROOT / "docs/frameworks.md"
+WEB_JARS = "tomcat|spring-web|netty|micronaut-.*(netty|http-server|websocket)"
+ON_LOOPBACK = [
+    f"-Dserver.address={HOST}",
+    "-Dserver.port=0",
+    f"-Dmicronaut.server.host={HOST}",
+    "-Dmicronaut.server.port=-1",
+]
 
 
-def libraries(scratch: Path, framework: str) -> list[str]:
-    """The jars of an application. `scratch` is pytest's base temporary folder."""
+def libraries(scratch: Path, framework: str, web: bool = False) -> list[str]:
+    """The jars of an application. `scratch` is pytest's base temporary folder.
+
+    Only a `web` one has a web server, which is slow to start.
+    """
     project = maven.built_once(scratch, "frameworks", _build)
     listing = project / framework / "target/classpath"
     assert listing.exists(), (project / "log").read_text()
-    return listing.read_text().split(os.pathsep)
+    jars = listing.read_text().split(os.pathsep)
+    return [it for it in jars if web or not re.match(WEB_JARS, Path(it).name)]
 
 
-def java(scratch: Path, framework: str, main: str, properties: dict[str, str]) -> list[str]:
+def java(
+    scratch: Path, framework: str, main: str, properties: dict[str, str], web: bool
+) -> list[str]:
     """The command that runs a class, with these properties under `deckwatch`."""
     classes = maven.built_once(scratch, "frameworks", _build) / framework / "target/classes"
-    path = os.pathsep.join([str(classes), *libraries(scratch, framework)])
-    options = [f"-Ddeckwatch.{key}={value}" for key, value in properties.items()]
+    path = os.pathsep.join([str(classes), *libraries(scratch, framework, web)])
+    options = [f"-Ddeckwatch.{key}={value}" for key, value in properties.items()] + ON_LOOPBACK
     return [shutil.which("java"), *maven.QUICK_START, *options, "-cp", path, f"example.{main}"]
 
 

@@ -26,6 +26,8 @@ pub(crate) struct Launch {
     pub stop: CancellationToken,
     /// How long after `stop` a run with webhooks still answers.
     pub shutdown_delay: Duration,
+    /// Whether a run of controllers with no Lease is refused.
+    pub requires_lease: bool,
     /// Cancelled by the first run or election.
     pub begun: CancellationToken,
     /// Each run holds a receiver.

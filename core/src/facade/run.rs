@@ -10,17 +10,24 @@ use tokio_util::sync::CancellationToken;
 use super::service::{Endpoints, Reservation, RunPlan, Service};
 use super::sharding::Sharding;
 use super::{Cluster, Controller, RunOptions};
-use crate::controller::ControllerRun;
+use crate::controller::{ControllerRun, Watched};
 use crate::election::{Campaign, Candidate, Member, Ping};
 use crate::endpoints::Monitors;
 use crate::runtime::Fence;
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
+
+/// How long a release waits for a host's listeners. With a drain, it fits a pod's grace period.
+const LISTENERS: Duration = Duration::from_secs(3);
 
 /// Services that are ready to run. No other run can have them until this is dropped.
 pub(crate) struct Run {
     services: Vec<Box<dyn Reservation>>,
     /// Those of `services`.
     controllers: Vec<Controller>,
+    /// What handlers read, though no controller knows of it.
+    injected: Vec<Watched>,
+    /// Whether a host tells its application of each change in the cluster's terms.
+    is_hosted: bool,
     cluster: Cluster,
     part: Participation,
     drain: Duration,
@@ -70,6 +77,13 @@ impl Run {
         let mut serve = options.serve;
         let mut _launched = None;
         if let Some(launch) = cluster.launch() {
+            let has_controllers = reserved.iter().any(|it| it.controller().is_some());
+            if launch.requires_lease && has_controllers && lease.is_none() {
+                let cause = "cannot run controllers with no Lease under --require-lease";
+                return Err(Error::invalid(cause).advice(
+                    "give the run the `lease` that it had when `manifests` printed two replicas",
+                ));
+            }
             launch.note_run(&reserved, serve.as_deref(), lease.as_deref(), shards.is_some(), drain);
             serve = launch.serve.lock().take().or(serve);
             _launched = Some(launch.begin_run(cluster)?);
@@ -89,12 +103,20 @@ impl Run {
         Ok(Self {
             services: reserved,
             controllers,
+            injected: Vec::new(),
+            is_hosted: false,
             cluster: cluster.clone(),
             part,
             drain,
             starting,
             _launched,
         })
+    }
+
+    /// Also waits for `injected` to sync, and for the host to hear of a loss before the release.
+    #[cfg(feature = "host")]
+    pub(crate) fn hosted<'a>(self, injected: impl Iterator<Item = &'a super::Watch>) -> Self {
+        Self { injected: injected.map(super::Watch::watched).collect(), is_hosted: true, ..self }
     }
 
     /// Runs until `shutdown` ends or the cluster is closed, then drains and releases the Lease.
@@ -152,7 +174,7 @@ impl Run {
         // A replica that cannot sync must not take the Lease from one that can.
         let watches: Vec<_> =
             self.controllers.iter().flat_map(|it| it.state.setup.lock().watches()).collect();
-        let synced = try_join_all(watches.iter().map(|watch| watch.synced()));
+        let synced = try_join_all(watches.iter().chain(&self.injected).map(|watch| watch.synced()));
         let synced = stop.run_until_cancelled(synced).await;
         drop(starting);
         match (synced, &self.part) {
@@ -214,16 +236,26 @@ impl Run {
                 );
                 // With a handler still running, the Lease is left to expire.
                 if all_ended {
-                    candidate.release().await;
+                    self.release(candidate).await;
                 }
                 stop.run_until_cancelled(tokio::time::sleep(pause)).await;
             }
             failures = if is_stuck { failures + 1 } else { 0 };
         }
         if all_ended {
-            candidate.release().await;
+            self.release(candidate).await;
         }
         outcome
+    }
+
+    /// An application may do a leader's work until its listeners have heard of the loss.
+    async fn release(&self, candidate: &Arc<Candidate>) {
+        let heard = tokio::time::timeout(LISTENERS, self.cluster.terms().all_heard());
+        if self.is_hosted && heard.await.is_err() {
+            tracing::warn!("a listener still runs, so {candidate} is left to expire");
+        } else {
+            candidate.release().await;
+        }
     }
 
     fn runs(&self, fence: &Fence) -> Vec<Arc<ControllerRun>> {

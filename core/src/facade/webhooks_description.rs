@@ -72,7 +72,6 @@ impl WebhooksDescription {
             };
         };
         let labels = json!({ "app.kubernetes.io/name": operator });
-        let converts = self.routes.values().any(|it| matches!(it.handler, Handler::Convert(_)));
         let mut objects = vec![json!({
             "apiVersion": "v1",
             "kind": "Service",
@@ -80,9 +79,6 @@ impl WebhooksDescription {
             "spec": {
                 "selector": { "app.kubernetes.io/name": operator, "deckwatch/operator": operator },
                 "ports": [{ "name": "webhooks", "port": SERVICE_PORT, "targetPort": self.port }],
-                // A pod is ready once its watches have synced, and they may need its conversion.
-                // Otherwise a pod that cannot start must get no requests.
-                "publishNotReadyAddresses": converts,
             },
         })];
         for role in [Role::Mutate, Role::Validate] {

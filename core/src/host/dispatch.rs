@@ -24,6 +24,7 @@ impl Target for api::Cluster {
             "queue" => { let r#name = given.take("name")?; let r#options = given.take("options")?; self.queue(r#name, r#options)?.into() }
             "controller" => { let r#primary = given.take("primary")?; let r#filter = given.take("filter")?; let r#options = given.take("options")?; self.controller(r#primary, r#filter, r#options)?.into() }
             "run" => { let r#services = given.take("services")?; let r#options = given.take("options")?; self.run(r#services, r#options)?.into() }
+            "run_hosted" => { let r#services = given.take("services")?; let r#injected = given.take("injected")?; let r#options = given.take("options")?; self.run_hosted(r#services, r#injected, r#options)?.into() }
             "lease_changed" => { let r#seen = given.take("seen")?; Pending::new(async move { Ok(self.lease_changed(r#seen).await) }).into() }
             "leader" => { let r#lease = given.take("lease")?; let r#options = given.take("options")?; self.leader(r#lease, r#options)?.into() }
             "close" => { self.close().into() }

@@ -23,6 +23,8 @@ pub(crate) use self::finalizers::IsOwnFinalizer;
 pub(crate) use self::keeper::Keeper;
 pub(crate) use self::review::Role;
 pub use self::review::{Admission, GroupVersionKind, GroupVersionResource, Reviewer, Verdict};
+#[cfg(feature = "host")]
+pub(crate) use self::server::SERVING_PATH;
 pub(crate) use self::server::{Handler, Route, Routes, Server, ServerSettings};
 pub(crate) use self::service_name::ServiceName;
 pub(crate) use self::tls::tls_config;

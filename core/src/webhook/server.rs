@@ -34,6 +34,8 @@ const CONVERSION_MIB: usize = 128;
 const SLOW: Duration = Duration::from_secs(10);
 /// Longer than the API server keeps an idle connection, so that it never writes to one that we close.
 const IDLE: Duration = Duration::from_secs(120);
+/// A GET of it succeeds, which shows a probe that the port serves with a certificate.
+pub(crate) const SERVING_PATH: &str = "/serving";
 
 pub(crate) type Routes = BTreeMap<String, Route>;
 type HttpError = (StatusCode, String);
@@ -112,6 +114,9 @@ impl ServerSettings {
     }
 
     async fn answer(&self, request: Request<Incoming>) -> Response<Full<Bytes>> {
+        if request.method() == Method::GET && request.uri().path() == SERVING_PATH {
+            return Response::new(Full::from("ok\n"));
+        }
         let began = Instant::now();
         let (head, mut body) = request.into_parts();
         let outcome = self.review(&head, &mut body, began).await;

@@ -67,6 +67,7 @@ fun main() {
     System.setErr(PrintStream(logged, true))
     listOf(::hosting, ::models, ::writeBack, ::values, ::reconciles, ::sources, ::running, ::surface).forEach { it() }
     kinds()
+    hosts()
     for ((kubeconfig, name) in generateSequence(::readlnOrNull).map { it.split("\t") }) {
         val outcome = runCatching {
             runBlocking {

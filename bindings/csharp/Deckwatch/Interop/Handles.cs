@@ -15,6 +15,7 @@ internal sealed class NativeCluster(object? handle) : NativeHandle(handle)
     public NativeQueue Queue(string @name, string @options) => new NativeQueue(Call(["queue", @name, @options]));
     public NativeController Controller(NativeWatch @primary, NativeCalls? @filter, string @options) => new NativeController(Call(["controller", @primary, @filter, @options]));
     public Pending<object?> Run(NativeService[] @services, string @options) => new(new(Call(["run", @services, @options])), it => it);
+    public Pending<object?> RunHosted(NativeService[] @services, NativeWatch[] @injected, string @options) => new(new(Call(["run_hosted", @services, @injected, @options])), it => it);
     public Pending<object?> LeaseChanged(long @seen) => new(new(Call(["lease_changed", @seen])), it => it);
     public NativeLeadership Leader(string @lease, string @options) => new NativeLeadership(Call(["leader", @lease, @options]));
     public void Close() => Call(["close"]);

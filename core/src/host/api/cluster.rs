@@ -77,15 +77,35 @@ impl Cluster {
 
     /// The Lease is renewed only while the host polls the operation. Its `stop` starts the drain.
     pub fn run(&self, services: Vec<Arc<Service>>, options: RunOptions) -> Result<Pending<()>> {
+        self.start_run(&services, options, |run| run)
+    }
+
+    /// As `run`, for a host that follows `lease_changed`. The run waits for `injected` to sync too.
+    pub fn run_hosted(
+        &self,
+        services: Vec<Arc<Service>>,
+        injected: Vec<Arc<Watch>>,
+        options: RunOptions,
+    ) -> Result<Pending<()>> {
+        self.start_run(&services, options, |run| run.hosted(injected.iter().map(|it| &it.watch)))
+    }
+
+    fn start_run(
+        &self,
+        services: &[Arc<Service>],
+        options: RunOptions,
+        adapt: impl FnOnce(Run) -> Run,
+    ) -> Result<Pending<()>> {
         let services: Vec<_> = services.iter().map(|it| &*it.0).collect();
         let liveness = Arc::<Liveness>::default();
-        let run = Run::new(&self.0, &services, options, Some(liveness.ping()))?;
+        let run = adapt(Run::new(&self.0, &services, options, Some(liveness.ping()))?);
         let stop = CancellationToken::new();
         let running = run.until(stop.clone().cancelled_owned());
         Ok(Pending::new(async move { liveness.during(running).await }).stopped_by(stop))
     }
 
     /// Waits until its runs have gained or lost their Lease more than `seen` times. The two alternate.
+    /// The call also says that the host has dealt with that many, which a release waits for.
     pub async fn lease_changed(&self, seen: u64) {
         self.0.terms().changed(seen).await;
     }

@@ -74,6 +74,9 @@ pub(super) struct RunArguments {
     /// Go on answering webhooks for this long after the signal, while a Service drops the pod.
     #[arg(long, value_name = "SECONDS", default_value_t = 0)]
     pub shutdown_delay: u16,
+    /// Refuse to run controllers with no Lease, as other replicas would reconcile too.
+    #[arg(long)]
+    pub require_lease: bool,
     #[command(flatten)]
     pub logs: Logs,
 }

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::arguments::{Language, ManifestsArguments};
 use crate::facade::Usage;
+use crate::webhook::SERVING_PATH;
 
 const FIRST_PORT: u16 = 8080;
 /// `nonroot` in distroless images.
@@ -21,10 +22,17 @@ pub(super) fn deployment(
     language: Language,
     usage: &Usage,
     webhook_ports: &[u16],
+    conversion_port: Option<u16>,
 ) -> Value {
     let ManifestsArguments { name, namespace, image, program, .. } = arguments;
     let port = endpoints_port(usage, webhook_ports);
     let mut args = vec!["run".to_owned(), format!("--serve=:{port}"), "--log-format=json".into()];
+    // With no Lease, even a rollout must not have two replicas at once.
+    let is_alone = usage.works_unelected || usage.leases.is_empty() && usage.webhooks.is_empty();
+    if !is_alone {
+        // The Lease may have come from a setting that the pods lack.
+        args.push("--require-lease".into());
+    }
     let mut stopping = usage.longest_drain.as_secs();
     if !usage.webhooks.is_empty() {
         args.push(format!("--shutdown-delay={SHUTDOWN_DELAY}"));
@@ -35,6 +43,13 @@ pub(super) fn deployment(
     let mut ports = vec![json!({ "name": "metrics", "containerPort": port })];
     ports.extend(webhook_ports.iter().map(|it| json!({ "containerPort": it })));
     let get = |path: &str| json!({ "path": path, "port": "metrics" });
+    // A watch may need the conversion before it can sync, so the Service must not wait for that.
+    // The kubelet needs a certificate for its handshake, and does not verify it.
+    // https://kubernetes.io/docs/tasks/configure-pod-container/configure-liveness-readiness-startup-probes/#http-probes
+    let readiness = match conversion_port {
+        Some(port) => json!({ "path": SERVING_PATH, "port": port, "scheme": "HTTPS" }),
+        None => get("/readyz"),
+    };
     let memory =
         if matches!(language, Language::Kotlin | Language::Java) { "256Mi" } else { "128Mi" };
     let mut container = json!({
@@ -44,7 +59,7 @@ pub(super) fn deployment(
         "ports": ports,
         "startupProbe": { "httpGet": get("/healthz"), "periodSeconds": 2, "failureThreshold": 150 },
         "livenessProbe": { "httpGet": get("/healthz"), "timeoutSeconds": 5 },
-        "readinessProbe": { "httpGet": get("/readyz") },
+        "readinessProbe": { "httpGet": readiness },
         "resources": { "requests": { "cpu": "50m", "memory": memory } },
         "securityContext": {
             "allowPrivilegeEscalation": false,
@@ -59,8 +74,6 @@ pub(super) fn deployment(
     }
     // The usual label alone may also be on the pods of what the operator manages.
     let labels = json!({ "app.kubernetes.io/name": name, "deckwatch/operator": name });
-    // With no Lease, even a rollout must not have two replicas at once.
-    let is_alone = usage.works_unelected || usage.leases.is_empty() && usage.webhooks.is_empty();
     json!({
         "apiVersion": "apps/v1",
         "kind": "Deployment",

@@ -27,11 +27,15 @@ pub(super) fn objects(
     };
     let mut rights = Rights::of(usage, namespace, fake)?;
     let mut ports = Vec::new();
+    let mut conversion_port = None;
     let mut of_webhooks = Vec::new();
     for webhooks in &usage.webhooks {
         let webhooks = webhooks.description(namespace)?;
         webhooks.converted().try_for_each(|crd| check_is_defined(crd, fake))?;
         ports.push(webhooks.port());
+        if webhooks.converted().next().is_some() {
+            conversion_port.get_or_insert(webhooks.port());
+        }
         of_webhooks.extend(webhooks.objects(name, &resolve)?);
         for definition in &mut definitions {
             let crd = definition["metadata"]["name"].as_str().unwrap_or_default();
@@ -61,7 +65,7 @@ pub(super) fn objects(
     for (place, rules) in rights.rules() {
         objects.extend(role_and_binding(arguments, place, &rules));
     }
-    objects.push(deployment(arguments, language, usage, &ports));
+    objects.push(deployment(arguments, language, usage, &ports, conversion_port));
     // Last, since nothing answers a webhook until the rest is there.
     objects.extend(of_webhooks);
     Ok(objects)

@@ -114,6 +114,7 @@ impl Invocation {
             Task::Exit(_) => return Err(Error::closed("the command")),
             Task::Run(run) => {
                 launch.serve = run.serve.clone().into();
+                launch.requires_lease = run.require_lease;
                 launch.shutdown_delay = Duration::from_secs(run.shutdown_delay.into());
                 options = run.kubeconfig.iter().fold(options, ConnectOptions::kubeconfig);
                 options = run.context.iter().fold(options, ConnectOptions::context);

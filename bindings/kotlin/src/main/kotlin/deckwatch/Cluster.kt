@@ -7,6 +7,7 @@ import deckwatch.internal.Logs
 import deckwatch.internal.ModelDecoder
 import deckwatch.internal.NativeCluster
 import deckwatch.internal.NativeLeadership
+import deckwatch.internal.Origin
 import deckwatch.internal.TypeKind
 import deckwatch.internal.WholeModel
 import deckwatch.internal.background
@@ -52,6 +53,8 @@ class Cluster internal constructor(
     /** What reads and writes its models. */
     val serializer: ModelSerializer,
 ) : AutoCloseable {
+    internal var origin = Origin.CONNECT
+
     /** The namespace of the context or the service account, else "default". */
     val namespace: String get() = handle.home()
 

@@ -4,6 +4,7 @@ import deckwatch.internal.CommandLogger
 import deckwatch.internal.DefaultSerializer
 import deckwatch.internal.Logs
 import deckwatch.internal.NativeInvocation
+import deckwatch.internal.Origin
 import deckwatch.internal.StopOnSignals
 import deckwatch.internal.background
 import deckwatch.internal.elastic
@@ -58,6 +59,7 @@ object Command {
         Logs.start()
         try {
             val cluster = Cluster(invocation.openCluster(), serializer)
+            cluster.origin = if (printsManifests) Origin.MANIFESTS else Origin.RUN
             StopOnSignals(if (printsManifests) emptyList() else listOf("TERM", "INT"), invocation::stop).use {
                 val overdue = background.async { invocation.overdue().await() }
                 val ends = listOf(background.async { operate(cluster) }, overdue)

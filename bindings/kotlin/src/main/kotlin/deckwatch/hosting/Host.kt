@@ -1,29 +1,25 @@
 package deckwatch.hosting
 
 import deckwatch.Cluster
-import deckwatch.Context
 import deckwatch.ControllerOptions
 import deckwatch.ElectionOptions
-import deckwatch.Requeue
 import deckwatch.Resource
 import deckwatch.RunOptions
 import deckwatch.Service
 import deckwatch.Watch
 import deckwatch.WatchOptions
+import deckwatch.internal.Origin
 import deckwatch.internal.background
+import deckwatch.internal.encode
 import deckwatch.internal.logger
 import deckwatch.internal.model
+import deckwatch.internal.serveRun
 import deckwatch.invalid
 import kotlinx.coroutines.CancellationException
 import kotlinx.coroutines.Deferred
-import kotlinx.coroutines.NonCancellable
 import kotlinx.coroutines.async
 import kotlinx.coroutines.cancelAndJoin
-import kotlinx.coroutines.coroutineScope
-import kotlinx.coroutines.launch
 import kotlinx.coroutines.runBlocking
-import kotlinx.coroutines.runInterruptible
-import kotlinx.coroutines.withContext
 import java.util.concurrent.ConcurrentHashMap
 import kotlin.concurrent.thread
 import kotlin.system.exitProcess
@@ -31,19 +27,30 @@ import kotlin.system.exitProcess
 /** A cluster's run, which starts and drains with an application. The frameworks' modules each have one as a bean. */
 class Host(private val cluster: Cluster, private val container: Container) {
     private val injected = ConcurrentHashMap<Pair<Class<*>, Selects>, Watch<*>>()
-    private val unsynced = ConcurrentHashMap.newKeySet<Watch<*>>()
     private val controllers = LinkedHashMap<String, Service>()
     private val services by lazy {
         container.addReconcilers(this)
         controllers.values + container.services()
     }
-    private var leaseChanges = 0L
+    private val settings = Settings(container)
+    private val announcer = Announcer(cluster.handle, container)
+    private val isOfCommand = cluster.origin in setOf(Origin.RUN, Origin.MANIFESTS)
+
+    // On a fake, the process is a test runner's.
+    private val exitsOnFailure = settings.isOn("exit-on-failure") && cluster.origin != Origin.FAKE
 
     @Volatile
     private var run: Deferred<Unit>? = null
 
     @Volatile
     private var hasFailed = false
+
+    init {
+        val off = listOf("auto-start", "exit-on-failure").filterNot(settings::isOn).firstOrNull()
+        if (off != null && isOfCommand) {
+            throw invalid("deckwatch.$off cannot be false under the command, whose process lasts as long as the run")
+        }
+    }
 
     val isRunning: Boolean get() = run?.isActive == true
 
@@ -55,10 +62,10 @@ class Host(private val cluster: Cluster, private val container: Container) {
     val notReadyReasons: List<String>
         get() = if (isRunning) cluster.handle.notReadyReasons() else listOf("deckwatch is not running")
 
-    /** A watch to inject. No [Reconciler] is called before its first sync. */
+    /** A watch to inject. A run that starts later waits for its first sync, as for a primary's. */
     fun watch(type: Class<*>?, selects: Selects?): Watch<*> =
         injected.computeIfAbsent(known(type, "an injected Watch") to (selects ?: Selects())) { (model, given) ->
-            open(model, given, given.name).also(unsynced::add)
+            open(model, given, given.name)
         }
 
     /** A resource to inject. */
@@ -80,9 +87,9 @@ class Host(private val cluster: Cluster, private val container: Container) {
         }
         val given = selects ?: Selects()
         val primary = open(known(type, described) as Class<Any>, given, given.name.ifEmpty { name })
-        val controller = cluster.controller(primary, container.bind("controllers.$name", ControllerOptions(name)))
-        controller.reconcile(onceSynced(reconciler::reconcile))
-        finalizer?.let { controller.finalize(declared.finalizer, onceSynced(it::finalize)) }
+        val controller = cluster.controller(primary, settings.bind("controllers.$name", ControllerOptions(name)))
+        controller.reconcileBlocking(reconciler::reconcile)
+        finalizer?.let { controller.finalizeBlocking(declared.finalizer, it::finalize) }
         reconciler.configure(controller)
         controllers[name] = controller
     }
@@ -91,21 +98,28 @@ class Host(private val cluster: Cluster, private val container: Container) {
     @Synchronized
     fun start() {
         if (isRunning) return
-        val all = services.toTypedArray()
-        val election = container.bind("run.election", ElectionOptions()).takeIf { it != ElectionOptions() }
-        // Signals are the framework's, which closes the context.
-        val options = container.bind("run", RunOptions(election = election)).copy(signals = false)
-        val exits = container.property("deckwatch.exit-on-failure", Boolean::class.javaObjectType) != false
+        val all = services.onEach { it.serializer = cluster.serializer }
+        val election = settings.bind("run.election", ElectionOptions()).takeIf { it != ElectionOptions() }
+        val options = settings.bind("run", RunOptions(election = election))
+        settings.checkAllUsed()
+        if (cluster.origin == Origin.MANIFESTS) options.serve = options.serve ?: besideWebServer()
+        val watches = injected.values.map { it.decoder.watch }
+        val checked = cluster.handle.runHosted(all.map { it.service() }, watches, encode(options))
         hasFailed = false
-        val started = background.async { reportingLease(options.lease) { cluster.run(*all, options = options) } }
+        // Signals are the framework's, which closes the context.
+        val started = background.async { serveRun(checked, all, signals = false) }
+        // A stop may come before that has begun.
+        started.invokeOnCompletion { checked.close() }
         run = started
+        options.lease?.let { announcer.follow(it, started) }
         // Not a daemon, so that an application with no server stays up.
-        thread(name = "deckwatch-run") { supervise(started, exits) }
+        thread(name = "deckwatch-run", isDaemon = false) { supervise(started) }
     }
 
-    /** Lets the running reconciles end, and releases the Lease. */
+    /** Lets the running reconciles end, announces the loss of the Lease, and then releases that. */
     fun stop() {
         runBlocking { run?.cancelAndJoin() }
+        announcer.finish()
     }
 
     /** Waits for the run to end, and throws if it has failed. */
@@ -115,12 +129,14 @@ class Host(private val cluster: Cluster, private val container: Container) {
         if (failure != null) throw failure
     }
 
-    private fun supervise(started: Deferred<Unit>, exits: Boolean) {
+    private fun supervise(started: Deferred<Unit>) {
         val failure = failureOf(started) ?: return
         hasFailed = true
         logger.error("the run has failed", failure)
+        // The command closes the context and then exits. An exit in the middle of that deadlocks Micronaut's server.
+        if (isOfCommand) Thread.sleep(CLOSING_MILLIS)
         // Closing the context alone would tell the kubelet that all went well. Shutdown hooks close it.
-        if (exits) exitProcess(1)
+        if (exitsOnFailure) exitProcess(1)
     }
 
     private fun failureOf(started: Deferred<Unit>): Throwable? = runBlocking {
@@ -128,39 +144,15 @@ class Host(private val cluster: Cluster, private val container: Container) {
         runCatching { started.await() }.exceptionOrNull().takeUnless { it is CancellationException }
     }
 
-    private suspend fun reportingLease(lease: String?, work: suspend () -> Unit) = coroutineScope {
-        if (lease == null) return@coroutineScope work()
-        val following = launch {
-            while (true) {
-                cluster.handle.leaseChanged(leaseChanges).await()
-                runInterruptible { announce(lease) }
-            }
-        }
-        try {
-            work()
-        } finally {
-            withContext(NonCancellable) { following.cancelAndJoin() }
-            if (leaseChanges % 2 == 1L) announce(lease)
-        }
-    }
-
-    private fun announce(lease: String) {
-        val event = LeadershipChanged(lease, ++leaseChanges % 2 == 1L)
-        runCatching { container.publish(event) }.onFailure { logger.error("a listener of $event has failed", it) }
-    }
-
-    /** A read before a watch's first sync would throw, and the controller does not know of the injected ones. */
-    private fun onceSynced(handler: (Any, Context) -> Requeue?): suspend (Any, Context) -> Any? = { obj, ctx ->
-        for (watch in unsynced) {
-            watch.synced()
-            unsynced.remove(watch)
-        }
-        runInterruptible { handler(obj, ctx) }
+    /** The Deployment's probes are on 8080 unless the run has a port, and so are most web servers. */
+    private fun besideWebServer(): String? {
+        val taken = container.webPorts().ifEmpty { return null }
+        return ":" + generateSequence(8081, Int::inc).first { it !in taken }
     }
 
     private fun <T : Any> open(type: Class<T>, selects: Selects, name: String): Watch<T> {
         val options = WatchOptions(labels = selects.labels.ifEmpty { null })
-        if (name.isNotEmpty()) container.bind("watches.$name", options)
+        if (name.isNotEmpty()) settings.bind("watches.$name", options)
         // `namespace` and `namespaces` add up, and either property replaces the annotation's.
         if (options.namespace == null && options.namespaces == null) {
             options.namespace = selects.namespace.ifEmpty { null }
@@ -173,3 +165,5 @@ class Host(private val cluster: Cluster, private val container: Container) {
     private fun known(type: Class<*>?, user: String): Class<out Any> =
         type?.takeIf { it != Any::class.java } ?: throw invalid("$user needs a class as its type argument")
 }
+
+private const val CLOSING_MILLIS = 10_000L

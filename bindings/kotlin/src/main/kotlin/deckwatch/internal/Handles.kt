@@ -15,6 +15,7 @@ internal class NativeCluster(handle: Any?) : Handle(handle) {
     fun queue(name: String, options: String): NativeQueue = NativeQueue(call("queue", name, options))
     fun controller(primary: NativeWatch, filter: NativeCalls?, options: String): NativeController = NativeController(call("controller", primary, filter, options))
     fun run(services: List<NativeService>, options: String): Pending<Unit> = Pending(NativeOperation(call("run", services, options))) { it.let {} }
+    fun runHosted(services: List<NativeService>, injected: List<NativeWatch>, options: String): Pending<Unit> = Pending(NativeOperation(call("run_hosted", services, injected, options))) { it.let {} }
     fun leaseChanged(seen: Long): Pending<Unit> = Pending(NativeOperation(call("lease_changed", seen))) { it.let {} }
     fun leader(lease: String, options: String): NativeLeadership = NativeLeadership(call("leader", lease, options))
     fun close(): Unit = call("close").let {}

@@ -16,9 +16,13 @@ import kotlinx.coroutines.withContext
 import sun.misc.Signal
 import sun.misc.SignalHandler
 
-internal suspend fun NativeCluster.runAll(services: List<Service>, options: RunOptions) {
-    run(services.map { it.service() }, encode(options)).use { running ->
-        StopOnSignals(if (options.signals) listOf("TERM", "INT") else emptyList(), running.operation::stop).use {
+internal suspend fun NativeCluster.runAll(services: List<Service>, options: RunOptions) =
+    serveRun(run(services.map { it.service() }, encode(options)), services, options.signals)
+
+/** Answers the calls of [services] until [run] has ended. Cancelling starts the drain, and waits for it. */
+internal suspend fun serveRun(run: Pending<Unit>, services: List<Service>, signals: Boolean) {
+    run.use { running ->
+        StopOnSignals(if (signals) listOf("TERM", "INT") else emptyList(), running.operation::stop).use {
             serving(services.flatMap { it.callbacks }) {
                 try {
                     running.outcome()

@@ -5,6 +5,7 @@ import deckwatch.ConnectOptions
 import deckwatch.ModelSerializer
 import deckwatch.internal.DefaultSerializer
 import deckwatch.internal.Logs
+import deckwatch.internal.Origin
 import deckwatch.internal.encode
 import deckwatch.internal.inSeconds
 import deckwatch.internal.library
@@ -70,7 +71,7 @@ class FakeCluster @JvmOverloads constructor(
     /** A cluster that [advance] and [settle] have a hold on. */
     @JvmOverloads
     fun connect(options: ConnectOptions = ConnectOptions()): Cluster =
-        Cluster(handle.connect(encode(options)), options.serializer ?: serializer)
+        Cluster(handle.connect(encode(options)), options.serializer ?: serializer).apply { origin = Origin.FAKE }
 
     /**
      * Stores objects. A string or a path names a YAML or JSON file, or a folder of them; anything else is a body.

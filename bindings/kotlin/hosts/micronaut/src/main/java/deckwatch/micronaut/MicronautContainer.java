@@ -12,8 +12,11 @@ import io.micronaut.context.exceptions.ConfigurationException;
 import io.micronaut.core.type.Argument;
 import io.micronaut.inject.BeanDefinition;
 import io.micronaut.inject.qualifiers.Qualifiers;
+import io.micronaut.runtime.server.EmbeddedServer;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.TreeSet;
 
 record MicronautContainer(ApplicationContext context) implements Container {
@@ -25,6 +28,22 @@ record MicronautContainer(ApplicationContext context) implements Container {
         // Micronaut answers for a value that it cannot convert as for one that is not set.
         return context.getProperty(key, type)
                 .orElseThrow(() -> new ConfigurationException(key + " is no valid " + type.getSimpleName()));
+    }
+
+    @Override
+    public Collection<String> propertyNames() {
+        var names = new ArrayList<String>();
+        context.getEnvironment().getPropertySources().forEach(source -> source.forEach(names::add));
+        return names;
+    }
+
+    @Override
+    public Collection<Integer> webPorts() {
+        if (!context.containsBean(EmbeddedServer.class)) {
+            return List.of();
+        }
+        var port = context.getProperty("micronaut.server.port", Integer.class, 8080);
+        return List.of(port, context.getProperty("endpoints.all.port", Integer.class, port));
     }
 
     @Override
