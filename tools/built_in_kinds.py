@@ -246,7 +246,9 @@ def _probe(client: _Client, kind: Json, path: list[Any], fields: Json) -> None:
         if key in zeros:
             # Unseen, an optional number or flag is taken for a pointer, as the API conventions ask.
             guess = zero != "" or "absent" in field
-            if guess if zeroed is None else zeroed.get(key) == zero:
+            # The server clears this one in the metadata that is probed, but not in a template's.
+            is_cleared = key == "deletionGracePeriodSeconds"
+            if is_cleared or (guess if zeroed is None else zeroed.get(key) == zero):
                 field["keepsZero"] = True
 
 

@@ -68,6 +68,7 @@ fun main() {
     listOf(::hosting, ::models, ::writeBack, ::values, ::reconciles, ::sources, ::running, ::surface).forEach { it() }
     kinds()
     testing()
+    hosts()
     for ((kubeconfig, name) in generateSequence(::readlnOrNull).map { it.split("\t") }) {
         val outcome = runCatching {
             runBlocking {

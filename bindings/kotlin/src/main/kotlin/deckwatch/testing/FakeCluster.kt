@@ -11,6 +11,7 @@ import deckwatch.crd
 import deckwatch.internal.DefaultSerializer
 import deckwatch.internal.Logs
 import deckwatch.internal.NativeFakeCluster
+import deckwatch.internal.Origin
 import deckwatch.internal.TypeKind
 import deckwatch.internal.elastic
 import deckwatch.internal.encode
@@ -134,7 +135,7 @@ class FakeCluster internal constructor(
     /** A cluster that [advance] and [settle] have a hold on. */
     @JvmOverloads
     fun connect(options: ConnectOptions = ConnectOptions()): Cluster =
-        Cluster(handle.connect(encode(options)), options.serializer ?: serializer)
+        Cluster(handle.connect(encode(options)), options.serializer ?: serializer).apply { origin = Origin.FAKE }
 
     /**
      * Stores objects. A string or a path names a YAML or JSON file, or a folder of them. A class stands for the CRD of
