@@ -34,7 +34,12 @@ export interface Cluster {
   /** The Lease is renewed only while the host polls the operation. Its `stop` starts the drain. */
   run(services: Service[], options: string): Operation<void>;
   /**
+   * As `run`, for a host that follows `lease_changed`. The run waits for `injected` to sync too.
+   */
+  runHosted(services: Service[], injected: Watch[], options: string): Operation<void>;
+  /**
    * Waits until its runs have gained or lost their Lease more than `seen` times. The two alternate.
+   * The call also says that the host has dealt with that many, which a release waits for.
    */
   leaseChanged(seen: number): Operation<void>;
   /** Starts to campaign. */
@@ -646,6 +651,7 @@ export const METHODS = {
   retry: "retry",
   route: "route",
   run: "run",
+  runHosted: "run_hosted",
   running: "running",
   selectorContains: "selector_contains",
   selectorMatches: "selector_matches",

@@ -117,7 +117,7 @@ async def test_yaml_values_mean_what_they_mean_to_kubectl(fake_cluster, save):
         "spec:\n"
         "  hostNetwork: yes\n"
         "  containers: [{name: web, image: web}]\n"
-        "  volumes: [{name: key, secret: {defaultMode: 0644}}]\n"
+        "  volumes: [{name: key, secret: {secretName: key, defaultMode: 0644}}]\n"
     )
     await fake_cluster.load(save(content))
     pod = await fake_cluster.connect().resource("pods").get("web")

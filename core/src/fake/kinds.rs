@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::go_types::{self, GoType};
 use super::schema;
-use super::values::{items, text};
+use super::values::{items, set, text};
 
 pub(crate) const DEFINITIONS: &str = "customresourcedefinitions.apiextensions.k8s.io";
 
@@ -116,7 +116,12 @@ impl ServedKind {
 
     /// What a new object is compared with, to tell which fields its creator owns.
     pub(super) fn empty_object(&self) -> Value {
-        self.complete(json!({}))
+        let mut empty = self.complete(json!({}));
+        // Its default is in the schema, and yet belongs to the creator.
+        if self.is_one_of(&["ReplicationController"]) {
+            set(&mut empty["spec"], "replicas", None);
+        }
+        empty
     }
 
     /// Whether it is one of these built-in kinds, and no custom one of the same name.

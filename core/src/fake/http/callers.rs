@@ -131,7 +131,7 @@ pub(super) async fn answer(
 ) -> ApiResult<(u16, ReplyBody)> {
     let intercepted =
         caller.interceptor.get().and_then(|it| Some((it, Write::of(server, head, body)?)));
-    let answering = routes::answer(server, caller, head, body, warnings);
+    let answering = routes::answer(server, caller, head, body, warnings).boxed();
     let Some((interceptor, write)) = intercepted else { return answering.await };
     let mut reply = None;
     let perform = async {
@@ -199,7 +199,7 @@ impl FakeServer {
     }
 
     async fn perform(self: &Arc<Self>, head: &Parts, body: &[u8]) -> Performed {
-        self.observe(routes::answer(self, &Arc::default(), head, body, &mut Vec::new())).await.1
+        self.observe(routes::answer(self, &Arc::default(), head, body, &mut Vec::new()).boxed()).await.1
     }
 
     async fn observe<T>(

@@ -46,7 +46,7 @@ impl Trial {
             if let Some(Fault::AtRest(at, disturbance)) = &self.conditions.fault
                 && *at == step
             {
-                reached = self.disturb(step, disturbance, reached).await?;
+                reached = Box::pin(self.disturb(step, disturbance, reached)).await?;
             }
             rest = Some(Arc::new(reached));
         }

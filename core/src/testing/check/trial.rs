@@ -184,10 +184,14 @@ impl Trial {
     }
 
     /// Does `work`, unless the run ends first or by it.
-    pub(super) async fn guard<T>(&self, work: impl Future<Output = Flow<T>>) -> Result<T> {
-        let done = self.ended.run_until_cancelled(work).await;
-        let done = done.and_then(|flow| flow.map_err(|ending| self.end(ending)).ok());
-        done.ok_or_else(|| Error::closed("this run of the check"))
+    pub(super) fn guard<T>(&self, work: impl Future<Output = Flow<T>>) -> impl Future<Output = Result<T>> {
+        // It is large, and each wrapper would copy it on the stack.
+        let work = Box::pin(work);
+        async move {
+            let done = self.ended.run_until_cancelled(work).await;
+            let done = done.and_then(|flow| flow.map_err(|ending| self.end(ending)).ok());
+            done.ok_or_else(|| Error::closed("this run of the check"))
+        }
     }
 
     fn end(&self, ending: Ending) {
