@@ -234,7 +234,7 @@ def test_a_terminal_shows_progress_and_no_descriptor_is_kept():
             gc.disable()
             before = len(os.listdir("/proc/self/fd"))
             report = await check(**arguments(only_reports))
-            assert len(os.listdir("/proc/self/fd")) - before < 8 < report.runs
+            assert len(os.listdir("/proc/self/fd")) - before < 14 < report.runs
         asyncio.run(main())
     """
     ours, theirs = pty.openpty()

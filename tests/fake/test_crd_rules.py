@@ -82,8 +82,6 @@ VALUES: dict[str, tuple[Json, Any, Any]] = {
     "unicode": (TEXT | {"pattern": r"^\pL[\w[]$"}, "é[", "éé"),
     "uri": (shaped("uri"), "/a", "a"),
     "hostname": (shaped("hostname"), "a-1.example.com", "a..com"),
-    "short": (shaped("k8s-short-name"), "a-1", "a.b"),
-    "long": (shaped("k8s-long-name"), "a.b", "A.b"),
 }
 
 # A field's schema, its first value, a change that is allowed, and one that is not.

@@ -201,7 +201,11 @@ def test_rules_tell_subresources_apart(register, kind):
     assert deployments.patch("a/scale", {"spec": {"replicas": 2}}).ok
     assert deployments.get("a").ok["spec"]["replicas"] == 7
     told = [(it["subResource"], it["kind"]["kind"], it["object"]["kind"]) for it in seen]
-    assert told == [("status", "Deployment", "Deployment"), ("scale", "Scale", "Scale")]
+    # The real server may review a write again.
+    assert list(dict.fromkeys(told)) == [
+        ("status", "Deployment", "Deployment"),
+        ("scale", "Scale", "Scale"),
+    ]
 
 
 def test_a_failed_call_follows_the_failure_policy(register, hooks, kind):

@@ -28,10 +28,10 @@ pub(crate) use self::activity::{Activity, Attention, Audience, Busy, BusyWith};
 pub(crate) use self::clock::Clock;
 #[cfg(feature = "fake")]
 pub(crate) use self::clock::time_of_day;
+pub(crate) use self::crypto::crypto_provider;
 #[cfg(feature = "fake")]
 pub(crate) use self::elections::ElectionClock;
 pub(crate) use self::elections::Pace;
-pub(crate) use self::crypto::crypto_provider;
 pub(crate) use self::fence::Fence;
 pub(crate) use self::listener::accept_all;
 pub(crate) use self::weak_list::WeakList;

@@ -199,7 +199,9 @@ impl FakeServer {
     }
 
     async fn perform(self: &Arc<Self>, head: &Parts, body: &[u8]) -> Performed {
-        self.observe(routes::answer(self, &Arc::default(), head, body, &mut Vec::new()).boxed()).await.1
+        self.observe(routes::answer(self, &Arc::default(), head, body, &mut Vec::new()).boxed())
+            .await
+            .1
     }
 
     async fn observe<T>(

@@ -1,12 +1,27 @@
 //! The documents that tell clients what is served.
 
+use http::header::ACCEPT;
+use http::request::Parts;
 use serde_json::{Map, Value, json};
 
+use super::request::segments;
 use crate::fake::kinds::{Kinds, ServedKind};
 use crate::fake::status::{ApiResult, Refusal};
 
-pub(super) fn document(kinds: &Kinds, path: &[&str]) -> ApiResult<Value> {
+/// The media type of a reply that describes every group at once.
+/// <https://kubernetes.io/docs/concepts/overview/kubernetes-api/#aggregated-discovery>
+pub(super) const AGGREGATED: &str =
+    "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
+
+pub(super) fn is_aggregated(head: &Parts) -> bool {
+    let accepted = head.headers.get(ACCEPT).and_then(|it| it.to_str().ok()).unwrap_or_default();
+    matches!(segments(head)[..], ["api" | "apis"]) && accepted.contains(AGGREGATED)
+}
+
+pub(super) fn document(kinds: &Kinds, head: &Parts) -> ApiResult<Value> {
+    let path = &segments(head)[..];
     let found = match path {
+        [root] if is_aggregated(head) => Some(aggregated(kinds, *root == "api")),
         ["version"] => {
             Some(json!({ "major": "1", "minor": "34", "gitVersion": "v1.34.0+deckwatch-fake" }))
         }
@@ -79,6 +94,41 @@ fn resources(kinds: &Kinds, api_version: &str) -> Option<Value> {
         }));
     }
     (!resources.is_empty()).then(|| json!({ "kind": "APIResourceList", "apiVersion": "v1", "groupVersion": api_version, "resources": resources }))
+}
+
+fn aggregated(kinds: &Kinds, is_core: bool) -> Value {
+    let kinds = || kinds.iter().filter(|it| it.group.is_empty() == is_core);
+    let group = |name: String| {
+        let of_group = || kinds().filter(|it| it.group == name);
+        let version = |version: String| {
+            let resources = of_group().filter(|it| it.version == version).map(|it| described(it));
+            let mut described = json!({ "version": version, "freshness": "Current" });
+            described["resources"] = resources.collect();
+            described
+        };
+        let mut described = json!({ "metadata": { "name": name } });
+        described["versions"] =
+            distinct(of_group().map(|it| it.version.clone())).into_iter().map(version).collect();
+        described
+    };
+    let mut list = json!({ "kind": "APIGroupDiscoveryList", "apiVersion": "apidiscovery.k8s.io/v2", "metadata": {} });
+    list["items"] = distinct(kinds().map(|it| it.group.clone())).into_iter().map(group).collect();
+    list
+}
+
+fn described(kind: &ServedKind) -> Value {
+    let own = json!({ "group": kind.group, "version": kind.version, "kind": kind.name });
+    let subresource = |name: &str, of_kind: &Value| json!({ "subresource": name, "responseKind": of_kind, "verbs": ["get", "patch", "update"] });
+    let status = kind.has_status.then(|| subresource("status", &own));
+    let scale = super::scale::has_scale(kind).then(|| {
+        subresource("scale", &json!({ "group": "autoscaling", "version": "v1", "kind": "Scale" }))
+    });
+    json!({
+        "resource": kind.plural, "singularResource": kind.singular, "responseKind": own,
+        "scope": if kind.namespaced { "Namespaced" } else { "Cluster" }, "verbs": kind.verbs,
+        "shortNames": kind.short_names, "categories": kind.categories,
+        "subresources": status.into_iter().chain(scale).collect::<Value>(),
+    })
 }
 
 /// No schemas: only what makes kubectl leave validation to the server.

@@ -73,7 +73,9 @@ async fn answer(
     let mut response = Response::new(body);
     *response.status_mut() =
         StatusCode::from_u16(code).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    let is_aggregated = code == 200 && discovery::is_aggregated(&head);
+    let media_type = if is_aggregated { discovery::AGGREGATED } else { "application/json" };
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(media_type));
     for warning in warnings.iter().take(MAX_WARNINGS).filter_map(|it| warning_header(it)) {
         response.headers_mut().append(WARNING, warning);
     }

@@ -8,7 +8,7 @@ use http::request::Parts;
 use serde_json::Value;
 
 use super::reading::ReadScope;
-use super::request::{ApiRequest, resource_path, segments};
+use super::request::{ApiRequest, resource_path};
 use super::staged::{Staged, is_staged};
 use super::{Caller, ReplyBody, access, discovery, faults, scale, whole};
 use crate::fake::fields::Manager;
@@ -32,7 +32,7 @@ pub(super) async fn answer(
         if head.method != "GET" {
             return Err(Refusal::no_method());
         }
-        return discovery::document(&server.state.lock().store.kinds, &segments(head))
+        return discovery::document(&server.state.lock().store.kinds, head)
             .map(|it| (200, whole(&it)));
     };
     if api_version == access::REVIEWS && head.method == "POST" {
@@ -41,10 +41,11 @@ pub(super) async fn answer(
     }
     let begun = server.update(|state| {
         let request = ApiRequest::parse(&state.store.kinds, (&api_version, &rest), head, bytes)?;
-        warnings.extend(request.target.kind.deprecation.clone());
+        let is_served = check_subresource(&request);
+        warnings.extend(request.target.kind.deprecation.clone().filter(|_| is_served.is_ok()));
         let allowed = access::authorize(&state.store, &user, &request)
             .and_then(|()| faults::spring(&mut state.faults, &request))
-            .and_then(|()| check_subresource(&request));
+            .and(is_served);
         if allowed.is_ok() && is_staged(&state.store, &user, &request) {
             return Ok(ControlFlow::Continue(request));
         }
@@ -94,7 +95,6 @@ fn serve(
     warnings: &mut Vec<String>,
 ) -> ApiResult<(u16, ReplyBody)> {
     let ApiRequest { verb, target, .. } = request;
-    warnings.extend(target.kind.deprecation.clone());
     let reading = ReadScope::of(request)?;
     let store = &mut state.store;
     let (code, value) = match *verb {

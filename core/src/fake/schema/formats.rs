@@ -17,7 +17,6 @@ const GO_DURATION: &str = r"^[+-]?(0|((\d+\.?\d*|\.\d+)([nuµμm]?s|m|h))+)$";
 /// One amount with a unit is enough, wherever in the text it is.
 const WORDY_DURATION: &str =
     r"(?i)\d\s*(([nuµm]?s|[mhdw]|hr|wk)([^a-zµ]|$)|nano|micro|milli|sec|min|hour|day|week)";
-const LABEL: &str = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
 const HOSTNAME: &str =
     r"^([\d\pS\pL]-?[\d\pS\pL]*|([\d\pS\pL]([-\d\pS\pL]*[\d\pS\pL])?\.)+\pL\pL+)$";
 const URL: &str = r"^(?:/.*|([a-zA-Z][-+.a-zA-Z\d]*):(?://(?:[^/? ]*@)?((?:\[([^/? ]*)\]|([^/?: ]*))(?::(\d*))?)(?:[/?].*)?|/?(?:[^/].*)?))$";
@@ -70,8 +69,6 @@ pub(super) fn allows(format: &str, value: &Value) -> bool {
         "hostname" => {
             text.len() <= 255 && text.split('.').all(|it| it.len() <= 63) && fits(text, HOSTNAME)
         }
-        "k8sshortname" => text.len() <= 63 && fits(text, &format!("^{LABEL}$")),
-        "k8slongname" => text.len() <= 253 && fits(text, &format!(r"^{LABEL}(\.{LABEL})*$")),
         "mac" => is_mac(text),
         "bsonobjectid" => fits(text, "^[[:xdigit:]]{24}$"),
         "hexcolor" => fits(text, "^#?([[:xdigit:]]{3}){1,2}$"),

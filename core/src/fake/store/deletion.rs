@@ -91,7 +91,9 @@ impl Store {
             }
         }
         let is_foreground = finalizers(&object).contains(&json!(FOREGROUND));
-        let orphans = policy == Policy::Unstated && kind.is_one_of(&["Job", "ReplicationController"]) && !is_foreground;
+        let orphans = policy == Policy::Unstated
+            && kind.is_one_of(&["Job", "ReplicationController"])
+            && !is_foreground;
         let policy = if orphans { Policy::Orphan } else { policy };
         let mut copy;
         let store = if options.is_dry_run() {

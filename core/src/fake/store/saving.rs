@@ -33,7 +33,7 @@ impl Store {
         if !options.manager.applies {
             Ownership::of(&new, kind, &options.manager).update(&kind.empty_object(), &mut new);
         }
-        if kind.has_status && !(options.as_saved && new["status"].is_object()) {
+        if kind.has_status && !(options.as_saved && has_own_status(&new, kind)) {
             let status = first_status(&new, kind);
             let status = status.map(|it| kind.go_type.member("status").complete(it));
             set(&mut new, "status", status);
@@ -153,7 +153,7 @@ impl Store {
         // Like the real server, only after the owners are settled.
         if options.manager.on_status {
             new = with_status_of(new, old, kind);
-        } else if kind.has_status && !(options.as_saved && new["status"].is_object()) {
+        } else if kind.has_status && !(options.as_saved && has_own_status(&new, kind)) {
             set(&mut new, "status", old.get("status").cloned());
         }
         if kind.resource() == DEFINITIONS {
@@ -235,4 +235,9 @@ fn desired(object: &Value, ObjectRef { kind, .. }: &ObjectRef) -> Value {
         set(&mut rest, "status", None);
     }
     rest
+}
+
+/// Decoding gives a built-in kind an empty status, whether or not its manifest had one.
+fn has_own_status(body: &Value, kind: &ServedKind) -> bool {
+    body["status"].is_object() && body["status"] != kind.empty_object()["status"]
 }

@@ -184,7 +184,10 @@ impl Trial {
     }
 
     /// Does `work`, unless the run ends first or by it.
-    pub(super) fn guard<T>(&self, work: impl Future<Output = Flow<T>>) -> impl Future<Output = Result<T>> {
+    pub(super) fn guard<T>(
+        &self,
+        work: impl Future<Output = Flow<T>>,
+    ) -> impl Future<Output = Result<T>> {
         // It is large, and each wrapper would copy it on the stack.
         let work = Box::pin(work);
         async move {

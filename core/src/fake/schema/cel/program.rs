@@ -40,7 +40,9 @@ impl Program {
                 reads_old_self: parsed
                     .as_ref()
                     .is_ok_and(|it| it.references().has_variable("oldSelf")),
-                may_overlook_errors: [".all(", ".exists(", ".?"].iter().any(|it| source.contains(it)),
+                may_overlook_errors: [".all(", ".exists(", ".?"]
+                    .iter()
+                    .any(|it| source.contains(it)),
                 parsed,
             })
         })
