@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 use super::request::segments;
 use crate::fake::kinds::{Kinds, ServedKind};
 use crate::fake::status::{ApiResult, Refusal};
+use crate::fake::values::text;
 
 /// The media type of a reply that describes every group at once.
 /// <https://kubernetes.io/docs/concepts/overview/kubernetes-api/#aggregated-discovery>
@@ -85,15 +86,19 @@ fn resources(kinds: &Kinds, api_version: &str) -> Option<Value> {
             "kind": kind.name, "namespaced": kind.namespaced,
             "verbs": kind.verbs, "categories": kind.categories,
         }));
-        resources.extend(super::scale::discovered(kind));
-        resources.extend(kind.has_status.then(|| {
-            json!({
-                "name": format!("{}/status", kind.plural), "singularName": "", "kind": kind.name,
-                "namespaced": kind.namespaced, "verbs": ["get", "patch", "update"],
-            })
-        }));
+        resources.extend(subresources(kind));
     }
     (!resources.is_empty()).then(|| json!({ "kind": "APIResourceList", "apiVersion": "v1", "groupVersion": api_version, "resources": resources }))
+}
+
+fn subresources(kind: &ServedKind) -> impl Iterator<Item = Value> {
+    let status = kind.has_status.then(|| {
+        json!({
+            "name": format!("{}/status", kind.plural), "singularName": "", "kind": kind.name,
+            "namespaced": kind.namespaced, "verbs": ["get", "patch", "update"],
+        })
+    });
+    super::scale::discovered(kind).into_iter().chain(status)
 }
 
 fn aggregated(kinds: &Kinds, is_core: bool) -> Value {
@@ -118,16 +123,18 @@ fn aggregated(kinds: &Kinds, is_core: bool) -> Value {
 
 fn described(kind: &ServedKind) -> Value {
     let own = json!({ "group": kind.group, "version": kind.version, "kind": kind.name });
-    let subresource = |name: &str, of_kind: &Value| json!({ "subresource": name, "responseKind": of_kind, "verbs": ["get", "patch", "update"] });
-    let status = kind.has_status.then(|| subresource("status", &own));
-    let scale = super::scale::has_scale(kind).then(|| {
-        subresource("scale", &json!({ "group": "autoscaling", "version": "v1", "kind": "Scale" }))
-    });
+    let subresource = |it: Value| {
+        let name = text(&it["name"]).rsplit('/').next();
+        let field = |name: &str| it.get(name).unwrap_or(&own[name]);
+        let of_kind =
+            json!({ "group": field("group"), "version": field("version"), "kind": it["kind"] });
+        json!({ "subresource": name, "responseKind": of_kind, "verbs": it["verbs"] })
+    };
     json!({
         "resource": kind.plural, "singularResource": kind.singular, "responseKind": own,
         "scope": if kind.namespaced { "Namespaced" } else { "Cluster" }, "verbs": kind.verbs,
         "shortNames": kind.short_names, "categories": kind.categories,
-        "subresources": status.into_iter().chain(scale).collect::<Value>(),
+        "subresources": subresources(kind).map(subresource).collect::<Value>(),
     })
 }
 
