@@ -17,17 +17,35 @@ const LONGEST_CACHED_KEY: usize = 64;
 /// Short values such as "True" repeat as keys do. Longer ones are mostly times and ids.
 const LONGEST_CACHED_VALUE: usize = 9;
 
-/// Objects repeat a few hundred keys. Reusing their strings saves making and hashing them.
-static KEYS: Mutex<Keys> = Mutex::new([const { None }; KEY_SLOTS]);
+/// It is only ever tried, since a finalizer that runs while it is held may decode too.
+pub(crate) static STRINGS: Mutex<Strings> = Mutex::new(Strings([const { None }; KEY_SLOTS]));
 
-type Keys = [Option<(Box<str>, Py<PyString>)>; KEY_SLOTS];
-/// Empty while another decoding has the keys.
-type HeldKeys = RefCell<Option<MutexGuard<'static, Keys>>>;
+/// Objects repeat a few hundred keys. Reusing their strings saves making and hashing them.
+pub(crate) struct Strings([Option<(Box<str>, Py<PyString>)>; KEY_SLOTS]);
+
+/// Empty while another decoding has the strings.
+type HeldKeys = RefCell<Option<MutexGuard<'static, Strings>>>;
+
+impl Strings {
+    pub(crate) fn key<'py>(&mut self, py: Python<'py>, key: &str) -> Bound<'py, PyString> {
+        if key.len() > LONGEST_CACHED_KEY {
+            return PyString::new(py, key);
+        }
+        let hash = foldhash::fast::FixedState::default().hash_one(key);
+        let slot = &mut self.0[hash as usize % KEY_SLOTS];
+        slot.take_if(|(cached, _)| **cached != *key);
+        slot.get_or_insert_with(|| (key.into(), PyString::new(py, key).into())).1.bind(py).clone()
+    }
+
+    pub(crate) fn value<'py>(&mut self, py: Python<'py>, text: &str) -> Bound<'py, PyString> {
+        if text.len() > LONGEST_CACHED_VALUE { PyString::new(py, text) } else { self.key(py, text) }
+    }
+}
 
 pub(crate) fn decode<'py>(py: Python<'py>, text: &str) -> Outcome<Bound<'py, PyAny>> {
     let mut reader = serde_json::Deserializer::from_str(text);
     reader.disable_recursion_limit();
-    let keys = RefCell::new(KEYS.try_lock());
+    let keys = RefCell::new(STRINGS.try_lock());
     Value(py, &keys).deserialize(&mut reader).map_err(|error| invalid(format!("bad JSON: {error}")))
 }
 
@@ -65,10 +83,8 @@ impl<'de, 'py> Visitor<'de> for Value<'py, '_> {
     scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64);
 
     fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
-        if text.len() > LONGEST_CACHED_VALUE {
-            return Ok(PyString::new(self.0, text).into_any());
-        }
-        Key(self.0, self.1).visit_str(text).map(Bound::into_any)
+        let cached = self.1.borrow_mut().as_mut().map(|it| it.value(self.0, text));
+        Ok(cached.unwrap_or_else(|| PyString::new(self.0, text)).into_any())
     }
 
     fn visit_unit<E: Error>(self) -> Result<Self::Value, E> {
@@ -114,14 +130,7 @@ impl<'py> Visitor<'_> for Key<'py, '_> {
     }
 
     fn visit_str<E: Error>(self, key: &str) -> Result<Self::Value, E> {
-        let mut held = self.1.borrow_mut();
-        let cache = held.as_mut().filter(|_| key.len() <= LONGEST_CACHED_KEY);
-        let Some(cache) = cache else { return Ok(PyString::new(self.0, key)) };
-        let hash = foldhash::fast::FixedState::default().hash_one(key);
-        let slot = &mut cache[hash as usize % KEY_SLOTS];
-        slot.take_if(|(cached, _)| **cached != *key);
-        let (_, string) =
-            slot.get_or_insert_with(|| (key.into(), PyString::new(self.0, key).into()));
-        Ok(string.bind(self.0).clone())
+        let cached = self.1.borrow_mut().as_mut().map(|it| it.key(self.0, key));
+        Ok(cached.unwrap_or_else(|| PyString::new(self.0, key)))
     }
 }

@@ -6,9 +6,11 @@ mod decode;
 mod encode;
 mod error;
 mod event;
+mod fields;
 mod handle;
 mod object;
 mod selector;
+mod tree;
 mod upcall;
 mod value;
 

@@ -6,9 +6,10 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyIterator, PyList, PyMapping, PyString, PyType};
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
 
-use crate::decode::decode;
+use crate::decode::{STRINGS, decode};
 use crate::encode::dumps;
 use crate::error::Outcome;
+use crate::fields;
 use crate::upcall::upcall;
 
 /// One version of one object: a read-only mapping that decodes a top-level field when first read.
@@ -32,7 +33,7 @@ impl Object {
         py: Python<'py>,
         key: &str,
     ) -> PyResult<Option<Bound<'py, PyAny>>> {
-        self.decoded.get().map_or(Ok(None), |decoded| decoded.bind(py).get_item(key))
+        self.decoded.get().map_or(Ok(None), |decoded| fields::held(decoded.bind(py), key))
     }
 
     fn field<'py>(&self, key: &Bound<'py, PyAny>) -> Outcome<Option<Bound<'py, PyAny>>> {
@@ -40,19 +41,13 @@ impl Object {
         let Some(name) = key.cast::<PyString>().ok().and_then(|key| key.to_str().ok()) else {
             return Ok(None);
         };
+        // A subclass could run Python code at any lookup.
+        let key = key.cast_exact().cloned().unwrap_or_else(|_| PyString::new(py, name));
         if self.decoded.get().is_none() {
             // Made outside the cell's lock, since making it may let another thread run.
             let _ = self.decoded.set(PyDict::new(py).unbind());
         }
-        let decoded = self.decoded.wait().bind(py);
-        if let Some(value) = decoded.get_item(key)? {
-            return Ok(Some(value));
-        }
-        let value = self.inner.read_field(name, |text| decode(py, text)).transpose()?;
-        if let Some(value) = &value {
-            decoded.set_item(key, value)?;
-        }
-        Ok(value)
+        fields::read(&self.inner, self.decoded.wait().bind(py), &key, name)
     }
 }
 
@@ -105,7 +100,13 @@ impl Object {
     #[getter]
     fn labels<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let labels = PyDict::new(py);
-        self.inner.labels().try_for_each(|(key, value)| labels.set_item(key, value))?;
+        let mut strings = STRINGS.try_lock();
+        let mut text = |it: &str| {
+            strings.as_mut().map_or_else(|| PyString::new(py, it), |all| all.key(py, it))
+        };
+        self.inner
+            .labels()
+            .try_for_each(|(key, value)| labels.set_item(text(&key), text(&value)))?;
         Ok(labels)
     }
 

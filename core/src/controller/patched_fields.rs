@@ -19,7 +19,7 @@ struct PatchedField<'a> {
 impl<'a> PatchedFields<'a> {
     /// The patch's tests hold, and it removes a field only after adding it as null.
     pub(super) fn of(stored: &'a str, patch: &'a str) -> Self {
-        let status = json::member_likely_last(stored, "status");
+        let status = json::member(stored, "status");
         let field = |step| {
             (json::member(step, "op")? == r#""add""#).then_some(())?;
             let path = json::string_at(step, &["path"])?;

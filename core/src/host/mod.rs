@@ -38,6 +38,16 @@ pub fn members(object: &str) -> impl Iterator<Item = (Cow<'_, str>, &str)> {
     crate::json::members(object).map(|member| (member.key(), member.value))
 }
 
+/// The text of `object` from the value of a top-level field to its end. `text` is the whole of it.
+pub fn field_onwards<'a>(object: &Object, text: &'a str, name: &str) -> Option<&'a str> {
+    object.field_onwards(text, name)
+}
+
+/// Whether one is a clone of the other.
+pub fn is_same(one: &Object, other: &Object) -> bool {
+    one.is(other)
+}
+
 /// What the subscriber last heard of the object, before a modification or a deletion.
 pub fn previous(event: &Event) -> Option<&Object> {
     event.previous()

@@ -43,23 +43,30 @@ pub(crate) fn member<'a>(object: &'a str, key: &str) -> Option<&'a str> {
     members(object).find(|member| member.key() == key).map(|member| member.value)
 }
 
-/// As [`member`], but quick if the value is an object and comes last, as `status` does.
-pub(crate) fn member_likely_last<'a>(object: &'a str, key: &str) -> Option<&'a str> {
+/// As [`member_among`], but only if the value is an object and comes last, as `status` does.
+pub(crate) fn last_member_onwards<'a>(members: &'a str, key: &str) -> Option<&'a str> {
     // No string holds a bare quote before a letter, so this text can only be a key.
-    let plain = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphabetic());
+    debug_assert!(key.starts_with(|it: char| it.is_ascii_alphabetic()));
     let mark = [",\"", key, "\":{"].concat();
-    let last = plain.then(|| memchr::memmem::find(object.as_bytes(), mark.as_bytes())).flatten();
-    let value = last.and_then(|at| {
-        let mut cursor = Cursor { rest: &object[at + mark.len() - 1..] };
-        cursor.value().filter(|_| cursor.rest == "}")
-    });
-    value.or_else(|| member(object, key))
+    let onwards =
+        &members[memchr::memmem::find(members.as_bytes(), mark.as_bytes())? + mark.len() - 1..];
+    (first_value(onwards)?.len() + 1 == onwards.len()).then_some(onwards)
+}
+
+/// The value with which `text` starts.
+pub(crate) fn first_value(text: &str) -> Option<&str> {
+    Cursor { rest: text }.value()
 }
 
 /// The text from the value under `key` to the end of `object`, which saves finding where that
 /// value ends. [`members`] and [`elements`] read it as they would the value alone.
 pub(crate) fn member_onwards<'a>(object: &'a str, key: &str) -> Option<&'a str> {
-    let mut cursor = Cursor::inside(object, b'{');
+    member_among(Cursor::inside(object, b'{').rest, key)
+}
+
+/// As [`member_onwards`], in the rest of an object from one of its keys on.
+pub(crate) fn member_among<'a>(members: &'a str, key: &str) -> Option<&'a str> {
+    let mut cursor = Cursor { rest: members };
     loop {
         let found = string(cursor.value()?)? == key;
         cursor.skip(b':').then_some(())?;
@@ -174,10 +181,10 @@ mod tests {
         for (text, found) in [
             (r#"{"a":1,"s":{"x":1}}"#, Some(r#"{"x":1}"#)),
             (r#"{"a":{"b":1,"s":{"x":1}}}"#, None),
-            (r#"{"a":{"b":1,"s":{}},"s":{"x":2},"z":0}"#, Some(r#"{"x":2}"#)),
+            (r#"{"a":{"b":1,"s":{}},"s":{"x":2},"z":0}"#, None),
             (r#"{"a":",\"s\":{}}"}"#, None),
         ] {
-            assert_eq!(member_likely_last(text, "s"), found, "{text}");
+            assert_eq!(last_member_onwards(&text[1..], "s").and_then(first_value), found, "{text}");
         }
     }
 }

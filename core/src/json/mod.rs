@@ -22,8 +22,8 @@ mod text;
 
 pub(crate) use compare::{at_place, check_whole, contains, first_difference, missing_from, same};
 pub(crate) use cursor::{
-    Member, elements, key_in, member, member_at, member_likely_last, member_onwards, members,
-    string, string_at,
+    Member, elements, first_value, key_in, last_member_onwards, member, member_among, member_at,
+    member_onwards, members, string, string_at,
 };
 pub(crate) use edit::{with_member, without_members};
 pub(crate) use escapes::without_html_escapes;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::str::FromStr;
 
-use super::{elements, member, string};
+use super::{elements, first_value, member_onwards, string};
 use crate::{Error, Result};
 
 /// Keeps the recursion over a path shallow.
@@ -49,18 +49,30 @@ impl FieldPath {
 
     /// The strings, numbers and booleans at this path, as text. A list at the end gives its own.
     pub(crate) fn scalars<'a>(&self, document: &'a str) -> Vec<Cow<'a, str>> {
-        let mut values = vec![document];
-        for step in &self.0 {
+        self.scalars_under(|key| member_onwards(document, key))
+    }
+
+    /// As [`Self::scalars`], given the text from a top-level field's value onwards.
+    pub(crate) fn scalars_under<'a>(
+        &self,
+        field: impl Fn(&str) -> Option<&'a str>,
+    ) -> Vec<Cow<'a, str>> {
+        let [PathSegment::Key(first), steps @ ..] = &self.0[..] else { return Vec::new() };
+        let mut values = Vec::from_iter(field(first));
+        for step in steps {
             let parents = values.into_iter();
             values = match step {
-                PathSegment::Key(key) => parents.filter_map(|parent| member(parent, key)).collect(),
+                PathSegment::Key(key) => parents.filter_map(|it| member_onwards(it, key)).collect(),
                 PathSegment::Position(at) => {
                     parents.filter_map(|list| elements(list).nth(*at)).collect()
                 }
                 PathSegment::Each => parents.flat_map(elements).collect(),
             };
         }
-        let flattened = values.into_iter().flat_map(|value| elements(value).chain([value]));
+        // An item of a list has nothing after it, without which a number has no end.
+        let whole = |onwards: &'a str| first_value(onwards).unwrap_or(onwards);
+        let flattened =
+            values.into_iter().map(whole).flat_map(|value| elements(value).chain([value]));
         flattened.filter_map(scalar).collect()
     }
 }

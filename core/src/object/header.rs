@@ -13,6 +13,8 @@ pub(super) struct Header {
     uid_at: u32,
     version_at: u32,
     labels_at: u32,
+    /// Where the body goes on after its metadata, which is half of a pod. Zero if that is not known.
+    pub after_metadata: u32,
     pub generation: Option<i64>,
     pub terminating: bool,
     /// Equal for objects made from one template, and zero if nothing suggests one.
@@ -34,7 +36,9 @@ struct HeaderFields<'a> {
 impl Header {
     pub(super) fn parse(body: &str) -> Result<Self> {
         let mut fields = HeaderFields::default();
+        let mut end = 0;
         for member in json::members(json::member_onwards(body, "metadata").unwrap_or_default()) {
+            end = member.value.as_ptr().addr() - body.as_ptr().addr() + member.value.len();
             let text = || json::string(member.value).unwrap_or_default();
             match &*member.key() {
                 "namespace" => fields.namespace = text(),
@@ -48,7 +52,8 @@ impl Header {
                 _ => {}
             }
         }
-        Self::new(&fields)
+        let after_metadata = u32::try_from(end + 2).ok().filter(|_| body[end..].starts_with("},"));
+        Ok(Self { after_metadata: after_metadata.unwrap_or_default(), ..Self::new(&fields)? })
     }
 
     pub(super) fn of_row(key: &str) -> Result<Self> {
@@ -75,6 +80,7 @@ impl Header {
             uid_at,
             version_at,
             labels_at: version_at + version.len() as u32,
+            after_metadata: 0,
             generation: fields.generation,
             terminating: fields.terminating,
             family,

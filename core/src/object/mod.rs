@@ -156,8 +156,18 @@ impl Object {
 
     /// Calls `read` with the JSON text of a top-level field, if there is one by that name.
     pub fn read_field<T>(&self, name: &str, read: impl FnOnce(&str) -> T) -> Option<T> {
-        let find = if name == "status" { json::member_likely_last } else { json::member };
-        find(&self.json(), name).map(read)
+        self.field_onwards(&self.json(), name).and_then(json::first_value).map(read)
+    }
+
+    /// As [`json::member_onwards`] in `text`, which is this object's.
+    pub(crate) fn field_onwards<'a>(&self, text: &'a str, name: &str) -> Option<&'a str> {
+        let after = self.0.header.after_metadata as usize;
+        let later = text.get(after..).filter(|_| after > 0 && name != "metadata");
+        let found = later.and_then(|members| {
+            let last = (name == "status").then(|| json::last_member_onwards(members, name));
+            last.flatten().or_else(|| json::member_among(members, name))
+        });
+        found.or_else(|| json::member_onwards(text, name))
     }
 
     pub(crate) fn is_pruned(&self) -> bool {
@@ -181,7 +191,9 @@ impl Object {
 
     /// The same object with another body, which must agree with the header.
     pub(crate) fn with_body(&self, text: String) -> Self {
-        Self::new(self.0.header.clone(), StoredText::plain(text))
+        let mut header = self.0.header.clone();
+        header.after_metadata = 0;
+        Self::new(header, StoredText::plain(text))
     }
 
     /// Only its header and owners, which are all that says where it belongs.

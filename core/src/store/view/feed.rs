@@ -73,7 +73,14 @@ impl View {
         }
         let json = object.json();
         let paths = self.options.indexes.iter().map(|(_, path)| path);
-        paths.map(|path| path.scalars(&json).into_iter().map(String::from).collect()).collect()
+        paths
+            .map(|path| {
+                path.scalars_under(|name| object.field_onwards(&json, name))
+                    .into_iter()
+                    .map(String::from)
+                    .collect()
+            })
+            .collect()
     }
 
     /// Applies each view's steps at once, so that no reader sees one ahead of another.

@@ -1,6 +1,8 @@
 //! Carries requests through proxies, TLS and a pool of connections. Each failure says whether the
 //! server may have seen the request.
 
+#[cfg(target_os = "linux")]
+mod batching;
 mod body;
 mod failure;
 mod http_connection;

@@ -141,7 +141,10 @@ async fn tcp(url: &Url) -> Result<Stream, BoxError> {
     connector.set_keepalive_interval(Some(TCP_KEEPALIVE));
     // The connector divides this among a name's addresses, so a dead one leaves time for the rest.
     connector.set_connect_timeout(Some(CONNECT_TIMEOUT));
-    Ok(Box::new(connector.call(url.address()?).await?.into_inner()))
+    let socket = connector.call(url.address()?).await?.into_inner();
+    #[cfg(target_os = "linux")]
+    let socket = super::batching::Batching::new(socket);
+    Ok(Box::new(socket))
 }
 
 impl fmt::Display for Route {

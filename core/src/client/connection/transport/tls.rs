@@ -9,6 +9,7 @@ use rustls::ClientConfig;
 use rustls::client::Resumption;
 use rustls::pki_types::ServerName;
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
+use tokio::io::BufReader;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 
@@ -16,6 +17,9 @@ use super::Trust;
 use super::stream::Stream;
 use crate::runtime::crypto_provider;
 use crate::{Error, ErrorKind, Result};
+
+/// rustls by itself asks the kernel for 4 KB at a time.
+const READ_BYTES: usize = 32 << 10;
 
 pub(super) struct Tls {
     name: ServerName<'static>,
@@ -58,6 +62,7 @@ impl Tls {
         certificate: Option<Arc<CertifiedKey>>,
         protocols: &[&str],
     ) -> io::Result<TlsStream<Stream>> {
+        let stream: Stream = Box::new(BufReader::with_capacity(READ_BYTES, stream));
         let mut config = self.config();
         config.alpn_protocols = protocols.iter().map(|name| name.as_bytes().to_vec()).collect();
         if let Some(certificate) = certificate {
