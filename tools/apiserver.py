@@ -77,6 +77,11 @@ class ApiServer:
         return int(self._state["port"])
 
     @property
+    def pid(self) -> int:
+        """That of kube-apiserver."""
+        return self._apiserver.pid
+
+    @property
     def binaries(self) -> Path:
         return Path(self._state["binaries"])
 

@@ -22,6 +22,10 @@ class Daemon:
         self._pid_file = directory / f"{name}.pid"
         self._child: subprocess.Popen[bytes] | None = None
 
+    @property
+    def pid(self) -> int:
+        return int(self._pid_file.read_text())
+
     def start(self, command: Sequence[str]) -> None:
         if self.running():
             raise RuntimeError(f"{self.name} is already running in {self.log.parent}")

@@ -9,7 +9,9 @@ import time
 from pathlib import Path
 from types import ModuleType
 
-from . import chart, manifest, markdown, record, rounds, scenarios
+from . import chart, manifest, markdown, record, rounds, scenarios, templates
+
+HEADLINE = "cluster"
 
 
 def positive(text: str) -> int:
@@ -33,13 +35,18 @@ def main() -> int:
     parser.add_argument("--pods", type=sizes, metavar="N,...", help="(default: by scenario)")
     parser.add_argument("--repeats", type=positive, help="runs per client (default: by size)")
     parser.add_argument("--only", metavar="NAME,...", help="clients to run (default: all)")
-    parser.add_argument("--chart", type=Path, metavar="PATH", help="where to draw `watch` as SVG")
+    parser.add_argument("--chart", type=Path, metavar="PATH", help="where to draw `cluster` as SVG")
+    parser.add_argument(
+        "--templates", type=Path, metavar="FILE", help="pod templates for `cluster`, as JSON lines"
+    )
     options = parser.parse_args()
-    if options.chart and options.scenario not in (None, "watch"):
-        parser.error("--chart draws the figures of `watch`, which would not run")
+    if (options.chart or options.templates) and options.scenario not in (None, HEADLINE):
+        parser.error(f"--chart and --templates are for `{HEADLINE}`, which would not run")
 
     # The headline figures first, in case the run is cut short.
-    chosen = [options.scenario] if options.scenario else sorted(names, key=lambda it: it != "watch")
+    chosen = (
+        [options.scenario] if options.scenario else sorted(names, key=lambda it: it != HEADLINE)
+    )
     plan = {name: manifest.clients_of(name) for name in chosen}
     if options.only:
         wanted = options.only.split(",")
@@ -48,7 +55,10 @@ def main() -> int:
             parser.error(f"no client named {unknown[0]!r}; choose from {', '.join(known)}")
         plan = {name: [it for it in clients if it.name in wanted] for name, clients in plan.items()}
 
-    passed = [run_scenario(name, clients, options) for name, clients in plan.items() if clients]
+    try:
+        passed = [run_scenario(name, clients, options) for name, clients in plan.items() if clients]
+    except templates.TemplateError as error:
+        parser.exit(2, f"{parser.prog}: error: {error}\n")
     return 0 if all(passed) else 1
 
 
@@ -56,6 +66,7 @@ def run_scenario(name: str, clients: list[manifest.Client], options: argparse.Na
     """Prints and saves a scenario's report, and says whether every client gave figures."""
     scenario = importlib.import_module(f"{scenarios.__name__}.{name}")
     wanted = scenario.SIZES if 0 in scenario.SIZES else options.pods or scenario.SIZES
+    inputs = [templates.read(options.templates or templates.DEFAULT)] if name == HEADLINE else []
     began, passed = time.monotonic(), True
     by_size: dict[int, rounds.Results] = {}
     parts: list[str] = []
@@ -66,7 +77,7 @@ def run_scenario(name: str, clients: list[manifest.Client], options: argparse.Na
 
     for pods in wanted:
         repeats = options.repeats or scenario.SIZES.get(pods, max(scenario.SIZES.values()))
-        with stage(scenario, pods) as measure:
+        with stage(scenario, pods, *inputs) as measure:
             by_size[pods], failures = rounds.run(measure, clients, pods, repeats)
         size = f"{pods:,} pods, " if pods else ""
         say(f"## {name}: {size}{f'medians of {repeats}' if repeats > 1 else 'one run'}")
@@ -78,15 +89,19 @@ def run_scenario(name: str, clients: list[manifest.Client], options: argparse.Na
     if hasattr(scenario, "summary"):
         say(scenario.summary(by_size))
     record.save(name, by_size, "\n\n".join(parts))
-    if name == "watch":
-        (options.chart or record.FOLDER / "watch.svg").write_text(chart.draw(by_size[max(by_size)]))
+    if name == HEADLINE:
+        (options.chart or record.FOLDER / f"{name}.svg").write_text(
+            chart.draw(by_size[max(by_size)])
+        )
     print(f"{name} took {time.monotonic() - began:.0f} s", file=sys.stderr)
     return passed
 
 
-def stage(scenario: ModuleType, pods: int) -> contextlib.AbstractContextManager[rounds.Measure]:
+def stage(
+    scenario: ModuleType, pods: int, *inputs: object
+) -> contextlib.AbstractContextManager[rounds.Measure]:
     if hasattr(scenario, "stage"):
-        return scenario.stage(pods)
+        return scenario.stage(pods, *inputs)
     return contextlib.nullcontext(scenario.measure)
 
 

@@ -1,31 +1,21 @@
-"""Draws the `watch` scenario as SVG: deckwatch in each language beside its peers."""
+"""Draws the `cluster` scenario as SVG: deckwatch in each language beside its peers."""
 
 from html import escape
 
-from .figures import COSTS
 from .rounds import Results
+from .scenarios.cluster import ROWS
 
 # Each language's clients and their labels. The scale is linear, so the slowest peers set it.
 GROUPS = {
-    "Python": {
-        "deckwatch": "deckwatch",
-        "aiohttp": "aiohttp + orjson",
-        "kubernetes": "official informer",
-        "kopf": "kopf",
-    },
-    "Node": {
-        "node": "deckwatch",
-        "node-by-hand": "http + JSON.parse",
-        "node-informer": "official informer",
-    },
+    "Go": {"client-go-protobuf": "client-go, protobuf", "client-go": "client-go, JSON"},
+    "Python": {"deckwatch": "deckwatch", "kubernetes": "official informer"},
+    "Node": {"node": "deckwatch", "node-informer": "official informer"},
     "Kotlin": {"kotlin": "deckwatch", "fabric8": "fabric8"},
     "C#": {"csharp": "deckwatch", "csharp-by-hand": "HttpClient + JSON"},
-    "Go": {"client-go": "client-go, JSON"},
-    "Rust": {"kube-rs": "kube-rs"},
 }
 # Each figure, and where its bars begin.
-PANELS = {"rss": 220, "event": 520}
-WIDTH, LONGEST_BAR, ROW, GAP, MARGIN = 820, 205, 21, 11, 18
+PANELS = {figure: 220 + 180 * place for place, figure in enumerate(ROWS)}
+WIDTH, LONGEST_BAR, ROW, GAP, MARGIN = 950, 105, 21, 11, 18
 
 # It has its own background, as a page's theme need not be the one that the browser reports.
 STYLE = """
@@ -46,9 +36,9 @@ def draw(results: Results) -> str:
     }
     shown = [result for rows in groups.values() for _, result in rows]
     pods = max((result.pods for result in shown), default=0)
-    title = f"Watching {pods:,} pods; shorter is better"
+    title = f"Watching {pods:,} pods on a real API server, for each pod or event; shorter is better"
     parts = [_text(MARGIN, 28, title, strong=True)]
-    parts += [_text(x, 56, COSTS[figure].heading, strong=True) for figure, x in PANELS.items()]
+    parts += [_text(x, 56, ROWS[figure].heading, strong=True) for figure, x in PANELS.items()]
     y = 82
     for language, rows in groups.items():
         if not rows:
@@ -56,7 +46,7 @@ def draw(results: Results) -> str:
         parts.append(_text(MARGIN, y, language, strong=True))
         for label, result in rows:
             ours = label == "deckwatch"
-            parts.append(_text(82, y, label + ("*" if result.pods < pods else ""), ours))
+            parts.append(_text(82, y, label, ours))
             for figure, x in PANELS.items():
                 value = result.median(figure) or 0
                 most = max(it.median(figure) or 0 for it in shown)
@@ -65,12 +55,9 @@ def draw(results: Results) -> str:
                     f'<rect class="{"ours" if ours else "peer"}" x="{x}" y="{y - 11}" '
                     f'width="{length:.1f}" height="13"/>'
                 )
-                parts.append(_text(x + length + 6, y, COSTS[figure].show(value), ours))
+                parts.append(_text(x + length + 6, y, ROWS[figure].show(value), ours))
             y += ROW
         y += GAP
-    if fewer := sorted({result.pods for result in shown} - {pods}):
-        parts.append(_text(MARGIN, y, f"* on {' or '.join(f'{it:,}' for it in fewer)} pods"))
-        y += MARGIN
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{y}" '

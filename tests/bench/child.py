@@ -20,6 +20,15 @@ class RunError(Exception):
     """A run gave no figures that can be trusted."""
 
 
+def cpu_seconds(pid: int) -> float:
+    """User and system time of all threads, those that have ended included."""
+    if sys.platform == "linux":
+        # The id that clock_getcpuclockid(3) gives; /proc counts only in steps of 10 ms.
+        return time.clock_gettime((~pid << 3) | 2)
+    times = psutil.Process(pid).cpu_times()
+    return float(times.user + times.system)
+
+
 class Child:
     def __init__(self, name: str, process: "subprocess.Popen[str]") -> None:
         self._name = name
@@ -50,13 +59,8 @@ class Child:
         raise RunError(f"{self._name} said {line.strip()!r} where {word!r} was due")
 
     def cpu_seconds(self) -> float:
-        """User and system time of all threads, those that have ended included."""
         with self._alive():
-            if sys.platform == "linux":
-                # The id that clock_getcpuclockid(3) gives; /proc counts only in steps of 10 ms.
-                return time.clock_gettime((~self._process.pid << 3) | 2)
-            times = psutil.Process(self._process.pid).cpu_times()
-            return float(times.user + times.system)
+            return cpu_seconds(self._process.pid)
 
     def rss_bytes(self) -> int:
         with self._alive():

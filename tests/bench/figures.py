@@ -1,5 +1,6 @@
 """Tables of figures, and of their ratios between two clients."""
 
+import statistics
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -64,9 +65,15 @@ def comparisons(
 
 
 def _comparison(subject: Result, peer: Result, targets: Targets, columns: Columns) -> str:
+    def by_run(figure: str) -> list[float]:
+        """Each of the subject's runs over the peer's in that round, or over the peer's median."""
+        own, others = subject.values(figure), peer.values(figure)
+        if len(own) != len(others):
+            others = [peer.median(figure) or 0] * len(own)
+        return [ours / theirs for ours, theirs in zip(own, others, strict=True) if theirs]
+
     def ratio(figure: str) -> float | None:
-        ours, theirs = subject.median(figure), peer.median(figure)
-        return ours / theirs if ours is not None and theirs else None
+        return statistics.median(each) if (each := by_run(figure)) else None
 
     rows, lost = [], []
     for figure, target in targets.items():
@@ -77,14 +84,17 @@ def _comparison(subject: Result, peer: Result, targets: Targets, columns: Column
             outcome = "met, but not with quiet CPU"
         if burst is not None and burst > 1:
             lost.append(heading)
-        own, others = subject.values(figure), peer.values(figure)
-        runs = zip(own, others, strict=True) if len(own) == len(others) else []
-        each = [ours / theirs for ours, theirs in runs if theirs]
+        each = by_run(figure)
         spread = f"{min(each):.3f} to {max(each):.3f}" if len(each) > 1 else ""
         rows.append([heading, _shown(burst), spread, _shown(whole), str(target or ""), outcome])
 
     against = f"{subject.client.title} ÷ {peer.client.title}"
-    text = markdown.table([against, "Ratio", "By run", "With quiet CPU", "Target", ""], rows)
+    header = [against, "Ratio", "By run", "With quiet CPU", "Target", ""]
+    quiet = header.index("With quiet CPU")
+    if not any(row[quiet] for row in rows):
+        for row in (header, *rows):
+            del row[quiet]
+    text = markdown.table(header, rows)
     return f"{text}\n\n**{peer.client.title} wins on: {'; '.join(lost)}.**" if lost else text
 
 

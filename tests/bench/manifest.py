@@ -2,8 +2,9 @@
 
 import json
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from tools import dotnet
 
@@ -28,11 +29,16 @@ class Client:
     max_repeats: int | None = None
     """A cap for a client so far from the others that more runs would only cost time."""
     raw: bool = False
-    """It parses nothing, and counts bytes where others count handler calls."""
+    """It parses nothing, and counts bytes or lines where others count handler calls."""
     replicas: int = 1
     """How many copies the `shards` scenario starts."""
     warm_ups: int = 0
-    """Unmeasured rounds for a runtime that compiles as it goes, each on a server of its own."""
+    """Unmeasured rounds for a runtime that compiles as it goes, each on a server of its own.
+
+    In `cluster`, any number but 0 asks for that scenario's own warm-up.
+    """
+    overrides: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By scenario, the fields that differ there."""
 
     def argv(self) -> list[str]:
         programs = {"{python}": lambda: sys.executable, "{dotnet}": lambda: str(dotnet.program())}
@@ -44,4 +50,6 @@ def clients_of(scenario: str) -> list[Client]:
         Client(name=path.name.removesuffix(SUFFIX), **json.loads(path.read_text()))
         for path in sorted((Path(__file__).parent / "clients").rglob(f"*{SUFFIX}"))
     ]
-    return [client for client in clients if scenario in client.scenarios]
+    return [
+        replace(it, **it.overrides.get(scenario, {})) for it in clients if scenario in it.scenarios
+    ]

@@ -2,7 +2,7 @@
 
 A client finds the server in `KUBECONFIG` or `BENCH_URL`, the scenario's name in `BENCH_SCENARIO`,
 and the number of handler calls in the sync in `BENCH_BURST`. Each later burst has `BENCH_EVENTS`,
-which differs only in `scale`, `relist`, `churn` and `latency`. A line is a word, then maybe JSON.
+which differs only in `scale`, `relist`, `churn` and `cluster`. A line is a word, then maybe JSON.
 
     client  ready "kopf 1.45.2"    its code is loaded, and nothing is connected; gives its versions
     driver  start                  connect, list and watch
@@ -13,10 +13,21 @@ which differs only in `scale`, `relist`, `churn` and `latency`. A line is a word
 `calls` and `checksum` cover the time since the last report. The checksum is the sum of the CRC-32
 of "NAME PHASE" over those calls, without wrapping. `cached` counts the objects that the client
 holds. `stall` is the longest turn of its event loop in seconds, or null if the handler runs on no
-loop. A client writes nothing else to stdout, and exits when stdin closes. In `latency` it also
-reports `times`: the wall clock in nanoseconds at the last call for each pod, by name.
+loop. A client writes nothing else to stdout, and exits when stdin closes.
 
-A `raw` client finds the bytes of the two bursts in `BENCH_BYTES`, and reports only `bytes`.
+In `cluster` a client indexes pods by node, and measures no stall. In place of PHASE it has the
+number of letters in the containers' images, the conditions' statuses, and the labels' keys and
+values. There are more lines:
+
+    driver  expect 1000 timed      the next burst has this many calls; `timed` is optional
+    client  expecting
+    driver  list 3                 this many times, list the cache and call the handler on each pod
+
+After a timed burst it also reports `times`: the wall clock in nanoseconds at the last call for each
+pod, by name.
+
+A `raw` client finds the bytes of the two bursts in `BENCH_BYTES`, and reports only `bytes`. In
+`cluster` it counts lines, and reports them as `calls`.
 
 A client with `warm_ups` is started several times, each time after the kubeconfig was rewritten for
 a new server. It keeps its earlier caches, so that no later one fills memory that they freed, and
@@ -51,6 +62,10 @@ class Burst:
     """Over the burst and the quiet seconds."""
     times: dict[str, int]
     """When each pod was last handled, if the client says."""
+
+    @property
+    def whole_cpu(self) -> float:
+        return self.cpu + self.deferred_cpu
 
 
 @dataclass(frozen=True)
@@ -89,6 +104,16 @@ class Meter:
         stall, times = report.get("stall"), report.get("times") or {}
         return Burst(ended - began, settled - ended, growth, stall, times)
 
+    def announce(self, calls: int, timed: bool = False) -> None:
+        """Tells the client the size of the next burst."""
+        self.client.send(f"expect {calls} timed" if timed else f"expect {calls}")
+        self.client.expect("expecting", REPLY_SECONDS)
+
+    def collected_bytes(self) -> int:
+        """The memory of a client with `warm_ups`, which collects its garbage for each report."""
+        heap: int = self.check(Due("a collection", {"calls": 0})).get("heap", 0)
+        return self.client.rss_bytes() + heap
+
     def check(self, due: Due) -> Any:
         """Returns the client's report, if it is as due."""
         self.client.send("report")
@@ -107,8 +132,8 @@ def costs(sync: Burst, pods: int, changes: Burst, events: int) -> dict[str, floa
         "event": changes.cpu / events,
         "after_sync": sync.deferred_cpu,
         "after_events": changes.deferred_cpu,
-        "sync_and_quiet": sync.cpu + sync.deferred_cpu,
-        "event_and_quiet": (changes.cpu + changes.deferred_cpu) / events,
+        "sync_and_quiet": sync.whole_cpu,
+        "event_and_quiet": changes.whole_cpu / events,
     }
     if sync.stall is not None and changes.stall is not None:
         figures["stall"] = max(sync.stall, changes.stall)

@@ -13,6 +13,7 @@ Json = dict[str, Any]
 
 WORKLOADS = 200
 NAMESPACES = 20
+ROLES = ["api", "web", "worker", "sync", "gateway"]
 TEAMS = 100
 PODS_PER_NODE = 30
 FIRST_VERSION = 48_000_000
@@ -59,7 +60,7 @@ def render(count: int, seed: int = 1) -> list[Pod]:
     rng = random.Random(seed)
     sample = json.loads(Path(__file__).with_name("pod.json").read_text())
     del sample["kind"], sample["apiVersion"]
-    namespaces = [_word(rng) for _ in range(NAMESPACES)]
+    namespaces = [random_word(rng) for _ in range(NAMESPACES)]
     workloads = [_workload(rng, sample, rng.choice(namespaces)) for _ in range(WORKLOADS)]
     listed_order, modified_order = (rng.sample(range(1, count + 1), count) for _ in range(2))
 
@@ -90,10 +91,10 @@ def _workload(rng: random.Random, sample: Json, namespace: str) -> tuple[dict[st
     metadata = sample["metadata"]
     values = {
         "storefront": namespace,
-        "basket-api": f"{_word(rng)}-{rng.choice(['api', 'web', 'worker', 'sync', 'gateway'])}",
-        "6d8f7c9b54": _suffix(rng, 10),
-        "quillmart": _word(rng),
-        "stat-relay": _word(rng),
+        "basket-api": f"{random_word(rng)}-{rng.choice(ROLES)}",
+        "6d8f7c9b54": random_suffix(rng, 10),
+        "quillmart": random_word(rng),
+        "stat-relay": random_word(rng),
         ":2.14.3": _tag(rng),
         ":0.9.1": _tag(rng),
         "e41b7a09c3d2": rng.randbytes(6).hex(),
@@ -101,7 +102,7 @@ def _workload(rng: random.Random, sample: Json, namespace: str) -> tuple[dict[st
         "256Mi": f"{rng.randrange(1, 8) * 64}Mi",
         "512Mi": f"{rng.randrange(8, 15) * 64}Mi",
         metadata["annotations"]["checksum/config"]: rng.randbytes(32).hex(),
-        metadata["ownerReferences"][0]["uid"]: _uid(rng),
+        metadata["ownerReferences"][0]["uid"]: random_uid(rng),
     }
     for container in sample["status"]["containerStatuses"]:
         values[container["imageID"][-64:]] = rng.randbytes(32).hex()
@@ -116,15 +117,15 @@ def _replica(
     created = rollout + rng.randrange(7 * DAY)
     started = created + rng.randrange(1, 30)
     values = {
-        "x4kzp": _suffix(rng, 5),
-        "q7m2x": _suffix(rng, 5),
+        "x4kzp": random_suffix(rng, 5),
+        "q7m2x": random_suffix(rng, 5),
         "worker-0417": f"worker-{node:04}",
         "10.20.1.161": f"10.20.{node // 250}.{node % 250 + 2}",
         "10.132.7.43": f"10.{128 + index // 64_000}.{index // 250 % 256}.{index % 250 + 2}",
-        "2025-03-11T08:14:07Z": _timestamp(created),
-        "2025-03-11T08:14:09Z": _timestamp(started),
-        "2025-03-11T08:14:21Z": _timestamp(started + rng.randrange(5, 60)),
-        sample["metadata"]["uid"]: _uid(rng),
+        "2025-03-11T08:14:07Z": timestamp(created),
+        "2025-03-11T08:14:09Z": timestamp(started),
+        "2025-03-11T08:14:21Z": timestamp(started + rng.randrange(5, 60)),
+        sample["metadata"]["uid"]: random_uid(rng),
     }
     for container in sample["status"]["containerStatuses"]:
         values[container["containerID"][-64:]] = rng.randbytes(32).hex()
@@ -147,12 +148,12 @@ def _state(pieces: list[str], values: dict[str, str], version: int, phase: str) 
     return State(version, phase, "".join(filled).encode())
 
 
-def _word(rng: random.Random) -> str:
+def random_word(rng: random.Random) -> str:
     syllables = range(rng.randrange(3, 6))
     return "".join(rng.choice("bcdfghklmnprstvz") + rng.choice("aeiou") for _ in syllables)
 
 
-def _suffix(rng: random.Random, length: int) -> str:
+def random_suffix(rng: random.Random, length: int) -> str:
     return "".join(rng.choices("bcdfghjklmnpqrstvwxz2456789", k=length))
 
 
@@ -160,9 +161,9 @@ def _tag(rng: random.Random) -> str:
     return f":{rng.randrange(10)}.{rng.randrange(40)}.{rng.randrange(10)}"
 
 
-def _uid(rng: random.Random) -> str:
+def random_uid(rng: random.Random) -> str:
     return str(uuid.UUID(bytes=rng.randbytes(16), version=4))
 
 
-def _timestamp(seconds: int) -> str:
+def timestamp(seconds: int) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))

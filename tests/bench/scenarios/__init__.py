@@ -4,7 +4,8 @@ A scenario has:
 
 - `SIZES`: the numbers of pods to run at, each with its runs per client. 0 stands for no size.
 - `measure(client, pods)`, which makes one run of one client and returns a `Sample`. If runs share
-  something, it has `stage(pods)` instead: a context manager that gives such a function.
+  something, it has `stage(pods)` instead: a context manager that gives such a function. That of
+  `cluster` also takes the pod templates.
 - `report(results)`, which returns Markdown for one size, given `Result`s by client name.
 - Optionally `summary(results_by_size)`, which returns Markdown for all sizes.
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"log"
 	"os"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -43,11 +44,13 @@ func watch(p *probe, contentType string) cache.Store {
 
 	source := cache.NewListWatchFromClient(client, "pods", metav1.NamespaceAll, fields.Everything())
 	indexers := cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc}
-	informer := cache.NewSharedIndexInformer(source, &corev1.Pod{}, 0, indexers)
-	handle := func(object any) {
-		pod := object.(*corev1.Pod)
-		p.handle(pod.Name, string(pod.Status.Phase))
+	if onCluster {
+		indexers["node"] = func(object any) ([]string, error) {
+			return []string{object.(*corev1.Pod).Spec.NodeName}, nil
+		}
 	}
+	informer := cache.NewSharedIndexInformer(source, &corev1.Pod{}, 0, indexers)
+	handle := func(object any) { read(p, object.(*corev1.Pod)) }
 	_, err = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
 		AddFunc:    handle,
 		DeleteFunc: handle,
@@ -61,6 +64,36 @@ func watch(p *probe, contentType string) cache.Store {
 	check(err)
 	go informer.RunWithContext(context.Background())
 	return informer.GetStore()
+}
+
+func read(p *probe, pod *corev1.Pod) {
+	if !onCluster {
+		p.handle(pod.Name, string(pod.Status.Phase))
+		return
+	}
+	letters := 0
+	for i := range pod.Spec.Containers {
+		letters += len(pod.Spec.Containers[i].Image)
+	}
+	for i := range pod.Status.Conditions {
+		letters += len(pod.Status.Conditions[i].Status)
+	}
+	for key, value := range pod.Labels {
+		letters += len(key) + len(value)
+	}
+	p.handle(pod.Name, strconv.Itoa(letters))
+}
+
+// readAll copies each pod into a list, as controller-runtime's cache does, and then reads the list.
+func readAll(p *probe, store cache.Store) {
+	cached := store.List()
+	pods := make([]corev1.Pod, len(cached))
+	for i, object := range cached {
+		object.(*corev1.Pod).DeepCopyInto(&pods[i])
+	}
+	for i := range pods {
+		read(p, &pods[i])
+	}
 }
 
 func check(err error) {

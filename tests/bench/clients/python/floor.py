@@ -10,6 +10,14 @@ REQUEST = b"GET /api/v1/pods?watch=true&sendInitialEvents=true HTTP/1.1\r\nHost:
 BUFFER_BYTES = 256 * 1024
 
 
+def request(connection: socket.socket, text: bytes) -> None:
+    """Sends a request, and reads up to the body of the answer."""
+    connection.sendall(text)
+    head = b""
+    while not head.endswith(b"\r\n\r\n") and (byte := connection.recv(1)):
+        head += byte
+
+
 def main() -> None:
     url = urlsplit(os.environ["BENCH_URL"])
     print("ready", json.dumps("recv_into"), flush=True)
@@ -17,10 +25,7 @@ def main() -> None:
         return
     buffer = bytearray(BUFFER_BYTES)
     with socket.create_connection((url.hostname, url.port)) as connection:
-        connection.sendall(REQUEST)
-        head = b""
-        while not head.endswith(b"\r\n\r\n") and (byte := connection.recv(1)):
-            head += byte
+        request(connection, REQUEST)
         for due in map(int, os.environ["BENCH_BYTES"].split()):
             read = 0
             while read < due and (more := connection.recv_into(buffer)):

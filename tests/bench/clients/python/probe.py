@@ -11,31 +11,48 @@ from importlib.metadata import version
 
 from .stall import StallSelector
 
+ON_CLUSTER = os.environ.get("BENCH_SCENARIO") == "cluster"
+
 
 class Probe:
-    """A client calls `handle` for every event, and sets `cache` to what holds its objects."""
+    """A client calls `handle` for every event, and sets `cache` to what holds its objects.
+
+    In `cluster` it also sets `read_all`, which lists the cache and handles each pod.
+    """
 
     def __init__(self, stalls: StallSelector | None) -> None:
         self.url = os.environ["BENCH_URL"]
         self.cache: Sized = ()
+        self.read_all: Callable[[], None] = lambda: None
         self._stalls = stalls
         self._burst = int(os.environ["BENCH_BURST"])
         self._calls = 0
         self._checksum = 0
-        timed = os.environ["BENCH_SCENARIO"] == "latency"
-        self._times: dict[str, int] | None = {} if timed else None
+        self._times: dict[str, int] | None = None
 
-    def handle(self, name: str, phase: str) -> None:
+    def handle(self, name: str, seen: str | int) -> None:
         if self._times is not None:
             self._times[name] = time.time_ns()
-        self._checksum += zlib.crc32(f"{name} {phase}".encode())
+        self._checksum += zlib.crc32(f"{name} {seen}".encode())
         self._calls += 1
         if self._calls == self._burst:
             print("done", flush=True)
 
     def answer_driver(self) -> None:
-        if not sys.stdin.readline():
-            os._exit(0)
+        match sys.stdin.readline().split():
+            case []:
+                os._exit(0)
+            case ["expect", calls, *timed]:
+                self._burst = int(calls)
+                self._times = {} if timed else None
+                print("expecting", flush=True)
+            case ["list", times]:
+                for _ in range(int(times)):
+                    self.read_all()
+            case _:
+                self._report()
+
+    def _report(self) -> None:
         report = {
             "calls": self._calls,
             "checksum": self._checksum,
@@ -53,7 +70,7 @@ def run(client: Callable[[Probe], Awaitable[None]], *packages: str, threads: boo
     print("ready", json.dumps(", ".join(f"{p} {version(p)}" for p in packages)), flush=True)
     if sys.stdin.readline().strip() != "start":
         return
-    stalls = StallSelector()
+    stalls = None if ON_CLUSTER else StallSelector()
     loop = asyncio.SelectorEventLoop(stalls)
     probe = Probe(None if threads else stalls)
     loop.add_reader(sys.stdin, probe.answer_driver)
