@@ -66,8 +66,8 @@ def render(templates: list[Template], count: int, seed: int = 1) -> list[Pod]:
     rng = random.Random(seed)
     namespaces = [random_word(rng) for _ in range(NAMESPACES)]
     # The largest workloads get the most ordinary templates, so that no outlier sets the figures.
-    mean = statistics.mean(map(_size, templates))
-    ordered = sorted(templates, key=lambda it: abs(_size(it) - mean))
+    median = statistics.median(map(_size, templates))
+    ordered = sorted(templates, key=lambda it: abs(_size(it) - median))
     ranks = range(min(count, max(count // PODS_PER_WORKLOAD, len(templates), NAMESPACES)))
     workloads = [
         _workload(rng, ordered[rank % len(ordered)], namespaces[rank % NAMESPACES])
