@@ -39,5 +39,5 @@ async function follow() {
 
 await run("", () => {
   follow();
-  return () => cache.size;
+  return cache;
 });

@@ -2,14 +2,15 @@
 
 import { connect } from "deckwatch";
 
-import { handle, require, run } from "./probe.mjs";
+import { handle, onCluster, require, run } from "./probe.mjs";
 
 async function follow(pods) {
   for await (const event of pods.subscribe()) handle(event.object);
 }
 
 await run(`deckwatch ${require("./package.json").version}, `, async () => {
-  const pods = (await connect()).watch("pods");
+  const options = onCluster ? { indexes: { node: "spec.nodeName" } } : {};
+  const pods = (await connect()).watch("pods", options);
   follow(pods);
-  return () => pods.size;
+  return pods;
 });
