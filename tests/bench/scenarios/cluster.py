@@ -72,7 +72,8 @@ def report(results: Results) -> str:
             f"KB of JSON. Up to {WRITES:,} are patched, one at a time, and the cache is listed "
             f"{LISTS} times. CPU is for each pod or event, and includes the quiet {QUIET_SECONDS} "
             "s after the work. The delay runs from before a patch is sent until the handler has "
-            "it, so most of it is the server's."
+            "it, so most of it is the server's. The JVM and .NET warm up on another server, and "
+            "their memory is what a second cache adds, so it leaves out fixed costs."
         )
     return "\n\n".join(parts + figures.comparisons(results, COMPARISONS, COLUMNS))
 
@@ -86,23 +87,23 @@ def measure_on(cluster: real.Cluster, spare: Callable[[], real.Cluster], client:
         env = protocol.environment(kubeconfig, "cluster", len(first.pods), len(written))
         with spawn("the client", client.argv(), env | {"BENCH_URL": cluster.url}) as child:
             meter = Meter(child)
-            warm = None
             if client.warm_ups:
                 _Run(client, meter, first).warm_up()
                 shutil.copy(cluster.server.kubeconfig, kubeconfig)
-                warm = meter.collected_bytes()
                 meter.announce(len(pods))
             run = _Run(client, meter, cluster)
             server_began = cpu_seconds(cluster.server.pid)
             sync = run.sync()
             found = {
                 "server": (cpu_seconds(cluster.server.pid) - server_began) / len(pods),
-                "rss": (meter.collected_bytes() - warm if warm else sync.rss_growth) / len(pods),
+                "rss": sync.rss_growth / len(pods),
                 "sync": sync.whole_cpu / len(pods),
                 "bytes": statistics.mean(pod.size for pod in pods),
             }
             changes = run.write(written)
             found["event"] = changes.whole_cpu / len(written)
+            if client.warm_ups:
+                found["rss"] = run.another_cache() / len(pods)
             if not client.raw:
                 found["list"] = run.read(LISTS).whole_cpu / (LISTS * len(pods))
                 found |= _delays(run.sent, changes.times)
@@ -134,6 +135,13 @@ class _Run:
     def sync(self, quiet: float = QUIET_SECONDS) -> Burst:
         due = self._due("the sync", self._cluster.pods)
         return self._meter.burst(lambda: self._meter.client.send("start"), due, quiet)
+
+    def another_cache(self) -> int:
+        """The bytes that a second cache adds. The first filled what the warm-up had freed."""
+        before = self._meter.collected_bytes()
+        self._meter.announce(len(self._cluster.pods))
+        self.sync()
+        return self._meter.collected_bytes() - before
 
     def write(
         self, pods: list[real.Stored], watches: int = 1, quiet: float = QUIET_SECONDS
