@@ -20,6 +20,15 @@ class RunError(Exception):
     """A run gave no figures that can be trusted."""
 
 
+def cpu_seconds(pid: int) -> float:
+    """User and system time of all threads, those that have ended included."""
+    if sys.platform == "linux":
+        # The id that clock_getcpuclockid(3) gives; /proc counts only in steps of 10 ms.
+        return time.clock_gettime((~pid << 3) | 2)
+    times = psutil.Process(pid).cpu_times()
+    return float(times.user + times.system)
+
+
 class Child:
     def __init__(self, name: str, process: "subprocess.Popen[str]") -> None:
         self._name = name
@@ -50,27 +59,20 @@ class Child:
         raise RunError(f"{self._name} said {line.strip()!r} where {word!r} was due")
 
     def cpu_seconds(self) -> float:
-        """User and system time of all threads, those that have ended included."""
         with self._alive():
-            if sys.platform == "linux":
-                # The id that clock_getcpuclockid(3) gives; /proc counts only in steps of 10 ms.
-                return time.clock_gettime((~self._process.pid << 3) | 2)
-            times = psutil.Process(self._process.pid).cpu_times()
-            return float(times.user + times.system)
+            return cpu_seconds(self._process.pid)
 
     def rss_bytes(self) -> int:
         with self._alive():
             return int(psutil.Process(self._process.pid).memory_info().rss)
 
     def peak_rss_bytes(self) -> int:
-        """The kernel's own high-water mark, which misses no spike. Linux only."""
         with self._alive():
-            status = Path(f"/proc/{self._process.pid}/status").read_text()
-        return int(status.partition("VmHWM:")[2].split()[0]) * 1024
+            return peak_rss_bytes(self._process.pid)
 
     def reset_peak_rss(self) -> None:
         with self._alive():
-            Path(f"/proc/{self._process.pid}/clear_refs").write_text("5")
+            reset_peak_rss(self._process.pid)
 
     @contextlib.contextmanager
     def _alive(self) -> Iterator[None]:
@@ -85,6 +87,16 @@ class Child:
             for line in lines:
                 self._lines.put(line)
         self._lines.put(None)
+
+
+def peak_rss_bytes(pid: int) -> int:
+    """The kernel's own high-water mark, which misses no spike. Linux only."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024
+
+
+def reset_peak_rss(pid: int) -> None:
+    Path(f"/proc/{pid}/clear_refs").write_text("5")
 
 
 @contextlib.contextmanager

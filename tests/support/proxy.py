@@ -27,11 +27,13 @@ class Proxy:
     def __init__(self, target_port: int) -> None:
         [self.port] = free_ports(1)
         self.accepted = 0
+        self.carried = 0
         self._target_port = target_port
         self._links: set[_Link] = set()
         self._listener: asyncio.Server | None = None
         self._stall_new = False
         self._delay = 0.0
+        self._seconds_per_byte = 0.0
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
@@ -52,6 +54,10 @@ class Proxy:
     def delay(self, seconds: float) -> None:
         """Holds each chunk back for this long, in both directions."""
         self._delay = seconds
+
+    def throttle(self, bytes_per_second: float) -> None:
+        """Limits each direction of each connection to this rate."""
+        self._seconds_per_byte = 1 / bytes_per_second
 
     def restore(self) -> None:
         """Ends every fault."""
@@ -98,6 +104,7 @@ class Proxy:
     async def _restore(self) -> None:
         self._stall_new = False
         self._delay = 0.0
+        self._seconds_per_byte = 0.0
         for link in self._links:
             link.flowing.set()
         if self._listener is None:
@@ -132,10 +139,11 @@ class Proxy:
     ) -> None:
         with contextlib.suppress(OSError):
             while chunk := await source.read(65536):
-                if self._delay:
-                    await asyncio.sleep(self._delay)
+                if delay := self._delay + len(chunk) * self._seconds_per_byte:
+                    await asyncio.sleep(delay)
                 await link.flowing.wait()
                 sink.write(chunk)
+                self.carried += len(chunk)
                 await sink.drain()
         await link.flowing.wait()
         sink.close()
