@@ -67,14 +67,12 @@ class Child:
             return int(psutil.Process(self._process.pid).memory_info().rss)
 
     def peak_rss_bytes(self) -> int:
-        """The kernel's own high-water mark, which misses no spike. Linux only."""
         with self._alive():
-            status = Path(f"/proc/{self._process.pid}/status").read_text()
-        return int(status.partition("VmHWM:")[2].split()[0]) * 1024
+            return peak_rss_bytes(self._process.pid)
 
     def reset_peak_rss(self) -> None:
         with self._alive():
-            Path(f"/proc/{self._process.pid}/clear_refs").write_text("5")
+            reset_peak_rss(self._process.pid)
 
     @contextlib.contextmanager
     def _alive(self) -> Iterator[None]:
@@ -89,6 +87,16 @@ class Child:
             for line in lines:
                 self._lines.put(line)
         self._lines.put(None)
+
+
+def peak_rss_bytes(pid: int) -> int:
+    """The kernel's own high-water mark, which misses no spike. Linux only."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024
+
+
+def reset_peak_rss(pid: int) -> None:
+    Path(f"/proc/{pid}/clear_refs").write_text("5")
 
 
 @contextlib.contextmanager
