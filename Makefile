@@ -252,6 +252,7 @@ bench: $(BENCH_VENV)/.installed $(NODE_TOOLS)
 	$(MAVEN) -f tests/bench/clients/kotlin kotlin:compile dependency:copy-dependencies
 	$(DOTNET) build tests/bench/clients/csharp --configuration Release --verbosity quiet
 	go build -C tests/bench/clients/go -o $(CURDIR)/target/bench/client-go
+	go build -C tests/bench/clients/go -o $(CURDIR)/target/bench/controller-runtime ./operator
 	cargo build --release --locked --manifest-path tests/bench/clients/rust/Cargo.toml \
 		--target-dir target/bench
 	$(BENCH_VENV)/bin/pip install --quiet --force-reinstall --no-deps ./python

@@ -68,7 +68,7 @@ def run_scenario(name: str, clients: list[manifest.Client], options: argparse.Na
         repeats = options.repeats or scenario.SIZES.get(pods, max(scenario.SIZES.values()))
         with stage(scenario, pods) as measure:
             by_size[pods], failures = rounds.run(measure, clients, pods, repeats)
-        size = f"{pods:,} pods, " if pods else ""
+        size = f"{pods:,} {getattr(scenario, 'UNIT', 'pods')}, " if pods else ""
         say(f"## {name}: {size}{f'medians of {repeats}' if repeats > 1 else 'one run'}")
         say(markdown.hardware())
         say(scenario.report(by_size[pods]))

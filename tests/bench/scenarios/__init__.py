@@ -7,6 +7,7 @@ A scenario has:
   something, it has `stage(pods)` instead: a context manager that gives such a function.
 - `report(results)`, which returns Markdown for one size, given `Result`s by client name.
 - Optionally `summary(results_by_size)`, which returns Markdown for all sizes.
+- Optionally `UNIT`, if its sizes count something other than pods.
 
 A client takes part if its manifest names the scenario.
 """
