@@ -55,7 +55,7 @@ class _Client:
         self._headers = {"Authorization": f"Bearer {server.token()}"}
 
     def send(self, method: str, path: str, body: Json | None = None) -> Any:
-        self.connection.request(method, path, body and json.dumps(body), self._headers)
+        self.connection.request(method, path, json.dumps(body) if body else None, self._headers)
         return json.loads(self.connection.getresponse().read())
 
 
@@ -86,7 +86,8 @@ class _Types:
         if "properties" not in schema and (last in ("FieldsV1", "RawExtension", "JSON")):
             return "any"
         if name not in self.found:
-            self.found[name] = definition = {}
+            definition: Json = {}
+            self.found[name] = definition
             if schema.get("x-kubernetes-map-type") == "atomic":
                 definition["atomic"] = True
             members = schema.get("properties", {}).items()

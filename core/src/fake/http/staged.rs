@@ -47,7 +47,11 @@ impl Staged<'_> {
                 self.as_asked(list["items"].as_array_mut().into_iter().flatten().collect()).await?;
                 for item in items(&list["items"]).iter().filter(|_| *verb != "list") {
                     let name = text(&item["metadata"]["name"]).into();
-                    self.delete(&ObjectRef { name, ..target.clone() }).await?;
+                    // An earlier one may have taken it along.
+                    match self.delete(&ObjectRef { name, ..target.clone() }).await {
+                        Err(refusal) if refusal.code != 404 => return Err(refusal),
+                        _ => {}
+                    }
                 }
                 return Ok((200, list));
             }

@@ -29,11 +29,14 @@ edit write policy poddisruptionbudgets
 edit write resource.k8s.io resourceclaims resourceclaimtemplates
 admin create authorization.k8s.io localsubjectaccessreviews
 admin read,write rbac.authorization.k8s.io rolebindings roles
+system:auth-delegator create authorization.k8s.io subjectaccessreviews
+system:auth-delegator create authentication.k8s.io tokenreviews
 cluster-admin * * *";
 
 /// The role, and those that it includes. None, if it is no default role.
 fn included(role: &str) -> impl Iterator<Item = &str> {
-    "cluster-admin admin edit view".split(' ').skip_while(move |it| *it != role)
+    let chain = if role == "system:auth-delegator" { role } else { "cluster-admin admin edit view" };
+    chain.split(' ').skip_while(move |it| *it != role)
 }
 
 pub(super) fn rules(role: &str) -> Option<impl Iterator<Item = Value>> {

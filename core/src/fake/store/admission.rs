@@ -77,9 +77,8 @@ pub(super) fn normalize(
     Ok(unknown)
 }
 
-/// Go's decoder skips line breaks, which `base64` on a command line puts in.
 pub(super) fn decoded(value: &Value) -> Option<Vec<u8>> {
-    BASE64_STANDARD.decode(text(value).replace(['\r', '\n'], "")).ok()
+    BASE64_STANDARD.decode(text(value)).ok()
 }
 
 fn default(field: &mut Value, value: impl Into<Value>) {

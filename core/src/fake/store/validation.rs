@@ -68,6 +68,8 @@ fn check_metadata(new: &Value, name: &str, kind: &ServedKind) -> Result<(), Prob
         is_key(name)
             && (name.contains('/')
                 || kind.schema.is_some()
+                || kind.is_one_of(&["CustomResourceDefinition", "APIService", "Lease"])
+                || kind.group == "admissionregistration.k8s.io"
                 || ["kubernetes", "orphan", "foregroundDeletion"].contains(&name))
     };
     require(

@@ -5,7 +5,7 @@
 use serde_json::Value;
 
 use super::field::Field;
-use crate::fake::values::{items, text};
+use crate::fake::values::text;
 use crate::selector::Selector;
 
 #[derive(Clone, Copy)]
@@ -87,19 +87,6 @@ pub(super) fn check_selector(selector: &Field) {
         }
         term.at("key").is(Syntax::QualifiedName);
     }
-}
-
-pub(super) fn selects(selector: &Field, labels: &Value) -> bool {
-    let holds = |term: &Value| {
-        let label = &labels[text(&term["key"])];
-        match text(&term["operator"]) {
-            "In" => items(&term["values"]).contains(label),
-            "NotIn" => !items(&term["values"]).contains(label),
-            operator => label.is_null() != (operator == "Exists"),
-        }
-    };
-    selector.at("matchLabels").members().all(|(key, value)| labels[key] == *value)
-        && items(&selector["matchExpressions"]).iter().all(holds)
 }
 
 /// A quantity's size in thousandths, the server's precision for resources.

@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::defaults::visit;
 use super::field::Field;
 use super::pods::check_template;
-use super::syntax::{Syntax, check_selector, is_schedule, selects};
+use super::syntax::{Syntax, check_selector, is_schedule};
+use crate::fake::labels::selects;
 use crate::fake::values::{items, set, text};
 
 /// What Deployments, ReplicaSets, DaemonSets and StatefulSets share.
@@ -29,7 +30,7 @@ fn check_selected(spec: &Field) {
     let selector = spec.at("selector");
     check_selector(selector.required());
     let labels = spec.at("template.metadata.labels");
-    let matches = selector.is_set() && selects(&selector, &labels);
+    let matches = selector.is_set() && selects(&selector, &spec["template"]);
     labels.invalid_if(!matches, "`selector` does not match template `labels`");
 }
 
