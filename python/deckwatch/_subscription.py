@@ -54,8 +54,12 @@ class Subscription(SubscriptionBase[T]):
 
     async def __anext__(self) -> Event[T]:
         try:
-            if not self._pace.is_due() and (fields := take_event(self._native, self._fit)):
-                return Event(*fields)
-            return await self.next()
+            # As `next`, with the fewest steps: they are most of what a lone event costs.
+            if self._pace.is_due():
+                await self._pace.give_way()
+            while (fields := take_event(self._native, self._fit)) is None:
+                await wait(self._native.ready(None))
+                self._pace.restart()
+            return Event(*fields) if fields else await self.next()
         except ClosedError as error:
             raise end_of(self._native, error, StopAsyncIteration) from None

@@ -5,7 +5,6 @@ thread sits in an ordinary `recv`, where Ctrl-C reaches it.
 """
 
 import asyncio
-import contextlib
 import contextvars
 import itertools
 import os
@@ -40,8 +39,10 @@ class _Notifier:
         self.native = _native.notifier(writer.detach())
 
     def listen(self) -> list[int]:
-        with contextlib.suppress(BlockingIOError, TimeoutError):
-            self.reader.recv(4096)
+        try:  # noqa: SIM105  # It runs for each event, and `suppress` makes three more calls.
+            self.reader.recv(64)
+        except (BlockingIOError, TimeoutError):
+            pass
         return self.native.take()
 
 
@@ -50,7 +51,7 @@ class _LoopNotifier(_Notifier):
         super().__init__(timeout=0)
         self.loop = weakref.ref(loop)
         self.waiters: dict[int, asyncio.Future[None]] = {}
-        self._is_ticking = False
+        self.is_ticking = False
         try:
             loop.add_reader(self.reader.fileno(), lambda: self._wake(self.listen()))
         except NotImplementedError:
@@ -58,15 +59,11 @@ class _LoopNotifier(_Notifier):
 
     def keep_turning(self, loop: asyncio.AbstractEventLoop) -> None:
         """Lets Python run a pending signal handler, for as long as anything waits."""
-
-        def tick() -> None:
-            self._is_ticking = False
-            self.keep_turning(loop)
-
-        if self.waiters and not self._is_ticking:
-            self._is_ticking = True
+        self.is_ticking = bool(self.waiters)
+        if self.is_ticking:
             # An empty context, so that the first waiter's is not kept alive.
-            loop.call_later(_LOOP_SIGNAL_CHECK, tick, context=contextvars.Context())
+            context = contextvars.Context()
+            loop.call_later(_LOOP_SIGNAL_CHECK, self.keep_turning, loop, context=context)
 
     async def _receive(self) -> None:
         """For Windows' default loop, which has no `add_reader`."""
@@ -96,7 +93,8 @@ async def wait(operation: _core.Operation[T], keep: bool = False) -> T:
     try:
         while not (result := operation.poll(notifier.native, token)):
             waiter = notifier.waiters[token] = loop.create_future()
-            notifier.keep_turning(loop)
+            if not notifier.is_ticking:
+                notifier.keep_turning(loop)
             await waiter
         return result[0]
     finally:

@@ -12,6 +12,8 @@ const TAIL: usize = 12;
 /// How much text must be found in the dictionary to count as the same place.
 const ANCHOR: usize = 16;
 const MAX_SEARCHES: usize = 48;
+/// How far past the last match it is looked for. Most searches are for a new value, and find nothing.
+const REACH: usize = 1024;
 
 /// Fills `out` with the block, unless that would take more than `limit` bytes.
 pub(super) fn align(text: &[u8], dictionary: &[u8], limit: usize, out: &mut Vec<u8>) -> Option<()> {
@@ -20,6 +22,7 @@ pub(super) fn align(text: &[u8], dictionary: &[u8], limit: usize, out: &mut Vec<
     let mut at = 0;
     let mut from = 0;
     let mut written = 0;
+    let mut matched = 0;
     let mut misses = 0;
     let mut searches = 0;
     while out.len() + (at - written) <= limit {
@@ -28,6 +31,7 @@ pub(super) fn align(text: &[u8], dictionary: &[u8], limit: usize, out: &mut Vec<
             let distance = u16::try_from(dictionary.len() - from + at).ok()?;
             write_sequence(&text[written..at], Some((distance, length)), out);
             written = at + length;
+            matched = if length >= ANCHOR { from + length } else { matched };
             misses = 0;
             length
         } else {
@@ -44,8 +48,8 @@ pub(super) fn align(text: &[u8], dictionary: &[u8], limit: usize, out: &mut Vec<
         if let Some(anchor) = body.get(at..at + ANCHOR).filter(|_| misses >= 2) {
             searches += 1;
             (searches <= MAX_SEARCHES).then_some(())?;
-            let ahead = memmem::find(&dictionary[from..], anchor).map(|found| from + found);
-            from = ahead.or_else(|| memmem::rfind(&dictionary[..from], anchor)).unwrap_or(from);
+            let near = &dictionary[matched..dictionary.len().min(matched + REACH)];
+            from = memmem::find(near, anchor).map_or(from, |found| matched + found);
         }
     }
     None

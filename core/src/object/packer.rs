@@ -1,8 +1,8 @@
 //! Compresses objects against a sibling's text.
 //!
-//! Pods of one workload differ in a few hundred bytes, so one of them stays plain and serves as
-//! the LZ4 dictionary of the others. There is nothing to train, and a dictionary is freed with
-//! the last object that needs it.
+//! Pods of one workload differ in a few hundred bytes, so one of them serves as the LZ4 dictionary
+//! of the others. In a small workload that one is packed too, and in a large one it is plain. There
+//! is nothing to train, and a dictionary is freed with the last object that needs it.
 
 use std::sync::{Arc, Weak};
 
@@ -11,7 +11,7 @@ use lz4_flex::block::{compress_into_with_dict, get_maximum_output_size};
 
 use super::Object;
 use super::aligner::align;
-use super::stored_text::StoredText;
+use super::stored_text::{Dictionary, Packed, StoredText};
 
 /// Below this, the saving is lost in the allocator's overhead.
 const MIN_BYTES: usize = 512;
@@ -21,11 +21,13 @@ const WINDOW: usize = 64 << 10;
 const COMMON: u32 = 0;
 /// A dictionary is close enough if it shrinks an object to this fraction.
 const CLOSE: usize = 8;
+/// A family that has packed so many objects is worth a plain dictionary, which is quicker to use.
+const LARGE: usize = 32;
 const MIN_SWEEP: usize = 4096;
 
 #[derive(Default)]
 struct Family {
-    dictionary: Weak<String>,
+    dictionary: Weak<Dictionary>,
     /// Bytes that a closer dictionary might have saved.
     waste: usize,
 }
@@ -41,32 +43,47 @@ pub(crate) struct Packer {
 impl Packer {
     /// An equal object, smaller if that pays.
     pub(crate) fn pack(&mut self, object: Object) -> Object {
-        let StoredText::Plain(text) = &object.0.body else { return object };
+        let StoredText::Shared(own) = &object.0.body else { return object };
+        let Dictionary::Plain(text) = &**own else { return object };
         let family = object.0.header.family;
         let len = text.len();
         if len < MIN_BYTES {
             return object;
         }
-        let dictionary = self.dictionary(family).or_else(|| self.dictionary(COMMON));
-        if dictionary.is_none() && len <= WINDOW {
-            self.adopt(COMMON, text);
+        let fits = len <= WINDOW;
+        let sibling = self.dictionary(family).filter(|_| fits);
+        let is_first = fits && sibling.is_none();
+        let dictionary = sibling.or_else(|| self.dictionary(COMMON).filter(|_| fits));
+        if is_first && dictionary.is_none() {
+            self.adopt(COMMON, own);
+            self.adopt(family, own);
             return object;
         }
-        let dictionary = dictionary.filter(|_| len <= WINDOW);
-        let bytes = self.compress(text, dictionary.as_deref().map_or("", |text| text));
+        let known = dictionary.as_ref().map(|it| it.bytes()).unwrap_or_default();
+        let bytes = self.compress(text.as_bytes(), &known, !is_first);
+        drop(known);
 
         // A new dictionary costs one plain body. Take one when the old has wasted as much.
+        let is_slow = matches!(dictionary.as_deref(), Some(Dictionary::Packed(_)));
+        let toll = if is_slow { len / LARGE } else { 0 };
         let waste = &mut self.families.entry(family).or_default().waste;
-        *waste += bytes.len().saturating_sub(len / CLOSE);
-        let rebase = *waste >= len && len <= WINDOW;
+        *waste += bytes.len().saturating_sub(len / CLOSE) + toll;
+        let rebase = fits && (*waste >= len || is_first && bytes.len() > len / 4 * 3);
         if rebase {
-            self.adopt(family, text);
+            self.adopt(family, own);
         }
         self.sweep();
         if rebase || bytes.len() > len / 4 * 3 {
             return object;
         }
-        let body = StoredText::Packed { bytes, dictionary, len };
+        let packed = Packed { bytes, dictionary, len };
+        let body = if is_first {
+            let shared = Arc::new(Dictionary::Packed(packed));
+            self.adopt(family, &shared);
+            StoredText::Shared(shared)
+        } else {
+            StoredText::Packed(packed)
+        };
         let header = match Arc::try_unwrap(object.0) {
             Ok(parts) => parts.header,
             Err(shared) => shared.header.clone(),
@@ -74,18 +91,19 @@ impl Packer {
         Object::new(header, body)
     }
 
-    fn dictionary(&self, family: u32) -> Option<Arc<String>> {
+    fn dictionary(&self, family: u32) -> Option<Arc<Dictionary>> {
         self.families.get(&family)?.dictionary.upgrade()
     }
 
-    fn adopt(&mut self, family: u32, text: &Arc<String>) {
+    fn adopt(&mut self, family: u32, text: &Arc<Dictionary>) {
         self.families.insert(family, Family { dictionary: Arc::downgrade(text), waste: 0 });
     }
 
-    fn compress(&mut self, text: &str, dictionary: &str) -> Box<[u8]> {
+    fn compress(&mut self, text: &[u8], dictionary: &[u8], is_sibling: bool) -> Box<[u8]> {
         let aligned = &mut self.scratch;
-        if !dictionary.is_empty()
-            && align(text.as_bytes(), dictionary.as_bytes(), text.len() / CLOSE, aligned).is_some()
+        if is_sibling
+            && !dictionary.is_empty()
+            && align(text, dictionary, text.len() / CLOSE, aligned).is_some()
         {
             return aligned.as_slice().into();
         }
@@ -93,7 +111,7 @@ impl Packer {
         let mut large = Vec::new();
         let out = if text.len() <= WINDOW { &mut self.scratch } else { &mut large };
         out.resize(room.max(out.len()), 0);
-        let used = compress_into_with_dict(text.as_bytes(), out, dictionary.as_bytes());
+        let used = compress_into_with_dict(text, out, dictionary);
         out[..used.expect("the buffer has room for the worst case")].into()
     }
 
@@ -122,11 +140,36 @@ mod tests {
         let plain: Vec<_> = (0..500).map(|name| member(name % 5, name)).collect();
         let packed: Vec<_> = plain.iter().map(|object| packer.pack(object.clone())).collect();
         assert_eq!(packed, plain);
-        let stored = packed.iter().map(|object| match &object.0.body {
-            StoredText::Plain(text) => text.len(),
-            StoredText::Packed { bytes, .. } => bytes.len(),
-        });
-        assert!(stored.sum::<usize>() < 500 * 4000 / 10);
+        assert!(packed.iter().map(stored).sum::<usize>() < 500 * 4000 / 10);
+    }
+
+    #[test]
+    fn a_small_family_needs_no_plain_dictionary() {
+        let mut packer = Packer::default();
+        let of_family = |family: usize, name: usize| {
+            let metadata = format!(r#"{{"name":"n{name}","generateName":"f{family}-"}}"#);
+            let spec =
+                format!("{family}{}", member(0, 0).read_field("spec", str::to_owned).unwrap());
+            Object::from_json(format!(
+                r#"{{"metadata":{metadata},"spec":{}}}"#,
+                crate::json::quote(&spec)
+            ))
+            .unwrap()
+        };
+        let plain: Vec<_> = (0..300).map(|name| of_family(name / 6, name)).collect();
+        let packed: Vec<_> = plain.iter().map(|object| packer.pack(object.clone())).collect();
+        assert_eq!(packed, plain);
+        assert_eq!(packed.iter().filter(|it| stored(it) > 400).count(), 1);
+    }
+
+    fn stored(object: &Object) -> usize {
+        match &object.0.body {
+            StoredText::Packed(packed) => packed.bytes.len(),
+            StoredText::Shared(shared) => match &**shared {
+                Dictionary::Plain(text) => text.len(),
+                Dictionary::Packed(packed) => packed.bytes.len(),
+            },
+        }
     }
 
     #[test]

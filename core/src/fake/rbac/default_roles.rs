@@ -35,7 +35,8 @@ cluster-admin * * *";
 
 /// The role, and those that it includes. None, if it is no default role.
 fn included(role: &str) -> impl Iterator<Item = &str> {
-    let chain = if role == "system:auth-delegator" { role } else { "cluster-admin admin edit view" };
+    let chain =
+        if role == "system:auth-delegator" { role } else { "cluster-admin admin edit view" };
     chain.split(' ').skip_while(move |it| *it != role)
 }
 
