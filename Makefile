@@ -137,7 +137,7 @@ test-release: dist
 	$(BIN)/pytest tests/test_sample.py -k "node or kotlin or csharp"
 	$(BIN)/pytest tests/test_install.py tests/release
 	$(BIN)/pytest tests/command/test_new.py -m "" -k deploys
-	$(BIN)/pytest tests/kotlin/test_frameworks.py -m release
+	$(BIN)/pytest tests/kotlin -m release
 
 # Adds to tests/api/*.txt, which `test` holds each language's public API to.
 api: develop-node test-jar nupkg

@@ -7,7 +7,7 @@ import pytest
 
 from deckwatch import Object
 
-SCALARS = [1, 12, -1.5, 1e300, 2**63, True, False, None, "", "a", "é\"\\\n", "long" * 9, "]", "}"]
+SCALARS = [1, 12, -1.5, 1e300, 2**63, True, False, None, "", "a", 'é"\\\n', "long" * 9, "]", "}"]
 KEYS = ["a", "ab", "b", 'k:{"name":"x"}', "é", ""]
 
 

@@ -19,6 +19,8 @@ from deckwatch.testing import check
 from tests.check.apps import APPS, body, config, definition, scenario_of, status
 from tests.check.operators import CASES, CREATE, DELETE, Case
 
+ROOT = Path(__file__).parents[2]
+
 
 def arguments(set_up, scenario=CREATE, **options):
     return Case(set_up, scenario, None, options).arguments(fixed=True)
@@ -238,8 +240,7 @@ def test_a_terminal_shows_progress_and_no_descriptor_is_kept():
         asyncio.run(main())
     """
     ours, theirs = pty.openpty()
-    root = Path(__file__).parents[2]
-    ended = subprocess.run([sys.executable, "-c", program], stderr=theirs, cwd=root, timeout=60)
+    ended = subprocess.run([sys.executable, "-c", program], stderr=theirs, cwd=ROOT, timeout=60)
     shown = os.read(ours, 1 << 16).decode()
     os.close(theirs)
     os.close(ours)
@@ -293,3 +294,25 @@ async def test_children_that_a_refused_spec_leaves_as_they_were_are_no_finding()
             await ctx.apply(config(app.name, text=app["spec"]["text"]))
 
     (await check(**arguments(set_up, scenario_of({}, {"size": 0})))).raise_if_any()
+
+
+def test_a_line_that_a_check_kept_quiet_is_logged_afterwards():
+    program = """if True:
+        import asyncio, deckwatch
+        from deckwatch.testing import FakeCluster
+        from tests.check.test_check import arguments, check, definition, CREATE
+        def set_up(rig):
+            rig.reconcile(lambda app, ctx: deckwatch.Permanent("Odd", "never"))
+        async def main():
+            await check(**arguments(set_up), time_budget=0)
+            async with FakeCluster() as fake:
+                await fake.load(definition())
+                async with fake.running(arguments(set_up)["operate"]):
+                    await CREATE(fake, fake.connect())
+                await asyncio.sleep(0.2)
+        asyncio.run(main())
+    """
+    ended = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, cwd=ROOT, timeout=60
+    )
+    assert ended.stderr.decode().count("gives up until something changes") == 1

@@ -15,6 +15,7 @@ CHECKS = [
     for path in sorted(Path(__file__).parent.glob("checks/*.kt"))
     for name in re.findall(r'^ +test\("(.+)"\)', path.read_text(), re.MULTILINE)
 ]
+SLOW = ["a million calls leak no native memory"]
 # A heap that is resident from the start leaves native memory as all that can grow.
 FIXED_HEAP = ["-Xms256m", "-Xmx256m", "-Xmn16m", "-XX:+AlwaysPreTouch"]
 
@@ -40,7 +41,9 @@ def program(kubeconfig, tmp_path_factory):
     return lambda main: launch(maven.java(scratch, main, jackson=False), kubeconfig)
 
 
-@pytest.mark.parametrize("name", CHECKS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(it, marks=[pytest.mark.release] * (it in SLOW)) for it in CHECKS]
+)
 def test_check(checker, kubeconfig, name):
     print(kubeconfig, name, sep="\t", file=checker.stdin, flush=True)
     assert checker.stdout.readline() == f"passed: {name}\n"

@@ -115,8 +115,11 @@ impl Runtime {
     /// A thread of its own, whose logs go nowhere.
     #[cfg(feature = "fake")]
     pub(crate) fn muted(name: &str) -> Result<Self> {
-        let mute =
-            || std::mem::forget(tracing::dispatcher::set_default(&tracing::Dispatch::none()));
+        // Not `Dispatch::none`, for which tracing would turn a log line off on every thread.
+        let mute = || {
+            let nobody = tracing::Dispatch::new(tracing::subscriber::NoSubscriber::new());
+            std::mem::forget(tracing::dispatcher::set_default(&nobody));
+        };
         let threads = start_threads(name, mute)?;
         Ok(Self::on(threads.handle().clone(), Some(Arc::new(Threads(Some(threads))))))
     }

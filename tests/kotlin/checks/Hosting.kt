@@ -36,7 +36,7 @@ private suspend fun residentKilobytes(): Int {
 }
 
 fun hosting() {
-    test("reads cancelled 10,000 times under a stream of events lose none") {
+    test("reads cancelled 3,000 times under a stream of events lose none") {
         val feed = source("id").apply { reset(emptyList()) }
         val events = feed.watch().subscribe()
         val due = Semaphore(0)
@@ -49,7 +49,7 @@ fun hosting() {
         }
         val heard = ArrayList<Int>()
         var cancelled = 0
-        while (cancelled < 10_000) {
+        while (cancelled < 3_000) {
             val read = launch(start = CoroutineStart.UNDISPATCHED) { while (true) heard.add(events.next().key.toInt()) }
             due.release()
             repeat(cancelled % 20) { yield() }

@@ -80,13 +80,13 @@ a deletion takes an object or a name, and one that is gone is no error:
     expect: 0
 
 a status is merged, or replaces the fields that it names:
-  - load: [{ kind: Service, name: a, status: { loadBalancer: { a: 1, b: 2 } } }]
-  - watch: { kind: services }
+  - load: [{ kind: ResourceQuota, name: a, status: { used: { cpu: "1", pods: "2" } } }]
+  - watch: { kind: resourcequotas }
   - controller:
-  - context: { verb: status, body: { loadBalancer: { a: null, c: 3 } } }
-    expect: { status: { loadBalancer: { a: <absent>, b: 2, c: 3 } } }
-  - context: { verb: status, replace: true, body: { loadBalancer: { d: 4 } } }
-    expect: { status: { loadBalancer: { b: <absent>, c: <absent>, d: 4 } } }
+  - context: { verb: status, body: { used: { cpu: null, secrets: "3" } } }
+    expect: { status: { used: { cpu: <absent>, pods: "2", secrets: "3" } } }
+  - context: { verb: status, replace: true, body: { used: { memory: "4" } } }
+    expect: { status: { used: { pods: <absent>, secrets: <absent>, memory: "4" } } }
 
 an event is recorded on the primary:
   - load: [{ name: a }]
