@@ -40,7 +40,7 @@ impl Tree {
     #[allow(unsafe_code)]
     pub(crate) fn is_untouched(&self, py: Python<'_>) -> bool {
         let (Shape::List(children) | Shape::Dict(children)) = &self.shape else { return true };
-        let container = self.value.as_ptr();
+        let container = self.value.bind(py).as_ptr();
         let is_dict = matches!(self.shape, Shape::Dict(_));
         let mut position = 0;
         // SAFETY: the GIL is held, `container` is alive and is the dict or list that was made for it,

@@ -43,7 +43,8 @@ private fun <T : Any> follow(pods: Watch<T>, read: (T) -> Unit): Cache {
 fun main() = Probe.run("deckwatch") {
     if (Probe.onCluster) {
         follow(connect().watch<RunningPod>("pods", WatchOptions(indexes = mapOf("node" to "spec.nodeName")))) { pod ->
-            val letters = pod.spec.containers.sumOf { it.image.length } + pod.status.conditions.sumOf { it.status.length }
+            val letters =
+                pod.spec.containers.sumOf { it.image.length } + pod.status.conditions.sumOf { it.status.length }
             Probe.handle(pod.metadata.name, letters, pod.metadata.labels)
         }
     } else {

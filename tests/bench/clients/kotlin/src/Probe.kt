@@ -54,8 +54,12 @@ object Probe {
     private fun report(cached: Int) {
         System.gc()
         val heap = Runtime.getRuntime().run { totalMemory() - freeMemory() }
-        val handled = times.orEmpty().entries.joinToString { (name, at) -> "\"$name\": ${Instant.EPOCH.until(at, NANOS)}" }
-        println("""report {"calls": $calls, "checksum": $checksum, "cached": $cached, "stall": null, "heap": $heap, "times": {$handled}}""")
+        val handled = times.orEmpty().entries.joinToString { (name, at) ->
+            "\"$name\": ${Instant.EPOCH.until(at, NANOS)}"
+        }
+        println(
+            """report {"calls": $calls, "checksum": $checksum, "cached": $cached, "stall": null, "heap": $heap, "times": {$handled}}""",
+        )
         calls = 0
         checksum = 0
     }
