@@ -244,7 +244,7 @@ fuzz:
 			target/fuzz/$$name tests/fuzz/seeds; \
 	done
 
-# Also needs Go 1.26 for client-go, and Python 3.11 for kopf.
+# Also needs Go 1.26 for client-go and a current etcd, and Python 3.11 for kopf.
 bench: export PYO3_PYTHON := $(CURDIR)/$(BENCH_VENV)/bin/python
 bench: $(BENCH_VENV)/.installed $(NODE_TOOLS)
 	node node/scripts/build.mjs
@@ -253,6 +253,7 @@ bench: $(BENCH_VENV)/.installed $(NODE_TOOLS)
 	$(DOTNET) build tests/bench/clients/csharp --configuration Release --verbosity quiet
 	go build -C tests/bench/clients/go -o $(CURDIR)/target/bench/client-go
 	go build -C tests/bench/clients/go -o $(CURDIR)/target/bench/controller-runtime ./operator
+	go build -C tests/bench/etcd -o $(CURDIR)/target/bench/etcd go.etcd.io/etcd/server/v3
 	cargo build --release --locked --manifest-path tests/bench/clients/rust/Cargo.toml \
 		--target-dir target/bench
 	$(BENCH_VENV)/bin/pip install --quiet --force-reinstall --no-deps ./python

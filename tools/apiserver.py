@@ -88,8 +88,13 @@ class ApiServer:
     def token(self, user: str = ADMIN) -> str:
         return str(self._state["tokens"][user])
 
-    def up(self, flags: Sequence[str] = (), version: str = DEFAULT_VERSION) -> None:
-        """Starts etcd and kube-apiserver, which gets `flags`, and waits until they are ready."""
+    def up(
+        self, flags: Sequence[str] = (), version: str = DEFAULT_VERSION, etcd: Path | None = None
+    ) -> None:
+        """Starts etcd and kube-apiserver, which gets `flags`, and waits until they are ready.
+
+        `etcd` names a program to run in place of the one beside kube-apiserver.
+        """
         if self._etcd.running():
             raise RuntimeError(f"a server is already up in {self.directory}")
         folder = binaries(version)
@@ -114,7 +119,7 @@ class ApiServer:
         try:
             self._etcd.start(
                 [
-                    str(folder / "etcd"),
+                    str(etcd or folder / "etcd"),
                     f"--data-dir={self.directory / 'etcd'}",
                     "--unsafe-no-fsync",
                     f"--listen-client-urls=http://{HOST}:{etcd_port}",
@@ -244,11 +249,13 @@ class ApiServer:
 
 
 @contextlib.contextmanager
-def running(flags: Sequence[str] = (), version: str = DEFAULT_VERSION) -> Iterator[ApiServer]:
+def running(
+    flags: Sequence[str] = (), version: str = DEFAULT_VERSION, etcd: Path | None = None
+) -> Iterator[ApiServer]:
     """A fresh server in a temporary folder. Both are gone afterwards."""
     with tempfile.TemporaryDirectory(prefix="deckwatch-apiserver-") as directory:
         server = ApiServer(Path(directory))
-        server.up(flags, version)
+        server.up(flags, version, etcd)
         try:
             yield server
         finally:

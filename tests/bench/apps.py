@@ -11,7 +11,7 @@ from typing import Any
 from tools import apiserver
 
 from .child import RunError
-from .real import FILLERS
+from .real import ETCD, FILLERS
 from .replay.pods import Json
 
 GROUP = "bench.example.com"
@@ -29,7 +29,7 @@ _INCIDENTAL = ("uid", "resourceVersion", "creationTimestamp", "managedFields")
 @contextlib.contextmanager
 def cluster(primaries: int) -> Iterator[apiserver.ApiServer]:
     """`USER` may do anything there, and is subject to priority and fairness as an operator is."""
-    with apiserver.running(_FLAGS) as server:
+    with apiserver.running(_FLAGS, etcd=ETCD) as server:
         with _Session.on(server) as session:
             session.call("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", _definition())
             session.call("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings", _binding())

@@ -9,11 +9,15 @@ from dataclasses import dataclass
 
 from tools import apiserver
 
-from .child import RunError
+from .child import ROOT, RunError
 from .replay.pods import Json
 from .templates import Template, TemplateError, read
 from .workloads import STAMP, Pod, render
 
+# `make bench` builds it. The tests' etcd cannot report a watch's progress, so with that one the
+# server would refuse streaming lists, and read every list from etcd, unlike a cluster of today.
+# https://github.com/kubernetes/apiserver/blob/v0.34.3/pkg/storage/feature/feature_support_checker.go
+ETCD = ROOT / "target" / "bench" / "etcd"
 FILLERS = 4
 CONTROLLER = "fieldManager=kube-controller-manager"
 
@@ -88,7 +92,7 @@ class Cluster:
 def cluster(pods: int, templates: list[Template] | None = None) -> Iterator[Cluster]:
     """Its `pods` are in random order."""
     wanted = render(templates or read(), pods)
-    with apiserver.running(["--allow-privileged"]) as server:
+    with apiserver.running(["--allow-privileged"], etcd=ETCD) as server:
         empty = Cluster(server, [])
         with empty.writer() as writer:
             for namespace in {pod.namespace for pod in wanted}:

@@ -18,7 +18,7 @@ from ..replay.script import crc
 from ..rounds import Measure, Results, Sample
 from ..templates import Template
 
-SIZES = {5_000: 3}
+SIZES = {5_000: 5}
 WRITES = 1_000
 # Several, so that a collector's cycle is shared out rather than hit or missed.
 LISTS = 3

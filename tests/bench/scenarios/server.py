@@ -39,10 +39,6 @@ QUERIES = {
     "pages of 500": {"limit": "500"},
     "whole": {},
 }
-# With an etcd that cannot report a watch's progress, the server refuses a streaming list and reads
-# lists from etcd. It still sends the same events to one who asks for no present state and no end.
-# https://github.com/kubernetes/apiserver/blob/v0.34.3/pkg/storage/feature/feature_support_checker.go
-STREAM_WITH_OLD_ETCD = STREAM | {"resourceVersion": "0"}
 
 COLUMNS = {
     "kube-apiserver": Column("API server's CPU per pod", 1e6, "{:,.0f} µs"),
@@ -83,13 +79,8 @@ class Lister:
         self._server = server
         self._client = client
         self._pods = pods
-        self._queries = QUERIES
         self._random = random.Random(0)
         self._is_link_measured = False
-        first = self._receive(Way("streaming", "JSON", gzip=False), server.port).parts[0]
-        self._has_old_etcd = b"RequestWatchProgress" in first
-        if self._has_old_etcd:
-            self._queries = QUERIES | {"streaming": STREAM_WITH_OLD_ETCD}
         whole = Way("whole", "JSON", gzip=False)
         self._names = _names(whole, self._receive(whole, server.port))
 
@@ -137,7 +128,7 @@ class Lister:
 
     def _receive(self, way: Way, port: int) -> Received:
         received = Received()
-        query = self._queries[way.listing]
+        query = QUERIES[way.listing]
         began = time.monotonic()
         if way.listing == "streaming":
             with self._get(way, port, query) as chunks:
@@ -187,16 +178,10 @@ class Lister:
 
     def _versions(self) -> str:
         apiserver, etcd = (
-            subprocess.check_output([self._server.binaries / name, "--version"], text=True)
-            for name in PROGRAMS
+            subprocess.check_output([program, "--version"], text=True)
+            for program in (self._server.binaries / "kube-apiserver", real.ETCD)
         )
-        versions = f"{apiserver.strip()} with etcd {etcd.split()[2]}"
-        if not self._has_old_etcd:
-            return versions
-        return (
-            f"{versions}, which is too old for consistent reads from the server's cache. So lists "
-            "are read from etcd, and streaming is measured with `resourceVersion=0`"
-        )
+        return f"{apiserver.strip()} with etcd {etcd.split()[2]}"
 
 
 @contextlib.contextmanager
