@@ -11,6 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::api::Operation;
 use super::value::Value;
 use crate::Result;
+use crate::runtime::hold_wakeup;
 
 /// An [`Operation`] that ends with a `T`. Nothing happens until its first poll.
 pub(super) struct Pending<T>(Operation, PhantomData<T>);
@@ -65,6 +66,9 @@ struct TokenWaker {
 
 impl Wake for TokenWaker {
     fn wake(self: Arc<Self>) {
+        if hold_wakeup(|| self.clone().into()) {
+            return;
+        }
         let is_first = {
             let mut tokens = self.woken.tokens.lock();
             tokens.push(self.token);
@@ -73,5 +77,29 @@ impl Wake for TokenWaker {
         if is_first {
             (self.woken.signal)();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::runtime::holding_wakeups;
+
+    #[test]
+    fn a_wakeup_waits_for_the_outermost_work_and_survives_its_panic() {
+        let wakeups = Wakeups::new(|| ());
+        holding_wakeups(|| {
+            holding_wakeups(|| wakeups.waker(1).wake());
+            assert!(wakeups.take().is_empty());
+        });
+        assert_eq!(wakeups.take(), [1]);
+        let failing = || {
+            wakeups.waker(2).wake();
+            panic!("on purpose")
+        };
+        let failing = std::panic::AssertUnwindSafe(|| holding_wakeups(failing));
+        assert!(std::panic::catch_unwind(failing).is_err());
+        wakeups.waker(3).wake();
+        assert_eq!(wakeups.take(), [2, 3]);
     }
 }

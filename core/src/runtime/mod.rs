@@ -9,6 +9,7 @@ mod clock;
 mod crypto;
 mod elections;
 mod fence;
+mod held_wakeups;
 mod lease_clock;
 mod listener;
 mod weak_list;
@@ -33,6 +34,9 @@ pub(crate) use self::crypto::crypto_provider;
 pub(crate) use self::elections::ElectionClock;
 pub(crate) use self::elections::Pace;
 pub(crate) use self::fence::Fence;
+#[cfg(feature = "host")]
+pub(crate) use self::held_wakeups::hold_wakeup;
+pub(crate) use self::held_wakeups::holding_wakeups;
 pub(crate) use self::listener::accept_all;
 pub(crate) use self::weak_list::WeakList;
 use crate::{Error, ErrorKind, Result};

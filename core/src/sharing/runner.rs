@@ -12,7 +12,7 @@ use super::planner::{Sharing, WatchSpec};
 use super::shared_informer::{SharedInformer, UpstreamWatch};
 use super::upstream::UpstreamId;
 use crate::informer::{self, Source};
-use crate::runtime::{Runtime, Task, until};
+use crate::runtime::{Runtime, Task, holding_wakeups, until};
 use crate::selector::{Query, ShardFilter};
 use crate::store::View;
 
@@ -149,7 +149,7 @@ impl Runner {
 
     fn update_weak(runner: &Weak<Self>, change: impl FnOnce(&mut SharedInformer)) {
         if let Some(runner) = runner.upgrade() {
-            runner.update(change);
+            holding_wakeups(|| runner.update(change));
         }
     }
 }
