@@ -235,7 +235,7 @@ export interface Groups {
   count(): number;
   has(group: number): boolean;
   /** Sorted by key. */
-  members(group: number): Row[];
+  members(group: number): Batch;
   /** From now on an unknown kind is waited out, for a callback that could not hear of it. */
   waitForKind(): void;
   /** Each group that there is, and then each whose members change. */
@@ -294,6 +294,12 @@ export interface Library {
   blockingNotifier(): Notifier;
   poll(fetch: Calls, key: string, every: number, options: string): Watch;
   newFeed(key: string): Feed;
+}
+
+// prettier-ignore
+export interface Listing {
+  /** The next objects, or none at the end. */
+  take(): Row[];
 }
 
 // prettier-ignore
@@ -448,8 +454,8 @@ export interface Watch {
   describe(): string;
   get(name: string, namespace: Maybe<string>): Maybe<Row>;
   /** `labels` is a JSON string or object. */
-  list(namespace: Maybe<string>, labels: string): Row[];
-  lookup(index: string, value: string): Row[];
+  list(namespace: Maybe<string>, labels: string): Batch;
+  lookup(index: string, value: string): Batch;
   count(): number;
   /** How many objects are not known to be misfits. */
   countFitting(): number;
@@ -501,6 +507,9 @@ export type CauseFields = [ofType: string, kind: Maybe<string>, key: Maybe<strin
 
 // prettier-ignore
 export type CallMessage = [id: number, start: boolean, objects: Row[], events: EventFields[], context: Maybe<Context>];
+
+// prettier-ignore
+export type Batch = [objects: Row[], rest: Maybe<Listing>];
 
 // prettier-ignore
 export type ExecFields = [code: number, stdout: Uint8Array, stderr: Uint8Array];

@@ -48,8 +48,13 @@ export class Model<T> {
     }
   }
 
-  fitting(rows: addon.Row[]): T[] {
-    return rows.flatMap(([key, text]) => this.fit(key, text));
+  /** Those that fit, of the whole read that this batch begins. */
+  fitting([first, rest]: addon.Batch): T[] {
+    const values: T[] = [];
+    for (let rows = first; rows.length > 0; rows = rest?.take() ?? []) {
+      for (const [key, text] of rows) values.push(...this.fit(key, text));
+    }
+    return values;
   }
 
   private async report(key: string, text: string, thrown: unknown): Promise<void> {

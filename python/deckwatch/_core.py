@@ -292,7 +292,7 @@ class Groups(Protocol):
         ...
     def has(self, group: int, /) -> bool:
         ...
-    def members(self, group: int, /) -> builtins.list[Object]:
+    def members(self, group: int, /) -> Batch:
         """Sorted by key."""
     def wait_for_kind(self) -> None:
         """From now on an unknown kind is waited out, for a callback that could not hear of it."""
@@ -369,6 +369,12 @@ class Library(Protocol):
         ...
     def new_feed(self, key: str, /) -> Feed:
         ...
+
+
+class Listing(Protocol):
+    """A handle."""
+    def take(self) -> builtins.list[Object]:
+        """The next objects, or none at the end."""
 
 
 class Monitoring(Protocol):
@@ -557,9 +563,9 @@ class Watch(Protocol):
         ...
     def get(self, name: object, namespace: str | None, /) -> Object | None:
         ...
-    def list(self, namespace: str | None, labels: str, /) -> builtins.list[Object]:
+    def list(self, namespace: str | None, labels: str, /) -> Batch:
         """`labels` is a JSON string or object."""
-    def lookup(self, index: str, value: object, /) -> builtins.list[Object]:
+    def lookup(self, index: str, value: object, /) -> Batch:
         ...
     def count(self) -> int:
         ...
@@ -623,6 +629,9 @@ CauseFields: TypeAlias = "tuple[str, str | None, str | None]"  # of_type, kind, 
 
 
 CallMessage: TypeAlias = "tuple[int, bool, builtins.list[Object], builtins.list[RawEvent], Context | None]"  # id, start, objects, events, context
+
+
+Batch: TypeAlias = "tuple[builtins.list[Object], Listing | None]"  # objects, rest
 
 
 ExecFields: TypeAlias = "tuple[int, bytes, bytes]"  # code, stdout, stderr

@@ -15,6 +15,7 @@ from ._closing import Closing
 from ._errors import ClosedError
 from ._logs import logger
 from ._native import Object
+from ._reading import every
 from ._waiting import block, wait
 
 T = TypeVar("T")
@@ -40,7 +41,7 @@ class Groups(Closing, Mapping[Any, list[T]]):
 
     def __getitem__(self, group: Hashable) -> list[T]:
         with self._current():
-            members = self._native.members(self._numbers[group])
+            members = every(self._native.members(self._numbers[group]))
         if not members:
             raise KeyError(group)
         return self._decoded(members)
@@ -80,7 +81,7 @@ class Groups(Closing, Mapping[Any, list[T]]):
             self._numbers, self._groups = {}, {}
 
     def _entry(self, number: int) -> tuple[Any, list[T]]:
-        return self._groups[number], self._decoded(self._native.members(number))
+        return self._groups[number], self._decoded(every(self._native.members(number)))
 
     @contextlib.contextmanager
     def _current(self, is_read: bool = True) -> Iterator[None]:

@@ -1,4 +1,4 @@
-"""What the loops that read a subscription or a queue share: turns, time-outs and the end."""
+"""What the loops that read from the core share: turns, time-outs, batches and the end."""
 
 import asyncio
 import time
@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from . import _core
 from ._errors import ClosedError
+from ._native import Object
 from ._options import Seconds
 
 # How long the busy consumers together keep the event loop before other tasks get a turn.
@@ -47,6 +48,14 @@ def remaining(timeout: Seconds | None) -> Callable[[], float | None]:
         timeout.total_seconds() if isinstance(timeout, timedelta) else timeout
     )
     return lambda: deadline - time.monotonic()
+
+
+def every(batch: _core.Batch) -> list[Object]:
+    """All objects of the read that `batch` begins."""
+    objects, rest = batch
+    while more := rest and rest.take():
+        objects += more
+    return objects
 
 
 def end_of(

@@ -17,7 +17,7 @@ from ._listener import Listener, listen
 from ._model import Model
 from ._native import Object, dumps
 from ._options import Seconds, Selection, SubscribeOptions
-from ._reading import Pace
+from ._reading import Pace, every
 from ._subscription import Subscription
 from ._values import Event, Health, health_of
 from ._waiting import wait
@@ -56,11 +56,11 @@ class WatchBase(Closing, Generic[T]):
         self, namespace: str | None = None, labels: Selection | None = None
     ) -> builtins.list[T]:
         """The objects in `namespace`, or in all, that have these labels, sorted by key."""
-        return self._decoded(self._native.list(namespace, dumps(labels, "row")))
+        return self._decoded(every(self._native.list(namespace, dumps(labels, "row"))))
 
     def lookup(self, index: str, value: str | float | bool) -> builtins.list[T]:
         """The objects that have `value` in the named index, sorted by key."""
-        return self._decoded(self._native.lookup(index, value))
+        return self._decoded(every(self._native.lookup(index, value)))
 
     def group_by(self, function: Callable[[T], object]) -> Groups[T]:
         """A live mapping from what `function` returns to the objects that gave it.
@@ -110,7 +110,7 @@ class WatchBase(Closing, Generic[T]):
         self._judging = True
         listener = self.on_event(lambda _: None, initial=False, buffer_bytes=0)
         weakref.finalize(self, listener.close).atexit = False
-        return [obj.key for obj in self._native.list(None, "null")]
+        return [obj.key for obj in every(self._native.list(None, "null"))]
 
     def _decoded(self, objects: builtins.list[Object]) -> builtins.list[Any]:
         return objects if self._model is None else self._model.fitting(objects)

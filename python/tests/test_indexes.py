@@ -75,6 +75,15 @@ async def test_group_by_takes_a_list_as_several_keys_and_a_tuple_as_one(synced, 
     assert members(groups) == {1: ["a"], ("a", 2): ["a"]}
 
 
+async def test_a_group_that_crosses_in_several_batches_is_whole():
+    feed = deckwatch.source(key="id")
+    feed.reset([{"id": it, "text": it * 100_000} for it in "edcba"])
+    groups = feed.watch().group_by(lambda _: "all")
+    _, heard = await anext(aiter(groups.changes()))
+    assert [row.key for row in heard] == [row.key for row in groups["all"]] == list("abcde")
+    feed.close()
+
+
 async def test_changes_of_groups_start_whole_then_merge_and_end_with_the_watch():
     feed = deckwatch.source(key="id")
     groups = feed.watch().group_by(lambda row: row["in"])

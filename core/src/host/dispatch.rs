@@ -235,6 +235,15 @@ impl Target for api::Library {
     }
 }
 
+impl Target for api::Listing {
+    fn call(self: Arc<Self>, method: &str, given: &mut Arguments<'_>) -> Result<Value> {
+        Ok(match method {
+            "take" => { self.take().into() }
+            _ => return Err(Error::invalid(format!("a Listing has no call {method}"))),
+        })
+    }
+}
+
 impl Target for api::Monitoring {
     fn call(self: Arc<Self>, method: &str, given: &mut Arguments<'_>) -> Result<Value> {
         Ok(match method {
@@ -444,6 +453,10 @@ impl From<api::CauseFields> for Value {
 
 impl From<api::CallMessage> for Value {
     fn from(it: api::CallMessage) -> Self { Self::Record(vec![it.id.into(), it.start.into(), it.objects.into(), it.events.into(), it.context.into()]) }
+}
+
+impl From<api::Batch> for Value {
+    fn from(it: api::Batch) -> Self { Self::Record(vec![it.objects.into(), it.rest.into()]) }
 }
 
 impl From<api::ExecFields> for Value {

@@ -29,3 +29,23 @@ a row with no key is refused, and changes nothing:
     error: { kind: invalid }
   - list:
     expect: [{ id: a }]
+
+a read that crosses in several batches is whole and in order:
+  - source: { key: id, indexes: { team: team } }
+  - put:
+      # Each row has 86 KB, so that a batch takes two.
+      body: &large
+        id: e
+        team: x
+        a: &a [&text "Each row has over a thousand copies of this sentence", *text, *text, *text, *text, *text]
+        b: &b [*a, *a, *a, *a, *a, *a]
+        c: &c [*b, *b, *b, *b, *b, *b]
+        d: [*c, *c, *c, *c, *c, *c]
+  - put: { body: { <<: *large, id: d } }
+  - put: { body: { <<: *large, id: c, team: z } }
+  - put: { body: { <<: *large, id: b } }
+  - put: { body: { <<: *large, id: a } }
+  - list:
+    expect: [{ id: a }, { id: b }, { id: c }, { id: d }, *large]
+  - lookup: { index: team, value: x }
+    expect: [{ id: a }, { id: b }, { id: d }, *large]

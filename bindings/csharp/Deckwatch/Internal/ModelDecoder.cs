@@ -36,7 +36,16 @@ internal sealed class ModelDecoder<T>(
         }
     }
 
-    public List<T> Fitting(IEnumerable<NativeRow?> rows) => [.. rows.Select(Fit).OfType<T>()];
+    /// <summary>Those that fit, of the whole read that this batch begins.</summary>
+    public List<T> Fitting(NativeBatch batch)
+    {
+        List<T> values = [];
+        for (var rows = batch.Objects; rows.Length > 0; rows = batch.Rest?.Take() ?? [])
+        {
+            values.AddRange(rows.Select(Fit).OfType<T>());
+        }
+        return values;
+    }
 
     /// <summary>The event as the model sees it, unless that hides it.</summary>
     /// <remarks>

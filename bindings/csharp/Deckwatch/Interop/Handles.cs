@@ -137,7 +137,7 @@ internal sealed class NativeGroups(object? handle) : NativeHandle(handle)
     public long[] All() => Array.ConvertAll((object?[])Call(["all"])!, it => (long)it!);
     public int Count() => (int)(long)Call(["count"])!;
     public bool Has(long @group) => (bool)Call(["has", @group])!;
-    public NativeRow[] Members(long @group) => Array.ConvertAll((object?[])Call(["members", @group])!, it => (NativeRow)it!);
+    public NativeBatch Members(long @group) => NativeBatch.Of((object?[])Call(["members", @group])!);
     public void WaitForKind() => Call(["wait_for_kind"]);
     public NativeGroupChanges Follow() => new NativeGroupChanges(Call(["follow"]));
     public void Close() => Call(["close"]);
@@ -177,6 +177,11 @@ internal sealed class NativeLibrary(object? handle) : NativeHandle(handle)
     public NativeNotifier BlockingNotifier() => new NativeNotifier(Call(["blocking_notifier"]));
     public NativeWatch Poll(NativeCalls @fetch, string @key, double @every, string @options) => new NativeWatch(Call(["poll", @fetch, @key, @every, @options]));
     public NativeFeed NewFeed(string @key) => new NativeFeed(Call(["new_feed", @key]));
+}
+
+internal sealed class NativeListing(object? handle) : NativeHandle(handle)
+{
+    public NativeRow[] Take() => Array.ConvertAll((object?[])Call(["take"])!, it => (NativeRow)it!);
 }
 
 internal sealed class NativeMonitoring(object? handle) : NativeHandle(handle)
@@ -288,8 +293,8 @@ internal sealed class NativeWatch(object? handle) : NativeHandle(handle)
     public string Health() => (string)Call(["health"])!;
     public string Describe() => (string)Call(["describe"])!;
     public NativeRow? Get(string @name, string? @namespace) => Call(["get", @name, @namespace]) is { } it ? (NativeRow)it! : null;
-    public NativeRow[] List(string? @namespace, string @labels) => Array.ConvertAll((object?[])Call(["list", @namespace, @labels])!, it => (NativeRow)it!);
-    public NativeRow[] Lookup(string @index, string @value) => Array.ConvertAll((object?[])Call(["lookup", @index, @value])!, it => (NativeRow)it!);
+    public NativeBatch List(string? @namespace, string @labels) => NativeBatch.Of((object?[])Call(["list", @namespace, @labels])!);
+    public NativeBatch Lookup(string @index, string @value) => NativeBatch.Of((object?[])Call(["lookup", @index, @value])!);
     public int Count() => (int)(long)Call(["count"])!;
     public int CountFitting() => (int)(long)Call(["count_fitting"])!;
     public string[] Unjudged() => Array.ConvertAll((object?[])Call(["unjudged"])!, it => (string)it!);
@@ -337,6 +342,13 @@ internal sealed record NativeCallMessage(long Id, bool Start, NativeRow[] Object
     public object?[] Fields => [Id, Start, Objects, Events, Context];
 
     public static NativeCallMessage Of(object?[] fields) => new((long)fields[0]!, (bool)fields[1]!, Array.ConvertAll((object?[])fields[2]!, objects => (NativeRow)objects!), Array.ConvertAll((object?[])fields[3]!, events => (NativeEvent)events!), fields[4] is { } context ? new NativeContext(context) : null);
+}
+
+internal sealed record NativeBatch(NativeRow[] Objects, NativeListing? Rest) : IRecord
+{
+    public object?[] Fields => [Objects, Rest];
+
+    public static NativeBatch Of(object?[] fields) => new(Array.ConvertAll((object?[])fields[0]!, objects => (NativeRow)objects!), fields[1] is { } rest ? new NativeListing(rest) : null);
 }
 
 internal sealed record NativeExecFields(int Code, byte[] Stdout, byte[] Stderr) : IRecord

@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use super::Watch;
+use super::{Batch, Watch};
 use crate::Result;
 use crate::facade::{self, SubscribeOptions};
 use crate::host::arguments::Timeout;
@@ -112,9 +112,10 @@ impl Groups {
     }
 
     /// Sorted by key.
-    pub fn members(&self, group: u64) -> Vec<Object> {
+    pub fn members(&self, group: u64) -> Batch {
         let state = self.0.state.lock();
-        state.members.get(&group).into_iter().flat_map(BTreeMap::values).cloned().collect()
+        let members = state.members.get(&group).into_iter().flat_map(BTreeMap::values);
+        Batch::first_of(members.cloned().collect())
     }
 
     /// From now on an unknown kind is waited out, for a callback that could not hear of it.

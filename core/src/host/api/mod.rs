@@ -14,6 +14,7 @@ mod definitions;
 mod functions;
 mod groups;
 mod library;
+mod listing;
 mod monitoring;
 mod pods;
 mod queue;
@@ -24,7 +25,8 @@ mod watch;
 
 pub(super) use self::{
     check::*, cluster::*, command::*, context::*, controller::*, functions::*, groups::*,
-    library::*, monitoring::*, pods::*, queue::*, resource::*, testing::*, waiting::*, watch::*,
+    library::*, listing::*, monitoring::*, pods::*, queue::*, resource::*, testing::*, waiting::*,
+    watch::*,
 };
 
 /// JSON text. A binding converts its models by the rules for each of these.

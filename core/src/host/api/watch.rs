@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures::FutureExt;
 
-use super::{Calls, Library};
+use super::{Batch, Calls, Library};
 use crate::facade::{self, SourceOptions, SubscribeOptions, duration};
 use crate::host::arguments::{Scalar, Shown, Timeout};
 use crate::host::documents::Document;
@@ -56,12 +56,12 @@ impl Watch {
     }
 
     /// `labels` is a JSON string or object.
-    pub fn list(&self, namespace: Option<String>, labels: String) -> Result<Vec<Object>> {
-        self.watch.list(namespace.as_deref(), &selector(&labels)?)
+    pub fn list(&self, namespace: Option<String>, labels: String) -> Result<Batch> {
+        self.watch.list(namespace.as_deref(), &selector(&labels)?).map(Batch::first_of)
     }
 
-    pub fn lookup(&self, index: String, value: Scalar) -> Result<Vec<Object>> {
-        self.watch.lookup(&index, &value.0)
+    pub fn lookup(&self, index: String, value: Scalar) -> Result<Batch> {
+        self.watch.lookup(&index, &value.0).map(Batch::first_of)
     }
 
     pub fn count(&self) -> Result<usize> {

@@ -62,7 +62,7 @@ class Groups<K : Any, T : Any> internal constructor(
         groups.clear()
     }
 
-    private fun entry(number: Long) = groups.getValue(number) to handle.members(number).mapNotNull(decoder::fit)
+    private fun entry(number: Long) = groups.getValue(number) to decoder.fitting(handle.members(number))
 
     @Synchronized
     private fun <R> current(isRead: Boolean = true, read: () -> R): R {

@@ -65,10 +65,10 @@ class Watch<T : Any> internal constructor(internal val decoder: ModelDecoder<T>)
     /** The objects in [namespace], or in all, that have these [labels], sorted by key. */
     @JvmOverloads
     fun list(namespace: String? = null, labels: String = ""): List<T> =
-        handle.list(namespace, encode(labels)).mapNotNull(decoder::fit)
+        decoder.fitting(handle.list(namespace, encode(labels)))
 
     /** The objects that have [value] in the named index, sorted by key. */
-    fun lookup(index: String, value: Any): List<T> = handle.lookup(index, value.toString()).mapNotNull(decoder::fit)
+    fun lookup(index: String, value: Any): List<T> = decoder.fitting(handle.lookup(index, value.toString()))
 
     /** A live map from what [classify] returns to the objects that gave it. Null leaves an object out. */
     fun <K : Any> groupBy(classify: Function<in T, out K?>): Groups<K, T> =

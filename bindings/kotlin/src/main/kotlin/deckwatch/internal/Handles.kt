@@ -128,7 +128,7 @@ internal class NativeGroups(handle: Any?) : Handle(handle) {
     fun all(): List<Long> = (call("all") as List<*>).map { it as Long }
     fun count(): Int = (call("count") as Long).toInt()
     fun has(group: Long): Boolean = call("has", group) as Boolean
-    fun members(group: Long): List<NativeRow> = (call("members", group) as List<*>).map { it as NativeRow }
+    fun members(group: Long): NativeBatch = NativeBatch((call("members", group) as List<*>).iterator())
     fun waitForKind(): Unit = call("wait_for_kind").let {}
     fun follow(): NativeGroupChanges = NativeGroupChanges(call("follow"))
     fun close(): Unit = call("close").let {}
@@ -166,6 +166,10 @@ internal class NativeLibrary(handle: Any?) : Handle(handle) {
     fun blockingNotifier(): NativeNotifier = NativeNotifier(call("blocking_notifier"))
     fun poll(fetch: NativeCalls, key: String, every: Double, options: String): NativeWatch = NativeWatch(call("poll", fetch, key, every, options))
     fun newFeed(key: String): NativeFeed = NativeFeed(call("new_feed", key))
+}
+
+internal class NativeListing(handle: Any?) : Handle(handle) {
+    fun take(): List<NativeRow> = (call("take") as List<*>).map { it as NativeRow }
 }
 
 internal class NativeMonitoring(handle: Any?) : Handle(handle) {
@@ -265,8 +269,8 @@ internal class NativeWatch(handle: Any?) : Handle(handle) {
     fun health(): String = call("health") as String
     fun describe(): String = call("describe") as String
     fun get(name: String, namespace: String?): NativeRow? = call("get", name, namespace)?.let { it as NativeRow }
-    fun list(namespace: String?, labels: String): List<NativeRow> = (call("list", namespace, labels) as List<*>).map { it as NativeRow }
-    fun lookup(index: String, value: String): List<NativeRow> = (call("lookup", index, value) as List<*>).map { it as NativeRow }
+    fun list(namespace: String?, labels: String): NativeBatch = NativeBatch((call("list", namespace, labels) as List<*>).iterator())
+    fun lookup(index: String, value: String): NativeBatch = NativeBatch((call("lookup", index, value) as List<*>).iterator())
     fun count(): Int = (call("count") as Long).toInt()
     fun countFitting(): Int = (call("count_fitting") as Long).toInt()
     fun unjudged(): List<String> = (call("unjudged") as List<*>).map { it as String }
@@ -306,6 +310,11 @@ internal class NativeCauseFields(val ofType: String, val kind: String?, val key:
 internal class NativeCallMessage(val id: Long, val start: Boolean, val objects: List<NativeRow>, val events: List<NativeEvent>, val context: NativeContext?) : Record {
     constructor(fields: Iterator<*>) : this(fields.next() as Long, fields.next() as Boolean, (fields.next() as List<*>).map { it as NativeRow }, (fields.next() as List<*>).map { it as NativeEvent }, fields.next()?.let { NativeContext(it) })
     override val fields get() = listOf(id, start, objects, events, context)
+}
+
+internal class NativeBatch(val objects: List<NativeRow>, val rest: NativeListing?) : Record {
+    constructor(fields: Iterator<*>) : this((fields.next() as List<*>).map { it as NativeRow }, fields.next()?.let { NativeListing(it) })
+    override val fields get() = listOf(objects, rest)
 }
 
 internal class NativeExecFields(val code: Int, val stdout: ByteArray, val stderr: ByteArray) : Record {

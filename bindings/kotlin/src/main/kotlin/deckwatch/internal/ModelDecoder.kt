@@ -30,6 +30,10 @@ internal class ModelDecoder<T : Any>(
 
     fun fit(row: NativeRow): T? = fit(row.key, row.body)
 
+    /** Those that fit, of the whole read that [batch] begins. */
+    fun fitting(batch: NativeBatch): List<T> =
+        generateSequence(batch.objects) { batch.rest?.take()?.ifEmpty { null } }.flatten().mapNotNull(::fit).toList()
+
     /**
      * The event as the model sees it, unless that hides it.
      *
