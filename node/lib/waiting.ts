@@ -1,5 +1,6 @@
 // Waits for the core's futures, which are polled here and tell a notifier when they can go on.
 
+import { performance } from "node:perf_hooks";
 import timers from "node:timers";
 import { MessageChannel } from "node:worker_threads";
 
@@ -10,14 +11,20 @@ import { checked, seconds, type WaitOptions } from "./options";
 /** How long a busy consumer keeps the event loop before other work gets a turn. */
 const TURN_MS = 2;
 
-// Read once, since a test runner's fake clock replaces it.
+// Read once, since a test runner's fake clock replaces them.
 const { setImmediate } = timers;
+const { nodeTiming } = performance;
 
 const waiting = new Map<number, () => void>();
 let lastToken = 0;
+let lastIdleTime = 0;
 
-// A notification starts no turn: Node delivers up to a thousand in a row without running its timers.
+// Node delivers up to a thousand notifications in a row without running its timers. So one starts a
+// turn only if the event loop has been idle, which spares a lone event from giving way first.
 const notifier = newNotifier(() => {
+  const { idleTime } = nodeTiming;
+  if (idleTime > lastIdleTime) startTurn();
+  lastIdleTime = idleTime;
   for (const token of notifier.take()) waiting.get(token)?.();
 });
 
@@ -67,6 +74,10 @@ export function wait<T>(
 let turnEnds = 0;
 let nextTurn: Promise<void> | undefined;
 
+function startTurn(): void {
+  turnEnds = process.uptime() * 1000 + TURN_MS;
+}
+
 /** Whether a loop that may never have to wait should now `giveWay`. All loops share one turn. */
 export function turnIsOver(): boolean {
   return process.uptime() * 1000 >= turnEnds;
@@ -76,7 +87,7 @@ export function giveWay(): Promise<void> {
   return (nextTurn ??= new Promise((resolve) => {
     setImmediate(() => {
       nextTurn = undefined;
-      turnEnds = process.uptime() * 1000 + TURN_MS;
+      startTurn();
       resolve();
     });
   }));

@@ -11,17 +11,25 @@ pub fn marked(body: &str) -> Option<String> {
     may_have_long_number(body.as_bytes()).then(|| mark_each(body))?
 }
 
-/// Any run of `LONG` digits covers a whole chunk of half that length, so few bytes are read.
+/// Any run of `LONG` digits covers a whole chunk of half that length, so few bytes are read twice.
+///
+/// It must also end as a number does, which spares the ids and digests of containers.
 fn may_have_long_number(bytes: &[u8]) -> bool {
-    let is_digit = |it: &&u8| it.is_ascii_digit();
-    let starts_long_number = |at: usize| {
-        let start = at - bytes[..at].iter().rev().take_while(is_digit).take(LONG).count();
-        bytes[start..].iter().take_while(is_digit).take(LONG).count() == LONG
+    const CHUNK: usize = LONG / 2;
+    // If the digits fill the next chunk too, their end is found from that one.
+    let ends_long_number = |from: usize| {
+        let end =
+            from + bytes[from..].iter().take(CHUNK).take_while(|it| it.is_ascii_digit()).count();
+        let is_end = bytes.get(end).is_none_or(|it| b",]} \t\r\n".contains(it));
+        is_end
+            && bytes[..end].last_chunk::<LONG>().is_some_and(|it| it.iter().all(u8::is_ascii_digit))
     };
-    let mut chunks = bytes.as_chunks::<{ LONG / 2 }>().0.iter().enumerate();
-    chunks.any(|(at, chunk)| {
-        chunk.iter().all(u8::is_ascii_digit) && starts_long_number(at * LONG / 2)
-    })
+    // Every digit is 0x3_, and testing all at once takes no branch that is hard to predict.
+    let may_be_digits = |chunk: [u8; CHUNK]| {
+        u64::from_ne_bytes(chunk) & 0xf0f0_f0f0_f0f0_f0f0 == 0x3030_3030_3030_3030
+    };
+    let mut chunks = bytes.as_chunks::<CHUNK>().0.iter().enumerate();
+    chunks.any(|(at, chunk)| may_be_digits(*chunk) && ends_long_number((at + 1) * CHUNK))
 }
 
 fn mark_each(body: &str) -> Option<String> {

@@ -52,6 +52,18 @@ test("an integer beyond 2^53 is a bigint and is written back exactly", async (t)
   assert.equal(stringify({ big: spec.big }), '{"big":9007199254740993}');
 });
 
+test("an object's only long integer is exact wherever it stands", async (t) => {
+  const { resource, events } = await blobs(t);
+  const numbers = [2n ** 53n + 1n, -(2n ** 53n) - 1n, 2n ** 63n - 1n];
+  const shapes = [(n) => ({ n }), (n) => ({ n, z: 0 }), (n) => ({ n: [n] })];
+  for (let shift = 0; shift < 24; shift++) {
+    const spec = { a: "x".repeat(shift), ...shapes[shift >> 3](numbers[shift % 3]) };
+    const metadata = { name: `blob-${100 + shift}` };
+    await resource.create({ apiVersion: "node.example.com/v1", kind: "Blob", metadata, spec });
+    assert.deepEqual((await events.take()).object.spec, spec);
+  }
+});
+
 test("a bigint is written as a number even if the program gives BigInt a toJSON", (t) => {
   BigInt.prototype.toJSON = function () {
     return String(this);
