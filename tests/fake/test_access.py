@@ -185,6 +185,10 @@ def test_scale_reads_and_sets_a_workloads_replicas(kind):
         )
     assert deployments.patch("a/scale", {"spec": {"replicas": 9}}, dryRun="All").ok
     assert deployments.patch("a/scale", {"spec": {"replicas": -1}}).code == 422
+    failing = [{"op": "test", "path": "/spec/replicas", "value": 9}]
+    of_scale, of_whole = (deployments.patch(it, failing, JSON_PATCH) for it in ("a/scale", "a"))
+    assert (of_scale.code, of_scale.body["message"]) == (422, of_whole.body["message"])
+    assert deployments.patch("a/scale", {"op": "test"}, JSON_PATCH).code == 400
     stored = deployments.get("a").ok
     assert (stored["spec"]["replicas"], stored["metadata"]["generation"]) == (4, 5)
     assert deployments.get("b/scale").code == 404

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::fake::kinds::ServedKind;
 use crate::fake::status::{ApiResult, Refusal};
-use crate::fake::store::{ObjectRef, WriteVerb};
+use crate::fake::store::{ObjectRef, WriteVerb, apply_json_patch};
 use crate::fake::values::{items, set, text};
 
 pub(super) fn has_scale(kind: &ServedKind) -> bool {
@@ -81,11 +81,7 @@ pub(super) fn written(old: &Value, verb: &WriteVerb, body: Value) -> ApiResult<V
     let mut new = old.clone();
     match verb {
         WriteVerb::Replace => new = body,
-        WriteVerb::JsonPatch => {
-            let steps: json_patch::Patch = serde_json::from_value(body)
-                .map_err(|_| Refusal::new(400, "the body is not a JSON patch"))?;
-            json_patch::patch(&mut new, &steps).map_err(|it| Refusal::new(422, it.to_string()))?;
-        }
+        WriteVerb::JsonPatch => apply_json_patch(&mut new, body)?,
         _ => json_patch::merge(&mut new, &body),
     }
     if new["metadata"]["name"] != old["metadata"]["name"] {

@@ -21,7 +21,7 @@ use serde_json::{Value, json};
 
 pub(super) use self::deletion::DeleteOptions;
 pub(super) use self::proposal::{Proposal, conform};
-pub(super) use self::writes::{MADE_BY_REPLACE, WriteOptions, WriteVerb};
+pub(super) use self::writes::{MADE_BY_REPLACE, WriteOptions, WriteVerb, apply_json_patch};
 use super::kinds::{DEFINITIONS, Kinds, ServedKind};
 use super::status::{ApiResult, Refusal};
 pub(super) use super::time::timestamp;

@@ -83,17 +83,7 @@ impl Store {
             WriteVerb::Create | WriteVerb::Replace => new = body,
             WriteVerb::MergePatch => json_patch::merge(&mut new, &body),
             WriteVerb::StrategicPatch => strategic_merge(kind.go_type, &mut new, &body)?,
-            WriteVerb::JsonPatch => {
-                let steps: json_patch::Patch = serde_json::from_value(body)
-                    .map_err(|_| Refusal::new(400, "the body is not a JSON patch"))?;
-                let rejected = |_| {
-                    Refusal::new(
-                        422,
-                        "the server rejected our request due to an error in our request",
-                    )
-                };
-                json_patch::patch(&mut new, &steps).map_err(rejected)?;
-            }
+            WriteVerb::JsonPatch => apply_json_patch(&mut new, body)?,
             WriteVerb::Apply { force } => {
                 check_shape(&body, kind)?;
                 if body["apiVersion"] != kind.api_version() || body["kind"] != kind.name {
@@ -222,4 +212,13 @@ fn identify(mut target: ObjectRef, body: &mut Value, write: &WriteVerb) -> ApiRe
     }
     set(metadata, "namespace", kind.namespaced.then(|| target.namespace.as_str().into()));
     Ok(target)
+}
+
+/// The server does not say which step failed.
+pub(in crate::fake) fn apply_json_patch(object: &mut Value, body: Value) -> ApiResult<()> {
+    let steps: json_patch::Patch = serde_json::from_value(body)
+        .map_err(|_| Refusal::new(400, "the body is not a JSON patch"))?;
+    json_patch::patch(object, &steps).map_err(|_| {
+        Refusal::new(422, "the server rejected our request due to an error in our request")
+    })
 }
