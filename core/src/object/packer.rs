@@ -68,12 +68,13 @@ impl Packer {
         let toll = if is_slow { len / LARGE } else { 0 };
         let waste = &mut self.families.entry(family).or_default().waste;
         *waste += bytes.len().saturating_sub(len / CLOSE) + toll;
-        let rebase = fits && (*waste >= len || is_first && bytes.len() > len / 4 * 3);
+        let saves_little = bytes.len() > len / 4 * 3;
+        let rebase = fits && (*waste >= len || is_first && saves_little);
         if rebase {
             self.adopt(family, own);
         }
         self.sweep();
-        if rebase || bytes.len() > len / 4 * 3 {
+        if rebase || saves_little {
             return object;
         }
         let packed = Packed { bytes, dictionary, len };

@@ -3,38 +3,6 @@
 use crate::testing::FakeCluster;
 use crate::{Error, Result};
 
-/// The built-in kinds that the fake does not serve: group, kind, plural, scope and any short name.
-const OTHER_BUILT_IN: &str = "\
-- PodTemplate podtemplates namespaced
-- ReplicationController replicationcontrollers namespaced rc
-admissionregistration.k8s.io MutatingWebhookConfiguration mutatingwebhookconfigurations cluster
-admissionregistration.k8s.io ValidatingAdmissionPolicy validatingadmissionpolicies cluster
-admissionregistration.k8s.io ValidatingAdmissionPolicyBinding validatingadmissionpolicybindings cluster
-admissionregistration.k8s.io ValidatingWebhookConfiguration validatingwebhookconfigurations cluster
-apiregistration.k8s.io APIService apiservices cluster
-apps ControllerRevision controllerrevisions namespaced
-authentication.k8s.io TokenReview tokenreviews cluster
-authorization.k8s.io LocalSubjectAccessReview localsubjectaccessreviews namespaced
-authorization.k8s.io SubjectAccessReview subjectaccessreviews cluster
-certificates.k8s.io CertificateSigningRequest certificatesigningrequests cluster csr
-events.k8s.io Event events namespaced
-flowcontrol.apiserver.k8s.io FlowSchema flowschemas cluster
-flowcontrol.apiserver.k8s.io PriorityLevelConfiguration prioritylevelconfigurations cluster
-networking.k8s.io IngressClass ingressclasses cluster
-networking.k8s.io IPAddress ipaddresses cluster ip
-networking.k8s.io ServiceCIDR servicecidrs cluster
-node.k8s.io RuntimeClass runtimeclasses cluster
-resource.k8s.io DeviceClass deviceclasses cluster
-resource.k8s.io ResourceClaim resourceclaims namespaced
-resource.k8s.io ResourceClaimTemplate resourceclaimtemplates namespaced
-resource.k8s.io ResourceSlice resourceslices cluster
-scheduling.k8s.io PriorityClass priorityclasses cluster pc
-storage.k8s.io CSIDriver csidrivers cluster
-storage.k8s.io CSINode csinodes cluster
-storage.k8s.io CSIStorageCapacity csistoragecapacities namespaced
-storage.k8s.io VolumeAttachment volumeattachments cluster
-storage.k8s.io VolumeAttributesClass volumeattributesclasses cluster vac";
-
 /// A kind, as RBAC names it.
 #[derive(Clone)]
 pub(super) struct RbacResource {
@@ -59,22 +27,11 @@ impl RbacResource {
         {
             return Ok(Self { group, plural, namespaced });
         }
-        let built_in = OTHER_BUILT_IN.lines().find_map(|line| {
-            let words: Vec<_> = line.split(' ').collect();
-            let its_group = words[0].trim_start_matches('-');
-            let mut names = words[1..3].iter().chain(&words[4..]);
-            (its_group.starts_with(group) && names.any(|it| it.eq_ignore_ascii_case(word))).then(
-                || Self {
-                    namespaced: words[3] != "cluster",
-                    ..Self::namespaced(its_group, words[2])
-                },
-            )
-        });
         let is_plain =
             |it: char| it.is_ascii_lowercase() || it.is_ascii_digit() || "-.".contains(it);
         let is_spelled_out =
             word.ends_with('s') && group.contains('.') && unversioned.chars().all(is_plain);
-        built_in.or_else(|| is_spelled_out.then(|| Self::namespaced(group, word))).ok_or_else(|| {
+        is_spelled_out.then(|| Self::namespaced(group, word)).ok_or_else(|| {
             Error::invalid(format!("cannot tell which resource {name:?} is without a cluster")).advice(
                 "name it by its plural and group, as in \"widgets.example.com\", or give its CRD to --crd",
             )
