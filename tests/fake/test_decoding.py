@@ -137,18 +137,22 @@ def test_the_same_apply_a_second_later_is_a_change_only_where_the_server_makes_i
         applied = [apply(api, plural, it) for plural, some in bodies.items() for it in some]
         return {it["metadata"]["name"]: version(it) for it in applied}
 
-    apis = fake_api, real_api
-    for api in apis:
+    def settled(api):
         apply_all(api)
-        apply(api, "configmaps", configmap("shared", {"c": "d"}), "two")
-    before = [apply_all(api) for api in apis]
+        versions = apply_all(api)
+        # Managers are sorted by time, so the other one writes last, whenever a second ends.
+        shared = apply(api, "configmaps", configmap("shared", {"c": "d"}), "two")
+        return versions | {"shared": version(shared)}
+
+    apis = fake_api, real_api
+    before = [settled(api) for api in apis]
     time.sleep(1.01 - time.time() % 1)
     fake, real = [
         {name for name, it in apply_all(api).items() if it != versions[name]}
         for api, versions in zip(apis, before, strict=True)
     ]
     assert fake == real
-    assert "empty-labels" in real
+    assert {"empty-labels", "shared"} <= real
     assert "args" not in real
 
 
