@@ -19,7 +19,7 @@ from ..manifest import Client
 from ..replay.pods import Json
 from ..rounds import Measure, Results, Sample
 
-SIZES = {2_000: 1}
+SIZES = {2_000: 3}
 UNIT = "primaries"
 WORKERS = 4
 SUBJECT = "operator"
