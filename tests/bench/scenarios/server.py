@@ -25,7 +25,7 @@ from ..figures import Column
 from ..manifest import Client
 from ..rounds import Measure, Result, Results, Sample
 
-SIZES = {2_000: 3}
+SIZES = {2_000: 9}
 LINK_BITS_PER_SECOND = 20e6
 # A listing on a slow link mostly waits, so several run at once, each on a link of its own.
 SLOW_LINKS = 6
