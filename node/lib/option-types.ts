@@ -5,7 +5,7 @@ import type { Abortable, Closable, Selection, Stoppable } from "./options";
 export interface ClientOptions {
   /** How watches share requests and memory. */
   sharing?: "exact" | "off" | "superset" | undefined;
-  /** Whether to try streaming lists before paged ones. The default is to. */
+  /** Whether to try streaming lists before paged ones: by default, only on a fake. */
   streamingLists?: boolean | undefined;
   /** Objects per page of a list: 500 by default, and 0 for no paging. */
   pageSize?: number | undefined;
@@ -69,7 +69,7 @@ export interface ConnectOptions {
   context?: string | undefined;
   /** How watches share requests and memory. */
   sharing?: "exact" | "off" | "superset" | undefined;
-  /** Whether to try streaming lists before paged ones. The default is to. */
+  /** Whether to try streaming lists before paged ones: by default, only on a fake. */
   streamingLists?: boolean | undefined;
   /** Objects per page of a list: 500 by default, and 0 for no paging. */
   pageSize?: number | undefined;

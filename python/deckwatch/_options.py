@@ -14,7 +14,7 @@ class ConnectOptions(TypedDict, total=False):
     sharing: Literal["exact", "off", "superset"] | None
     """How watches share requests and memory."""
     streaming_lists: bool | None
-    """Whether to try streaming lists before paged ones. The default is to."""
+    """Whether to try streaming lists before paged ones: by default, only on a fake."""
     page_size: int | None
     """Objects per page of a list: 500 by default, and 0 for no paging."""
     qps: float | None

@@ -19,14 +19,15 @@ async def test_identical_watches_share_one_upstream(synced, configmaps, requests
     configmaps.create(configmap("b", {"app": "web"}))
     for watch in watches:
         assert story(await take(watch.subscribe(), 2)) == [("added", "a"), ("added", "b")]
-    assert len(requests.all("configmaps")) == 1
+    assert [it.verb for it in requests.all("configmaps")] == ["list", "watch"]
 
 
 async def test_watches_opened_together_share_one_upstream(cluster, namespace, requests):
     watches = [cluster.watch("configmaps", namespace=namespace) for _ in range(10)]
     for watch in watches:
         await watch.synced()
-    assert len(requests.all("configmaps")) == 1
+    await eventually(lambda: requests.open_watches("configmaps"))
+    assert [it.verb for it in requests.all("configmaps")] == ["list", "watch"]
 
 
 async def test_each_watch_has_its_own_indexes(synced, configmaps):
@@ -46,7 +47,7 @@ async def test_the_upstream_lingers_after_its_last_handle_then_closes(synced, co
 
     with await synced() as third:
         assert names(third.list()) == ["a"]
-        assert len(requests.all("configmaps")) == 1
+        assert [it.verb for it in requests.all("configmaps")] == ["list", "watch"]
         closed_at = time.monotonic()
     await eventually(lambda: not requests.open_watches("configmaps"))
     assert time.monotonic() - closed_at > 4
@@ -99,6 +100,7 @@ async def test_a_contained_watch_is_synced_at_once_with_no_request(
     configmaps.create(configmap("a", {"app": "web"}))
     configmaps.create(configmap("b", {"app": "db"}))
     everywhere = await synced(namespace=None)
+    await eventually(lambda: requests.open_watches("configmaps"))
     requests.clear()
     by_label = cluster.watch("cm", namespace=namespace, labels=deckwatch.Selector("app=web"))
     by_name = cluster.watch("cm", namespace=namespace, fields="metadata.name=b")

@@ -119,7 +119,9 @@ public sealed record ConnectOptions
     /// <summary>How watches share requests and memory.</summary>
     public Sharing? Sharing { get; init; }
 
-    /// <summary>Whether to try streaming lists before paged ones. The default is to.</summary>
+    /// <summary>
+    /// Whether to try streaming lists before paged ones: by default, only on a fake.
+    /// </summary>
     public bool? StreamingLists { get; init; }
 
     /// <summary>Objects per page of a list: 500 by default, and 0 for no paging.</summary>

@@ -110,8 +110,10 @@ impl FakeCluster {
         self.connect_on(self.0.runtime.clone(), options.kubeconfig(self.kubeconfig()))
     }
 
-    fn connect_on(&self, runtime: Runtime, options: ConnectOptions) -> Result<Cluster> {
+    fn connect_on(&self, runtime: Runtime, mut options: ConnectOptions) -> Result<Cluster> {
         self.check_open()?;
+        // No request then follows `synced`, and `check` can tell a watch's listing from a read.
+        options.streaming_lists.get_or_insert(true);
         let cluster = Cluster::connect_on(runtime, options, Some(Box::new(self.clone())))?;
         let mut clusters = self.0.clusters.lock();
         clusters.retain(WeakCluster::is_alive);

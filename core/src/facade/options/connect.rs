@@ -23,8 +23,8 @@ pub struct ConnectOptions {
     pub(super) given: Option<crate::client::GivenConfig>,
     /// How watches share requests and memory.
     pub(crate) sharing: Sharing,
-    /// Whether to try streaming lists before paged ones. The default is to.
-    pub(super) streaming_lists: bool,
+    /// Whether to try streaming lists before paged ones: by default, only on a fake.
+    pub(crate) streaming_lists: Option<bool>,
     /// Objects per page of a list: 500 by default, and 0 for no paging.
     pub(super) page_size: u32,
     /// Requests per second, beside those of watches and Leases: 100 by default, 0 for no limit.
@@ -49,7 +49,7 @@ impl Default for ConnectOptions {
             given: None,
             name: None,
             sharing: Sharing::default(),
-            streaming_lists: true,
+            streaming_lists: None,
             page_size: 500,
             qps: 100.0,
             burst: 200,
@@ -99,7 +99,7 @@ impl ConnectOptions {
         let watch_timeout =
             self.watch_timeout.map(|it| positive("watch_timeout", it)).transpose()?;
         Ok(ListSettings {
-            streaming: self.streaming_lists,
+            streaming: self.streaming_lists.unwrap_or_default(),
             page_size: self.page_size,
             watch_timeout,
         })

@@ -146,10 +146,10 @@ impl super::ConnectOptions {
         self
     }
 
-    /// Whether to try streaming lists before paged ones. The default is to.
+    /// Whether to try streaming lists before paged ones: by default, only on a fake.
     #[must_use]
     pub fn streaming_lists(mut self, value: bool) -> Self {
-        self.streaming_lists = value;
+        self.streaming_lists = Some(value);
         self
     }
 

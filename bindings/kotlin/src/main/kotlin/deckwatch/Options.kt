@@ -163,7 +163,7 @@ data class ConnectOptions(
     var context: String? = null,
     /** How watches share requests and memory. */
     var sharing: Sharing? = null,
-    /** Whether to try streaming lists before paged ones. The default is to. */
+    /** Whether to try streaming lists before paged ones: by default, only on a fake. */
     var streamingLists: Boolean? = null,
     /** Objects per page of a list: 500 by default, and 0 for no paging. */
     var pageSize: Int? = null,
@@ -194,7 +194,7 @@ data class ConnectOptions(
         /** How watches share requests and memory. */
         fun sharing(value: Sharing): Builder = apply { options.sharing = value }
 
-        /** Whether to try streaming lists before paged ones. The default is to. */
+        /** Whether to try streaming lists before paged ones: by default, only on a fake. */
         fun streamingLists(value: Boolean): Builder = apply { options.streamingLists = value }
 
         /** Objects per page of a list: 500 by default, and 0 for no paging. */
