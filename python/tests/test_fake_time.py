@@ -126,7 +126,8 @@ async def test_shards_stay_move_from_a_member_that_has_gone_and_are_lost(fake_cl
     run = asyncio.create_task(cluster.run(controller, lease="maps", **options))
     await fake_cluster.advance(DURATION / 2)
     assert cluster.health.shards == []
-    await fake_cluster.advance(DURATION / 2 + RETRY)
+    # One round finds the Leases expired, and the newcomer waits for half of another once it joins.
+    await fake_cluster.advance(DURATION / 2 + RETRY * 2)
     assert cluster.health.shards == [0, 1, 2, 3]
     fake_cluster.fail("update", "leases", times=1000)
     await fake_cluster.advance(DURATION)
