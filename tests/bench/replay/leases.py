@@ -11,10 +11,11 @@ from .pods import Json
 
 
 class RefusalError(Exception):
-    def __init__(self, status: HTTPStatus, reason: str, message: str) -> None:
+    def __init__(self, status: HTTPStatus, reason: str, message: str, name: str = "") -> None:
         super().__init__(message)
         self.status = status
         self.reason = reason
+        self.name = name
 
 
 class Leases:
@@ -26,7 +27,7 @@ class Leases:
     def get(self, namespace: str, name: str) -> Json:
         if lease := self._stored.get((namespace, name)):
             return lease
-        raise RefusalError(HTTPStatus.NOT_FOUND, "NotFound", f"there is no Lease {name}")
+        raise RefusalError(HTTPStatus.NOT_FOUND, "NotFound", f"there is no Lease {name}", name)
 
     def select(self, namespace: str, labels: str) -> Json:
         matches = selector.parse(labels)

@@ -94,7 +94,7 @@ class Handler(BaseHTTPRequestHandler):
                 reply = leases.select(namespace, labels)
         except RefusalError as refusal:
             # Routine in an election, so not logged.
-            self._fail(refusal.status, refusal.reason, str(refusal))
+            self._fail(refusal.status, refusal.reason, str(refusal), refusal.name)
         else:
             self._reply(HTTPStatus.OK, json.dumps(reply).encode())
 
@@ -139,13 +139,15 @@ class Handler(BaseHTTPRequestHandler):
         self.log_error("refused %s: %s", self.path, message)
         self._fail(status, status.phrase.replace(" ", ""), message)
 
-    def _fail(self, status: HTTPStatus, reason: str, message: str) -> None:
+    def _fail(self, status: HTTPStatus, reason: str, message: str, name: str = "") -> None:
         body = {
             "kind": "Status",
             "apiVersion": "v1",
             "status": "Failure",
             "message": message,
             "reason": reason,
+            # A client tells a missing object from a missing kind by this.
+            "details": {"name": name},
             "code": status.value,
         }
         self._reply(status, json.dumps(body).encode())
